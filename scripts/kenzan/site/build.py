@@ -1,0 +1,172 @@
+"""One build of a site.
+
+`Build.run` checks, draws, executes and typesets, and gives Markdown with slots in the place of math.
+`Build.decorate` takes each page's HTML from Markdown; `Build.finish` gives the files that pages share;
+`Build.fill` puts the heavy HTML in last, after the search index has read the pages.
+"""
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from kenzan.check import Checker
+from kenzan.read.source import Source, load
+from kenzan.site import figures, prose, styles, summary
+from kenzan.site.compose import Composition
+from kenzan.site.display import aligned
+from kenzan.site.mathjax import MathJax
+from kenzan.site.notebooks import Notebook
+from kenzan.site.page import Page
+from kenzan.site.project import Project
+from kenzan.site.references import References, relative
+from kenzan.site.runs import Runner
+from kenzan.site.sheet import Sheet
+from kenzan.site.slots import Slots
+from kenzan.store import Store
+from kenzan.verdict import Report
+
+TALLY = """\
+# 検算の集計
+
+サイトのすべてのステップ（等号や不等号 1 つ分の式変形）を、ビルドのたびに数えています。
+
+## 印の意味
+
+<div>{legend}</div>
+
+## ページごとの内訳
+
+<div>{table}</div>
+
+## 引用した定理
+
+<div>{citations}</div>
+"""
+
+
+class Workshop:
+    """The processes and caches that outlive a build, so that `serve` rebuilds quickly."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.store = Store(project.cache / "site")
+        self.checker = Checker(project.cache)
+        self.mathjax = MathJax()
+        self._sheets: dict[str, Sheet] = {}
+
+    def page(self, name: str, url: str, source: Source) -> Page:
+        if name not in self._sheets:
+            self._sheets[name] = Sheet(name, self.mathjax, self.store)
+        return Page(name, url, source, self._sheets[name])
+
+    def close(self) -> None:
+        self.checker.close()
+        self.mathjax.close()
+
+
+class Build:
+    def __init__(
+        self, workshop: Workshop, urls: Mapping[str, str], tally: tuple[str, str] | None, seconds: int
+    ) -> None:
+        """`urls` has each page's URL by its name; `tally` is the name and URL of the page to generate."""
+        self._workshop, self._project = workshop, workshop.project
+        self._runner = Runner(workshop.project, workshop.store, seconds)
+        self.pages = {name: workshop.page(name, url, load(self._project.docs / name)) for name, url in urls.items()}
+        self._tally = tally and workshop.page(*tally, Source(self._project.docs / tally[0], ""))
+        self._references = References(list(self.pages.values()))
+        self._notebooks = {
+            name: Notebook(page, page.source.path.read_text("utf-8-sig"))
+            for name, page in self.pages.items()
+            if name.endswith(".ipynb") and page.source.fault is None
+        }
+        self._compositions: dict[str, Composition] = {}
+        self._figure_failures: list[Report] = []
+        self._heads: dict[str, str] = {}
+        self._slots = Slots()
+        self.markdown: dict[str, str] = {}
+        self.images: dict[str, str] = {}  # the figures, by path under the docs folder
+
+    def run(self) -> None:
+        pages = list(self.pages.values())
+        pool = ThreadPoolExecutor(os.cpu_count())
+        try:
+            checking = pool.submit(self._workshop.checker.check, [page.source.path for page in pages])
+            running = {name: pool.submit(notebook.execute, self._runner) for name, notebook in self._notebooks.items()}
+            drawing = [pool.submit(figures.draw, path, self._runner) for path in self._figure_files()]
+            self._typeset_while(checking)
+            for page, report in zip(pages, checking.result(), strict=True):
+                page.report = report
+            for page in sorted(pages, key=lambda page: page.name in running):
+                if page.name in running:
+                    running[page.name].result()
+                self._compose(page)
+            for future in drawing:
+                self.images |= future.result().images
+                self._figure_failures += future.result().failures
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        if self._tally:
+            self._compose_tally(self._tally)
+
+    def _figure_files(self) -> list[Path]:
+        return sorted(self._project.figures.glob("[!.]*.py"))
+
+    def _typeset_while(self, checking: Future[list[Report]]) -> None:
+        """Typeset ahead what needs no verdict; the sheets remember it."""
+        for page in self.pages.values():
+            if checking.done():
+                return
+            for span in page.spans:
+                if not span.display:
+                    page.sheet.math(span.tex)
+                for equation in page.displays.get(span.start, ()):
+                    for tex in filter(None, aligned(equation.row.cells)):
+                        page.sheet.math(tex, display=True)
+
+    def _compose(self, page: Page) -> None:
+        notebook = self._notebooks.get(page.name)
+        composition = self._compositions[page.name] = Composition(page, self._references, self._slots, notebook)
+        self.markdown[page.name] = composition.markdown()
+        head = summary.head(page, self._references.used_by(page), self._tally.url if self._tally else None)
+        self._heads[page.name] = (notebook.download() if notebook else "") + head
+
+    def _compose_tally(self, tally: Page) -> None:
+        marked = [(page, self._compositions[name].formulas.anchors) for name, page in self.pages.items()]
+        self.markdown[tally.name] = TALLY.format(
+            legend=self._slots.add(summary.legend()),
+            table=self._slots.add(summary.table(list(self.pages.values()), tally)),
+            citations=self._slots.add(summary.citations(marked, tally)),
+        )
+
+    def decorate(self, name: str, html: str) -> str:
+        page, formulas = self.pages[name], self._compositions[name].formulas
+
+        def polish(stretch: str) -> str:
+            stretch = figures.embed(page, prose.join_lines(stretch), self.images, self._project.docs)
+            return self._references.in_html(page, stretch)
+
+        html = prose.outside_code(html, polish)
+        located = [(name, finding) for finding in page.failures]
+        located += [(report.path.name, finding) for report in self._figure_failures for finding in report.findings]
+        head = summary.failures(page, located, formulas.anchors) + self._heads[name]
+        # The evidence comes last, so that a slow connection shows all the math first.
+        return prose.after_title(html, self._slots.add(head)) + self._slots.add("".join(formulas.cards))
+
+    def failures(self) -> list[Report]:
+        reports = [Report(page.source.path, tuple(page.failures)) for page in self.pages.values()]
+        return [report for report in reports + self._figure_failures if report.findings]
+
+    def finish(self) -> dict[str, bytes]:
+        """The files to write, by path under the site."""
+        pages = [*self.pages.values(), *filter(None, [self._tally])]
+        rules = {rule for page in pages for rule in page.sheet.save()}
+        files = styles.shared(rules, self._workshop.mathjax, self._workshop.store)
+        return files | {name: data for notebook in self._notebooks.values() for name, data in notebook.assets.items()}
+
+    def fill(self, name: str, html: str) -> str:
+        page = self.pages.get(name)
+        if page and page.spans:
+            href = relative(styles.MAIN_FONT, page)
+            html = html.replace("</head>", f'<link rel="preload" href="{href}" as="font" crossorigin></head>', 1)
+        return self._slots.fill(html)

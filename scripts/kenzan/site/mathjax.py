@@ -1,0 +1,81 @@
+"""MathJax in a Node.js process, installed and started when a formula first needs it."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from kenzan.store import digest
+
+NODE = Path(__file__).parent / "node"
+LOCK = NODE / "package-lock.json"
+FONTS = "node_modules/@mathjax/mathjax-newcm-font/chtml/woff2"
+
+
+class SetupError(Exception):
+    """The machine or the configuration, not a page, keeps the site from being built."""
+
+
+def installed() -> Path:
+    """The folder whose `node_modules` holds the locked MathJax."""
+    folder = user_cache_path("kenzan") / f"mathjax-{digest(LOCK.read_text('utf-8'))[:16]}"
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            staged = shutil.copytree(NODE, Path(scratch, "staged"), ignore=shutil.ignore_patterns("*.mjs"))
+            command = [_program("npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
+            done = subprocess.run(command, cwd=staged, capture_output=True, encoding="utf-8", errors="replace")
+            if done.returncode:
+                raise SetupError(
+                    f"MathJax を取得できません。ネットワークと npm の設定を確かめてください。\n{done.stderr}"
+                )
+            with suppress(OSError):  # another build may have finished first
+                staged.rename(folder)
+    return folder
+
+
+def _program(name: str) -> str:
+    if found := shutil.which(name):
+        return found
+    raise SetupError(f"数式の組版に使う `{name}` が見つかりません。Node.js（20 以降）をインストールしてください。")
+
+
+class MathJax:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[str] | None = None
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever a reply might."""
+        return digest(*(path.read_text("utf-8") for path in sorted(NODE.glob("*.*"))))
+
+    def start(self) -> subprocess.Popen[str]:
+        if self._process is None:
+            command, pipe = [_program("node"), str(NODE / "typeset.mjs")], subprocess.PIPE
+            self._process = subprocess.Popen(command, cwd=installed(), stdin=pipe, stdout=pipe, encoding="utf-8")
+        return self._process
+
+    def ask(self, **request: str | bool) -> dict[str, Any]:
+        process = self.start()
+        assert process.stdin and process.stdout
+        with suppress(BrokenPipeError):
+            print(json.dumps(request), file=process.stdin, flush=True)
+        if not (line := process.stdout.readline()):
+            self.close()
+            raise SetupError(
+                f"MathJax が止まりました。Node.js が 20 以降か確かめ、{installed()} を消してやり直してください。"
+            )
+        reply: dict[str, Any] = json.loads(line)
+        return reply
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.communicate()
+            self._process = None

@@ -1,0 +1,70 @@
+"""The typeset formulas of one page, kept between builds so that an edit typesets only what is new."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from kenzan.read.scan import Math, scan
+from kenzan.site.mathjax import MathJax
+from kenzan.store import Store, digest
+
+CODE = re.compile(r"`([^`]+)`")
+WIDE = 24  # characters of plain text, from which inline math may not fit on a phone
+
+
+@dataclass(frozen=True)
+class Typeset:
+    html: str
+    text: str
+    error: str = ""  # MathJax's message; `html` then shows the TeX as code
+
+
+class Sheet:
+    def __init__(self, name: str, mathjax: MathJax, store: Store) -> None:
+        self.preamble = ""
+        self._mathjax, self._store = mathjax, store
+        self._key = digest("sheet", name, mathjax.version)
+        self._saved: dict[str, Any] = store.get(self._key) or {}
+        self._used: dict[str, Any] = {}
+
+    def math(self, tex: str, *, display: bool = False, against: str = "") -> Typeset:
+        """Typeset `tex`, highlighting the parts that `against` does not have."""
+        key = digest(self.preamble, tex, str(display), against)
+        if key not in self._used:
+            request = {"preamble": self.preamble, "tex": tex, "against": against}
+            self._used[key] = self._saved.get(key) or self._mathjax.ask(display=display, **request)
+        reply = self._used[key]
+        if "error" in reply:
+            return Typeset(f"<code>{escape(tex)}</code>", tex, reply["error"])
+        if not display and len(reply["text"]) >= WIDE:
+            return Typeset(f'<span class="kz-wide" tabindex="0">{reply["html"]}</span>', reply["text"])
+        return Typeset(reply["html"], reply["text"])
+
+    def prose(self, text: str) -> str:
+        """HTML for text in which only `$math$` and `code` in backticks are markup."""
+        return substitute(text, lambda span: self.math(span.tex).html, _with_code)
+
+    def plain(self, text: str) -> str:
+        return substitute(text, lambda span: self.math(span.tex).text)
+
+    def save(self) -> set[str]:
+        """Keep the formulas used since the last save, and return the CSS rules that they need."""
+        if self._used.keys() != self._saved.keys():
+            self._store.put(self._key, self._used)
+        self._saved, self._used = self._used, {}
+        return {rule for reply in self._saved.values() for rule in reply.get("rules", ())}
+
+
+def _with_code(text: str) -> str:
+    return CODE.sub(r"<code>\1</code>", escape(text))
+
+
+def substitute(text: str, math: Callable[[Math], str], other: Callable[[str], str] = str) -> str:
+    parts, at = [], 0
+    for span in scan(text):
+        if isinstance(span, Math):
+            parts += [other(text[at : span.start]), math(span)]
+            at = span.end
+    return "".join(parts) + other(text[at:])
