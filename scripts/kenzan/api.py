@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from kenzan.export import to_numpy, to_sympy
-from kenzan.lookup import lookup
 from kenzan.site.project import current
 from kenzan.site.reads import RECORDER
-from kenzan.store import digest
 from kenzan.tree import Node
 
 
@@ -27,9 +25,4 @@ class Formula:
 
 def formula(page: str, key: str) -> Formula:
     """The right side of the row tagged `key`, or of the definition of `key`, on a page under the docs folder."""
-    path = current().docs / page
-    with RECORDER.looking_up():
-        node = lookup(path, key)
-    if (entry := [page, key, digest(repr(node))]) not in RECORDER.reads["formulas"]:
-        RECORDER.reads["formulas"].append(entry)
-    return Formula(node)
+    return Formula(RECORDER.formula(current(), page, key))

@@ -29,6 +29,7 @@ from kenzan.site.styles import ASSETS
 
 log = get_plugin_logger(__name__)
 CLIENT_MATH = re.compile(r"mathjax|katex", re.I)
+SEARCH_DIALOG = 'data-md-component="search" role="dialog"'  # Material leaves it without a name
 SEARCH_WORKER = re.compile(r"assets/javascripts/workers/search\.\w+\.min\.js")
 
 
@@ -45,7 +46,7 @@ class NotebookFile(File):
         return True
 
 
-class KenzanPlugin(BasePlugin[KenzanConfig]):  # type: ignore[no-untyped-call]
+class KenzanPlugin(BasePlugin[KenzanConfig]):
     _serving = False
     _workshop: Workshop | None = None
     _build: Build
@@ -80,7 +81,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):  # type: ignore[no-untyped-call]
         urls = {file.src_uri: file.url for file in files.documentation_pages() if self._is_authored(file, config)}
         tally = self._add_tally(files, config)
         try:
-            self._build = Build(self._workshop, urls, tally and (tally.src_uri, tally.url), self.config.timeout)
+            self._build = Build(self._workshop, urls, tally, self.config.timeout)
             self._build.run()
         except SetupError as error:
             raise PluginError(str(error)) from None
@@ -91,7 +92,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):  # type: ignore[no-untyped-call]
         shown = file.inclusion.is_in_serve() if self._serving else file.inclusion.is_included()
         return shown and file.src_dir == config.docs_dir
 
-    def _add_tally(self, files: Files, config: MkDocsConfig) -> File | None:
+    def _add_tally(self, files: Files, config: MkDocsConfig) -> tuple[str, str] | None:
         if not self.config.tally:
             return None
         if self.config.tally in files.src_uris:
@@ -99,7 +100,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):  # type: ignore[no-untyped-call]
                 f"`{self.config.tally}` は集計ページの名前です。ページの名前か `tally` の設定を変えてください。"
             )
         files.append(tally := File.generated(config, self.config.tally, content=""))
-        return tally
+        return tally.src_uri, tally.url
 
     def on_page_read_source(self, /, *, page: Page, config: MkDocsConfig) -> str | None:
         return self._build.markdown.get(page.file.src_uri)
@@ -130,6 +131,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):  # type: ignore[no-untyped-call]
             (log.info if config.strict else log.warning)(text)
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        output = output.replace(SEARCH_DIALOG, f'{SEARCH_DIALOG} aria-label="検索"', 1)
         return self._build.fill(page.file.src_uri, output)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:

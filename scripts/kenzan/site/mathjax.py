@@ -14,7 +14,6 @@ from platformdirs import user_cache_path
 from kenzan.store import digest
 
 NODE = Path(__file__).parent / "node"
-LOCK = NODE / "package-lock.json"
 FONTS = "node_modules/@mathjax/mathjax-newcm-font/chtml/woff2"
 
 
@@ -24,16 +23,22 @@ class SetupError(Exception):
 
 def installed() -> Path:
     """The folder whose `node_modules` holds the locked MathJax."""
-    folder = user_cache_path("kenzan") / f"mathjax-{digest(LOCK.read_text('utf-8'))[:16]}"
+    return npm_install(NODE)
+
+
+def npm_install(package: Path) -> Path:
+    """Install the lock file in the folder `package` into the user's cache, once."""
+    lock = (package / "package-lock.json").read_text("utf-8")
+    folder = user_cache_path("kenzan") / f"npm-{digest(lock)[:16]}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            staged = shutil.copytree(NODE, Path(scratch, "staged"), ignore=shutil.ignore_patterns("*.mjs"))
+            staged = shutil.copytree(package, Path(scratch, "staged"), ignore=shutil.ignore_patterns("*.mjs", "*.py*"))
             command = [_program("npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
             done = subprocess.run(command, cwd=staged, capture_output=True, encoding="utf-8", errors="replace")
             if done.returncode:
                 raise SetupError(
-                    f"MathJax を取得できません。ネットワークと npm の設定を確かめてください。\n{done.stderr}"
+                    f"`npm ci` に失敗しました。ネットワークと npm の設定を確かめてください。\n{done.stderr}"
                 )
             with suppress(OSError):  # another build may have finished first
                 staged.rename(folder)

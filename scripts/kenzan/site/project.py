@@ -43,6 +43,6 @@ def _configured(path: Path) -> Project:
     config = yaml.load(path.read_text("utf-8"), yaml.BaseLoader)
     plugins = config.get("plugins", [])
     entries = [plugins] if isinstance(plugins, dict) else [entry for entry in plugins if isinstance(entry, dict)]
-    options = next((entry["kenzan"] for entry in entries if entry.get("kenzan")), {})
+    options: dict[str, str] = next((entry["kenzan"] for entry in entries if entry.get("kenzan")), {})
     root = path.parent
     return Project(root, root / config.get("docs_dir", "docs"), root / options.get("figures", FIGURES))

@@ -3,14 +3,15 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any, TypedDict
 
+from kenzan.lookup import lookup
+from kenzan.read.source import load
 from kenzan.site.project import Project, current
 from kenzan.store import digest
+from kenzan.tree import Node
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -24,38 +25,39 @@ class Reads(TypedDict):
 class Recorder:
     def __init__(self) -> None:
         self.reads = Reads(files={}, pages={}, formulas=[])
-        self._into = self.reads["files"]
+        self._paused = False
 
     def start(self) -> None:
         """Watch the files that this process opens from now on. An audit hook cannot be taken off again."""
         project = current()
-        self._root = project.root.resolve()
+        self._root = project.root
         ignored = (Path(sys.prefix), PACKAGE, project.cache.parent)
-        self._ignored = [
-            folder.resolve() for folder in ignored if folder.resolve() not in (self._root, *self._root.parents)
-        ]
+        self._ignored = [folder for folder in ignored if not self._root.is_relative_to(folder)]
         sys.addaudithook(self._audit)
 
-    @contextmanager
-    def looking_up(self) -> Iterator[None]:
-        self._into = self.reads["pages"]
+    def formula(self, project: Project, page: str, key: str) -> Node:
+        self._paused = True
         try:
-            yield
+            self.reads["pages"] |= _pages_behind(project.docs / page, project)
+            node = lookup(project.docs / page, key)
         finally:
-            self._into = self.reads["files"]
+            self._paused = False
+        if (entry := [page, key, digest(repr(node))]) not in self.reads["formulas"]:
+            self.reads["formulas"].append(entry)
+        return node
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or isinstance(arguments[0], int) or arguments[2] & (os.O_WRONLY | os.O_CREAT):
+        if event != "open" or self._paused or isinstance(arguments[0], int) or arguments[2] & os.O_CREAT:
             return
-        path = Path(os.path.abspath(os.fsdecode(arguments[0])))  # noqa: PTH100 (a link is known by its own name)
+        path = Path(os.path.normpath(Path.cwd() / os.fsdecode(arguments[0])))
         if not path.is_relative_to(self._root) or any(map(path.is_relative_to, self._ignored)):
             return
         if path.parent.name == "__pycache__" and path.name.count(".") == 2:
             path = Path(source_from_cache(str(path)))
-        name = path.relative_to(self._root).as_posix()
-        if name not in self._into:
-            self._into[name] = ""  # reading the file comes back here
-            self._into[name] = fingerprint(path)
+        files, name = self.reads["files"], path.relative_to(self._root).as_posix()
+        if name not in files:
+            files[name] = ""  # reading the file comes back here
+            files[name] = fingerprint(path)
 
 
 RECORDER = Recorder()  # one for the process, as the audit hook is
@@ -69,17 +71,28 @@ def fingerprint(path: Path) -> str:
         return "absent"
 
 
+def _pages_behind(page: Path, project: Project) -> dict[str, str]:
+    """The page and all that it uses, directly or not."""
+    found, waiting = {}, [page]
+    while waiting:
+        path = waiting.pop()
+        if (name := os.path.relpath(path, project.root)) not in found:
+            found[name] = fingerprint(path)
+            waiting += [path.parent / used.text for used in load(path).uses]
+    return found
+
+
 def unchanged(files: dict[str, str], project: Project) -> bool:
     return all(fingerprint(project.root / name) == known for name, known in files.items())
 
 
 def with_todays_pages(reads: Reads, project: Project) -> Reads | None:
     """The record after an edit to its pages, or None if the edit reached one of its formulas."""
-    from kenzan.lookup import lookup  # an unchanged build does not load the reader
-
-    pages = {name: fingerprint(project.root / name) for name in reads["pages"]}
+    today = Recorder()
     try:
-        same = all(digest(repr(lookup(project.docs / page, key))) == known for page, key, known in reads["formulas"])
+        for page, key, _ in reads["formulas"]:
+            today.formula(project, page, key)
     except LookupError:
         return None
-    return Reads(files=reads["files"], pages=pages, formulas=reads["formulas"]) if same else None
+    today.reads["files"] = reads["files"]
+    return today.reads if today.reads["formulas"] == reads["formulas"] else None

@@ -58,13 +58,12 @@ class References:
         owners = next(filter(None, matches), [])
         if len(owners) == 1:
             return owners[0], (owners[0].labelled if is_label else owners[0].numbered)[name]
-        message = f"`{mention[0]}` に当たる式が{f' `{on.name}` に' if on else ''}ありません。番号を直すか、式に付けてください。"
+        where = f" `{on.name}` に" if on else ""
+        message = f"に当たる式が{where}ありません。番号を直すか、式に `\\tag` か `\\label` を付けてください。"
         if owners:
             names = "、".join(f"`{owner.name}`" for owner in owners)
-            message = (
-                f"`{mention[0]}` は {names} のどれにもあります。`[式 ({name})](ページ.md)` とリンクで書いてください。"
-            )
-        page.complain(max(near, page.source.text.find(mention[0], near)), message)
+            message = f"は {names} のどれにもあります。`[式 ({name})](ページ.md)` とリンクで書いてください。"
+        page.complain(max(near, page.source.text.find(mention[0], near)), f"`{mention[0]}` {message}")
         return None
 
     def _nearest_first(self, page: Page) -> list[list[Page]]:

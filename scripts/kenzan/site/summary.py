@@ -67,16 +67,14 @@ def table(pages: Sequence[Page], here: Page) -> str:
     lines = [(_link(page, here), counts) for page in pages if (counts := tally(page.report.findings))]
     total = sum((counts for _, counts in lines), Counter[Verdict]())
     verdicts = [verdict for verdict in Verdict if verdict in MEANINGS or total[verdict]]
-    header = "".join(f'<th scope="col">{NAMES[verdict]}</th>' for verdict in verdicts)
-    body = "".join(
-        f'<tr><th scope="row">{name}</th>{"".join(f"<td>{counts[verdict]}</td>" for verdict in verdicts)}'
-        f"<td>{counts.total()}</td></tr>"
-        for name, counts in [*lines, ("合計", total)]
-    )
-    return (
-        '<div class="kz-tally" tabindex="0"><table class="kz-table"><thead>'
-        f'<tr><th scope="col">ページ</th>{header}<th scope="col">計</th></tr></thead><tbody>{body}</tbody></table></div>'
-    )
+    names = ["ページ", *(NAMES[verdict] for verdict in verdicts), "計"]
+    header = "".join(f'<th scope="col">{name}</th>' for name in names)
+    body = ""
+    for name, counts in [*lines, ("合計", total)]:
+        cells = "".join(f"<td>{counts[verdict]}</td>" for verdict in verdicts)
+        body += f'<tr><th scope="row">{name}</th>{cells}<td>{counts.total()}</td></tr>'
+    contents = f"<thead><tr>{header}</tr></thead><tbody>{body}</tbody>"
+    return f'<div class="kz-tally" tabindex="0"><table class="kz-table">{contents}</table></div>'
 
 
 def citations(pages: Sequence[tuple[Page, Mapping[Finding, str]]], here: Page) -> str:

@@ -71,4 +71,9 @@
   }
   document.addEventListener("keydown", ({ key }) => key === "Escape" && hide());
   document.addEventListener("click", hide);
+
+  // Material puts each table in a scroll box that the keyboard cannot reach.
+  window.document$?.subscribe(() => {
+    for (const box of document.querySelectorAll(".md-typeset__scrollwrap")) box.tabIndex = 0;
+  });
 })();

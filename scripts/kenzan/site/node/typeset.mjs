@@ -73,6 +73,11 @@ function rulesFor(html) {
   return new StyleJsonSheet(styles).getStyleRules().map((rule) => rule.replace(/\s+/g, " "));
 }
 
+// Drops what no style sheet reads, and the quotes that HTML does not need.
+function lighten(tag) {
+  return tag.replace(/ (?:texclass|overflow|data-[a-z-]+)="[^"]*"/g, "").replace(/="([\w-]+)"/g, "=$1");
+}
+
 function typeset({ preamble, tex, display, against }) {
   const item = compile(preamble, tex, display);
   const mathml = serializer.visitTree(item.root).replace(/\n *| (?:xmlns|data-mjx-[a-z-]+)="[^"]*"/g, "");
@@ -82,7 +87,8 @@ function typeset({ preamble, tex, display, against }) {
   item.typeset(page);
   const container = item.typesetRoot;
   for (const child of adaptor.childNodes(container)) adaptor.setAttribute(child, "aria-hidden", "true");
-  const html = adaptor.outerHTML(container).replace(/(?=<\/mjx-container>$)/, () => `<kz-mml>${mathml}</kz-mml>`);
+  const visible = adaptor.outerHTML(container).replace(/<[^>]*>/g, lighten);
+  const html = visible.replace(/(?=<\/mjx-container>$)/, () => `<mjx-assistive-mml>${mathml}</mjx-assistive-mml>`);
   return { html, text, rules: rulesFor(html) };
 }
 

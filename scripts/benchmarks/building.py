@@ -1,0 +1,115 @@
+"""The author's costs: checking, building and serving."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from signal import SIGINT
+from statistics import median
+
+from kenzan.check import Checker
+from playwright.sync_api import Browser, sync_playwright
+
+from benchmarks import copies
+from benchmarks.browser import launch
+from benchmarks.copies import BUILD
+from benchmarks.measure import Row, timed, watched
+from kenzan.verdict import Report, Verdict
+
+REPEATS = 5
+
+
+def reports(site: Path) -> list[Report]:
+    with closing(Checker(site / ".cache/kenzan")) as checker:
+        return checker.check(copies.pages(site))
+
+
+def longest(site: Path) -> Path:
+    """The Markdown page with the most steps, under the docs folder."""
+    pages = [report for report in reports(site) if report.path.suffix == ".md"]
+    return max(pages, key=lambda report: len(report.findings)).path.relative_to(site / "docs")
+
+
+def url(page: Path) -> str:
+    return f"{page.with_suffix('').as_posix()}/".removesuffix("index/")
+
+
+def cold(site: Path, scratch: Path) -> Iterator[Row]:
+    shutil.rmtree(site / ".cache", ignore_errors=True)
+    cost = watched(site, *BUILD)
+    yield Row(
+        "初回ビルド", cost.seconds, "全プロセスの CPU 時間", cost.cpu, "s", f"{1 / (os.cpu_count() or 1):.2g} に近い"
+    )
+    yield Row("初回ビルドのメモリ", cost.megabytes, "上限", 1000, "MB", "1 未満")
+
+
+def check(site: Path, scratch: Path) -> Iterator[Row]:
+    findings = [finding for report in reports(site) for finding in report.findings]
+    steps = [(f.left, f.relation, f.right) for f in findings if f.left and f.outcome.verdict is not Verdict.DEFINITION]
+    (scratch / "steps.json").write_text(json.dumps(steps), "utf-8")
+    ours = watched(site, "kenzan", "check", "--no-cache")
+    peer = watched(site, sys.executable, "-m", "benchmarks.peer", str(scratch / "steps.json"))
+    beside = f"latex2sympy2_extended + simplify（{len(steps)} ステップ中 {peer.output.split()[-1]} を確認）"
+    yield Row("`kenzan check --no-cache` の CPU 時間", ours.cpu, beside, peer.cpu, "s", "0.1 以下")
+
+
+def rebuild(site: Path, scratch: Path) -> Iterator[Row]:
+    bare = copies.bare(scratch)
+    timed(site, *BUILD)
+    ours, theirs = zip(*((timed(site, *BUILD), timed(bare, *BUILD)) for _ in range(REPEATS)), strict=True)
+    yield Row("変更なしの再ビルド", median(ours), "素の Material", median(theirs), "s", "2 以下")
+
+
+def serve(site: Path, scratch: Path) -> Iterator[Row]:
+    page = longest(site)
+    with sync_playwright() as playwright:
+        browser = launch(playwright)
+        ours = _edits(browser, site, page, "#eq-{}:has(.kz-proved)")
+        theirs = _edits(browser, copies.bare(scratch), page, "p:has-text('{}')")
+    yield Row("`serve` で保存から判定の表示まで", ours, "素の Material の再読み込み", theirs, "s", "1.5 以下")
+
+
+def _edits(browser: Browser, site: Path, page: Path, shown: str) -> float:
+    """Each save ends the page with a step that was never checked before."""
+    path, seconds = site / "docs" / page, []
+    original = path.read_text("utf-8")
+    with _server(site) as base, closing(browser.new_page()) as tab:
+        tab.goto(base + url(page))
+        for number in range(70001, 70001 + REPEATS):
+            tab.wait_for_timeout(2000)
+            start = time.perf_counter()
+            path.write_text(f"{original}\n\n$$(q + 1) {number} = {number} q + {number} \\tag{{{number}}}$$\n", "utf-8")
+            tab.wait_for_selector(shown.format(number), timeout=120_000)
+            seconds.append(time.perf_counter() - start)
+    path.write_text(original, "utf-8")
+    return median(seconds)
+
+
+@contextmanager
+def _server(site: Path) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    with (site / "serve.log").open("w") as log:
+        server = subprocess.Popen(["mkdocs", "serve", "--dev-addr", address], cwd=site, stderr=log)
+    try:
+        while "Serving on" not in (site / "serve.log").read_text("utf-8") and server.poll() is None:
+            time.sleep(0.1)
+        yield f"http://{address}/"
+    finally:
+        server.send_signal(SIGINT)
+        server.wait()
+
+
+def scale(site: Path, scratch: Path) -> Iterator[Row]:
+    for what, small, large in (("ページ数", (10, 10), (100, 10)), ("ページの長さ", (1, 100), (1, 1000))):
+        folders = [copies.generated(scratch / f"{pages}x{steps}", pages, steps) for pages, steps in (small, large)]
+        one, ten = (watched(folder, *BUILD) for folder in folders)
+        beside = f"{small[0]} ページ × {small[1]} ステップ"
+        yield Row(f"{what} 10 倍の初回ビルド", ten.seconds, beside, one.seconds, "s", "11 以下")
+        yield Row(f"{what} 10 倍のメモリ", ten.megabytes, beside, one.megabytes, "MB", "11 以下")

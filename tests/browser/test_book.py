@@ -1,0 +1,46 @@
+"""Every page of the project's own site, in Chromium."""
+
+import pytest
+
+from benchmarks.browser import hosted
+from sites import ROOT, Site
+
+DOCS = ROOT / "docs"
+SOURCES = sorted(path.relative_to(DOCS) for kind in ("md", "ipynb") for path in DOCS.rglob(f"*.{kind}"))
+PAGES = {f"{path.with_suffix('')}/".removesuffix("index/"): path for path in SOURCES if "/." not in f"/{path}"}
+CUT_OFF = """() => [...document.querySelectorAll(".kz-rows")]
+    .filter(rows => rows.offsetWidth > rows.parentElement.clientWidth + 1)
+    .map(rows => `${rows.offsetWidth} px: ${rows.closest(".kz-display").dataset.tex}`)"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("book")
+    Site(ROOT).build("--site-dir", str(folder / "notes"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def base(folder):
+    with hosted(folder) as url:
+        yield url + "notes/"
+
+
+@pytest.mark.parametrize("path", [*PAGES, "tally/"])
+def test_a_page_fits_and_is_accessible(visit, base, serious_findings, path):
+    page = visit(base, path, 375, color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert serious_findings(page) == []
+    page = visit(base, path, 1280, color_scheme="light")
+    assert page.evaluate(CUT_OFF) == []
+    assert serious_findings(page) == []
+    assert not {"$", "\\"} & set("".join([page.title(), *page.locator(".md-nav").all_text_contents()]))
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 718, "height": 1000})  # A4 within 10 mm margins
+    assert page.evaluate(CUT_OFF) == []
+
+
+def test_notebooks_are_light_and_show_no_local_path(folder):
+    notebooks = [folder / "notes" / url / "index.html" for url, path in PAGES.items() if path.suffix == ".ipynb"]
+    assert [path for path in notebooks if path.stat().st_size >= 150_000] == []
+    assert [path for path in notebooks if str(ROOT) in path.read_text("utf-8")] == []
