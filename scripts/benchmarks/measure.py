@@ -30,8 +30,8 @@ class Row:
 
     def __str__(self) -> str:
         ratio = f"{self.ours / self.theirs:.2f}" if self.theirs else "-"
-        cells = [self.what, f"{self.ours:.3g} {self.unit}", self.beside, f"{self.theirs:.3g} {self.unit}"]
-        return f"| {' | '.join([*cells, ratio, self.goal])} |"
+        ours, theirs = (f"{float(f'{value:.3g}'):g} {self.unit}".strip() for value in (self.ours, self.theirs))
+        return f"| {' | '.join([self.what, ours, self.beside, theirs, ratio, self.goal])} |"
 
 
 def timed(folder: Path, *command: str) -> float:

@@ -25,20 +25,21 @@ MATHJAX = {
     "loader": {"paths": {"fonts": "/modules"}, "load": ["[tex]/mathtools"]},
     "tex": {"packages": {"[+]": ["mathtools"]}, "macros": {"bm": [r"\boldsymbol{#1}", 1]}},
 }
-# Math is visible at the first frame after the last formula is in the page and the fonts that it needs have loaded.
+# Math is visible once a frame is painted with the whole page and its fonts, and no other font is asked for later.
 WATCH = """
 let shift = 0;
 new PerformanceObserver((list) => list.getEntries().forEach(({ value }) => (shift += value)))
   .observe({ type: "layout-shift", buffered: true });
 window.measured = new Promise((resolve) => {
+  let since = null;
   const frame = () => {
     const isTypeset = document.querySelector("mjx-math") && document.querySelector("#last")?.offsetTop;
-    const isLoading = [...document.fonts].some(({ status }) => status === "loading");
-    if (!isTypeset || isLoading) return requestAnimationFrame(frame);
-    setTimeout(() => {
-      const seconds = performance.now() / 1000;
-      setTimeout(() => resolve([seconds, shift]), 1500);
-    });
+    const fetched = performance.getEntriesByType("resource").filter(({ name }) => name.endsWith(".woff2"));
+    if (fetched.some(({ responseEnd }) => responseEnd > since)) since = null;
+    if (!isTypeset || [...document.fonts].some(({ status }) => status === "loading")) since = null;
+    else if (since === null) setTimeout(() => (since = performance.now()));
+    if (since !== null && performance.now() > since + 2000) resolve([since / 1000, shift]);
+    else requestAnimationFrame(frame);
   };
   requestAnimationFrame(frame);
 });

@@ -50,7 +50,6 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
     _serving = False
     _workshop: Workshop | None = None
     _build: Build
-    _shared: dict[str, bytes]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving = command == "serve"
@@ -117,11 +116,11 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         try:
-            self._shared = self._build.finish()
+            self._build.finish()
         except SetupError as error:
             raise PluginError(str(error)) from None
-        config.extra_css[:0] = [name for name in self._shared if name.endswith(".css")]
-        config.extra_javascript += [name for name in self._shared if name.endswith(".js")]
+        config.extra_css[:0] = [name for name in self._build.files if name.endswith(".css")]
+        config.extra_javascript += [name for name in self._build.files if name.endswith(".js")]
         reports = [replace(report, path=Path(os.path.relpath(report.path))) for report in self._build.failures()]
         if failures := [describe(report, finding) for report in reports for finding in report.findings]:
             text = "\n\n".join([f"直すところが {len(failures)} 件あります。", *failures])
@@ -135,7 +134,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         return self._build.fill(page.file.src_uri, output)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        for name, data in self._shared.items():
+        for name, data in self._build.files.items():
             write_file(data, str(Path(config.site_dir, name)))
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: object) -> None:

@@ -19,7 +19,7 @@ def test_the_wheel_alone_serves_a_new_site(tmp_path):
     assets = [
         node.get("href") or node["src"] for node in page.select("[href*='assets/kenzan'], [src*='assets/kenzan']")
     ]
-    assert [(tmp_path / "site" / name).is_file() for name in assets] == [True] * 3
+    assert [(tmp_path / "site" / name).is_file() for name in assets] == [True] * 5
 
 
 def test_an_arithmatex_setting_may_stay(tmp_path):

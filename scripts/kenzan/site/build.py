@@ -86,6 +86,7 @@ class Build:
         self._slots = Slots()
         self.markdown: dict[str, str] = {}
         self.images: dict[str, str] = {}  # the figures, by path under the docs folder
+        self.files: dict[str, bytes] = {}  # what else to write, by path under the site
 
     def run(self) -> None:
         pages = list(self.pages.values())
@@ -113,16 +114,13 @@ class Build:
         return sorted(self._project.figures.glob("[!.]*.py"))
 
     def _typeset_while(self, checking: Future[list[Report]]) -> None:
-        """Typeset ahead what needs no verdict; the sheets remember it."""
+        """On new pages, typeset ahead what needs no verdict."""
         for page in self.pages.values():
-            if checking.done():
-                return
-            for span in page.spans:
-                if not span.display:
-                    page.sheet.math(span.tex)
-                for equation in page.displays.get(span.start, ()):
-                    for tex in filter(None, aligned(equation.row.cells)):
-                        page.sheet.math(tex, display=True)
+            for span in page.spans if page.sheet.is_new and not checking.done() else ():
+                page.reach(span)
+                cells = [tex for line in page.displays.get(span.start, ()) for tex in aligned(line.row.cells)]
+                for tex in filter(None, cells if span.display else [span.tex]):
+                    page.sheet.fetch(tex, display=span.display)
 
     def _compose(self, page: Page) -> None:
         notebook = self._notebooks.get(page.name)
@@ -157,16 +155,18 @@ class Build:
         reports = [Report(page.source.path, tuple(page.failures)) for page in self.pages.values()]
         return [report for report in reports + self._figure_failures if report.findings]
 
-    def finish(self) -> dict[str, bytes]:
-        """The files to write, by path under the site."""
+    def finish(self) -> None:
         pages = [*self.pages.values(), *filter(None, [self._tally])]
         rules = {rule for page in pages for rule in page.sheet.save()}
-        files = styles.shared(rules, self._workshop.mathjax, self._workshop.store)
-        return files | {name: data for notebook in self._notebooks.values() for name, data in notebook.assets.items()}
+        self.files = styles.shared(rules, self._workshop.mathjax, self._workshop.store)
+        for notebook in self._notebooks.values():
+            self.files |= notebook.assets
 
     def fill(self, name: str, html: str) -> str:
-        page = self.pages.get(name)
-        if page and page.spans:
-            href = relative(styles.MAIN_FONT, page)
-            html = html.replace("</head>", f'<link rel="preload" href="{href}" as="font" crossorigin></head>', 1)
-        return self._slots.fill(html)
+        html = self._slots.fill(html)
+        if name not in self.pages:
+            return html
+        # A browser would otherwise ask for the fonts only after it has laid the page out once.
+        hrefs = [relative(font, self.pages[name]) for font in styles.fonts_of(html) if font in self.files]
+        links = "".join(f'<link rel="preload" href="{href}" as="font" crossorigin>' for href in hrefs)
+        return html.replace("</head>", links + "</head>", 1)

@@ -40,6 +40,7 @@ class Composition:
         return "".join(parts) + text[at:end]
 
     def _slot(self, span: Math) -> str:
+        self.page.reach(span)
         if span.display:
             return self.slots.add(self.formulas.display(span))
         bare = re.sub(GAP, "", span.tex)

@@ -14,6 +14,7 @@ from kenzan.verdict import Finding
 
 # `(1)` is an equation's number after these, and an argument or a factor anywhere else.
 BEFORE_NUMBER = re.compile(rf"(?:^|\\because|(?<!\\)[,;]|[^\x00-\x7f]){rows.GAP}*$")
+ESCAPED = re.compile(r"\\([ %&#_{}])")
 SPACING = re.compile(rf"{rows.GAP}*")
 
 
@@ -93,16 +94,19 @@ class Formulas:
         parts, at = [], 0
         for token in rows.outermost(tex):
             if token[0] == r"\text" and tex.startswith("{", token.end()) and (end := rows.closing(tex, token.end())):
-                text = tex[token.end() + 1 : end.start()]
                 parts.append(self._hint_math(tex[at : token.start()], offset))
-                parts.append(substitute(text, lambda span: self._math(span.tex, offset), self._hint_text))
+                parts.append(self._hint_text(tex[token.end() + 1 : end.start()], offset))
                 at = end.end()
         return " ".join(filter(None, [*parts, self._hint_math(tex[at:], offset)]))
 
-    def _hint_text(self, text: str) -> str:
+    def _hint_text(self, text: str, offset: int) -> str:
         if bare := NUMBER.fullmatch(text.strip()):
-            return self.references.link(self.page, bare, self.page.source.body)
-        return self.references.in_html(self.page, escape(text, quote=False))
+            return self.references.link(self.page, bare, offset)
+        return substitute(
+            text,
+            lambda span: self._math(span.tex, offset),
+            lambda words: self.references.in_html(self.page, escape(ESCAPED.sub(r"\1", words), quote=False), offset),
+        )
 
     def _hint_math(self, tex: str, offset: int) -> str:
         parts, at = [], 0

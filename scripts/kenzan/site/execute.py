@@ -3,6 +3,8 @@
 import json
 import re
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from mkdocs_jupyter.nbconvert2 import get_nbconvert_app
 from nbclient.exceptions import CellExecutionError, DeadKernelError
@@ -27,14 +29,27 @@ def execute(task: Json) -> Json:
     config = get_nbconvert_app(execute=True, kernel_name="python3", allow_errors=False).config
     executor = ExecutePreprocessor(config=config, timeout=None, coalesce_streams=True)
     with suppress(CellExecutionError, DeadKernelError):  # told below, with the cell's place
-        executor.preprocess(notebook, {"metadata": {"path": str(current().docs / task["folder"])}})
-    outputs = [cell.outputs for cell in notebook.cells[1:-1]]
+        executor.preprocess(notebook, {"metadata": {"path": str((current().docs / task["file"]).parent)}})
+    outputs = _without_local_paths([cell.outputs for cell in notebook.cells[1:-1]])
     # A figure that cannot be drawn leaves an error among the outputs, though its cell succeeds.
-    errors = [_error(index, out) for index, cell in enumerate(outputs) for out in cell if out.output_type == "error"]
+    errors = [_error(index, out) for index, cell in enumerate(outputs) for out in cell if out["output_type"] == "error"]
     if errors or not notebook.cells[-1].outputs:
         stopped = {"message": "カーネルが途中で止まりました。Jupyter ですべてのセルを実行して確かめてください。"}
         return {"outputs": outputs, "errors": errors or [stopped]}
     return {"outputs": outputs, "errors": [], "reads": json.loads(notebook.cells[-1].outputs[0].text)}
+
+
+def _without_local_paths(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_local_paths(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_local_paths(item) for item in value]
+    if isinstance(value, str):
+        for folder, short in ((current().root, "."), (Path.home(), "~")):
+            value = (
+                re.sub(rf"(?<![\w/+<]){re.escape(str(folder))}(?=[/\\\s'\"]|$)", short, value) if folder.name else value
+            )
+    return value
 
 
 def _error(index: int, output: Json) -> Json:

@@ -76,7 +76,7 @@ def figure(image: str, caption: str) -> str:
 
 
 def embed(page: Page, html: str, images: dict[str, str], docs: Path) -> str:
-    """An image that has a paragraph to itself gets its title as a caption."""
+    """A figure that has a paragraph to itself gets its title as a caption."""
 
     def rewrite(match: re.Match[str]) -> str:
         attributes = dict(ATTRIBUTE.findall(match["attributes"]))

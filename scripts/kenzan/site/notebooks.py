@@ -2,12 +2,10 @@
 
 import base64
 import json
-import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
-from pathlib import Path
 from urllib.parse import quote
 
 from kenzan.site import figures
@@ -38,9 +36,8 @@ class Notebook:
     def execute(self, runner: Runner) -> None:
         if not self._code:
             return
-        task = {"folder": posixpath.dirname(self.page.name), "cells": [OPTION.sub("", c) for c in self._code.values()]}
-        reply = runner.run("kenzan.site.execute", task)
-        self._root = runner.project.root
+        cells = [OPTION.sub("", code) for code in self._code.values()]
+        reply = runner.run("kenzan.site.execute", {"file": self.page.name, "cells": cells})
         self.outputs = dict(zip(self._code, reply.get("outputs", ()), strict=False))
         self.page.problems += [self._problem(error) for error in reply["errors"]]
 
@@ -83,8 +80,7 @@ class Notebook:
         text = "".join(output["text"]) if output.get("name") == "stdout" else data.get("text/plain", "")
         if not text.strip() or BARE_OBJECT.fullmatch(text):
             return ""
-        text = text.rstrip().replace(str(self._root), ".").replace(str(Path.home() / "_")[:-1], "~/")
-        return f'<div class="kz-output" tabindex="0"><samp>{escape(text)}</samp></div>'
+        return f'<div class="kz-output" tabindex="0"><samp>{escape(text.rstrip())}</samp></div>'
 
     def _picture(self, kind: str, data: str, index: int) -> str:
         is_svg = PICTURES[kind] == "svg"

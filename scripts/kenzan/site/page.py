@@ -40,25 +40,28 @@ class Page:
 
     def __post_init__(self) -> None:
         self.report = Report(self.source.path, ())
-        definitions = [line for given in self.source.givens for line in rows.without_definitions(given.text)[1]]
+        macros = "".join(line for given in self.source.givens for line in rows.without_definitions(given.text)[1])
+        self._macros: dict[int | None, str] = {None: macros}
         for span in scan(self.source.text, self.source.body):
             if isinstance(span, Math):
-                tex, defined = rows.without_definitions(span.tex)
-                definitions += defined
+                tex, definitions = rows.without_definitions(span.tex)
+                self._macros[span.start] = macros = macros + "".join(definitions)
                 self.spans.append(replace(span, tex=tex))
-        self.sheet.preamble = "".join(definitions)
+        self.sheet.preamble = macros
         self._number({span.start: rows.split(span.tex, span.offset) for span in self.spans if span.display})
-
-    @property
-    def title(self) -> str:
         heading = HEADING.search(self.source.text, self.source.body)
-        return self.sheet.plain(heading[1]) if heading else Path(self.name).stem
+        self.title = self.sheet.plain(heading[1]) if heading else Path(self.name).stem
+
+    def reach(self, span: Math | None) -> None:
+        """Put in force the macros defined up to `span`, or in the givens: as for the checker, none reaches back."""
+        self.sheet.preamble = self._macros[span.start if span else None]
 
     @property
     def failures(self) -> list[Finding]:
-        return sorted(
-            {*self.report.failures, *self.problems}, key=lambda found: (found.line, found.column, repr(found))
-        )
+        """In the order of the file. Where the checker and MathJax stumble at one place, the checker speaks."""
+        taken = {(finding.line, finding.column) for finding in self.report.failures}
+        own = [finding for finding in dict.fromkeys(self.problems) if (finding.line, finding.column) not in taken]
+        return sorted([*self.report.failures, *own], key=lambda finding: (finding.line, finding.column))
 
     def complain(self, offset: int, message: str) -> None:
         self.problems.append(problem(self.source, offset, message))

@@ -1,9 +1,12 @@
 """Turn `式 (4)` and `\\eqref{…}` into links. A reference that leads nowhere is the page's problem."""
 
+import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape, unescape
+from operator import attrgetter
+from pathlib import Path
 from urllib.parse import quote, unquote, urljoin
 
 from kenzan.site.page import Equation, Page
@@ -16,6 +19,8 @@ NUMBERS = rf"{NUMBER.pattern}(?:{SPACE}(?:[,，、・〜～~–\-とや]|から|
 MENTION = re.compile(rf"式{SPACE}{NUMBERS}|{EQREF.pattern}")
 LINK_OR_TAG = re.compile(r'(<a\b[^>]*?href="([^"]*)"[^>]*>.*?</a>|<kz-m\b.*?</kz-m>|<[^>]*>)', re.S)
 
+Target = tuple[Page, Equation]
+
 
 def relative(target: str, page: Page) -> str:
     """A link from `page` to a URL that is given from the root of the site."""
@@ -25,18 +30,27 @@ def relative(target: str, page: Page) -> str:
 
 class References:
     def __init__(self, pages: Sequence[Page]) -> None:
-        self.by_path = {page.source.path.resolve(): page for page in pages}
+        self._by_path = {os.path.normpath(page.source.path): page for page in pages}
         self._by_url = {unquote(urljoin("/", page.url)): page for page in pages}
-        self._owners: dict[tuple[str, bool], list[Page]] = {}
-        for page in pages:
-            for key in [*((tag, False) for tag in page.numbered), *((label, True) for label in page.labelled)]:
-                self._owners.setdefault(key, []).append(page)
+        self._pages = pages
+        self._labels = {label for page in pages for label in page.labelled}
 
     def used_by(self, page: Page) -> list[Page]:
-        return [self.by_path[path.resolve()] for path in page.report.uses if path.resolve() in self.by_path]
+        return self._at(page.report.uses)
 
-    def link(self, page: Page, mention: re.Match[str], near: int) -> str:
-        """The link for a match of `NUMBER` or `EQREF`, which the page's text has at or after `near`."""
+    def _at(self, paths: Iterable[Path]) -> list[Page]:
+        names = dict.fromkeys(map(os.path.normpath, paths))
+        return [self._by_path[name] for name in names if name in self._by_path]
+
+    def _circles(self, page: Page) -> Iterator[Sequence[Page]]:
+        """Where a number is looked for, nearest first."""
+        yield [page]
+        yield self._at(page.source.path.parent / line.text for line in page.source.uses)
+        yield self.used_by(page)
+        yield self._pages
+
+    def link(self, page: Page, mention: re.Match[str], near: int | None) -> str:
+        """The link for a match of `NUMBER` or `EQREF`, from the formula at `near` or else from the prose."""
         found = self.find(page, mention, near)
         if not found:
             return escape(mention[0])
@@ -45,61 +59,50 @@ class References:
         href = ("" if owner is page else relative(owner.url, page)) + "#" + quote(equation.anchor)
         return f'<a class="kz-ref" href="{href}">{escape(shown)}</a>'
 
-    def find(
-        self, page: Page, mention: re.Match[str], near: int, on: Page | None = None
-    ) -> tuple[Page, Equation] | None:
-        """Look on the page, then on the pages that it uses, then on the whole site; or only `on` one page."""
-        name, is_label = (mention[2].strip(), True) if mention.re is EQREF else (mention[1], False)
+    def find(self, page: Page, mention: re.Match[str], near: int | None, on: Page | None = None) -> Target | None:
+        name = mention[2].strip() if mention.re is EQREF else mention[1]
         # `\eqref{4}` may name a tag, too.
-        is_label = is_label and (name, True) in self._owners
-        everywhere = self._owners.get((name, is_label), [])
-        circles = [[on]] if on else [[page], *self._nearest_first(page), everywhere]
-        matches = ([other for other in circle if any(other is owner for owner in everywhere)] for circle in circles)
-        owners = next(filter(None, matches), [])
+        table = attrgetter("labelled" if mention.re is EQREF and name in self._labels else "numbered")
+        circles = [[on]] if on else self._circles(page)
+        owners = next(filter(None, ([other for other in circle if name in table(other)] for circle in circles)), [])
         if len(owners) == 1:
-            return owners[0], (owners[0].labelled if is_label else owners[0].numbered)[name]
+            return owners[0], table(owners[0])[name]
         where = f" `{on.name}` に" if on else ""
         message = f"に当たる式が{where}ありません。番号を直すか、式に `\\tag` か `\\label` を付けてください。"
         if owners:
             names = "、".join(f"`{owner.name}`" for owner in owners)
-            message = f"は {names} のどれにもあります。`[式 ({name})](ページ.md)` とリンクで書いてください。"
-        page.complain(max(near, page.source.text.find(mention[0], near)), f"`{mention[0]}` {message}")
+            message = f"は {names} のどれにもあります。`[式 {mention[0]}](ページ.md)` とリンクで書いてください。"
+        page.complain(_position(page, mention, near), f"`{mention[0]}` {message}")
         return None
 
-    def _nearest_first(self, page: Page) -> list[list[Page]]:
-        used = self.used_by(page)
-        named = {(page.source.path.parent / line.text).resolve() for line in page.source.uses} if used else set()
-        return [[other for other in used if other.source.path.resolve() in named], used]
-
-    def in_html(self, page: Page, html: str) -> str:
+    def in_html(self, page: Page, html: str, near: int | None = None) -> str:
         """Link the mentions in a stretch of the page's HTML that holds no code."""
+
+        def linked(mentions: re.Match[str]) -> str:
+            pattern = EQREF if mentions[0].startswith("\\") else NUMBER
+            return pattern.sub(lambda mention: self.link(page, mention, near), mentions[0])
+
         parts = LINK_OR_TAG.split(html)
-        parts[0::3] = [MENTION.sub(lambda mention: self._mention(page, mention[0]), text) for text in parts[0::3]]
+        parts[0::3] = [MENTION.sub(linked, text) for text in parts[0::3]]
         parts[1::3] = [self._retarget(page, *pair) for pair in zip(parts[1::3], parts[2::3], strict=True)]
         del parts[2::3]
         return "".join(parts)
 
-    def _mention(self, page: Page, text: str) -> str:
-        near = _position(page, text)
-        pattern = EQREF if text.startswith("\\") else NUMBER
-        return pattern.sub(lambda mention: self.link(page, mention, near), text)
-
     def _retarget(self, page: Page, element: str, href: str | None) -> str:
         """Send `[式 (4)](other.md)` to that page's equation."""
-        mention = href and MENTION.search(element)
-        if not href or not mention:
+        if not href or not (mentions := MENTION.search(element)):
             return element
         target = self._by_url.get(unquote(urljoin(urljoin("/", page.url), unescape(href))))
-        number = NUMBER.search(mention[0]) or EQREF.search(mention[0])
-        found = target and number and self.find(page, number, _position(page, mention[0]), on=target)
+        mention = EQREF.search(mentions[0]) or NUMBER.search(mentions[0])
+        found = target and mention and self.find(page, mention, None, on=target)
         if not found:
             return element
         element = EQREF.sub(lambda _: escape(f"({found[1].number})"), element)
         return element.replace(f'href="{href}"', f'class="kz-ref" href="{href}#{quote(found[1].anchor)}"', 1)
 
 
-def _position(page: Page, mention: str) -> int:
-    """Where the author typed a mention: Markdown may have joined its lines, and it may have stood in `$…$`."""
-    typed = re.compile(r"[\s$]*".join(map(re.escape, "".join(unescape(mention).split()))))
-    found = typed.search(page.source.text, page.source.body)
-    return found.start() if found else page.source.body
+def _position(page: Page, mention: re.Match[str], near: int | None) -> int:
+    lead = "式[^。]{0,80}?" if near is None and mention.re is NUMBER else ""
+    start = page.source.body if near is None else near
+    typed = re.compile(f"{lead}({re.escape(mention[0])})").search(page.source.text, start)
+    return typed.start(1) if typed else start

@@ -37,15 +37,15 @@ class Runner:
 
     def run(self, module: str, task: Json) -> Json:
         """The reply of `module` to `task`. One that has `errors` is never kept, so it fails every build."""
-        key = digest(module, json.dumps(task), _toolchain())
+        key, inputs = digest(module, task["file"]), digest(json.dumps(task), _toolchain())
         reply: Json | None = self.store.get(key)
-        if reply and reads.unchanged(reply["reads"]["files"], self.project):
+        if reply and reply["inputs"] == inputs and reads.unchanged(reply["reads"]["files"], self.project):
             if reads.unchanged(reply["reads"]["pages"], self.project):
                 return reply
             if today := reads.with_todays_pages(reply["reads"], self.project):
                 self.store.put(key, reply | {"reads": today})
                 return reply
-        reply = self._execute(module, task)
+        reply = self._execute(module, task) | {"inputs": inputs}
         if not reply["errors"]:
             self.store.put(key, reply)
         return reply

@@ -23,19 +23,28 @@ class Typeset:
 
 class Sheet:
     def __init__(self, name: str, mathjax: MathJax, store: Store) -> None:
-        self.preamble = ""
+        self.preamble = ""  # the macro definitions in force
         self._mathjax, self._store = mathjax, store
         self._key = digest("sheet", name, mathjax.version)
-        self._saved: dict[str, Any] = store.get(self._key) or {}
-        self._used: dict[str, Any] = {}
+        self._known: dict[str, Any] = store.get(self._key) or {}
+        self._saved = set(self._known)
+        self._used: set[str] = set()
+
+    @property
+    def is_new(self) -> bool:
+        return not self._saved
+
+    def fetch(self, tex: str, *, display: bool, against: str = "") -> str:
+        """Have the formula ready, without yet counting it as part of the page. Returns its key."""
+        key = digest(self.preamble, tex, str(display), against)
+        if key not in self._known:
+            self._known[key] = self._mathjax.ask(preamble=self.preamble, tex=tex, display=display, against=against)
+        return key
 
     def math(self, tex: str, *, display: bool = False, against: str = "") -> Typeset:
         """Typeset `tex`, highlighting the parts that `against` does not have."""
-        key = digest(self.preamble, tex, str(display), against)
-        if key not in self._used:
-            request = {"preamble": self.preamble, "tex": tex, "against": against}
-            self._used[key] = self._saved.get(key) or self._mathjax.ask(display=display, **request)
-        reply = self._used[key]
+        self._used.add(key := self.fetch(tex, display=display, against=against))
+        reply = self._known[key]
         if "error" in reply:
             return Typeset(f"<code>{escape(tex)}</code>", tex, reply["error"])
         if not display and len(reply["text"]) >= WIDE:
@@ -51,10 +60,11 @@ class Sheet:
 
     def save(self) -> set[str]:
         """Keep the formulas used since the last save, and return the CSS rules that they need."""
-        if self._used.keys() != self._saved.keys():
-            self._store.put(self._key, self._used)
-        self._saved, self._used = self._used, {}
-        return {rule for reply in self._saved.values() for rule in reply.get("rules", ())}
+        self._known = {key: self._known[key] for key in self._used}
+        if self._used != self._saved:
+            self._store.put(self._key, self._known)
+        self._saved, self._used = self._used, set()
+        return {rule for reply in self._known.values() for rule in reply.get("rules", ())}
 
 
 def _with_code(text: str) -> str:

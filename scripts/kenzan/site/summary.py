@@ -29,6 +29,7 @@ def head(page: Page, used: Sequence[Page], tally_url: str | None) -> str:
     counts = tally(page.report.findings)
     if not counts:
         return ""
+    page.reach(None)
     givens = [(rows.without_definitions(given.text)[0].strip(), given.offset) for given in page.source.givens]
     totals = [f"{badge(verdict)} {counts[verdict]}" for verdict in Verdict if counts[verdict]]
     legend = [] if tally_url is None else [f'<a href="{relative(tally_url, page)}">印の意味</a>']
