@@ -30,7 +30,8 @@ def execute(task: Json) -> Json:
     executor = ExecutePreprocessor(config=config, timeout=None, coalesce_streams=True)
     with suppress(CellExecutionError, DeadKernelError):  # told below, with the cell's place
         executor.preprocess(notebook, {"metadata": {"path": str((current().docs / task["file"]).parent)}})
-    outputs = _without_local_paths([cell.outputs for cell in notebook.cells[1:-1]])
+    short = {str(folder): name for folder, name in ((current().root, "."), (Path.home(), "~")) if folder.name}
+    outputs = _without_local_paths([cell.outputs for cell in notebook.cells[1:-1]], short)
     # A figure that cannot be drawn leaves an error among the outputs, though its cell succeeds.
     errors = [_error(index, out) for index, cell in enumerate(outputs) for out in cell if out["output_type"] == "error"]
     if errors or not notebook.cells[-1].outputs:
@@ -39,17 +40,15 @@ def execute(task: Json) -> Json:
     return {"outputs": outputs, "errors": [], "reads": json.loads(notebook.cells[-1].outputs[0].text)}
 
 
-def _without_local_paths(value: Any) -> Any:
+def _without_local_paths(value: Any, short: dict[str, str]) -> Any:
     if isinstance(value, dict):
-        return {key: _without_local_paths(item) for key, item in value.items()}
+        return {key: _without_local_paths(item, short) for key, item in value.items()}
     if isinstance(value, list):
-        return [_without_local_paths(item) for item in value]
-    if isinstance(value, str):
-        for folder, short in ((current().root, "."), (Path.home(), "~")):
-            value = (
-                re.sub(rf"(?<![\w/+<]){re.escape(str(folder))}(?=[/\\\s'\"]|$)", short, value) if folder.name else value
-            )
-    return value
+        return [_without_local_paths(item, short) for item in value]
+    if not isinstance(value, str):
+        return value
+    folders = "|".join(map(re.escape, short))
+    return re.sub(rf"(?<![\w/+<])(?:{folders})(?![\w+=.-])", lambda found: short[found[0]], value)
 
 
 def _error(index: int, output: Json) -> Json:
