@@ -1,0 +1,168 @@
+"""Settle which products, bars and powers are those of matrices, and check that the sizes fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+
+from kenzan.latex import latex
+from kenzan.problem import Declaration
+from kenzan.tree import BINDERS, HALF, ONE, ZERO, Node, apply, bind, joined, num, var
+from kenzan.verdict import Fault
+
+Shape = tuple[Node, ...]  # rows and columns; empty for a number
+Shaped = tuple[Node, Shape]
+ANY = Node("any size")  # of an identity matrix, until its neighbour tells
+HIGHEST_POWER = 16
+
+
+@dataclass(frozen=True)
+class Shapes:
+    declarations: Mapping[str, Declaration]
+    offset: int
+
+    def settle(self, node: Node) -> Node:
+        """The same formula, without `named` wrappers and with the operations of matrices told apart."""
+        return self._sized(self.of(node, frozenset())[0], None)
+
+    def of(self, node: Node, bound: frozenset[str]) -> Shaped:
+        if node.op == "named":
+            return self.of(node.body, bound)
+        if node.op in BINDERS:
+            return self._binder(node, bound)
+        parts = [self.of(arg, bound) for arg in node.args]
+        rebuilt = Node(node.op, (part for part, _ in parts), node.name)
+        if node.op in ("var", "call"):
+            values = self.declarations[node.name].values if node.name in self.declarations.keys() - bound else ZERO
+            return rebuilt, values.args if values.op == "matrices" else ()
+        if node.op == "identity":
+            size = rebuilt.args or (ANY,)
+            return apply("identity", *size), size * 2
+        if node.op == "matrix":
+            shape = (num(len(node.args)), num(len(node.args[0].args)))
+            return self._collapsed(rebuilt, shape)
+        if not any(shape for _, shape in parts):
+            return self._of_numbers(rebuilt), ()
+        return getattr(self, f"_{node.op}", self._refuse)(rebuilt, parts)  # type: ignore[no-any-return]
+
+    def _fault(self, cause: str) -> Fault:
+        return Fault(self.offset, cause + r"`given:` の `\mathbb{R}^{m \times n}` と、積の順序や転置を確かめてください。")
+
+    def _refuse(self, node: Node, parts: list[Shaped]) -> Shaped:
+        shown = next(latex(part) for part, shape in parts if shape)
+        raise self._fault(f"数が必要な場所に、ベクトルか行列 ${shown}$ があります。")
+
+    def _of_numbers(self, node: Node) -> Node:
+        if node.op in ("transpose", "det", "trace", "entry", "norm"):
+            if node.op in ("transpose", "trace") and node.body.has("trace"):
+                return node.body  # of a product that came out 1 by 1
+            raise self._fault(f"${latex(node.body)}$ はベクトルや行列として宣言されていません。")
+        return node
+
+    def _binder(self, node: Node, bound: frozenset[str]) -> Shaped:
+        inner = bound | {node.name}
+        (body, shape), (domain, extent) = self.of(node.body, inner), self.of(node.domain, bound)
+        if extent:
+            raise Fault(self.offset, "ベクトルや行列による微分は検算できません。成分やスカラーで微分してください。")
+        if shape and node.op not in ("sum", "int", "diff", "lim"):
+            self._refuse(node, [(body, shape)])
+        return bind(node.op, node.name, body, domain, self.of(node.condition, inner)[0]), shape
+
+    def _sized(self, node: Node, size: Node | None) -> Node:
+        """Give the identity matrices of unknown size this one, or the page's only one."""
+        if node == ANY:
+            sizes = {side for entry in self.declarations.values() if entry.values.op == "matrices" for side in entry.values.args}
+            if size is None and len(sizes - {ONE}) != 1:
+                raise Fault(self.offset, "単位行列の大きさが決まりません。`I_n` のように書いてください。")
+            return size or (sizes - {ONE}).pop()
+        return node.map(lambda arg: self._sized(arg, size)) if node.has(ANY.op) else node
+
+    def _alike(self, parts: list[Shaped]) -> tuple[list[Node], Shape]:
+        model, shape = min(((part, shape) for part, shape in parts if shape), key=lambda part: ANY in part[1])
+        for part, own in parts:
+            if own != shape and part != ZERO and not (ANY in own and shape[0] == shape[1]):
+                raise self._fault(f"${latex(model)}$ と ${latex(part)}$ の大きさが合いません。")
+        return [self._sized(part, shape[0]) if own else apply("scale", ZERO, model) for part, own in parts], shape
+
+    def _add(self, node: Node, parts: list[Shaped]) -> Shaped:
+        args, shape = self._alike(parts)
+        return Node("add", args), shape
+
+    def _rel(self, node: Node, parts: list[Shaped]) -> Shaped:
+        if node.name != "=":
+            return self._refuse(node, parts)
+        return Node("rel", self._alike(parts)[0], "="), ()
+
+    def _expect(self, node: Node, parts: list[Shaped]) -> Shaped:
+        return node, parts[0][1]
+
+    def _mul(self, node: Node, parts: list[Shaped]) -> Shaped:
+        numbers = [part for part, shape in parts if not shape]
+        chain: list[Shaped] = []
+        for part in (part for part in parts if part[1]):
+            chain.append(part)
+            rows = [index for index, (_, shape) in enumerate(chain) if shape[0] == ONE]
+            if part[1][1] == ONE and rows:  # from a row to a column is a number
+                numbers.append(self._collapsed(*reduce(self._times, chain[rows[-1] :]))[0])
+                del chain[rows[-1] :]
+        if not chain:
+            return joined("mul", numbers), ()
+        matrix, shape = reduce(self._times, chain)
+        return apply("scale", joined("mul", numbers), matrix) if numbers else matrix, shape
+
+    def _times(self, left: Shaped, right: Shaped) -> Shaped:
+        (a, (rows, inner)), (b, (middle, columns)) = left, right
+        if inner != middle and ANY not in (inner, middle):
+            raise self._fault(f"${latex(a)}$ の列の数と ${latex(b)}$ の行の数が合いません。")
+        size = middle if inner == ANY else inner
+        shape = (size if rows == ANY else rows, size if columns == ANY else columns)
+        return apply("matmul", self._sized(a, size), self._sized(b, size)), shape
+
+    def _collapsed(self, node: Node, shape: Shape) -> Shaped:
+        return (apply("trace", node), ()) if shape == (ONE, ONE) else (node, shape)
+
+    def _div(self, node: Node, parts: list[Shaped]) -> Shaped:
+        if parts[1][1]:
+            return self._refuse(node, parts[1:])
+        return apply("scale", ONE / node.args[1], node.body), parts[0][1]
+
+    def _transpose(self, node: Node, parts: list[Shaped]) -> Shaped:
+        return apply("transpose", node.body), parts[0][1][::-1]
+
+    def _square(self, parts: list[Shaped]) -> Shape:
+        part, shape = parts[0]
+        if not shape or shape[0] != shape[1]:
+            raise self._fault(f"${latex(part)}$ は正方行列ではありません。")
+        return shape
+
+    def _pow(self, node: Node, parts: list[Shaped]) -> Shaped:
+        base, exponent = node.args
+        if exponent in (var("T"), -var("T")) and parts[0][1]:
+            turned = self._transpose(node, parts)
+            return turned if exponent.op == "var" else (apply("inverse", turned[0]), self._square(parts))
+        shape = self._square(parts)
+        if exponent.op != "num" or exponent.value.denominator != 1 or abs(exponent.value) > HIGHEST_POWER:
+            raise Fault(self.offset, f"行列のべきは、絶対値が {HIGHEST_POWER} 以下の整数だけ検算できます。積で書いてください。")
+        factors = [apply("inverse", base) if exponent.value < 0 else base] * int(abs(exponent.value))
+        return reduce(lambda a, b: apply("matmul", a, b), factors or [apply("identity", shape[0])]), shape
+
+    def _det(self, node: Node, parts: list[Shaped]) -> Shaped:
+        self._square(parts)
+        return self._sized(node, None), ()
+
+    _trace = _det
+
+    def _abs(self, node: Node, parts: list[Shaped]) -> Shaped:
+        return self._norm(node, parts) if ONE in parts[0][1] else self._det(apply("det", node.body), parts)
+
+    def _norm(self, node: Node, parts: list[Shaped]) -> Shaped:
+        if ONE not in parts[0][1]:
+            raise Fault(self.offset, r"行列のノルムには何通りもあります。`\mathrm{tr}(A^\top A)` などで書いてください。")
+        return apply("trace", apply("matmul", apply("transpose", node.body), node.body)) ** HALF, ()
+
+    def _entry(self, node: Node, parts: list[Shaped]) -> Shaped:
+        indices, shape = list(node.args[1:]), parts[0][1]
+        if ONE in shape and len(indices) == 1:
+            indices.insert(shape.index(ONE), ONE)
+        if len(indices) != 2 or any(shape for _, shape in parts[1:]):
+            raise self._fault(f"${latex(node.body)}$ の添字の数が合いません。")
+        return apply("entry", self._sized(node.body, None), *indices), ()

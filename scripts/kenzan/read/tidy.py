@@ -1,0 +1,286 @@
+"""Keep what the reader sees and drop the rest: one spelling for each sign, no decoration, no invisible braces."""
+
+import re
+from dataclasses import replace
+
+from kenzan.read import spelling
+from kenzan.read.scan import ENVIRONMENTS
+from kenzan.read.tokens import Stream, Token, Tokens, spell, split
+from kenzan.verdict import Fault
+
+DEEPEST = 40
+LONGEST_NUMBER = 1000
+OPENERS = {"(": ")]", "[": "])", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\langle": r"\rangle"}
+OPENERS |= {r"\lvert": r"\rvert", r"\lVert": r"\rVert"}
+CLOSERS = {")", "]", r"\}", r"\rfloor", r"\rceil", r"\rangle", r"\rvert", r"\rVert"}
+BARS = {"|": r"\lvert \rvert", r"\|": r"\lVert \rVert"}
+INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+TOO_DEEP = f"入れ子が深すぎます（上限は {DEEPEST} 段）。一部に `:=` で名前を付けて分けてください。"
+
+
+def tidy(raw: Tokens, depth: int = 0) -> list[Token]:
+    """Commands get their arguments. Brackets are left open, since they may close on a later row."""
+    if raw and depth > DEEPEST:
+        raise Fault(raw[0].offset, TOO_DEEP)
+    tidier = Tidier(Stream(raw), depth + 1)
+    while tidier.stream.peek():
+        tidier.step()
+    found = _bare_words(tidier.found)
+    for index, token in enumerate(found):
+        if token.text in INFIX:
+            parts = (nest(found[:index]), nest(found[index + 1 :]))
+            return [Token(INFIX[token.text], found[0].offset, found[-1].end, parts=parts)]
+    return found
+
+
+class Tidier:
+    def __init__(self, stream: Stream, depth: int) -> None:
+        self.stream, self.depth = stream, depth
+        self.found: list[Token] = []
+
+    def step(self) -> None:
+        token = self._next()
+        text = token.text
+        if text == "{":
+            self.stream.stack.append(token)
+            self._splice(token, self.stream.argument(token))
+        elif text in ("}", r"\end"):
+            raise Fault(token.offset, f"`{text}` に対応する始まりがありません。消すか、始まりを補ってください。")
+        elif text in spelling.DECORATIONS:
+            self._decoration(token)
+        elif text in spelling.FONTS | spelling.ACCENTS:
+            self.stream.accept("*")
+            self._styled(token, self.stream.argument(token))
+        elif text in spelling.SWITCHES:
+            rest, self.stream.stack = self.stream.stack[::-1], []
+            self._styled(replace(token, text=spelling.SWITCHES[text]), rest)
+        elif text in spelling.SIZES:
+            self._sized(token)
+        elif text == r"\begin":
+            self._environment(token)
+        elif text not in spelling.SILENT:
+            self.found.append(self._single(token))
+
+    def _next(self) -> Token:
+        token = self.stream.stack.pop()
+        text = spelling.ALIASES.get(token.text, token.text)
+        return token if text == token.text else replace(token, text=text)
+
+    def _single(self, token: Token) -> Token:
+        text, stream = token.text, self.stream
+        if text in spelling.ARITY or text == r"\sqrt":
+            degree = stream.optional() if text in (r"\sqrt", r"\xrightarrow") else None
+            raw = [stream.argument(token) for _ in range(spelling.ARITY.get(text, 1))]
+            return self._command(token, raw, degree)
+        if text in (r"\text", r"\tag", r"\label", r"\eqref", r"\ref"):
+            stream.accept("*")
+            raw_word = stream.argument(token)
+            word = Token(Stream(raw_word).word(token), token.offset, raw_word[-1].end, "text")
+            if text != r"\text":
+                return replace(token, end=word.end, parts=((word,),))
+            return word if word.text else replace(word, text=r"\,", kind="space")
+        if text == "\\\\" and stream.stack and stream.stack[-1].text == "[":
+            ahead = "".join(part.text for part in stream.stack[:-16:-1])
+            if re.match(r"\[\s*-?[\d.]+\s*[a-z]{2}\s*\]", ahead):
+                stream.optional()
+        if text == r"\not" and stream.peek() in ("=", r"\in"):
+            return replace(token, text={"=": r"\ne", r"\in": r"\notin"}[self._next().text])
+        if text == ":" and stream.accept("="):
+            return replace(token, text=":=")
+        if text in "¥￥":
+            raise Fault(token.offset, f"円記号 `{text}` は命令になりません。バックスラッシュ `\\` に直してください。")
+        return Token(text, token.offset, token.end, _kind(text))
+
+    def _command(self, token: Token, raw: list[list[Token]], degree: list[Token] | None) -> Token:
+        for index, argument in enumerate(raw):
+            first = spelling.ALIASES.get(argument[0].text, argument[0].text)
+            if first == "(":
+                cause = f"`{token.text}(` では、括弧の中ではなく `(` だけが引数になります。"
+                raise Fault(token.offset, cause + f"全体なら `{token.text}{{…}}` と波括弧で書いてください。")
+            if index == len(raw) - 1 and first in spelling.FONTS | spelling.ACCENTS | {r"\text", r"\frac", r"\sqrt"}:
+                for _ in range(spelling.ARITY.get(first, 1)):
+                    argument += self.stream.argument(token)
+        parts = [nest(tidy(argument, self.depth)) for argument in [*raw, *([degree] if degree else [])]]
+        if token.text == "^" and parts[0] and all(part.text == r"\prime" for part in parts[0]):
+            self.found += [replace(token, text="'")] * (len(parts[0]) - 1)
+            return replace(token, text="'", end=raw[-1][-1].end)
+        return Token(token.text, token.offset, raw[-1][-1].end, parts=tuple(parts))
+
+    def _splice(self, start: Token, raw: list[Token]) -> None:
+        """Braces are invisible, so they group nothing: `2{a+b}` shows as 2a + b."""
+        inner = tidy(raw[1:-1] if raw[0].text == "{" else raw, self.depth)
+        if not inner and self.stream.peek() == "_":
+            inner = [replace(start, text="{}")]
+        self._stretch(inner, start, raw[-1].end)
+
+    def _stretch(self, inner: list[Token], start: Token, end: int) -> None:
+        if inner:
+            inner[0] = inner[0] if inner[0].text in spelling.RELATIONS else replace(inner[0], offset=start.offset)
+            inner[-1] = replace(inner[-1], end=end)
+        self.found += inner
+
+    def _decoration(self, token: Token) -> None:
+        dropped, keeps = spelling.DECORATIONS[token.text]
+        self.stream.accept("*")
+        label = "".join(self.stream.word(token) for _ in range(dropped))
+        if not keeps:
+            return
+        raw = self.stream.argument(token)
+        if token.text.endswith("brace") and self.stream.peek() in ("_", "^"):
+            raw[-1] = replace(raw[-1], end=self.stream.argument(self.stream.stack.pop())[-1].end)
+        self._splice(token, raw)
+        if self.found and self.found[-1].text in spelling.RELATIONS and label:
+            self.found[-1] = _labelled(self.found[-1], label)
+
+    def _styled(self, style: Token, raw: list[Token]) -> None:
+        inner = [token for token in tidy(raw, self.depth) if token.kind != "space"]
+        end = raw[-1].end if raw else style.end
+        count = next((i for i, token in enumerate(inner) if token.kind not in ("name", "number")), len(inner))
+        if style.text in spelling.ACCENTS and [token.text for token in inner[1:2]] != ["_"]:
+            count = len(inner)
+        word = spell(nest(inner[:count]))
+        if style.text == r"\mathrm" and re.fullmatch(r"d(\\?[a-zA-Z]+)", word) and count == 2:
+            inner[0] = replace(inner[0], text=r"\mathrm{d}")
+        elif count and not (word == "0" and style.text == r"\boldsymbol"):
+            text = spelling.WORDS.get(word) if style.text == r"\mathrm" else None
+            text = text or (r"\mathrm{Var}" if (style.text, word) == (r"\mathbb", "V") else f"{style.text}{{{word}}}")
+            inner[:count] = [Token(text, style.offset, end, "name" if "{" in text else "sign")]
+        self._stretch(inner, style, end)
+
+    def _sized(self, size: Token) -> None:
+        if not self.stream.peek():
+            raise Fault(size.offset, f"`{size.text}` の後に括弧がありません。括弧を続けてください。")
+        token = replace(self._next(), offset=size.offset)
+        if token.text in BARS and size.text in (r"\left", r"\right"):
+            token = replace(token, text=BARS[token.text].split()[size.text == r"\right"])
+        elif token.text in BARS and (size.text == r"\middle" or size.text.endswith("m")):
+            token = replace(token, text=r"\mid")
+        elif token.text in "<>":
+            token = replace(token, text={"<": r"\langle", ">": r"\rangle"}[token.text])
+        if token.text != ".":
+            self.found.append(token)
+        elif size.text == r"\left":
+            self.found.append(replace(token, text=r"\left.", kind="space"))
+        elif size.text == r"\right" and self.found and self.found[-1].kind == "table":
+            if [part.text for part in self.found[-2:-1]] == [r"\{"]:
+                self.found[-2:] = [replace(self.found[-1], text="cases", offset=self.found[-2].offset, end=token.end)]
+
+    def _environment(self, begin: Token) -> None:
+        name = self.stream.word(begin)
+        if name.startswith(("array", "alignat", "alignedat")):
+            self.stream.argument(begin)
+        raw, end = self._until_end(begin, name)
+        inner = tidy(raw, self.depth)
+        in_brace = bool(self.found) and self.found[-1].text == r"\{"
+        if name in spelling.TABLES or in_brace:
+            rows = [row for row in split(inner, "\\\\") if any(token.kind != "space" for token in row)]
+            name = "cases" if name.endswith("cases") else name
+            self.found.append(Token(name, begin.offset, end, "table", tuple(map(tuple, rows))))
+        elif re.fullmatch(ENVIRONMENTS, name):
+            self.found += [token for token in inner if token.text != "\\\\" or not name.startswith("multline")]
+        else:
+            raise Fault(begin.offset, f"環境 `{name}` は読めません。`align` や `pmatrix` などを使ってください。")
+
+    def _until_end(self, begin: Token, name: str) -> tuple[list[Token], int]:
+        raw, depth = [], 0
+        while self.stream.stack:
+            token = self.stream.stack.pop()
+            depth += (token.text == r"\begin") - (token.text == r"\end")
+            if depth < 0:
+                closing = self.stream.argument(token)
+                if Stream(closing).word(token) == name:
+                    return raw, closing[-1].end
+                break
+            raw.append(token)
+        raise Fault(begin.offset, f"環境 `{name}` が閉じていません。`\\end{{{name}}}` を書いてください。")
+
+
+def _kind(text: str) -> str:
+    if text in spelling.SPACES:
+        return "space"
+    if text.isascii() and text.isalnum():
+        return "number" if text.isdigit() else "name"
+    return "name" if text in spelling.GREEK else "sign"
+
+
+def _labelled(relation: Token, label: str) -> Token:
+    """A label over a relation is a hint, except the few that change which relation it is."""
+    word = re.sub(r"\\(text|mathrm|rm)|[^a-zA-Z]", "", label)
+    if relation.text == "=" and word == "def":
+        return replace(relation, text=":=")
+    if relation.text == "=" and word in ("d", "D", "mathcalD"):
+        return replace(relation, text=r"\sim")
+    return replace(relation, parts=((Token(word if word == "iid" else label, relation.offset, relation.end, "text"),),))
+
+
+def _bare_words(tokens: list[Token]) -> list[Token]:
+    """`exp(x)` without its backslash still reads as the function."""
+    for index in range(len(tokens) - 4, -1, -1):
+        if tokens[index].text in "elsct" and [token.text for token in tokens[index + 3 : index + 4]] == ["("]:
+            word = "".join(token.text for token in tokens[index : index + 3])
+            if word in spelling.WORDS and tokens[index].offset + 3 == tokens[index + 2].end:
+                tokens[index : index + 3] = [Token(spelling.WORDS[word], tokens[index].offset, tokens[index + 2].end)]
+    return tokens
+
+
+def nest(tokens: Tokens) -> tuple[Token, ...]:
+    """Pair the brackets and join the digits. Spaces and alignment marks go."""
+    levels: list[list[Token]] = [[]]
+    unseen: dict[int, int] = {}  # where the last `\left.` of each level stood
+    for token in tokens:
+        if token.kind == "text":
+            levels[-1].append(token)
+        elif token.text == r"\left.":
+            unseen[len(levels)] = len(levels[-1])
+        elif token.text in OPENERS:
+            levels.append([token])
+            if len(levels) > DEEPEST:
+                raise Fault(token.offset, TOO_DEEP)
+        elif token.text in CLOSERS and len(levels) > 1 and token.text in OPENERS[levels[-1][0].text]:
+            opener, *inner = levels.pop()
+            levels[-1].append(Token(f"{opener.text} {token.text}", opener.offset, token.end, "bracket", (_pair(inner),)))
+        elif token.text == r"\rvert":
+            if inner := levels[-1][unseen.pop(len(levels), len(levels[-1])) :]:
+                levels[-1][-len(inner) :] = [Token("( )", inner[0].offset, token.offset, "bracket", (_pair(inner),))]
+            levels[-1].append(replace(token, text=r"\mid"))
+        elif token.text in CLOSERS:
+            raise Fault(token.offset, f"`{token.text}` に対応する開き括弧がありません。括弧の対応を直してください。")
+        elif token.kind != "space" and token.text != "&":
+            levels[-1].append(token)
+    if len(levels) > 1:
+        opener = levels[-1][0]
+        raise Fault(opener.offset, f"`{opener.text}` が閉じていません。対になる閉じ括弧を書いてください。")
+    return _pair(levels[0])
+
+
+def _pair(tokens: list[Token]) -> tuple[Token, ...]:
+    """A bar after an operand closes the last open one. A bar that is left over means "given"."""
+    found: list[Token] = []
+    opened: list[int] = []
+    for token in tokens:
+        last = found[-1] if found else token
+        after_operand = last.kind != "sign" or bool(last.parts) or last.text in ("!", "'", r"\infty")
+        if token.text in BARS and opened and found[opened[-1]].text == token.text and after_operand:
+            start = opened.pop()
+            inner = _conditioning(found[start + 1 :])
+            found[start:] = [Token(BARS[token.text], found[start].offset, token.end, "bracket", (inner,))]
+        elif token.kind == "number" and (digits := _digits_before(found)):
+            text = "".join(part.text for part in found[-digits:]) + token.text
+            found[-digits:] = [Token(text, found[-digits].offset, token.end, "number")]
+            if len(text) > LONGEST_NUMBER:
+                raise Fault(token.offset, f"数が長すぎます（上限は {LONGEST_NUMBER} 桁）。指数で書いてください。")
+        else:
+            opened += [len(found)] * (token.text in BARS)
+            found.append(token)
+    return _conditioning(found)
+
+
+def _digits_before(found: list[Token]) -> int:
+    """How many of the last tokens begin the number that a further digit continues."""
+    if found and found[-1].kind == "number":
+        return 1
+    return 2 * (len(found) > 1 and found[-1].text == "." and found[-2].text.isdigit())
+
+
+def _conditioning(tokens: list[Token]) -> tuple[Token, ...]:
+    return tuple(replace(token, text=r"\mid") if token.text in BARS else token for token in tokens)

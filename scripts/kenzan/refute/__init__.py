@@ -1,0 +1,1 @@
+"""Look for a counterexample with exact and ball arithmetic. Nothing here knows of the prover or of SymPy."""

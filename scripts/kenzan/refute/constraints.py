@@ -1,0 +1,148 @@
+"""Make a model meet the givens that are not built into it, and check that it meets them all."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import islice
+
+from flint import arb, arb_mat, fmpq
+
+from kenzan.refute.evaluate import Locals
+from kenzan.refute.models import Key, Model, unquantified
+from kenzan.refute.numbers import Inconclusive, Value, blurred, entries, radius, size
+from kenzan.tree import Node, names, var, within
+
+PROBES = [fmpq(*ratio) for step in (1, 3, 7, 13, 25, 60, 400) for ratio in ((step, 8), (-step, 8))] + [fmpq(0)]
+MOST_INSTANCES = 400
+
+
+def instances(model: Model, given: Node) -> Iterator[tuple[Node, Locals]]:
+    """A universal given at every cell of a set, and at the real arguments that matter in this model."""
+    statement, quantifiers = unquantified(given)
+    spoken = names(statement)
+
+    def extend(at: Locals, rest: list[Node]) -> Iterator[Locals]:
+        if not rest:
+            yield at
+            return
+        quantifier = rest[0]
+        if quantifier.domain.op == "set":
+            points = [cell for cell, _ in model.cells(quantifier.domain.name)]
+        else:
+            used = [arg for name, args, _ in model.asked if name in spoken for arg in args if isinstance(arg, fmpq)]
+            continuous = spoken & model.plan.smooth.keys()
+            points = list(dict.fromkeys([*used, *map(fmpq, (1, 2, 3)), *(PROBES if continuous else ())]))
+        conditions = [*within(var(quantifier.name), quantifier.domain), quantifier.condition]
+        for point in points:
+            here = {**at, quantifier.name: point}
+            if all(model.evaluator.holds(condition, here) for condition in conditions):
+                yield from extend(here, rest[1:])
+
+    return ((statement, at) for at in islice(extend({}, quantifiers), MOST_INSTANCES))
+
+
+def _is_built_in(model: Model, given: Node) -> bool:
+    plan = model.plan
+    if any(total.given == given for total in plan.totals.values()):
+        return True
+    return any(
+        bound.given == given and bound.limit.op == "num" and bound.sign not in ("=", r"\ne")
+        for name in names(given) & plan.smooth.keys() - plan.totals.keys()
+        for bound in plan.bounds.get(name, ())
+        if all(other.limit.op == "num" for other in plan.bounds[name])
+    )
+
+
+def _meets(model: Model, statement: Node, at: Locals) -> bool:
+    if statement.op != "rel" or statement.name != "=":
+        return model.evaluator.holds(statement, at)
+    left, right = (model.evaluator.value(side, at) for side in statement.args)
+    if not all(arb(entry).is_finite() for entry in entries(left) + entries(right)):
+        return bool(left == right)
+    gap = left - right
+    sharp = radius(gap) <= 1000 * model.evaluator.tolerance * (1 + size(left))
+    return bool(sharp and all(arb(entry).contains(0) for entry in entries(gap)))
+
+
+def satisfied(model: Model) -> bool:
+    for name, total in model.plan.totals.items():
+        if name not in model.plan.smooth and not all(_meets(model, *each) for each in instances(model, total.given)):
+            return False
+    givens = [given for given in model.problem.givens if not _is_built_in(model, given)]
+    return all(_meets(model, statement, at) for given in givens for statement, at in instances(model, given))
+
+
+def enforce(model: Model) -> None:
+    """Solve each equation among the givens by moving some of the values that it reads."""
+    rng, used = model.palette.rng, set[Key]()
+    for given in (given for given in model.problem.givens if not _is_built_in(model, given)):
+        for statement, at in list(instances(model, given)) if unquantified(given)[0].op in ("rel", "or") else ():
+            while statement.op == "or" and statement.args:
+                statement = rng.choice(statement.args)
+            if statement.op != "rel" or statement.name != "=":
+                continue
+            model.forget()
+            before, model.asked = model.asked, {}
+            met = _meets(model, statement, at)
+            read, model.asked = list(model.asked), before | model.asked
+            if not met:
+                _solve(model, statement, at, read, used)
+            used.update(read)
+
+
+def _solve(model: Model, equation: Node, at: Locals, read: list[Key], used: set[Key]) -> None:
+    rng = model.palette.rng
+    movable = [key for key in read if model.problem.declared(key[0]).values.op != "set"]
+    movable = [key for key in movable if model.problem.declared(key[0]).values.op != "range"] or movable
+    if not movable:
+        raise Inconclusive
+    chosen = rng.choice([key for key in movable if key not in used] or movable)
+    if isinstance(model.table[chosen], arb_mat):
+        _shape_matrix(model, equation, at, chosen)
+        return
+    move = rng.choice(("one", "scale", "shift"))
+    start = {key: model.table[key] for key in movable if key == chosen or (move != "one" and key[0] == chosen[0])}
+
+    def gap(t: Value) -> Value:
+        model.table.update({key: value * (1 + t) if move == "scale" else value + t for key, value in start.items()})
+        model.forget()
+        return entries(model.evaluator.value(equation.args[0] - equation.args[1], at))[0]
+
+    gap(_root(gap))
+
+
+def _shape_matrix(model: Model, equation: Node, at: Locals, key: Key) -> None:
+    """The usual equations on a matrix ask for a symmetric, a diagonal or an orthogonal one, or only fix its scale."""
+    matrix = model.table[key]
+    rows, columns = matrix.nrows(), matrix.ncols()
+    unit = arb_mat(rows, columns, [int(row == column) for row in range(rows) for column in range(columns)])
+    candidates = [unit, 0 * unit]
+    if rows == columns:
+        skew = matrix - matrix.transpose()
+        candidates[:0] = [matrix + matrix.transpose(), skew, (unit - skew) * (unit + skew).inv()]
+    if model.problem.declared(key[0]).values.name == "definite":
+        candidates = [unit]
+    for candidate in candidates:
+        model.table[key] = candidate
+        model.forget()
+        if _meets(model, equation, at):
+            return
+
+
+def _root(f: Callable[[Value], Value]) -> Value:
+    """By the secant method: exactly if the root is a simple fraction, else as a ball around it."""
+    a, b = fmpq(0), fmpq(1, 4)
+    at_a, at_b = f(a), f(b)
+    for _ in range(40):
+        slope = (at_b - at_a) / (b - a)
+        if not slope != 0:
+            break
+        a, at_a, b = b, at_b, b - at_b / slope
+        b = b if isinstance(b, fmpq) and b.height_bits() < 64 else arb(b).mid()
+        if not abs(b) < 10**9:
+            break
+        if (at_b := f(b)) == 0:
+            return b
+        if arb(at_b).contains(0) or size(b - a) < 1e-45:
+            simple = fmpq(*Fraction(float(b)).limit_denominator(10_000).as_integer_ratio())
+            return simple if f(simple) == 0 else blurred(arb(b), 4 * size(at_b / slope))
+    raise Inconclusive

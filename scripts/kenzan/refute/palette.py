@@ -1,0 +1,75 @@
+"""Which numbers to try."""
+
+from dataclasses import dataclass
+from random import Random
+
+from flint import arb, fmpq
+
+from kenzan.refute.numbers import Inconclusive, Value
+
+SMALL = [fmpq(*ratio) for ratio in ((1, 1), (2, 1), (1, 2), (3, 1), (1, 1), (2, 1), (-1, 1), (0, 1), (-2, 1), (1, 4))]
+
+
+@dataclass(frozen=True)
+class Range:
+    low: Value | None = None
+    high: Value | None = None
+    edges: tuple[Value, ...] = ()  # the ends that belong to it
+
+    def admits(self, value: Value) -> bool:
+        inside = (self.low is None or value > self.low) and (self.high is None or value < self.high)
+        return bool(inside or any(value == edge for edge in self.edges))
+
+
+@dataclass(frozen=True)
+class Palette:
+    """`small` makes readable counterexamples, `generic` avoids coincidences, `wide` visits the extremes."""
+
+    style: str
+    rng: Random
+    literals: tuple[fmpq, ...] = ()  # the claim's own numbers, near which a false claim often fails
+
+    def _real(self) -> fmpq:
+        rng = self.rng
+        if self.style == "small":
+            return rng.choice(SMALL)
+        value = fmpq(rng.randint(3, 26), rng.choice((7, 8, 11)))
+        if self.style == "wide":
+            if self.literals and rng.random() < 0.4:
+                return rng.choice((1, 1, -1)) * rng.choice(self.literals) * rng.choice((1, 1, 2, fmpq(1, 2), 1 + value / 64))
+            value *= fmpq(10) ** rng.choice((0, 0, 0, 1, 1, -1, -1, 2, -2, 4, -4))
+        return value * rng.choice((1, 1, -1))
+
+    def real(self, allowed: Range) -> Value:
+        if allowed.edges and self.style != "generic" and self.rng.random() < 0.25:
+            return self.rng.choice(allowed.edges)
+        for _ in range(0 if self.style == "wide" and self.rng.random() < 0.5 else 6):
+            if allowed.admits(value := self._real()):
+                return value
+        step = abs(self._real()) or fmpq(1)
+        if allowed.low is not None and allowed.high is not None:
+            return allowed.low + (allowed.high - allowed.low) * step / (1 + step)
+        return allowed.low + step if allowed.low is not None else allowed.high - step if allowed.high is not None else self._real()
+
+    def whole(self, allowed: Range) -> fmpq:
+        steps = {"small": (0, 1, 1, 1, 2), "generic": (1, 2, 2, 3), "wide": (0, 0, 1, 3, 4, 5, 6, 8, 11, 17, 40, 100)}
+        step = self.rng.choice(steps[self.style])
+        low, high = (_nearest(end, allowed, side) for end, side in ((allowed.low, 1), (allowed.high, -1)))
+        if self.style == "wide" and self.literals and self.rng.random() < 0.3:
+            near = fmpq(self.rng.choice(self.literals).floor() + self.rng.choice((-1, 0, 1)))
+            if allowed.admits(near):
+                return near
+        if low is not None and high is not None:
+            return fmpq(low + step % (max(high - low, 0) + 1) if self.rng.random() < 0.7 else high)
+        return fmpq(low + step if low is not None else high - step if high is not None else step * self.rng.choice((1, 1, -1)))
+
+
+def _nearest(end: Value | None, allowed: Range, side: int) -> int | None:
+    """The first integer inside the range, coming from this end."""
+    if end is None:
+        return None
+    floor = end.floor() if isinstance(end, fmpq) else arb(end).floor().unique_fmpz()
+    if floor is None:
+        raise Inconclusive
+    start = int(floor)
+    return next((start + side * step for step in (0, 1) if allowed.admits(fmpq(start + side * step))), start)

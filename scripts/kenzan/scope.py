@@ -1,0 +1,119 @@
+"""What the names of a page mean at one point of reading it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from kenzan.problem import Declaration
+from kenzan.tree import INTEGERS, Node, names, var
+
+# A random variable is a function of one outcome, and an expectation an integral against its probability.
+SAMPLE_SPACE = Node("set", name=r"\Omega")
+OUTCOME = var(r"\omega_{*}")
+PROBABILITY = Node("call", (OUTCOME,), r"\mathbb{P}")
+
+
+@dataclass(frozen=True)
+class Given:
+    statement: Node
+    text: str  # as the author wrote it
+
+
+@dataclass(frozen=True)
+class Definition:
+    parameters: tuple[str, ...]  # subscripts first
+    body: Node  # with the definitions that it uses written out, each inside a `named` node
+
+
+@dataclass(frozen=True)
+class Background:
+    """What is known about some names."""
+
+    givens: tuple[Given, ...] = ()
+    declarations: tuple[Declaration, ...] = ()
+
+
+@dataclass
+class Scope:
+    declarations: dict[str, Declaration] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    givens: list[Given] = field(default_factory=list)
+    imported: dict[str, Background] = field(default_factory=dict)  # each under its own page's givens
+    unusable: dict[str, str] = field(default_factory=dict)  # why: two pages disagree, or the definition is unreadable
+    declared: set[str] = field(default_factory=set)  # the variables that the givens speak of
+    seen: set[str] = field(default_factory=set)  # every name used so far, and so no longer fresh
+    # From a look over the whole page, before any of it is parsed:
+    numbers: set[str] = field(default_factory=set)  # somewhere not followed by a bracket
+    indices: set[str] = field(default_factory=lambda: set("ijklmn"))
+    families: set[str] = field(default_factory=set)
+    ranges: dict[str, set[Node]] = field(default_factory=dict)  # the ranges that each index has run over
+
+    def knows(self, name: str) -> bool:
+        return name in self.declarations or name in self.definitions or name in self.declared
+
+    def arity(self, name: str) -> int | None:
+        """How many arguments follow the name in brackets; None if the page does not say."""
+        if name in self.definitions:
+            return len(self.definitions[name].parameters) - name.count("#")
+        if name in self.declarations:
+            return len(self.declarations[name].domain) - name.count("#")
+        return None
+
+    def is_index(self, name: str) -> bool:
+        return name in self.indices or (name in self.declarations and self.declarations[name].values == INTEGERS)
+
+    def shape(self, name: str) -> tuple[Node, ...]:
+        values = self.declarations[name].values if name in self.declarations else None
+        return values.args if values and values.op == "matrices" else ()
+
+    def is_random(self, name: str) -> bool:
+        return name in self.declarations and self.declarations[name].domain[-1:] == (SAMPLE_SPACE,)
+
+    def law(self, name: str) -> Node | None:
+        return self.declarations[name].law if name in self.declarations else None
+
+    def release(self, name: str) -> None:
+        """Let the page give its own meaning to a name that a used page brought."""
+        if name in self.imported:
+            del self.imported[name]
+            self.unusable.pop(name, None)
+            self.definitions.pop(name, None)
+            self.declarations.pop(name, None)
+
+    def background(self, spoken: Iterable[str], extra: Iterable[Given] = ()) -> Background:
+        """The givens that bear on the names, directly or through one another."""
+        found = set(spoken)
+        pool, kinds = [*self.givens], dict(self.declarations)
+        for origin in (self.imported[name] for name in sorted(found & self.imported.keys())):
+            own = self.declared | {name for name in self.declarations if name not in self.imported}
+            pool += [given for given in origin.givens if not names(given.statement) <= own]
+            kinds = {entry.name: entry for entry in origin.declarations if entry.name not in own} | kinds
+        chosen = dict.fromkeys(extra)
+        found.update(*(names(given.statement) for given in chosen))
+        size = -1
+        while size < len(found):
+            size = len(found)
+            for entry in (kinds[name] for name in found & kinds.keys()):
+                found.update(*map(names, (entry.values, *entry.domain, *([entry.law] if entry.law else []))))
+            for given in pool:
+                if (mentioned := names(given.statement)) & found or not mentioned:
+                    found |= mentioned
+        givens = [given for given in pool if names(given.statement) <= found]
+        return Background((*dict.fromkeys([*givens, *chosen]),), tuple(kinds[name] for name in sorted(found & kinds.keys())))
+
+    def adopt(self, other: "Scope") -> None:
+        """Take over a used page's definitions, functions and families."""
+        functions = {name: entry for name, entry in other.declarations.items() if entry.domain}
+        for name, meaning in (other.definitions | functions).items():
+            if name in other.unusable or (self.definitions | self.declarations).get(name, meaning) != meaning:
+                cause = f"`uses:` の複数のページが `{name.replace('#', 'n')}` に別々の意味を与えています。"
+                self.unusable[name] = cause + "どちらかの名前を変えるか、このページで定義し直してください。"
+            if isinstance(meaning, Definition):
+                self.definitions[name] = meaning
+                spoken = (names(meaning.body) - set(meaning.parameters)) | definitions_in(meaning.body)
+            else:
+                self.declarations[name], spoken = meaning, frozenset()
+            self.imported.setdefault(name, other.background(spoken | {name}))
+
+
+def definitions_in(node: Node) -> frozenset[str]:
+    return frozenset(part.name for part in node.walk() if part.op == "named")

@@ -1,0 +1,219 @@
+"""The one form of a formula: a small frozen tree.
+
+    num var pi infinity       leaves; `call` applies an undefined function or family (`x_{#}` is x with an index)
+    add mul div pow           arithmetic; the other pointwise functions are in `vocabulary.PRIMITIVES`
+    cases                     value, condition, value, condition, ...: the first that holds
+    sum prod int sup inf      binders: `name` is the variable, the arguments are (body, condition, domain);
+    lim diff all              `greatest` and `least` are a sup and an inf that must be attained
+    expect                    the expectation over every draw of the independent families
+    rel and or not            statements; `member` says that a value lies in a set
+    range interval set        domains: consecutive integers, real numbers, an abstract set; `approach` is a limit's
+    scale matmul transpose    matrices, with inverse, det, trace, entry, identity and matrix (written out)
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import lru_cache
+
+BINDERS = frozenset({"sum", "prod", "int", "sup", "inf", "greatest", "least", "lim", "diff", "all", "order"})
+EXTREMA = {"sup": 1, "greatest": 1, "inf": -1, "least": -1}
+CONVERSE = {"=": "=", r"\ne": r"\ne", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
+NEGATION = {"=": r"\ne", r"\ne": "=", "<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<"}
+
+
+class Node:
+    __slots__ = ("_hash", "args", "free", "name", "op", "size")
+
+    def __init__(self, op: str, args: Iterable["Node"] = (), name: str = "") -> None:
+        self.op = op
+        self.args: tuple[Node, ...] = tuple(args)
+        self.name = name
+        self._hash = hash((op, self.args, name))
+        self.size: int = 1 + sum(arg.size for arg in self.args)
+        free = frozenset([name] if op == "var" else ()).union(*(arg.free for arg in self.args))
+        self.free: frozenset[str] = (free - {name}) | self.domain.free if op in BINDERS else free
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Node)
+            and (self._hash, self.op, self.name) == (other._hash, other.op, other.name)
+            and self.args == other.args
+        )
+
+    def __repr__(self) -> str:
+        return f"({' '.join([self.op, self.name, *map(repr, self.args)])})"
+
+    def __reduce__(self) -> tuple[type["Node"], tuple[str, tuple["Node", ...], str]]:
+        # String hashes differ between processes, so the cached one must not travel.
+        return Node, (self.op, self.args, self.name)
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.name)
+
+    @property
+    def body(self) -> "Node":
+        return self.args[0]
+
+    @property
+    def condition(self) -> "Node":
+        return self.args[1]
+
+    @property
+    def domain(self) -> "Node":
+        return self.args[2]
+
+    def map(self, change: Callable[["Node"], "Node"]) -> "Node":
+        return Node(self.op, map(change, self.args), self.name) if self.args else self
+
+    def walk(self) -> Iterator["Node"]:
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(node.args))
+
+    def has(self, *ops: str) -> bool:
+        return any(node.op in ops for node in self.walk())
+
+    def __add__(self, other: "Node | int") -> "Node":
+        return Node("add", (self, _node(other)))
+
+    def __sub__(self, other: "Node | int") -> "Node":
+        return self + -_node(other)
+
+    def __mul__(self, other: "Node | int") -> "Node":
+        return Node("mul", (self, _node(other)))
+
+    def __truediv__(self, other: "Node | int") -> "Node":
+        return Node("div", (self, _node(other)))
+
+    def __pow__(self, other: "Node | int") -> "Node":
+        return Node("pow", (self, _node(other)))
+
+    def __neg__(self) -> "Node":
+        return num(-self.value) if self.op == "num" else Node("mul", (num(-1), self))
+
+
+def num(value: Fraction | int) -> Node:
+    return Node("num", name=str(value))
+
+
+def _node(value: Node | int) -> Node:
+    return num(value) if isinstance(value, int) else value
+
+
+def var(name: str) -> Node:
+    return Node("var", name=name)
+
+
+def apply(op: str, *args: Node) -> Node:
+    return Node(op, args)
+
+
+def rel(left: Node, sign: str, right: Node | int) -> Node:
+    return Node("rel", (left, _node(right)), sign)
+
+
+def joined(op: str, parts: Iterable[Node]) -> Node:
+    """`add`, `mul`, `and` or `or` of any number of parts."""
+    found = [part for part in parts if not (op == "and" and part == TRUE)]
+    if not found and op in ("add", "mul"):
+        return num(int(op == "mul"))
+    return found[0] if len(found) == 1 else Node(op, found)
+
+
+def conjuncts(statement: Node) -> list[Node]:
+    return [part for arg in statement.args for part in conjuncts(arg)] if statement.op == "and" else [statement]
+
+
+def negated(statement: Node) -> Node:
+    if statement.op == "rel":
+        return Node("rel", statement.args, NEGATION[statement.name])
+    return apply("not", statement)
+
+
+TRUE = Node("and")
+ZERO, ONE, HALF = num(0), num(1), num(Fraction(1, 2))
+PI, INFINITY = Node("pi"), Node("infinity")
+E = apply("exp", ONE)
+REALS = Node("interval", (-INFINITY, INFINITY), "()")
+INTEGERS = apply("range", -INFINITY, INFINITY)
+
+
+def bind(op: str, name: str, body: Node, domain: Node, condition: Node = TRUE) -> Node:
+    return Node(op, (body, condition, domain), name)
+
+
+def infinite(node: Node) -> int:
+    """1 for infinity, -1 for minus infinity, 0 for anything else."""
+    return (node == INFINITY) - (node == REALS.args[0])
+
+
+def fresh(name: str, taken: Iterable[str]) -> str:
+    names = set(taken)
+    while name in names:
+        name += "'"
+    return name
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """Replace free variables, renaming any binder that would capture a variable of the values."""
+    values = {name: value for name, value in values.items() if name in node.free}
+    if not values:
+        return node
+    if node.op == "var":
+        return values[node.name]
+    if node.op not in BINDERS:
+        return node.map(lambda arg: substitute(arg, values))
+    inner = {name: value for name, value in values.items() if name != node.name}
+    name = fresh(node.name, node.free.difference([node.name]).union(*(value.free for value in inner.values())))
+    inner[node.name] = var(name)
+    body, condition = substitute(node.body, inner), substitute(node.condition, inner)
+    return bind(node.op, name, body, substitute(node.domain, values), condition)
+
+
+def renamed(binder: Node, taken: Iterable[str]) -> Node:
+    """The same binder, with a variable that is none of the taken names."""
+    name = fresh(binder.name, binder.free.union(taken))
+    values = {binder.name: var(name)}
+    return bind(binder.op, name, substitute(binder.body, values), binder.domain, substitute(binder.condition, values))
+
+
+@lru_cache(maxsize=4096)
+def names(node: Node) -> frozenset[str]:
+    """The free variables, undefined functions and abstract sets that a formula speaks of."""
+    return node.free | {part.name for part in node.walk() if part.op in ("call", "set")}
+
+
+def within(value: Node, domain: Node) -> list[Node]:
+    """Membership of a domain, as statements."""
+    if domain.op not in ("interval", "range"):
+        return [apply("member", value, domain)]
+    low, high = domain.args
+    found = [apply("member", value, INTEGERS)] if domain.op == "range" else []
+    if not infinite(low):
+        found.append(rel(value, ">" if domain.name.startswith("(") else r"\ge", low))
+    if not infinite(high):
+        found.append(rel(value, "<" if domain.name.endswith(")") else r"\le", high))
+    return found
+
+
+def match(pattern: Node, node: Node, variables: frozenset[str], found: dict[str, Node]) -> bool:
+    """Whether the pattern becomes the node for some values of the variables, which are added to `found`."""
+    if pattern.op == "var" and pattern.name in variables:
+        return found.setdefault(pattern.name, node) == node
+    if (pattern.op, len(pattern.args)) != (node.op, len(node.args)):
+        return False
+    if pattern.op in BINDERS:
+        # The marker is no variable of any page, so a value that holds it would leave its binder.
+        marker = f"<{pattern.size}>"
+        parts = [[substitute(arg, {side.name: var(marker)}) for arg in side.args[:2]] for side in (pattern, node)]
+        pairs = [*zip(*parts, strict=True), (pattern.domain, node.domain)]
+        matches = all(match(left, right, variables, found) for left, right in pairs)
+        return matches and not any(marker in value.free for value in found.values())
+    pairs = list(zip(pattern.args, node.args, strict=True))
+    return pattern.name == node.name and all(match(left, right, variables, found) for left, right in pairs)
