@@ -25,7 +25,9 @@ def _power(base: Node, exponent: Node, smooth: bool) -> Node:
     if exponent.op == "num":
         return positive if smooth or exponent.value < 0 else rel(base, r"\ge", 0)
     at_zero = [] if smooth else [apply("and", rel(base, r"\ge", 0), rel(exponent, r"\ge", 0))]
-    return apply("or", positive, *at_zero, apply("and", whole(exponent), apply("or", nonzero, rel(exponent, r"\ge", 0))))
+    return apply(
+        "or", positive, *at_zero, apply("and", whole(exponent), apply("or", nonzero, rel(exponent, r"\ge", 0)))
+    )
 
 
 def local(node: Node, problem: Problem, varying: frozenset[str] = frozenset()) -> list[Node]:
@@ -51,7 +53,9 @@ def local(node: Node, problem: Problem, varying: frozenset[str] = frozenset()) -
             return [part for arg, domain in domains if domain != REALS for part in within(arg, domain)]
         case "entry":
             sizes = zip(args[1:], shape(args[0], problem), strict=True)
-            return [part for index, size in sizes for part in within(index, apply("range", Node("num", name="1"), size))]
+            return [
+                part for index, size in sizes for part in within(index, apply("range", Node("num", name="1"), size))
+            ]
         case "range":
             return [whole(end) for end in args if not infinite(end)]
         case "infinity":

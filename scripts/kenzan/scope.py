@@ -98,7 +98,9 @@ class Scope:
                 if (mentioned := names(given.statement)) & found or not mentioned:
                     found |= mentioned
         givens = [given for given in pool if names(given.statement) <= found]
-        return Background((*dict.fromkeys([*givens, *chosen]),), tuple(kinds[name] for name in sorted(found & kinds.keys())))
+        return Background(
+            (*dict.fromkeys([*givens, *chosen]),), tuple(kinds[name] for name in sorted(found & kinds.keys()))
+        )
 
     def adopt(self, other: "Scope") -> None:
         """Take over a used page's definitions, functions and families."""

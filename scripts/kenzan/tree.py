@@ -1,14 +1,14 @@
 """The one form of a formula: a small frozen tree.
 
-    num var pi infinity       leaves; `call` applies an undefined function or family (`x_{#}` is x with an index)
-    add mul div pow           arithmetic; the other pointwise functions are in `vocabulary.PRIMITIVES`
-    cases                     value, condition, value, condition, ...: the first that holds
-    sum prod int sup inf      binders: `name` is the variable, the arguments are (body, condition, domain);
-    lim diff all              `greatest` and `least` are a sup and an inf that must be attained
-    expect                    the expectation over every draw of the independent families
-    rel and or not            statements; `member` says that a value lies in a set
-    range interval set        domains: consecutive integers, real numbers, an abstract set; `approach` is a limit's
-    scale matmul transpose    matrices, with inverse, det, trace, entry, identity and matrix (written out)
+num var pi infinity       leaves; `call` applies an undefined function or family (`x_{#}` is x with an index)
+add mul div pow           arithmetic; the other pointwise functions are in `vocabulary.PRIMITIVES`
+cases                     value, condition, value, condition, ...: the first that holds
+sum prod int sup inf      binders: `name` is the variable, the arguments are (body, condition, domain);
+lim diff all              `greatest` and `least` are a sup and an inf that must be attained
+expect                    the expectation over every draw of the independent families
+rel and or not            statements; `member` says that a value lies in a set
+range interval set        domains: consecutive integers, real numbers, an abstract set; `approach` is a limit's
+scale matmul transpose    matrices, with inverse, det, trace, entry, identity and matrix (written out)
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping

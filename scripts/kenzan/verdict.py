@@ -54,6 +54,8 @@ class Outcome:
     samples: int = 0
     counterexample: Counterexample | None = None
     citations: tuple[Citation, ...] = ()  # cited here, or by a fact that this step rests on
+    facts: tuple[int, ...] = ()  # which of the problem's facts the proof used
+    faulty: bool = False  # unknown for a reason that no citation can excuse
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,11 @@ def _region(parser: Parser, operator: Token, name: str, above: Tokens, body: Nod
         raise Fault(operator.offset, "ベクトルや行列についての積分は検算できません。成分ごとの積分で書いてください。")
     if above:
         return Node("interval", (parser.read(operands[-1]), parser.read(above)), "()"), TRUE
-    if below and signs in ([], [r"\in"]) and not (len(below) == 1 and any(map(is_relation, below[0].inside if below[0].parts else ()))):
+    if (
+        below
+        and signs in ([], [r"\in"])
+        and not (len(below) == 1 and any(map(is_relation, below[0].inside if below[0].parts else ())))
+    ):
         domain = read_set(parser, operands[-1])
     else:
         condition = read_statement(parser.within(below, name), below) if below else TRUE
@@ -123,9 +127,13 @@ def _derivative(parser: Parser) -> list[Factor] | None:
     letters = [name.text() for name, point in zip(targets, points, strict=False) if point.op not in ("call", "entry")]
     body, spilled = (parser.read(operand, *letters), []) if operand else _operand(parser, fraction, letters)
     for name, point in zip(targets, points, strict=False):
-        body = _differentiate(fraction, body, name.text(), point if point.op != "named" or len(points) == 1 else var(name.text()))
+        body = _differentiate(
+            fraction, body, name.text(), point if point.op != "named" or len(points) == 1 else var(name.text())
+        )
     if len(points) > 1:
-        body = substitute(body, {name.text(): point for name, point in zip(targets, points, strict=True) if point.op == "named"})
+        body = substitute(
+            body, {name.text(): point for name, point in zip(targets, points, strict=True) if point.op == "named"}
+        )
     body = body / (num(2) * points[0]) if squared else body
     return [Factor(parser.postfix(body) if operand else body, fraction), *spilled]
 
@@ -138,7 +146,9 @@ def _scripts(name: Name) -> list[Token]:
 
 def _operand(parser: Parser, fraction: Token, letters: list[str]) -> tuple[Node, list[Factor]]:
     factors, rest = take_body(parser, *letters)
-    if factors[0].token.text in BRACKETS and any(factor.node.free & set(letters) for factor in factors[1:] if factor.token.text != "/"):
+    if factors[0].token.text in BRACKETS and any(
+        factor.node.free & set(letters) for factor in factors[1:] if factor.token.text != "/"
+    ):
         parser.ambiguous(fraction, r"\left(\frac{d}{dx} f\right) g", r"\frac{d}{dx} \left[f g\right]")
     return product(factors), rest
 
@@ -149,7 +159,9 @@ def _differentiate(fraction: Token, body: Node, name: str, point: Node) -> Node:
     if point.op == "named" and name not in body.free and body.free & point.free:
         # The inverse function rule, for d(tau)/dz where z is defined from tau.
         if body.op != "var":
-            raise Fault(fraction.offset, f"`{name}` で微分するとき何を固定するか分かりません。`{name}` の式で書いてください。")
+            raise Fault(
+                fraction.offset, f"`{name}` で微分するとき何を固定するか分かりません。`{name}` の式で書いてください。"
+            )
         return ONE / bind("diff", body.name, point, body)
     return bind("diff", name, body, point)
 
@@ -184,7 +196,8 @@ def evaluated(parser: Parser, body: Tokens, mark: Token) -> Node:
         return substitute(formula, {letter: low})
     ends = ((parser.read(sides(above)[0][-1]), "-"), (low, "+"))
     top, bottom = (
-        bind("lim", letter, formula, Node("approach", (end,), "" if end.has("infinity") else side)) for end, side in ends
+        bind("lim", letter, formula, Node("approach", (end,), "" if end.has("infinity") else side))
+        for end, side in ends
     )
     return top - bottom
 
@@ -206,8 +219,16 @@ def bars_to_brackets(tokens: Tokens) -> list[Token]:
     found: list[Token] = []
     for index, token in enumerate(tokens):
         if token.text == r"\mid" and found and [part.text for part in tokens[index + 1 : index + 2]] in (["_"], ["^"]):
-            start = max((at + 1 for at, part in enumerate(found) if part.text in ("+", "-") or is_relation(part)), default=0)
-            found[start:] = [Token("[ ]", found[min(start, len(found) - 1)].offset, token.end, "bracket", (tuple(found[start:]),))]
+            start = max(
+                (at + 1 for at, part in enumerate(found) if part.text in ("+", "-") or is_relation(part)), default=0
+            )
+            found[start:] = [
+                Token("[ ]", found[min(start, len(found) - 1)].offset, token.end, "bracket", (tuple(found[start:]),))
+            ]
         else:
-            found.append(replace(token, parts=tuple(tuple(bars_to_brackets(part)) for part in token.parts)) if token.kind == "bracket" or token.text == r"\frac" else token)
+            found.append(
+                replace(token, parts=tuple(tuple(bars_to_brackets(part)) for part in token.parts))
+                if token.kind == "bracket" or token.text == r"\frac"
+                else token
+            )
     return found

@@ -128,7 +128,10 @@ def _take_notes(line: Tokens) -> Row:
         if token.text == r"\because":
             bracketed = bool(index) and _ink(row.tokens[:index] + [token])[-2:][0].text == "("  # noqa: RUF005
             opener = max(i for i in range(index) if row.tokens[i].text == "(") if bracketed else index
-            row.because, row.tokens = _trimmed(row.tokens[index + 1 :])[: -1 if bracketed else None], row.tokens[:opener]
+            row.because, row.tokens = (
+                _trimmed(row.tokens[index + 1 :])[: -1 if bracketed else None],
+                row.tokens[:opener],
+            )
             break
     row.tokens = _take_conditions(row.tokens, row.conditions)
     if (hint := _take_conditions(row.because, found := [])) and len(hint) < len(row.because):

@@ -45,7 +45,9 @@ def arguments_of(head: Tokens, sign: Token) -> list[str]:
     choices = {tuple(name.text() for name in found if name) for found in lists if all(found)}
     if len(choices) != 1:
         cause = "何の関数として比例するのか分かりません。"
-        raise Fault(sign.offset, cause + r"`p(\theta \mid x) \propto \dots` のように、関数を 1 つ左端に置いてください。")
+        raise Fault(
+            sign.offset, cause + r"`p(\theta \mid x) \propto \dots` のように、関数を 1 つ左端に置いてください。"
+        )
     return list(choices.pop())
 
 

@@ -45,7 +45,9 @@ def define(parser: Parser, head: Tokens, body: Tokens) -> tuple[Node, list[str]]
         value = parser.read(body, *letters, *parameters)
     except Fault:
         if not scope.knows(text := name.template(len(letters)) if letters else name.text()):
-            scope.unusable[text] = f"`{name.text()}` の定義を読めないため、この式も読めません。先に定義を直してください。"
+            scope.unusable[text] = (
+                f"`{name.text()}` の定義を読めないため、この式も読めません。先に定義を直してください。"
+            )
         raise
     if not all(scope.is_index(letter) or letter in value.free for letter in letters):
         letters = []
@@ -80,7 +82,9 @@ def _declare(scope: Scope, entry: Declaration, offset: int) -> None:
     old = scope.declarations.get(entry.name, Declaration(entry.name, domain=entry.domain))
     kinds = {old.values, entry.values} - {REALS}
     if old.domain != entry.domain or len({(kind.op, kind.args, kind.op == "set" and kind.name) for kind in kinds}) > 1:
-        raise Fault(offset, f"`{entry.name.replace('#', 'i')}` の宣言が前のものと食い違います。1 つにまとめてください。")
+        raise Fault(
+            offset, f"`{entry.name.replace('#', 'i')}` の宣言が前のものと食い違います。1 つにまとめてください。"
+        )
     values = max(kinds, key=lambda kind: kind.name, default=REALS)
     scope.declarations[entry.name] = replace(entry, values=values, law=entry.law or old.law)
 
@@ -133,7 +137,11 @@ def _constraints(parser: Parser, clause: Tokens) -> list[Node]:
     scope = parser.scope
     operands, relations = sides(clause)
     if [token.text for token in relations] == [r"\succ"] and spell(operands[1]) in ("0", "O"):
-        return [part for subject in _subjects(parser, operands[0]) or [("", 0)] for part in _definite(scope, *subject, clause[0])]
+        return [
+            part
+            for subject in _subjects(parser, operands[0]) or [("", 0)]
+            for part in _definite(scope, *subject, clause[0])
+        ]
     if not any(map(is_relation, clause)):
         raise Fault(clause[0].offset, r"前提に関係がありません。`a > 0` や `n \in \mathbb{N}` のように書いてください。")
     found = []
@@ -167,7 +175,9 @@ def _definite(scope: Scope, name: str, count: int, token: Token) -> list[Node]:
 def _for_all(scope: Scope, statement: Node) -> Node:
     """`p_i > 0` holds for every index, and `f(x) > 0` for every x that the givens do not otherwise speak of."""
     calls = [node for node in statement.walk() if node.op == "call"]
-    indices = {arg.name for call in calls for arg in call.args[: call.name.count("#")] if arg.op == "var"} & statement.free
+    indices = {
+        arg.name for call in calls for arg in call.args[: call.name.count("#")] if arg.op == "var"
+    } & statement.free
     arguments = {name for call in calls for arg in call.args for name in arg.free} & statement.free
     letters = (arguments - scope.declared) | (indices if len(indices) == 1 else set())
     for name in sorted(letters):
@@ -213,7 +223,9 @@ def _law(parser: Parser, sign: Token, subject: Tokens, density: Tokens) -> list[
     name, end = read_name(density, 0)
     if not scope.knows(name.text()):
         if end < len(density):
-            raise Fault(name.token.offset, f"密度 `{name.text()}` が定義されていません。この前に `:=` で定義してください。")
+            raise Fault(
+                name.token.offset, f"密度 `{name.text()}` が定義されていません。この前に `:=` で定義してください。"
+            )
         space = old.values if old.values.op == "set" else Node("set", name=rf"\mathcal{{X}}_{{{name.text()}}}")
         scope.declarations[name.text()] = Declaration(name.text(), domain=(space,))
     inside = density[-1].inside if density[-1].text == "( )" else ()
@@ -231,7 +243,11 @@ def _support(scope: Scope, family: str) -> Node:
     ends = list(REALS.args)
     for given in scope.givens:
         bound = given.statement.body if given.statement.op == "all" else TRUE
-        if bound.op == "rel" and bound.name not in ("=", r"\ne") and given.statement.free == bound.free - {given.statement.name}:
+        if (
+            bound.op == "rel"
+            and bound.name not in ("=", r"\ne")
+            and given.statement.free == bound.free - {given.statement.name}
+        ):
             for side, (subject, limit) in enumerate((bound.args, bound.args[::-1])):
                 if subject.name == family and not limit.has("call"):
                     ends[(bound.name in ("<", r"\le")) ^ side] = limit

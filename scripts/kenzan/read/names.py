@@ -82,7 +82,9 @@ def index_lists(subscript: Tokens) -> list[list[Tokens]]:
     if len(pieces) > 1 or not all(token.kind in ("name", "number") for token in subscript):
         return [pieces]
     singles: list[Tokens] = [
-        [replace(token, text=text)] for token in subscript for text in (token.text if token.text.isdigit() else [token.text])
+        [replace(token, text=text)]
+        for token in subscript
+        for text in (token.text if token.text.isdigit() else [token.text])
     ]
     return [pieces, singles] if subscript[0].kind == "number" else [singles, pieces]
 

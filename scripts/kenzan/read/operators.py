@@ -109,7 +109,9 @@ def _indexed(parser: Parser) -> list[Factor] | None:
     names = _variables(parser, operator, first)
     written = _written_domain(parser, operator, first, above)
     restrictions = [first] * bool(sides(first)[1] and (not written or r"\ne" in spell(first))) + others
-    conditions = [part for clause in restrictions for part in conjuncts(read_statement(parser.within(clause, *names), clause))]
+    conditions = [
+        part for clause in restrictions for part in conjuncts(read_statement(parser.within(clause, *names), clause))
+    ]
     body, rest = take_body(parser, *names)
     if operator.text == r"\prod":
         _refuse_doubtful_tail(parser, body, names)

@@ -81,7 +81,9 @@ class Library:
             cycle = " → ".join(each.name for each in [*self.reading[-DEEPEST_USE:], path])
             raise Fault(entry.offset, f"`uses:` が循環しています（{cycle}）。どちらか一方の参照を外してください。")
         if path.suffix not in (".md", ".ipynb") or not path.is_file():
-            raise Fault(entry.offset, f"`uses:` のページ `{entry.text}` がありません。このページからの相対パスで書きます。")
+            raise Fault(
+                entry.offset, f"`uses:` のページ `{entry.text}` がありません。このページからの相対パスで書きます。"
+            )
         used = self.page(path)
         if not used.sound_scope:
             raise Fault(entry.offset, f"`{entry.text}` の前提か `uses:` を読めません。先にそのページを直してください。")

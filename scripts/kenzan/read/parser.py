@@ -87,7 +87,9 @@ class Parser:
         if token.text == r"\dots":
             return Fault(token.offset, r"`\cdots` で省いた式は読めません。`\sum` や `\prod` で書いてください。")
         if token.kind == "text" or not token.text.isascii():
-            return Fault(token.offset, rf"式の途中に文「{token.text}」があります。行末の `\because` の後に移してください。")
+            return Fault(
+                token.offset, rf"式の途中に文「{token.text}」があります。行末の `\because` の後に移してください。"
+            )
         if token.text.startswith("\\") and token.text not in (*RELATIONS, *TIMES, r"\mid") and not token.parts:
             cause = f"`{token.text}` は検算できない命令です。"
             return Fault(token.offset, cause + "つづりを確かめるか、使える記法で書き直してください。")
@@ -138,7 +140,9 @@ class Parser:
             middle = self.at
             others = self.factor()
             if others[0].node.op != "differential":
-                top, below, rest = (spell(part) for part in ([before[-1].token], self.tokens[start:middle], [self.peek(-1)]))
+                top, below, rest = (
+                    spell(part) for part in ([before[-1].token], self.tokens[start:middle], [self.peek(-1)])
+                )
                 self.ambiguous(slash, rf"\frac{{{top}}}{{{below}}} {rest}", rf"\frac{{{top}}}{{{below} {rest}}}")
         return [Factor(ONE / first.node, slash, first.big), *others]
 
@@ -163,7 +167,9 @@ class Parser:
             if self.accept("!"):
                 node = gamma(node + 1)
             elif power := self.accept("^"):
-                node = apply("transpose", node) if spell(power.inside) in TRANSPOSES else node ** self.read(power.inside)
+                node = (
+                    apply("transpose", node) if spell(power.inside) in TRANSPOSES else node ** self.read(power.inside)
+                )
             elif self.token.text == "_" and node.op != "num":
                 indices = [token for token in self.take().inside if token.text != ","]
                 node = apply("entry", node, *(self.read([index]) for index in indices))

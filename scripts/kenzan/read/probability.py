@@ -43,7 +43,9 @@ def _moment(parser: Parser) -> Node | None:
     pieces = split(parser.take().inside, ",")
     if any(part.text == r"\mid" for part in bracket.inside) or len(pieces) != arity:
         cause = f"`{token.text}{spell([bracket])}` は読めません。"
-        raise Fault(token.offset, cause + "引数の数を確かめてください。条件付きのものは、積分を使って `:=` で定義します。")
+        raise Fault(
+            token.offset, cause + "引数の数を確かめてください。条件付きのものは、積分を使って `:=` で定義します。"
+        )
     args = [parser.read(piece, *letter) for piece in pieces]
     return moment(_draw_mean(letter[0], law) if law else _mean(parser, token, apply("add", *args)), *args)
 

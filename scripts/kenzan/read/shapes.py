@@ -45,7 +45,9 @@ class Shapes:
         return getattr(self, f"_{node.op}", self._refuse)(rebuilt, parts)  # type: ignore[no-any-return]
 
     def _fault(self, cause: str) -> Fault:
-        return Fault(self.offset, cause + r"`given:` の `\mathbb{R}^{m \times n}` と、積の順序や転置を確かめてください。")
+        return Fault(
+            self.offset, cause + r"`given:` の `\mathbb{R}^{m \times n}` と、積の順序や転置を確かめてください。"
+        )
 
     def _refuse(self, node: Node, parts: list[Shaped]) -> Shaped:
         shown = next(latex(part) for part, shape in parts if shape)
@@ -70,7 +72,12 @@ class Shapes:
     def _sized(self, node: Node, size: Node | None) -> Node:
         """Give the identity matrices of unknown size this one, or the page's only one."""
         if node == ANY:
-            sizes = {side for entry in self.declarations.values() if entry.values.op == "matrices" for side in entry.values.args}
+            sizes = {
+                side
+                for entry in self.declarations.values()
+                if entry.values.op == "matrices"
+                for side in entry.values.args
+            }
             if size is None and len(sizes - {ONE}) != 1:
                 raise Fault(self.offset, "単位行列の大きさが決まりません。`I_n` のように書いてください。")
             return size or (sizes - {ONE}).pop()
@@ -141,7 +148,9 @@ class Shapes:
             return turned if exponent.op == "var" else (apply("inverse", turned[0]), self._square(parts))
         shape = self._square(parts)
         if exponent.op != "num" or exponent.value.denominator != 1 or abs(exponent.value) > HIGHEST_POWER:
-            raise Fault(self.offset, f"行列のべきは、絶対値が {HIGHEST_POWER} 以下の整数だけ検算できます。積で書いてください。")
+            raise Fault(
+                self.offset, f"行列のべきは、絶対値が {HIGHEST_POWER} 以下の整数だけ検算できます。積で書いてください。"
+            )
         factors = [apply("inverse", base) if exponent.value < 0 else base] * int(abs(exponent.value))
         return reduce(lambda a, b: apply("matmul", a, b), factors or [apply("identity", shape[0])]), shape
 
@@ -156,7 +165,9 @@ class Shapes:
 
     def _norm(self, node: Node, parts: list[Shaped]) -> Shaped:
         if ONE not in parts[0][1]:
-            raise Fault(self.offset, r"行列のノルムには何通りもあります。`\mathrm{tr}(A^\top A)` などで書いてください。")
+            raise Fault(
+                self.offset, r"行列のノルムには何通りもあります。`\mathrm{tr}(A^\top A)` などで書いてください。"
+            )
         return apply("trace", apply("matmul", apply("transpose", node.body), node.body)) ** HALF, ()
 
     def _entry(self, node: Node, parts: list[Shaped]) -> Shaped:

@@ -124,7 +124,11 @@ def read_statement(parser: Parser, tokens: Tokens) -> Node:
 
 def _with_sign(tokens: Tokens, sign: str) -> list[Token]:
     return [
-        replace(token, text=sign if token.text == r"\pm" else token.text, parts=tuple(tuple(_with_sign(part, sign)) for part in token.parts))
+        replace(
+            token,
+            text=sign if token.text == r"\pm" else token.text,
+            parts=tuple(tuple(_with_sign(part, sign)) for part in token.parts),
+        )
         for token in tokens
     ]
 

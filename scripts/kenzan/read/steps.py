@@ -57,7 +57,11 @@ def pose(scope: Scope, claim: Node, conditions: list[Given], offset: int) -> tup
     kinds = {entry.name: entry for entry in known.declarations}
     shapes = Shapes(kinds, offset)
     claim = shapes.settle(claim)
-    givens = [part for given in known.givens for part in conjuncts(shapes.settle(given.statement) if given in conditions else given.statement)]
+    givens = [
+        part
+        for given in known.givens
+        for part in conjuncts(shapes.settle(given.statement) if given in conditions else given.statement)
+    ]
     whole = apply("and", claim, *givens)
     for call in (node for node in whole.walk() if node.op == "call" and node.name in kinds):
         for arg, domain in zip(call.args, kinds[call.name].domain, strict=False):
@@ -83,8 +87,12 @@ class ChainReader:
             for piece in split(self.sides[0], ","):
                 self.parser.read(bars_to_brackets(piece))
         if len(self.signs) > LONGEST_CHAIN:
-            raise Fault(self.signs[0].offset, f"式変形が長すぎます（上限は {LONGEST_CHAIN} 段）。途中で分けてください。")
-        return [self._step(index, sign) for index, sign in enumerate(self.signs[:1] if self.chain.inline else self.signs)]
+            raise Fault(
+                self.signs[0].offset, f"式変形が長すぎます（上限は {LONGEST_CHAIN} 段）。途中で分けてください。"
+            )
+        return [
+            self._step(index, sign) for index, sign in enumerate(self.signs[:1] if self.chain.inline else self.signs)
+        ]
 
     def _read_side(self, index: int) -> Node:
         tokens = bars_to_brackets(self.sides[index])
@@ -96,7 +104,11 @@ class ChainReader:
     def _step(self, index: int, sign: Token) -> Step:
         row = self.chain.row_of(sign)
         step = Step(sign.offset, sign.text, *(self._typed(side) for side in self.sides[index : index + 2]))
-        step.tags = tuple(row.tags) if all(token is not later for later in self.signs[index + 1 :] for token in row.tokens) else ()
+        step.tags = (
+            tuple(row.tags)
+            if all(token is not later for later in self.signs[index + 1 :] for token in row.tokens)
+            else ()
+        )
         self._read_notes(step, row, sign)
         try:
             if sign.text in (":=", "=:"):
@@ -157,7 +169,9 @@ class ChainReader:
             left, right = (self.side(index), self.side(index + 1))[:: -1 if sign.text == r"\impliedby" else 1]
             return apply("iff" if sign.text == r"\iff" else "implies", left, right), {}
         tokens = [*self.sides[index], sign, *self.sides[index + 1]]
-        if sign.text in (r"\in", r"\notin") or (sign.text in ORDERINGS and any(t.text in (",", r"\pm") for t in tokens)):
+        if sign.text in (r"\in", r"\notin") or (
+            sign.text in ORDERINGS and any(t.text in (",", r"\pm") for t in tokens)
+        ):
             return read_statement(self.parser, tokens), {}
         if sign.text not in (*ORDERINGS, r"\propto") and not (sign.text == r"\to" and approach):
             raise claims.Unevaluable
@@ -186,14 +200,22 @@ class ChainReader:
         """Substitutions to try: those after `\\because`, and the definitions of the variables of integration."""
         letters = sorted({node.name for node in claim.walk() if node.op in ("int", "sum")})
         defined = [(name, self.scope.definitions.get(name)) for name in letters]
-        found = [rel(Node("var", name=name), "=", meaning.body) for name, meaning in defined if meaning and not meaning.parameters]
+        found = [
+            rel(Node("var", name=name), "=", meaning.body)
+            for name, meaning in defined
+            if meaning and not meaning.parameters
+        ]
         seen = set(self.scope.seen)
         try:
             for piece in split(nest([token for token in row.because if token.kind != "text"]), ","):
                 operands, signs = sides(piece)
                 if len(signs) == 1 and (name := whole_name(operands[0])):
                     found.append(rel(Node("var", name=name.text()), "=", self.parser.read(operands[1], *letters)))
-            return tuple(Shapes(self.scope.declarations, 0).settle(hint) for hint in reversed(found) if not hint.has("differential"))
+            return tuple(
+                Shapes(self.scope.declarations, 0).settle(hint)
+                for hint in reversed(found)
+                if not hint.has("differential")
+            )
         except Fault:
             return ()  # a hint is never trusted, so one that cannot be read is only a remark
         finally:
@@ -213,7 +235,12 @@ class ChainReader:
             sign = next(sign for sign in ("<", ">", r"\le", r"\ge", "=") if sign in signs)
             whole = rel(run[0][1].args[0], sign, claim.args[1])
             # The middle sides stay in sight, so that the result keeps every given that they needed.
-            posed, _ = pose(self.scope, apply("and", whole, *(part for _, part, _ in run)), [given for *_, given_here in run for given in given_here], step.offset)
+            posed, _ = pose(
+                self.scope,
+                apply("and", whole, *(part for _, part, _ in run)),
+                [given for *_, given_here in run for given in given_here],
+                step.offset,
+            )
             problem = posed.asking(posed.claim.args[0])
         step.head = problem.claim.body if problem.claim.args else ZERO
         step.result = Fact(problem.claim, problem.givens, problem.declarations)

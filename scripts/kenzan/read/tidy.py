@@ -238,7 +238,9 @@ def nest(tokens: Tokens) -> tuple[Token, ...]:
                 raise Fault(token.offset, TOO_DEEP)
         elif token.text in CLOSERS and len(levels) > 1 and token.text in OPENERS[levels[-1][0].text]:
             opener, *inner = levels.pop()
-            levels[-1].append(Token(f"{opener.text} {token.text}", opener.offset, token.end, "bracket", (_pair(inner),)))
+            levels[-1].append(
+                Token(f"{opener.text} {token.text}", opener.offset, token.end, "bracket", (_pair(inner),))
+            )
         elif token.text == r"\rvert":
             if inner := levels[-1][unseen.pop(len(levels), len(levels[-1])) :]:
                 levels[-1][-len(inner) :] = [Token("( )", inner[0].offset, token.offset, "bracket", (_pair(inner),))]

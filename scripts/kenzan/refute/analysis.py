@@ -44,7 +44,9 @@ def limit(f: Function, point: Value, side: str) -> Value:
             # Counts of either parity, and points that are no integers, so that nothing periodic looks constant.
             steps = (fmpq(10**30), fmpq(10**60 + 1), fmpq(10**120 + 2))
             steps = steps if side == "integer" else (steps[0], steps[1] + fmpq(1, 3), steps[2] + fmpq(1, 7))
-            places = [point + direction / step if arb(point).is_finite() else step if point > 0 else -step for step in steps]
+            places = [
+                point + direction / step if arb(point).is_finite() else step if point > 0 else -step for step in steps
+            ]
             ends.append(_settled([f(place) for place in places]))
         if not arb(ends[0]).overlaps(arb(ends[-1])):
             raise Diverges

@@ -9,7 +9,7 @@ from flint import arb, arb_mat, fmpq
 from kenzan.refute.evaluate import Locals
 from kenzan.refute.models import Key, Model, unquantified
 from kenzan.refute.numbers import Inconclusive, Value, blurred, entries, radius, size
-from kenzan.tree import Node, names, var, within
+from kenzan.tree import INTEGERS, Node, names, var, within
 
 PROBES = [fmpq(*ratio) for step in (1, 3, 7, 13, 25, 60, 400) for ratio in ((step, 8), (-step, 8))] + [fmpq(0)]
 MOST_INSTANCES = 400
@@ -64,6 +64,10 @@ def _meets(model: Model, statement: Node, at: Locals) -> bool:
 
 
 def satisfied(model: Model) -> bool:
+    for (name, _, part), value in model.table.items():
+        kind = model.problem.declared(name).values
+        if not part and kind == INTEGERS and not (isinstance(value, fmpq) and value.q == 1):
+            return False
     for name, total in model.plan.totals.items():
         if name not in model.plan.smooth and not all(_meets(model, *each) for each in instances(model, total.given)):
             return False

@@ -166,9 +166,15 @@ class Evaluator:
             if high - low > LONGEST_SUM:
                 raise Inconclusive
             points = [(fmpq(index), fmpq(1)) for index in range(low, high + 1)]
-        return (point for point in points if not node.condition.args or self.holds(node.condition, {**at, node.name: point[0]}))
+        return (
+            point
+            for point in points
+            if not node.condition.args or self.holds(node.condition, {**at, node.name: point[0]})
+        )
 
-    def _restricted(self, node: Node, at: Locals, f: Callable[[Value], Value], outside: int = 0) -> Callable[[Value], Value]:
+    def _restricted(
+        self, node: Node, at: Locals, f: Callable[[Value], Value], outside: int = 0
+    ) -> Callable[[Value], Value]:
         if not node.condition.args:
             return f
         return lambda x: f(x) if self.holds(node.condition, {**at, node.name: x}) else fmpq(outside)
@@ -211,12 +217,14 @@ class Evaluator:
     def _marks(self, node: Node, at: Locals, low: Value | None, high: Value | None) -> list[Value]:
         """Where the body may peak, bend or jump: the zeros of its linear parts and of its switches."""
         linear, switches = landmarks(node)
-        found = []
+        found = [fmpq(0)] * (low is not None and high is not None)
         for part in linear:
             f = self.function(part, node.name, at)
             if not isinstance(start := f(fmpq(0)), arb_mat) and (slope := f(fmpq(1)) - start) != 0:
                 found.append(-start / slope)
-        return found + [x for part in switches for x in quadrature.crossings(self.function(part, node.name, at), low, high)]
+        return found + [
+            x for part in switches for x in quadrature.crossings(self.function(part, node.name, at), low, high)
+        ]
 
     def _sup(self, node: Node, at: Locals) -> Value:
         direction, body = EXTREMA[node.op], self.function(node.body, node.name, at)
@@ -226,7 +234,10 @@ class Evaluator:
                 raise Inconclusive
             ends = [end for end, bracket in zip((low, high), node.domain.name, strict=True) if bracket in "[]"]
             marks = self._marks(node, at, low, high)
-            found = [analysis.supremum(lambda x: direction * body(x), low, high, marks), *(direction * body(x) for x in ends)]
+            found = [
+                analysis.supremum(lambda x: direction * body(x), low, high, marks),
+                *(direction * body(x) for x in ends),
+            ]
         elif node.domain.op == "interval" or any(map(infinite, node.domain.args)):
             raise Inconclusive
         elif not (found := [direction * body(x) for x, _ in self._points(node, at)]):
@@ -282,5 +293,7 @@ def landmarks(binder: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
 
 def _is_linear(node: Node, name: str) -> bool:
     holders = [arg for arg in node.args if name in arg.free]
-    carries = node.op == "add" or (len(holders) == 1 and (node.op == "mul" or (node.op == "div" and holders[0] is node.body)))
+    carries = node.op == "add" or (
+        len(holders) == 1 and (node.op == "mul" or (node.op == "div" and holders[0] is node.body))
+    )
     return node.op == "var" or (carries and all(_is_linear(arg, name) for arg in holders))

@@ -58,14 +58,24 @@ def plan_for(problem: Problem) -> Plan:
     for given in problem.givens:
         statement, quantifiers = unquantified(given)
         letters = {var(quantifier.name) for quantifier in quantifiers}
-        sides = [(statement.args, statement.name), (statement.args[::-1], CONVERSE[statement.name])] if statement.op == "rel" else []
+        sides = (
+            [(statement.args, statement.name), (statement.args[::-1], CONVERSE[statement.name])]
+            if statement.op == "rel"
+            else []
+        )
         for (subject, limit), sign in sides:
             if subject.op in ("var", "call") and set(subject.args) <= letters and subject not in letters:
                 plan.bounds.setdefault(subject.name, []).append(Bound(subject, sign, limit, given))
             elif sign == "=" and subject.op in ("sum", "int") and subject.body.op == "call" and limit.op == "num":
-                if set(subject.body.args) <= letters | {var(subject.name)} and subject.condition == TRUE and limit.value:
+                if (
+                    set(subject.body.args) <= letters | {var(subject.name)}
+                    and subject.condition == TRUE
+                    and limit.value
+                ):
                     plan.totals.setdefault(subject.body.name, Bound(subject, sign, limit, given))
-    _plan_functions(plan, apply("and", problem.claim, *problem.givens, *(entry.law or TRUE for entry in problem.declarations)))
+    _plan_functions(
+        plan, apply("and", problem.claim, *problem.givens, *(entry.law or TRUE for entry in problem.declarations))
+    )
     return plan
 
 
@@ -121,7 +131,11 @@ class Model:
 
     def _scale(self, name: str, args: tuple[Value, ...]) -> Value:
         total = self.plan.totals[name]
-        others = {letter.name: arg for letter, arg in zip(total.subject.body.args, args, strict=False) if letter.name != total.subject.name}
+        others = {
+            letter.name: arg
+            for letter, arg in zip(total.subject.body.args, args, strict=False)
+            if letter.name != total.subject.name
+        }
         key = (name, " ".join(arb(arg).str(60) for arg in others.values()))
         if key not in self._totals:
             self._unscaled.add(name)
@@ -138,7 +152,11 @@ class Model:
         varying = self.plan.smooth.get(name, set())
         if name in self.plan.sequences and len(args) == 1:
             return self._sequence(name, args[0])
-        key = tuple(arg if isinstance(arg, fmpq) else arb(arg).str(40, radius=False) for position, arg in enumerate(args) if position not in varying)
+        key = tuple(
+            arg if isinstance(arg, fmpq) else arb(arg).str(40, radius=False)
+            for position, arg in enumerate(args)
+            if position not in varying
+        )
         if not varying:
             return self._tabled((name, key, ""), args)
         return self._smooth(name, key, [args[position] for position in sorted(varying)], self._range(name, args))
@@ -158,7 +176,9 @@ class Model:
     def _coefficient(self, key: Key, choices: list[fmpq] | Range) -> Value:
         self.asked[key] = None
         if key not in self.table:
-            self.table[key] = self.palette.real(choices) if isinstance(choices, Range) else self.palette.rng.choice(choices)
+            self.table[key] = (
+                self.palette.real(choices) if isinstance(choices, Range) else self.palette.rng.choice(choices)
+            )
         return self.table[key]
 
     def _choose(self, name: str, args: tuple[Value, ...]) -> Value:
@@ -195,7 +215,9 @@ class Model:
         lows, highs = ([limit for sign, limit in limits if sign in signs] for signs in ((">", r"\ge"), ("<", r"\le")))
         low, high = max(lows, default=None), min(highs, default=None)
         strict = [limit for sign, limit in limits if sign in ("<", ">", r"\ne")]
-        return Range(low, high, tuple(end for end in (low, high) if end is not None and all(end != other for other in strict)))
+        return Range(
+            low, high, tuple(end for end in (low, high) if end is not None and all(end != other for other in strict))
+        )
 
     def _sequence(self, name: str, index: Value) -> Value:
         self.formulas[name] = "{limit} + {scale} n^{{{rate}}}"

@@ -36,7 +36,11 @@ class Palette:
         value = fmpq(rng.randint(3, 26), rng.choice((7, 8, 11)))
         if self.style == "wide":
             if self.literals and rng.random() < 0.4:
-                return rng.choice((1, 1, -1)) * rng.choice(self.literals) * rng.choice((1, 1, 2, fmpq(1, 2), 1 + value / 64))
+                return (
+                    rng.choice((1, 1, -1))
+                    * rng.choice(self.literals)
+                    * rng.choice((1, 1, 2, fmpq(1, 2), 1 + value / 64))
+                )
             value *= fmpq(10) ** rng.choice((0, 0, 0, 1, 1, -1, -1, 2, -2, 4, -4))
         return value * rng.choice((1, 1, -1))
 
@@ -49,7 +53,13 @@ class Palette:
         step = abs(self._real()) or fmpq(1)
         if allowed.low is not None and allowed.high is not None:
             return allowed.low + (allowed.high - allowed.low) * step / (1 + step)
-        return allowed.low + step if allowed.low is not None else allowed.high - step if allowed.high is not None else self._real()
+        return (
+            allowed.low + step
+            if allowed.low is not None
+            else allowed.high - step
+            if allowed.high is not None
+            else self._real()
+        )
 
     def whole(self, allowed: Range) -> fmpq:
         steps = {"small": (0, 1, 1, 1, 2), "generic": (1, 2, 2, 3), "wide": (0, 0, 1, 3, 4, 5, 6, 8, 11, 17, 40, 100)}
@@ -61,7 +71,9 @@ class Palette:
                 return near
         if low is not None and high is not None:
             return fmpq(low + step % (max(high - low, 0) + 1) if self.rng.random() < 0.7 else high)
-        return fmpq(low + step if low is not None else high - step if high is not None else step * self.rng.choice((1, 1, -1)))
+        return fmpq(
+            low + step if low is not None else high - step if high is not None else step * self.rng.choice((1, 1, -1))
+        )
 
 
 def _nearest(end: Value | None, allowed: Range, side: int) -> int | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 from flint import arb, arb_mat, fmpq
@@ -17,7 +18,7 @@ from kenzan.refute.models import Key, Model
 from kenzan.refute.numbers import PRECISION, SIGNS, Diverges, Inconclusive, Undefined, Value, show, size
 from kenzan.refute.palette import Palette
 from kenzan.scope import OUTCOME
-from kenzan.tree import Node, conjuncts
+from kenzan.tree import conjuncts, names
 from kenzan.verdict import Counterexample
 
 COARSE, FINE = 1e-7, 1e-22
@@ -45,18 +46,23 @@ class Search:
     def quickly(self) -> None:
         """Enough to catch most slips, and to cross-check a proof."""
         self._run(["generic"] * 2, COARSE, QUICK_WORK)
-        for style in ("small", "generic", "wide") * 60:
-            if self.witnessed:
-                break
-            with suppress(Inconclusive, Exhausted), numbers.precision(PRECISION):
-                self.budget = Budget(QUICK_WORK)
-                self.witnessed = satisfied(self._model(self.problem, style, {}, COARSE))
+        self.witness([{}] * 50)
+
+    def witness(self, points: Iterable[Point]) -> bool:
+        """Whether some model meets the givens."""
+        self.budget = Budget(FULL_WORK)
+        for point, style in product(points, ("small", "generic", "wide")):
+            if not self.witnessed:
+                with suppress(Inconclusive, Exhausted), numbers.precision(PRECISION):
+                    self.witnessed = satisfied(self._model(self.problem, style, _fixing(point), COARSE))
+        return self.witnessed
 
     def thoroughly(self, points: Iterable[Point] = ()) -> None:
         self.agreeing, self.exhausted = 0, False
         for point in points:
-            self._run(["small"] * 3, FINE, FULL_WORK // 10, {(name, (), ""): fmpq(str(value)) for name, value in point.items()})
-        self._run(["generic", "small", "generic", "wide", "small", "wide"] * 50, FINE, FULL_WORK)
+            self._run(["small"] * 3, FINE, FULL_WORK // 10, _fixing(point))
+        styles = ["generic", "small", "generic", "wide", "small", "wide"] * 50
+        self._run(styles if names(self.problem.claim) else styles[:1], FINE, FULL_WORK)
         if self.problem.claim.op == "rel" and self.problem.claim.name != "=" and self.closest:
             with suppress(Exhausted), numbers.precision(PRECISION):
                 self.budget = Budget(FULL_WORK // 3)
@@ -102,6 +108,7 @@ class Search:
         if not satisfied(model):
             return
         self.witnessed = True
+        model.asked = {key: None for key in model.asked if not key[1] or key[0] in model.plan.totals}
         try:
             failure = _failure(model)
             if failure and model.problem.claim.has("int", "sum", "expect"):
@@ -116,8 +123,10 @@ class Search:
             elif satisfied(model):
                 self.diverging = self.diverging or _values(model)
             return
+        shown = dict(model.asked)
         if not satisfied(model):  # the claim may have asked for values that the givens had not
             return
+        model.asked = shown
         if failure:
             sides = failure if model.problem.claim == self.problem.claim else _truths(self.problem, model)
             self.counterexample = Counterexample(_values(model), *sides)
@@ -163,10 +172,16 @@ class Search:
         origin, agreeing = self.closest[1], self.agreeing
         model = Model(origin.problem, origin.palette, self.budget, {**origin.table, key: value})
         model.sets, model.evaluator.tolerance = origin.sets, 1e-12
-        if self.counterexample is None and not any(key[0] in entry.values.free for entry in origin.problem.declarations):
+        if self.counterexample is None and not any(
+            key[0] in entry.values.free for entry in origin.problem.declarations
+        ):
             with suppress(Inconclusive):
                 self._examine(model)
         self.agreeing = agreeing
+
+
+def _fixing(point: Point) -> dict[Key, Value]:
+    return {(name, (), ""): fmpq(str(value)) for name, value in point.items()}
 
 
 def _directions(problem: Problem) -> Iterator[Problem]:
@@ -210,21 +225,33 @@ def _values(model: Model) -> tuple[str, ...]:
     """The model, for the author to recompute."""
     found = []
     for name, cells in model.sets.items():
-        weights = rf"\ (\text{{測度}}\ {', '.join(show(weight) for _, weight in cells)})" * any(w != 1 for _, w in cells)
+        weights = rf"\ (\text{{測度}}\ {', '.join(show(weight) for _, weight in cells)})" * any(
+            w != 1 for _, w in cells
+        )
         found.append(rf"{name} = \{{{', '.join(show(cell) for cell, _ in cells)}\}}{weights}")
     for name, args, part in sorted(model.table, key=lambda key: (bool(key[1]), key[0], str(key[1]))):
-        label = call(name.replace(OUTCOME.name, r"\omega"), [arg if isinstance(arg, str) else show(arg) for arg in args])if not part else ""
+        label = (
+            call(name.replace(OUTCOME.name, r"\omega"), [arg if isinstance(arg, str) else show(arg) for arg in args])
+            if not part
+            else ""
+        )
         if label and (name, args, part) in model.asked:
             scaled = name in model.plan.totals and all(isinstance(arg, fmpq) for arg in args)
             found.append(f"{label} = {_typeset(model.value(name, args) if scaled else model.table[name, args, part])}")
     for name, formula in model.formulas.items():
         parts = {part: show(value) for (owner, args, part), value in model.table.items() if owner == name and not args}
         label = call(name, ["n"] if name in model.plan.sequences else ["x"] * max(name.count("#"), 1))
-        found.append(f"{label} = {formula.format_map(parts)}" if formula and parts else rf"{name.replace('#', 'i')} : \text{{ある滑らかな関数}}")
+        found.append(
+            f"{label} = {formula.format_map(parts)}"
+            if formula and parts
+            else rf"{name.replace('#', 'i')} : \text{{ある滑らかな関数}}"
+        )
     return tuple(found)
 
 
 def _typeset(value: Value) -> str:
     if isinstance(value, arb_mat):
-        return r"\begin{pmatrix} " + r" \\ ".join(" & ".join(map(show, row)) for row in value.tolist()) + r" \end{pmatrix}"
+        return (
+            r"\begin{pmatrix} " + r" \\ ".join(" & ".join(map(show, row)) for row in value.tolist()) + r" \end{pmatrix}"
+        )
     return show(value)

@@ -1,0 +1,98 @@
+"""Check pages: read them, judge their steps, and report."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from kenzan.cache import Judge, Progress
+from kenzan.read.page import Library, Page, used_path
+from kenzan.read.source import Source, load
+from kenzan.read.steps import Step
+from kenzan.reasoning import Placed, Reasoning, failed
+from kenzan.store import digest
+from kenzan.tree import EXTREMA, infinite
+from kenzan.verdict import Finding, Outcome, Report, Verdict
+from kenzan.workers import Failure
+
+
+class Checker:
+    """Keeps its workers between calls, so close it or use it in a `with`."""
+
+    def __init__(self, cache: Path | None) -> None:
+        self.judge = Judge(cache)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.judge.workers.close()
+
+    def check(self, paths: Iterable[Path], progress: Progress | None = None) -> list[Report]:
+        loader, judge = cache(load), self.judge
+        judge.progress, judge.done, judge.total, judge.failures = progress or (lambda done, total: None), 0, 0, 0
+        keys = [(path, _key(path, loader)) for path in paths]
+        reports = {path: judge.recall(key, path) for path, key in keys}
+        library = Library(loader)
+        pages = {path: library.page(path) for path, report in reports.items() if report is None}
+        reasoning = Reasoning(judge)
+        reasoning.settle([Placed(page, step) for page in pages.values() for step in page.steps])
+        scoped = [page for page in pages.values() if page.witness and page.sound_scope]
+        witnesses = dict(
+            zip(scoped, judge.ask("kenzan.judge.first_look", [(page.witness,) for page in scoped]), strict=True)
+        )
+        found = []
+        for path, key in keys:
+            found.append(reports[path] or report_on(path, pages[path], reasoning.outcomes, witnesses.get(pages[path])))
+            if path in pages and not judge.failures:
+                judge.keep(key, found[-1])
+        return found
+
+
+def _key(path: Path, loader: Callable[[Path], Source]) -> str:
+    """The page, and every page that it reads."""
+    paths, parts = [path.resolve()], []
+    for each in paths:
+        source = loader(each)
+        parts += [str(each), source.text, repr(source.file_lines), source.fault.message if source.fault else ""]
+        paths += [
+            used
+            for used in dict.fromkeys(used_path(source, entry) for entry in source.uses)
+            if used not in paths and used.is_file()
+        ]
+    return digest(*parts)
+
+
+def _finding(source: Source, step: Step, outcome: Outcome) -> Finding:
+    line, column, excerpt = source.locate(step.offset)
+    if step.fault:
+        fault_line, fault_column, _ = source.locate(step.fault.offset)
+        column = fault_column if fault_line == line else column
+        outcome = outcome if fault_line == line else Outcome(outcome.verdict, f"{fault_line} 行目: {outcome.detail}")
+    return Finding(step.offset, line, column, excerpt, step.relation, outcome, step.left, step.right)
+
+
+def report_on(path: Path, page: Page, outcomes: dict[Step, Outcome], witness: Outcome | Failure | None) -> Report:
+    source = page.source
+    findings = [_finding(source, step, outcomes[step]) for step in page.steps]
+    witness = failed(witness) if isinstance(witness, Failure) else witness
+    if witness and not witness.verdict.passes:
+        findings.insert(0, _finding(source, Step(source.givens[0].offset), Outcome(Verdict.UNREADABLE, witness.detail)))
+    uses = tuple(used.source.path for used in page.uses)
+    return Report(
+        path, tuple(findings), tuple(line.text for line in source.givens), uses, any(map(_takes_finite, page.steps))
+    )
+
+
+def _takes_finite(step: Step) -> bool:
+    nodes = step.problem.claim.walk() if step.problem else ()
+    endless = (
+        node
+        for node in nodes
+        if node.op in ("int", "expect", *EXTREMA)
+        or (node.op == "sum" and (node.domain.op == "set" or any(map(infinite, node.domain.args))))
+    )
+    return any(node.has("call") for node in endless)

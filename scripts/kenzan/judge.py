@@ -1,0 +1,143 @@
+"""One verdict for one problem, from the search for a counterexample and the attempt at a proof."""
+
+from dataclasses import replace
+
+from kenzan.latex import latex
+from kenzan.problem import Problem
+from kenzan.prove.prover import Attempt, attempt, examine_givens
+from kenzan.refute.search import Search
+from kenzan.tree import EXTREMA, TRUE, Node, names
+from kenzan.verdict import Counterexample, Outcome, Verdict
+
+FEWEST_SAMPLES = 12
+ONE_MORE_ROW = "この 2 つの辺の間に途中の式をもう 1 行入れるか、"
+CITE = r"定理の引用なら `cite:` に出典を書いて `\because \text{名前}` を添えてください。"
+
+
+def first_look(problem: Problem) -> Outcome | None:
+    """Most steps are settled here, without earlier results and with few samples."""
+    search = Search(problem)
+    search.quickly()
+    if not search.witnessed and (trouble := _without_witness(problem, search)):
+        return trouble
+    if problem.claim == TRUE:
+        return Outcome(Verdict.PROVED, "")
+    return _settled(search, attempt(problem))
+
+
+def closer_look(problem: Problem, proved_facts: int) -> tuple[Outcome, Outcome | None]:
+    """The verdict on the step alone, and a proof from the facts. Those that are proved come first."""
+    alone = replace(problem, facts=())
+    search = Search(alone)
+    derived = _from_facts(problem, proved_facts)
+    if derived and max(derived.facts) < proved_facts:
+        return derived, derived
+    proof = attempt(alone)
+    search.thoroughly(proof.points)
+    if proof.closed_form and not search.counterexample:
+        exact = Search(alone.asking(proof.closed_form))
+        exact.thoroughly(proof.points)
+        search.counterexample = exact.counterexample
+    outcome = _settled(search, proof) or _unproved(search, proof)
+    return outcome, derived
+
+
+def _from_facts(problem: Problem, proved_facts: int) -> Outcome | None:
+    def using(numbers: tuple[int, ...]) -> Outcome | None:
+        rules = attempt(replace(problem, facts=tuple(problem.facts[number] for number in numbers))).rules
+        return None if rules is None else replace(_proved(rules), facts=numbers)
+
+    everything = tuple(range(len(problem.facts)))
+    singles = [(number,) for number in everything]
+    for numbers in dict.fromkeys([*singles[:proved_facts], everything[:proved_facts], *singles, everything]):
+        if numbers and (found := using(numbers)):
+            for spare in reversed(numbers if len(numbers) > 1 else ()):
+                found = using(tuple(number for number in found.facts if number != spare)) or found
+            return found
+    return None
+
+
+def _proved(rules: tuple[str, ...]) -> Outcome:
+    return Outcome(Verdict.PROVED, "記号計算で証明しました。", rules or ("両辺を展開して整理",))
+
+
+def _at(values: tuple[str, ...]) -> str:
+    return "、".join(f"${value}$" for value in values) + " のとき、" if values else ""
+
+
+def refuted(example: Counterexample) -> Outcome:
+    detail = f"反例があります。{_at(example.values)}左辺は {example.left}、右辺は {example.right} です。"
+    return Outcome(Verdict.REFUTED, detail, counterexample=example)
+
+
+def _settled(search: Search, proof: Attempt) -> Outcome | None:
+    if proof.rules is None:
+        return refuted(search.counterexample) if search.counterexample else None
+    if search.counterexample or search.undefined is not None:
+        found = refuted(search.counterexample).detail if search.counterexample else "値が定まらない場合があります。"
+        detail = f"kenzan の不具合です。この式は証明できたのに、{found}式と前提を添えて報告してください。"
+        return Outcome(Verdict.UNKNOWN, detail, faulty=True)
+    return _proved(proof.rules)
+
+
+def _without_witness(problem: Problem, search: Search) -> Outcome | None:
+    """Givens that nothing satisfies would prove anything."""
+    contradictory, points = examine_givens(problem)
+    if not contradictory and search.witness(points):
+        return None
+    if contradictory:
+        detail = "前提と条件が矛盾していて、すべてを満たす値がありません。不等号の向きや範囲を見直してください。"
+    else:
+        detail = "前提と条件をすべて満たす値を見つけられません。矛盾がないか確かめ、等式で決まる量は `:=` で定義してください。"
+    return Outcome(Verdict.UNKNOWN, detail, faulty=True)
+
+
+def _can_be_sampled(problem: Problem, search: Search) -> bool:
+    """Samples say nothing of limits, of rare solutions, or of suprema that a finite model always attains."""
+    claim = problem.claim
+    if claim.op != "rel" or any(part.has("lim") for part in (claim, *problem.givens)):
+        return False
+    if any(side.op == "infinity" or side.args[-1:] == (Node("infinity"),) for side in claim.args):
+        return False
+    if claim.name in ("<", ">", r"\ne") and claim.has(*EXTREMA):
+        return False
+    return claim.name != r"\ne" or len(search.signs) == 1
+
+
+def _unproved(search: Search, proof: Attempt) -> Outcome:
+    problem = search.problem
+    if gap := _undefined(search, proof):
+        return Outcome(Verdict.UNKNOWN, gap, faulty=search.undefined is not None)
+    needed = FEWEST_SAMPLES if names(problem.claim) else 1
+    if proof.examined and _can_be_sampled(problem, search) and search.agreeing >= needed:
+        detail = (
+            f"証明はできませんでしたが、前提を満たす {search.agreeing} 通りの値で高精度に一致し、反例もありません。"
+        )
+        return Outcome(Verdict.NUMERIC, detail, samples=search.agreeing)
+    if proof.out_of_work or search.exhausted:
+        cause = "計算量の上限に達し、証明も反例も見つかりませんでした。"
+    elif not _can_be_sampled(problem, search):
+        cause = "証明できませんでした。極限や同値変形は、数値を当てはめるだけでは確かめられません。"
+    else:
+        cause = f"証明できず、十分な精度で確かめられた値も {search.agreeing} 通りだけでした。"
+    return Outcome(Verdict.UNKNOWN, cause + ONE_MORE_ROW + CITE)
+
+
+def _undefined(search: Search, proof: Attempt) -> str:
+    remedy = r"`given:` か行末の `\quad (…)` に条件を足してください。"
+    example = "" if search.undefined is None else f"{_at(search.undefined)}値が定まりません。"
+    if proof.undischarged:
+        node, needs = proof.undischarged.node, proof.undischarged.needs
+        if needs == Node("or"):
+            if node.op in ("int", "sum", "lim", *EXTREMA):
+                return rf"${latex(node)}$ は有限の値に定まりません。発散を述べるなら `= \infty` と書いてください。"
+            return r"$\infty$ は数ではないので、計算には使えません。辺の全体か、積分などの端に置いてください。"
+        return f"両辺が定まるには ${latex(_simplest(needs))}$ が必要ですが、前提からは示せません。{example}{remedy}"
+    if search.diverging is not None and not proof.converges:
+        return f"{_at(search.diverging)}積分・級数・微分のどれかが収束しないようです。{remedy}"
+    return example and example + remedy
+
+
+def _simplest(condition: Node) -> Node:
+    """Of the alternatives that would do, the first is the usual one."""
+    return condition.args[0] if condition.op == "or" and condition.args else condition

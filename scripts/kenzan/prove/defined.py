@@ -1,0 +1,130 @@
+"""Discharge a claim's obligations: every operation is inside its domain, and every integral and series converges."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kenzan import tree
+from kenzan.obligations import obligations
+from kenzan.prove import terms as t
+from kenzan.prove.algebra import Algebra
+from kenzan.prove.assume import assume, enter
+from kenzan.prove.descend import greatest
+from kenzan.prove.limits import along
+from kenzan.prove.lower import Locals, lift, lower
+from kenzan.prove.regular import is_opaque
+from kenzan.prove.terms import Expr, Stuck
+from kenzan.tree import Node
+
+
+class Undischarged(Exception):
+    """`node` has a value only under a condition that could not be shown."""
+
+    def __init__(self, node: Node, needs: Node) -> None:
+        super().__init__()
+        self.node, self.needs = node, needs
+
+
+@dataclass
+class Discharger:
+    prove: Callable[[Algebra, Expr], bool]
+    unbounded: tuple[Node, ...] = ()  # binders that are claimed to be infinite
+    doubtful: Node | None = None  # the first binder whose convergence could not be analysed
+
+    def discharge(self, algebra: Algebra, node: Node, at: Locals, varying: frozenset[str] = frozenset()) -> Algebra:
+        """Returns the algebra, knowing the conditions that took some work to show."""
+        problem = algebra.context.problem
+        for obligation in dict.fromkeys(obligations(node, problem, varying)):
+            inner = assume(algebra, t.And(*(lower(part, problem, at) for part in obligation.assuming)))
+            statement = obligation.statement
+            if statement.op in tree.BINDERS:
+                self._binder(inner, statement, at, varying)
+                continue
+            condition = lower(statement, problem, at)
+            with suppress(Stuck):
+                if inner.context.evident(inner.normal(condition)):
+                    continue
+            if not self.prove(inner, condition) and not (
+                obligation.assuming and self._is_void(algebra, obligation.assuming, at)
+            ):
+                raise Undischarged(node, statement)
+            if not obligation.assuming and statement.op == "rel":
+                algebra = assume(algebra, condition)
+        return algebra
+
+    def _is_void(self, algebra: Algebra, branch: tuple[Node, ...], at: Locals) -> bool:
+        return self.prove(algebra, t.negate(t.And(*(lower(part, algebra.context.problem, at) for part in branch))))
+
+    def _binder(self, algebra: Algebra, node: Node, at: Locals, varying: frozenset[str]) -> None:
+        problem, others = algebra.context.problem, varying - {node.name}
+        domain = lower(node.domain, problem, at)
+        if node.op == "diff":
+            self.discharge(algebra, node.body, {**at, node.name: domain}, others | {node.name})
+        elif node.op in ("lim", "order"):
+            for growth, place in along(algebra, t.Lim(t.ZERO, t.TRUE, domain, t.ZERO), in_probability=False):
+                self.discharge(growth.algebra, node.body, {**at, node.name: place}, others)
+        else:
+            self._ranging(algebra, node, algebra.normal(domain), at, others)
+        if node.op != "order" and node not in self.unbounded:
+            self._converges(algebra, node, at)
+
+    def _ranging(self, algebra: Algebra, node: Node, domain: Expr, at: Locals, varying: frozenset[str]) -> None:
+        problem = algebra.context.problem
+        variable, inner = enter(algebra, domain)
+        here = {**at, node.name: variable}
+        inner = assume(self.discharge(inner, node.condition, here), lower(node.condition, problem, here))
+        if node.op in tree.EXTREMA and not isinstance(domain, t.Set) and t.is_finite(domain):
+            nonempty = tree.rel(
+                node.domain.args[0], r"\le" if node.domain.name in ("", "[]") else "<", node.domain.args[1]
+            )
+            if not self.prove(algebra, lower(nonempty, problem, at)):
+                raise Undischarged(node, nonempty)
+        try:
+            self.discharge(inner, node.body, here, varying)
+        except Undischarged:
+            if node.op != "int" or isinstance(domain, t.Set):
+                raise
+            # An integrand need not be defined at the few points where the range is cut.
+            corners = [part.args[0] for part in t.parts(lower(node.body, problem, here), t.Abs)]
+            lines = [t.linear_in(inner.normal(corner), variable) for corner in corners]
+            points = [variable, *(line[0] * variable + line[1] for line in lines if line and algebra.sign(line[0]))]
+            self.discharge(assume(inner, t.And(*(t.Not(t.Zero(point)) for point in points))), node.body, here, varying)
+
+    def _converges(self, algebra: Algebra, node: Node, at: Locals) -> None:
+        """Bringing a binder to normal form shows that it converges."""
+        term = lower(node, algebra.context.problem, at)
+        try:
+            if node.op in tree.EXTREMA:
+                self._is_finite(algebra, node, next(t.parts(term, t.Sup)))
+            elif algebra.normal(term) in t.INFINITIES:
+                raise Stuck(t.FALSE)
+        except Stuck as stuck:
+            if stuck.needs is not None:
+                with suppress(Stuck):
+                    names = {value: tree.var(name) for name, value in at.items()}
+                    raise Undischarged(
+                        node,
+                        lift(
+                            stuck.needs.xreplace(
+                                {
+                                    value: lower(name, algebra.context.problem, {})
+                                    for value, name in names.items()
+                                    if value.is_Symbol
+                                }
+                            )
+                        ),
+                    ) from None
+            self.doubtful = self.doubtful or node
+
+    def _is_finite(self, algebra: Algebra, node: Node, atom: Expr) -> None:
+        domain = algebra.normal(atom.domain)
+        variable, inner = enter(algebra, domain)
+        if (isinstance(domain, t.Range) and t.is_finite(domain)) or is_opaque(
+            inner.normal(atom.opened(variable)[0]), variable
+        ):
+            return
+        if isinstance(domain, t.Set) and variable not in t.free(inner.normal(atom.opened(variable)[0])):
+            return
+        found = greatest(algebra.in_mode("evaluate"), atom.func(*atom.args[:2], domain, atom.args[3]))
+        if not found or (node.op in ("greatest", "least") and not found[1]):
+            raise Stuck(t.FALSE if found else None)

@@ -1,0 +1,167 @@
+"""Tactics that rewrite a goal without weakening it."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+
+import sympy as sp
+
+from kenzan.prove import rewrites
+from kenzan.prove import terms as t
+from kenzan.prove.assume import assume, enter
+from kenzan.prove.matrices import shape
+from kenzan.prove.regular import is_opaque
+from kenzan.prove.tactics import Goal, Way
+from kenzan.prove.terms import Expr
+
+MOST_ATOMS = 8
+MODES = {
+    "evaluate": ((t.Sum, t.Int, t.Sup), ""),
+    "duplicate": ((t.Gamma, t.Sin, t.Cos), ""),
+    "components": ((t.Entry,), "成分で書き下す"),
+}
+
+
+def _atoms(expr: Expr) -> list[Expr]:
+    return t.distinct(expr, t.Sum, t.Int)
+
+
+def rewrite(goal: Goal) -> Iterator[Way]:
+    """Write one sum or integral another way, if that leaves fewer of them or fewer ranges."""
+    algebra, atoms = goal.algebra, _atoms(goal.gap)
+    if not 1 < len(atoms) <= MOST_ATOMS:
+        return
+
+    def weight(expr: Expr) -> int:
+        return len(_atoms(expr)) + len({atom.domain for atom in _atoms(expr)})
+
+    # Known functions are left to the tables, unless the author has named the substitution.
+    movable = [
+        atom
+        for atom in atoms
+        if algebra.context.problem.hints or "evaluate" in algebra.modes or is_opaque(atom.args[0], atom.args[3])
+    ]
+    candidates = [(atom, rewrites.swaps(algebra, atom)) for atom in atoms if atom.args[0].has(t.Sum, t.Int)]
+    candidates += [(atom, rewrites.substitutions(algebra, atom, other)) for atom, other in permutations(movable, 2)]
+    for atom, forms in candidates:
+        for form, rule in forms:
+            try:
+                gap = algebra.normal(goal.gap.xreplace({atom: form}))
+            except t.Stuck:
+                continue
+            if weight(gap) < weight(goal.gap) or (goal.used.count("rewrite") == 1 and atom.args[0].has(t.Sum, t.Int)):
+                yield rule, [goal.of(gap)]
+
+
+def align_ranges(goal: Goal) -> Iterator[Way]:
+    atoms, cut = t.distinct(goal.gap, t.Sum, t.Int, t.Prod), {}
+    for kind in (t.Range, t.Interval):
+        if alike := [atom for atom in atoms if isinstance(atom.domain, kind)]:
+            cut |= rewrites.common_ranges(goal.algebra, alike)
+    if cut:
+        yield "範囲を分けてそろえる", [goal.of(goal.gap.xreplace(cut))]
+
+
+def costlier_rules(goal: Goal) -> Iterator[Way]:
+    """Evaluate by the tables, split half-integer gammas, or write matrices out in components."""
+    for mode, (heads, rule) in MODES.items():
+        if mode not in goal.algebra.modes and goal.gap.has(*heads):
+            algebra = goal.algebra.in_mode(mode)
+            if (gap := algebra.normal(goal.gap)) != goal.gap or (mode == "evaluate" and len(_atoms(gap)) > 1):
+                yield rule, [Goal(algebra, goal.statement.func(gap), goal.used[:-1])]
+                return
+
+
+def matrix_equation(goal: Goal) -> Iterator[Way]:
+    """Multiplying by an invertible matrix loses nothing; small matrices are compared entry by entry."""
+    if goal.gap.is_commutative:
+        return
+    words = [word for term in t.terms(goal.gap) if (word := t.factors(term)[2])]
+    for inverse in dict.fromkeys(
+        word[0]
+        for word in words
+        if isinstance(word[0], t.Inverse) and word[0].args[0] != word[0].args[0].as_ordered_terms()[0]
+    ):
+        yield "両辺に左から正則行列を掛ける", [goal.of(inverse.args[0] * goal.gap)]
+    for inverse in dict.fromkeys(
+        word[-1] for word in words if isinstance(word[-1], t.Inverse) and not isinstance(word[-1].args[0], t.Matrix)
+    ):
+        yield "両辺に右から正則行列を掛ける", [goal.of(goal.gap * inverse.args[0])]
+    sizes = shape(words[0][0])[0], shape(words[0][-1])[1]
+    if all(size.is_Integer for size in sizes) and sizes[0] * sizes[1] <= 16:
+        places = product(*(map(sp.Integer, range(1, size + 1)) for size in sizes))
+        yield "成分ごとに比べる", [goal.of(t.Entry(goal.gap, *place, *sizes)) for place in places]
+    elif goal.gap.has(t.Entry, t.Sum):
+        row, inner = enter(goal.algebra, t.Range(t.ONE, sizes[0]))
+        column, inner = enter(inner, t.Range(t.ONE, sizes[1]))
+        yield "成分ごとに比べる", [goal.of(t.Entry(goal.gap, row, column, *sizes), inner.in_mode("components"))]
+
+
+def _splits(goal: Goal) -> Iterator[list[Expr]]:
+    for part in t.parts(goal.gap, t.When, t.Abs, t.Power, t.Binomial):
+        x = part.args[0]
+        if isinstance(part, t.When):
+            yield [x, t.negate(x)]
+        elif isinstance(part, t.Binomial):
+            yield [
+                t.Pos(-part.args[1]),
+                t.And(t.NonNeg(part.args[1]), t.NonNeg(x - part.args[1])),
+                t.And(t.NonNeg(part.args[1]), t.Pos(part.args[1] - x)),
+            ]
+        elif not x.is_Rational:
+            yield [t.NonNeg(x), t.Pos(-x)] if isinstance(part, t.Abs) else [t.Pos(x), t.Zero(x), t.Pos(-x)]
+    for known in goal.algebra.context.known:
+        if (
+            isinstance(known, t.Or)
+            and t.free(known) & t.free(goal.gap)
+            and not any(part in goal.algebra.context.known for part in known.args)
+        ):
+            yield list(known.args)
+
+
+def cases(goal: Goal) -> Iterator[Way]:
+    algebra = goal.algebra
+    for split in _splits(goal):
+        possible = [case for case in map(algebra.normal, split) if not algebra.holds(t.negate(case))]
+        if len(possible) > 1 or (possible and possible[0] not in algebra.context.known):
+            # A split costs no depth, since each one removes a case for good.
+            used = goal.used[:-1] if len(algebra.context.known) < 40 else goal.used
+            yield "場合分け", (Goal(assume(algebra, case), goal.statement, used) for case in possible)
+            return
+
+
+def induction(goal: Goal) -> Iterator[Way]:
+    """From the least value of an integer on, the gap never decreases (for an equation, never changes)."""
+    context = goal.algebra.context
+    ends = frozenset[Expr]().union(*(t.free(atom.domain) for atom in t.distinct(goal.gap, t.Sum, t.Prod)))
+    for n in sorted(ends if "induction" not in goal.used[:-1] else (), key=t.ORDER):
+        about = [known for known in context.known if n in t.free(known) and known != t.Whole(n)]
+        floors = [n - known.args[0] for known in about if isinstance(known, t.NonNeg)]
+        elsewhere = any(n in t.free(part) for rule in context.rules for part in (rule.guard, rule.statement))
+        if (
+            context.is_whole(n)
+            and len(floors) == len(about) > 0
+            and all(floor.is_Integer for floor in floors)
+            and not elsewhere
+            and _is_total(goal)
+        ):
+            step = t.subst(goal.gap, n, n + 1) - goal.gap
+            yield (
+                "数学的帰納法",
+                [
+                    goal.of(t.subst(goal.gap, n, max(floors))),
+                    goal.asking((t.Zero if goal.is_equation else t.NonNeg)(step)),
+                ],
+            )
+
+
+def _is_total(goal: Goal) -> bool:
+    """Under no assumptions but the page's own, the gap is defined for every value that they allow."""
+    return goal.algebra.context.depth == 0
+
+
+def by_signs(goal: Goal) -> Iterator[Way]:
+    if goal.is_equation and goal.gap.is_commutative:
+        if goal.algebra.holds(goal.statement):
+            yield "前提の等式から導く", []
+        if goal.gap.has(t.Sup):
+            yield "両向きの不等式を示す", [goal.asking(t.NonNeg(sign * goal.gap)) for sign in (1, -1)]

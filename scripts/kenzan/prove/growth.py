@@ -1,0 +1,252 @@
+"""How a term behaves as a variable tends to infinity: limits and convergence both come down to its leading monomial."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy.core.symbol import Str
+
+from kenzan.prove import terms as t
+from kenzan.prove.algebra import Algebra
+from kenzan.prove.derivatives import SLOPES, derivative
+from kenzan.prove.terms import Expr, Stuck
+
+VANISHES, STAYS, GROWS = -1, 0, 1
+MOST_CANCELLATIONS = 5
+AT_INFINITY = {t.Atan: t.PI / 2, t.Erf: t.ONE}
+
+
+def tending(how: str, mark: Expr, variable: Expr) -> Expr:
+    """A sequence of which only this is known: it is "bounded", or it is positive and "infinite"."""
+    return t.Tending(Str(how), Str(str(mark)), variable)
+
+
+@dataclass(frozen=True)
+class Order:
+    """A pure monomial: x^power (log x)^logs e^exponent, times sequences known only by their trend."""
+
+    power: Expr
+    logs: Expr
+    exponent: Expr
+    sequences: tuple[int, ...]  # whether each of the infinite ones multiplies or divides
+    vague: bool  # a merely bounded factor makes this an upper estimate
+
+
+@dataclass(frozen=True)
+class Growth:
+    algebra: Algebra
+    x: Expr
+    cancellations: int = 0
+
+    def order(self, part: Expr) -> Order:
+        powers, log = t.factors(part)[1], t.Log(self.x)
+        exponent = next((base.args[0] for base in powers if isinstance(base, t.Exp)), t.ZERO)
+        groups = t.collect(exponent, self.x)
+        power, logs = (
+            powers.get(self.x, 0) + groups.pop(log, t.ZERO),
+            powers.get(log, 0) + groups.pop(t.Log(log), t.ZERO),
+        )
+        known = [(base.args[0].name, count) for base, count in powers.items() if isinstance(base, t.Tending)]
+        if any(how == "bounded" and count < 0 for how, count in known):
+            raise Stuck
+        rest = sp.Add(*(self.algebra.times(scale, term) for term, scale in groups.items()))
+        return Order(
+            power,
+            logs,
+            rest,
+            tuple(sp.sign(count) for how, count in known if how == "infinite"),
+            any(how == "bounded" for how, _ in known),
+        )
+
+    def steep(self, order: Order) -> int:
+        """Whether the exponential beats every power, upwards or downwards; 0 if there is none."""
+        if order.exponent is t.ZERO:
+            return 0
+        scale, part = self.leading(order.exponent)
+        if self.direction(self.algebra.normal(part / t.Log(self.x))) != GROWS:
+            raise Stuck
+        if not (sign := self.algebra.sign(scale)):
+            raise Stuck(t.Pos(-scale))
+        return sign
+
+    def direction(self, part: Expr) -> int:
+        order = self.order(part)
+        found = self.steep(order)
+        for rate in (order.power, order.logs):
+            if not found and not self.algebra.is_zero(rate) and not (found := self.algebra.sign(rate)):
+                raise Stuck
+        directions = {found, *order.sequences} - {STAYS}
+        if len(directions) > 1 or (GROWS in directions and order.vague):
+            raise Stuck
+        return int(directions.pop()) if directions else STAYS
+
+    def limit(self, expr: Expr) -> Expr:
+        """A number or an infinity."""
+        with suppress(Stuck):
+            limits = [self._limit_of(*self.leading(part), scale) for part, scale in t.collect(expr, self.x).items()]
+            if not any(value in t.INFINITIES for value in limits):
+                return self.algebra.normal(sp.Add(*limits))
+        return self._limit_of(*self.leading(expr), t.ONE)
+
+    def _limit_of(self, scale: Expr, part: Expr, factor: Expr) -> Expr:
+        direction, scale = self.direction(part), self.algebra.times(scale, factor)
+        if direction == VANISHES or scale is t.ZERO:
+            return t.ZERO
+        if direction == STAYS and not self.order(part).vague:
+            return scale
+        if direction == GROWS and (sign := self.algebra.sign(scale)):
+            return sign * t.OO
+        raise Stuck
+
+    def is_bounded(self, expr: Expr) -> bool:
+        for pieces in (t.collect(expr, self.x), [expr]):
+            with suppress(Stuck):
+                if all(self.direction(self.leading(piece)[1]) != GROWS for piece in pieces):
+                    return True
+        return False
+
+    def leading(self, expr: Expr) -> tuple[Expr, Expr]:
+        """A constant and a pure monomial whose product, divided by the expression, tends to 1."""
+        if self.x not in t.free(expr):
+            return expr, t.ONE
+        scale, powers = self.algebra.factored(expr)
+        product = self.algebra.normal(
+            scale * sp.Mul(*(self._equivalent(base) ** count for base, count in powers.items()))
+        )
+        groups = t.collect(product, self.x) or {t.ONE: t.ZERO}
+        if len(groups) != 1:
+            raise Stuck
+        ((part, scale),) = groups.items()
+        return scale, part
+
+    def _like(self, expr: Expr) -> Expr:
+        return sp.Mul(*self.leading(expr))
+
+    def _equivalent(self, base: Expr) -> Expr:
+        if self.x not in t.free(base) or base in (self.x, t.Log(self.x)) or isinstance(base, t.Tending):
+            return base
+        if base.is_Add:
+            return self._dominant(base)
+        inner = base.args[0]
+        match base.func:
+            case t.Exp:
+                return self._exponential(inner)
+            case t.Log:
+                return self._logarithm(inner)
+            case t.Abs:
+                scale, part = self.leading(inner)
+                return t.Abs(scale) * part
+            case t.Power if self.x not in t.free(inner):
+                # |z| is at most (1 + z^2)/2, which is below 1 exactly if |z| is.
+                above = self.algebra.normal(base.args[1] * t.Log((1 + inner**2) / 2))
+                if self.algebra.holds(t.NonNeg(base.args[1])):
+                    return tending("bounded", base, self.x) * self._exponential(above)
+            case t.Int | t.Sum if self.x not in t.free(inner) | t.free(base.args[1]):
+                ends = [end if end in t.INFINITIES else self.limit(end) for end in base.domain.args[:2]]
+                return self._nonzero(
+                    base.func(inner, base.args[1], base.domain.func(*ends, *base.domain.args[2:]), base.args[3])
+                )
+            case head if head in SLOPES and head is not t.Floor:
+                return self._of_function(base)
+        raise Stuck
+
+    def _nonzero(self, value: Expr) -> Expr:
+        value = self.algebra.normal(value)
+        if not self.algebra.holds(t.Not(t.Zero(value))):
+            raise Stuck
+        return value
+
+    def _of_function(self, base: Expr) -> Expr:
+        head, inner = base.func, base.args[0]
+        try:
+            end = self.limit(inner)
+        except Stuck:
+            end = None
+        if end is t.OO and head is t.Gamma:
+            self.algebra.note("スターリングの公式")
+            exponent = self.algebra.normal((inner - t.HALF) * t.Log(inner) - inner)
+            return t.Power(2 * t.PI, t.HALF) * self._exponential(exponent)
+        if end in t.INFINITIES and head in AT_INFINITY:
+            return sp.sign(end) * AT_INFINITY[head]
+        if end in (None, t.OO, -t.OO):
+            if head is t.Gamma:
+                raise Stuck
+            return tending("bounded", base, self.x)
+        if head is t.Gamma and not self.algebra.holds(t.Pos(end)):
+            raise Stuck
+        if self.algebra.normal(head(end)) is t.ZERO:
+            return self._nonzero(SLOPES[head](end)) * self._like(self.algebra.normal(inner - end))
+        return self._nonzero(head(end))
+
+    def _logarithm(self, inner: Expr) -> Expr:
+        scale, part = self.leading(inner)
+        if self.order(part).vague or self.order(part).sequences or inner == part:
+            raise Stuck
+        if self.direction(part) != STAYS:
+            return self._like(self.algebra.normal(t.Log(part)))
+        return (
+            self._like(self.algebra.normal(inner - 1))
+            if self.algebra.is_zero(scale - 1)
+            else self._nonzero(t.Log(scale))
+        )
+
+    def _exponential(self, exponent: Expr) -> Expr:
+        """Terms of the exponent that tend to a constant may be replaced by it; no others may be touched."""
+        normal, x = self.algebra.normal, self.x
+        for log in t.distinct(exponent, t.Log):
+            if x in t.free(log) and log.args[0] not in (x, t.Log(x)) and (line := t.linear_in(exponent, log)):
+                like = normal(self._like(log.args[0]))
+                if like == log.args[0] or self.order(t.separate(t.terms(like)[0], lambda f: x in t.free(f))[1]).vague:
+                    continue
+                correction = self.limit(normal(line[0] * (log.args[0] / like - 1)))  # log(1 + u) is like u
+                if correction not in t.INFINITIES:
+                    exponent = normal(line[1] + line[0] * t.Log(like) + correction)
+        found, vague = [], t.ONE
+        for part, scale in t.collect(exponent, x).items():
+            like_scale, like = self.leading(part) if part != t.Log(t.Log(x)) else (t.ONE, x)
+            try:
+                direction = self.direction(like)
+            except Stuck:
+                direction = GROWS
+            if direction == STAYS and self.order(like).vague:
+                vague = tending("bounded", exponent, x)
+            elif direction != VANISHES:
+                found.append(scale * (part if direction == GROWS else like_scale))
+        return vague * t.Exp(sp.Add(*found))
+
+    def _dominant(self, total: Expr) -> Expr:
+        """Divide by the largest term. If what is left cancels in the limit, its derivative tells how fast."""
+        algebra = self.algebra
+        parts = [self.leading(part)[1] for part in t.collect(total, self.x)]
+        for largest in (part for part in parts if not self.order(part).vague):
+            with suppress(Stuck):
+                ratio = algebra.normal(total / largest)
+                limits = [
+                    self._limit_of(*self.leading(part), scale) for part, scale in t.collect(ratio, self.x).items()
+                ]
+                if not any(value in t.INFINITIES for value in limits):
+                    break
+        else:
+            raise Stuck
+        if not algebra.is_zero(level := algebra.normal(sp.Add(*limits))):
+            return self._nonzero(level) * largest
+        if self.cancellations > MOST_CANCELLATIONS or ratio.has(t.Tending):
+            raise Stuck
+        deeper = Growth(algebra, self.x, self.cancellations + 1)
+        scale, part = deeper.leading(algebra.normal(derivative(algebra, ratio, self.x)))
+        order = self.order(part)
+        if order.vague or order.exponent is not t.ZERO or not algebra.holds(t.Pos(-order.power - 1)):
+            raise Stuck
+        algebra.note("ロピタルの定理")
+        return largest * scale * part * self.x / (order.power + 1)
+
+    def summability(self, expr: Expr) -> tuple[Expr, bool]:
+        """The condition for the absolute value to be integrable at infinity, and whether it is also necessary."""
+        scale, part = self.leading(expr)
+        order = self.order(part)
+        if order.sequences:
+            raise Stuck
+        if steep := self.steep(order):
+            return t.TRUE if steep < 0 else t.FALSE, not order.vague
+        rate = order.logs if self.algebra.is_zero(order.power + 1) else order.power
+        return self.algebra.normal(t.Pos(-rate - 1)), not order.vague

@@ -1,0 +1,187 @@
+"""Evaluate a convergent integral: by the gamma and beta integrals, else by an antiderivative that we check."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy.core.symbol import Str
+
+from kenzan.prove import native
+from kenzan.prove import terms as t
+from kenzan.prove.algebra import Algebra
+from kenzan.prove.assume import enter
+from kenzan.prove.binders import Opened
+from kenzan.prove.derivatives import derivative
+from kenzan.prove.regular import is_opaque, regular
+from kenzan.prove.terms import Expr, Stuck
+
+P, Q = sp.symbols("?p ?q")
+
+
+@dataclass(frozen=True)
+class Integrand:
+    """constant * prod base^power * e^exponent * prod other^count, where the bases are positive."""
+
+    constant: Expr
+    powers: dict[Expr, Expr]
+    exponent: Expr
+    others: dict[Expr, int]
+
+
+def dissect(algebra: Algebra, body: Expr, x: Expr) -> Integrand:
+    constant, found = algebra.factored(body)
+    powers: dict[Expr, Expr] = {}
+    exponent, others = t.ZERO, {}
+    for base, count in found.items():
+        if x not in t.free(base):
+            constant *= base**count
+        elif isinstance(base, t.Exp):
+            for part, scale in t.collect(count * base.args[0], x).items():
+                if isinstance(part, t.Log):
+                    powers[part.args[0]] = powers.get(part.args[0], t.ZERO) + scale
+                else:
+                    exponent += scale * part
+        elif (base == x or base.is_Add) and (sign := algebra.sign(base)):
+            constant *= sign**count if count > 0 else sp.Integer(sign) ** count
+            powers[sign * base] = powers.get(sign * base, t.ZERO) + count
+        else:
+            others[base] = count
+    return Integrand(constant, powers, algebra.normal(exponent), others)
+
+
+def _binomial(algebra: Algebra, expr: Expr, x: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """c, d and k such that the expression is c + d x^k."""
+    groups = t.collect(expr, x)
+    constant = groups.pop(t.ONE, t.ZERO)
+    if len(groups) != 1:
+        return None
+    ((part, scale),) = groups.items()
+    shape = dissect(algebra, part, x)
+    pure = list(shape.powers) == [x] and not shape.others and shape.exponent is t.ZERO
+    return (constant, scale * shape.constant, shape.powers[x]) if pure else None
+
+
+def _beta(a: Expr, b: Expr) -> Expr:
+    return t.Gamma(a) * t.Gamma(b) / t.Gamma(a + b)
+
+
+def _formula(inner: Algebra, shape: Integrand, x: Expr, high: Expr) -> tuple[Expr, list[Expr], str] | None:
+    """The integral from 0 of x^P base^Q or x^P e^exponent, what must be positive for it, and its name."""
+    bases = [base for base in {*shape.powers, *(log.args[0] for log in shape.others)} if base != x]
+    if not bases and shape.exponent is t.ZERO and high == 1:
+        return 1 / (P + 1), [P + 1], "べき関数の積分"
+    pattern = _binomial(inner, bases[0] if bases else shape.exponent, x)
+    if not pattern or len(bases) > 1 or (bases and shape.exponent is not t.ZERO):
+        return None
+    c, d, k = pattern
+    s = (P + 1) / k
+    if not bases and high is t.OO:
+        return t.Exp(c) * t.Gamma(s) * t.Power(-d, -s) / t.Abs(k), [k**2, -d, s], "ガンマ積分（ガウス積分を含む）"
+    if bases and high is t.OO:
+        return t.Power(c, Q) * t.Power(c / d, s) * _beta(s, -Q - s) / t.Abs(k), [k**2, c, d, s, -Q - s], "ベータ積分"
+    return (
+        (t.Power(c, Q) * _beta(s, Q + 1) / k, [k, c, s, Q + 1], "ベータ積分")
+        if bases and inner.is_zero(c + d)
+        else None
+    )
+
+
+def _standard(algebra: Algebra, body: Expr, opened: Opened) -> Expr | None:
+    """Over (0, 1) or (0, infinity). A logarithm in the integrand is a derivative by the exponent."""
+    x, inner = opened.variable, opened.inner
+    shape = dissect(inner, body, x)
+    if not all(isinstance(log, t.Log) and count > 0 for log, count in shape.others.items()):
+        return None
+    if not (found := _formula(inner, shape, x, opened.domain.args[1])):
+        return None
+    formula, positives, name = found
+    for log, count in shape.others.items():
+        for _ in range(count):
+            formula = derivative(algebra, formula, P if log.args[0] == x else Q)
+    values = {P: shape.powers.get(x, t.ZERO), Q: sp.Add(*(power for base, power in shape.powers.items() if base != x))}
+    if not all(algebra.holds(algebra.normal(t.Pos(t.instance(part, values)))) for part in positives):
+        return None
+    algebra.note(name)
+    return algebra.normal(shape.constant * t.instance(formula, values))
+
+
+def _centre(opened: Opened) -> Expr:
+    """The vertex of a quadratic in the integrand, or else 0."""
+    x = opened.variable
+    insides = [part.args[0] for part in t.parts(opened.body, t.Exp, t.Log, sp.Pow)]
+    for groups in (t.collect(inside, x) for inside in insides):
+        if x**2 in groups and x in groups and opened.inner.holds(t.Not(t.Zero(groups[x**2]))):
+            return opened.inner.normal(-groups[x] / (2 * groups[x**2]))
+    return t.ZERO
+
+
+def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
+    """The same integral over standard ranges, and whether that form is worth keeping even if it stays unsolved."""
+    x, (low, high) = opened.variable, opened.domain.args[:2]
+
+    def moved(point: Expr, slope: Expr, end: Expr) -> Expr:
+        return opened.rebuilt(slope * opened.at(point), domain=t.between(t.ZERO, end))
+
+    if low is -t.OO and high is t.OO:
+        centre = _centre(opened)
+        yield moved(centre + x, t.ONE, t.OO) + moved(centre - x, t.ONE, t.OO), True
+    elif low is -t.OO or high is t.OO:
+        if low != 0:
+            yield moved(low + x if high is t.OO else high - x, t.ONE, t.OO), high == 0
+    elif algebra.holds(t.Pos(high - low)):
+        if (low, high) != (0, 1):
+            yield moved(low + (high - low) * x, high - low, t.ONE), False
+        if low != 0 and algebra.holds(t.And(t.Pos(-low), t.NonNeg(high))):
+            yield moved(x, t.ONE, high) + moved(-x, t.ONE, -low), True
+
+
+def _by_antiderivative(algebra: Algebra, opened: Opened) -> Expr | None:
+    """SymPy only proposes. The proposal must be continuous inside the range and differentiate back."""
+    x, inner = opened.variable, opened.inner
+    if (proposal := native.antiderivative(inner, opened.body, x)) is None or not regular(
+        inner, proposal, x, *t.free(proposal)
+    ):
+        return None
+    primitive = inner.normal(proposal)
+    if not inner.is_zero(inner.normal(derivative(inner, primitive, x) - opened.body)):
+        return None
+    algebra.note("原始関数（微分して確認）")
+    _, closed = enter(algebra, t.between(*opened.domain.args[:2], "[]"))
+    continuous = regular(closed, primitive, x)
+    if not (continuous or not t.is_finite(opened.domain) or algebra.holds(t.Pos(t.length(opened.domain)))):
+        return None
+    bottom, top = (
+        t.subst(primitive, x, end)
+        if continuous and end not in t.INFINITIES
+        else t.close(t.Lim, x, primitive, t.Approach(end, Str(side)))
+        for end, side in zip(opened.domain.args, "+-", strict=False)
+    )
+    return algebra.normal(top - bottom)
+
+
+def _count(expr: Expr) -> int:
+    return len(t.distinct(expr, t.Int))
+
+
+def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
+    x, (low, high) = opened.variable, opened.domain.args[:2]
+    if not opened.body.is_commutative or is_opaque(opened.body, x):
+        return None
+    if low == 0 and high in (t.ONE, t.OO):
+        with suppress(Stuck):
+            if (found := _standard(algebra, opened.body, opened)) is not None:
+                return found
+    kept = None
+    if "tables only" not in algebra.modes or (low, high) == (-t.OO, t.OO):
+        for form, keep in _moves(algebra, opened):
+            with suppress(Stuck):
+                if not _count(found := algebra.in_mode("tables only").normal(form)):
+                    return found
+                kept = form if keep else kept
+    if "tables only" in algebra.modes:
+        return None
+    with suppress(Stuck):
+        if (found := _by_antiderivative(algebra, opened)) is not None:
+            return found
+    return None if kept is None else algebra.normal(kept)

@@ -1,0 +1,116 @@
+"""Prove a statement by trying a few general tactics in turn.
+
+A tactic gets a goal that compares a normal form with zero. It yields ways to prove it: each is the name of its rule
+and the subgoals that together imply the goal. To add one, write such a function and list it in `prover.TACTICS`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from kenzan.prove import terms as t
+from kenzan.prove.algebra import Algebra
+from kenzan.prove.assume import assume
+from kenzan.prove.context import comparison
+from kenzan.prove.terms import Expr, Stuck
+
+DEPTH = 4
+
+
+@dataclass(frozen=True)
+class Goal:
+    algebra: Algebra
+    statement: Expr
+    used: tuple[str, ...] = ()  # the tactics above this goal
+
+    @property
+    def gap(self) -> Expr:
+        return self.statement.args[0]
+
+    @property
+    def is_equation(self) -> bool:
+        return isinstance(self.statement, t.Zero)
+
+    def of(self, gap: Expr, algebra: Algebra | None = None) -> "Goal":
+        """The same comparison for another expression."""
+        return self.asking(self.statement.func(gap), algebra)
+
+    def asking(self, statement: Expr, algebra: Algebra | None = None) -> "Goal":
+        return replace(self, statement=statement, algebra=algebra or self.algebra)
+
+
+Way = tuple[str, Iterable[Goal]]
+Tactic = Callable[[Goal], Iterator[Way]]
+
+
+def prove(goal: Goal, tactics: Sequence[Tactic]) -> bool:
+    """On failure the trace is left as it was."""
+    trace = goal.algebra.trace
+    start = len(trace)
+    with suppress(Stuck):
+        if _prove(goal.asking(goal.algebra.normal(goal.statement)), tactics):
+            return True
+    del trace[start:]
+    return False
+
+
+def _prove(goal: Goal, tactics: Sequence[Tactic]) -> bool:
+    algebra, statement = goal.algebra, goal.statement
+    if isinstance(statement, t.And):
+        return all(prove(goal.asking(part), tactics) for part in statement.args)
+    if _is_plain(goal):
+        return True
+    for tactic in _logic(statement) or (tactics if len(goal.used) < DEPTH else ()):
+        start = len(algebra.trace)
+        with suppress(Stuck):
+            for rule, subgoals in tactic(
+                replace(goal, used=(*goal.used, tactic.__name__)) if tactic in tactics else goal
+            ):
+                mark = len(algebra.trace)
+                algebra.note(rule)
+                if all(prove(subgoal, tactics) for subgoal in subgoals):
+                    return True
+                del algebra.trace[mark:]
+        del algebra.trace[start:]
+    return False
+
+
+def _is_plain(goal: Goal) -> bool:
+    algebra, statement = goal.algebra, goal.statement
+    if goal.is_equation and algebra.is_zero(goal.gap):
+        algebra.note("通分して整理")
+        return True
+    if goal.is_equation and (not goal.gap.is_commutative or goal.gap.has(t.Sum, t.Int)):
+        return False  # z3 sees only atoms there; `by_signs` asks it last
+    if algebra.holds(statement, curves=not goal.is_equation or not goal.used):
+        algebra.note("前提から符号を判定")
+        return True
+    return False
+
+
+def _logic(statement: Expr) -> list[Tactic]:
+    if isinstance(statement, t.Or):
+        return [_disjunction]
+    return (
+        [_either_side]
+        if isinstance(statement, t.Not) and comparison(statement)
+        else []
+        if comparison(statement)
+        else [_no_way]
+    )
+
+
+def _no_way(goal: Goal) -> Iterator[Way]:
+    return iter(())
+
+
+def _disjunction(goal: Goal) -> Iterator[Way]:
+    """One of the alternatives, given that all the others fail."""
+    for chosen in reversed(goal.statement.args):
+        others = t.And(*(t.negate(other) for other in goal.statement.args if other is not chosen))
+        yield "仮定を使って結論を導く", [goal.asking(chosen, assume(goal.algebra, others))]
+
+
+def _either_side(goal: Goal) -> Iterator[Way]:
+    for sign in (1, -1):
+        yield "符号が一定であることを示す", [goal.asking(t.Pos(sign * goal.gap.args[0]))]

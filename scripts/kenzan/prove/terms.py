@@ -1,0 +1,220 @@
+"""The prover's SymPy expressions.
+
+SymPy does the ring arithmetic. Every other operation is an inert head, so that nothing is simplified behind our back:
+each rewrite is ours, and is made only after its condition is proved.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cmp_to_key, lru_cache
+from itertools import islice, product
+from typing import Any
+
+import sympy as sp
+from sympy.core.symbol import Str
+
+Expr = Any  # SymPy has no type annotations
+ZERO, ONE, HALF, OO = sp.S.Zero, sp.S.One, sp.S.Half, sp.oo
+INFINITIES = (OO, -OO)
+PI = sp.Symbol(r"\pi{}")
+ORDER = cmp_to_key(sp.Basic.compare)
+
+
+class Stuck(Exception):
+    """The prover cannot go on here. `needs` is a condition that it found to be necessary and could not show."""
+
+    def __init__(self, needs: Expr = None) -> None:
+        super().__init__()
+        self.needs = needs
+
+
+class Term(sp.Expr):  # type: ignore[misc]
+    is_number = False
+
+    def _eval_is_commutative(self) -> bool:
+        return all(arg.is_commutative for arg in self.args if isinstance(arg, sp.Expr))
+
+
+def _heads(names: str, base: type = Term, **attributes: bool) -> list[Any]:
+    return [type(name, (base,), dict(attributes)) for name in names.split()]
+
+
+Exp, Log, Power, Abs, Gamma, Polygamma, Binomial = _heads(
+    "Exp Log Power Abs Gamma Polygamma Binomial", is_commutative=True
+)
+Sin, Cos, Atan, Asin, Erf, Floor = _heads("Sin Cos Atan Asin Erf Floor", is_commutative=True)
+Call, Derived = _heads("Call Derived", is_commutative=True)  # (name, *args); (call, how often by each argument)
+When, Expect = _heads("When Expect")  # (condition, then, otherwise); (body)
+(Tending,) = _heads(
+    "Tending", is_commutative=True
+)  # (how, a number of its own, variable): a sequence known by its trend
+
+# Statements. The first three compare their argument with zero.
+Pos, NonNeg, Zero, Whole, In, Not, And, Or = _heads("Pos NonNeg Zero Whole In Not And Or", is_commutative=True)
+TRUE, FALSE = And(), Or()
+
+Range, Interval, Set, Approach = _heads("Range Interval Set Approach", is_commutative=True)
+
+# A matrix is a sum of words in these letters; the identity is the empty word. A letter ends with its rows and columns.
+Matrix, Inverse, Literal, Transposed = _heads("Matrix Inverse Literal Transposed", is_commutative=False)
+Trace, Det, Entry = _heads("Trace Det Entry", is_commutative=True)
+
+
+class Binder(Term):
+    """(body, condition, domain, variable). The variable is named by the height, so equal binders look equal."""
+
+    @property
+    def domain(self) -> Expr:
+        return self.args[2]
+
+    def opened(self, value: Expr) -> tuple[Expr, Expr]:
+        """The body and the condition at a value of the variable."""
+        return subst(self.args[0], self.args[3], value), subst(self.args[1], self.args[3], value)
+
+
+Sum, Prod, Int, Sup, Lim, Diff, All = _heads("Sum Prod Int Sup Lim Diff All", Binder)
+
+
+@lru_cache(maxsize=100_000)
+def free(expr: Expr) -> frozenset[Expr]:
+    if expr.is_Symbol:
+        return frozenset([expr])
+    found = frozenset[Expr]().union(*map(free, expr.args))
+    return (found - {expr.args[3]}) | free(expr.domain) if isinstance(expr, Binder) else found
+
+
+@lru_cache(maxsize=100_000)
+def height(expr: Expr) -> int:
+    return max(map(height, expr.args), default=0) + isinstance(expr, Binder)
+
+
+def close(head: Any, variable: Expr, body: Expr, domain: Expr, condition: Expr = TRUE) -> Expr:
+    name = sp.Symbol(f"#{1 + max(height(body), height(condition))}")
+    return head(subst(body, variable, name), subst(condition, variable, name), domain, name)
+
+
+def subst(expr: Expr, variable: Expr, value: Expr) -> Expr:
+    """Free variables are never named like bound ones, so nothing is captured."""
+    if variable not in free(expr):
+        return expr
+    if expr.is_Symbol:
+        return value
+    if isinstance(expr, Binder) and expr.args[3] == variable:
+        return expr.func(*expr.args[:2], subst(expr.domain, variable, value), variable)
+    return expr.func(*(subst(arg, variable, value) for arg in expr.args))
+
+
+def parts(expr: Expr, *heads: Any, inside_binders: bool = False) -> Iterator[Expr]:
+    """The subexpressions with these heads, outermost first."""
+    if isinstance(expr, heads):
+        yield expr
+    for arg in (expr.domain,) if isinstance(expr, Binder) and not inside_binders else expr.args:
+        yield from parts(arg, *heads, inside_binders=inside_binders)
+
+
+def distinct(expr: Expr, *heads: Any, inside_binders: bool = False) -> list[Expr]:
+    return list(dict.fromkeys(parts(expr, *heads, inside_binders=inside_binders)))
+
+
+def terms(expr: Expr) -> tuple[Expr, ...]:
+    return () if expr is ZERO else tuple(sp.Add.make_args(expr))
+
+
+def factors(monomial: Expr) -> tuple[Expr, dict[Expr, int], tuple[Expr, ...]]:
+    """The rational coefficient, the commuting bases with their exponents, and the word of matrices."""
+    coefficient, powers, word = ONE, {}, list[Expr]()
+    for factor in sp.Mul.make_args(monomial):
+        base, exponent = factor.args if factor.is_Pow else (factor, 1)
+        if factor.is_Rational:
+            coefficient = factor
+        elif factor.is_commutative:
+            powers[base] = int(exponent)
+        else:
+            word += [base] * int(exponent)
+    return coefficient, powers, tuple(word)
+
+
+def separate(monomial: Expr, varies: Callable[[Expr], bool]) -> tuple[Expr, Expr]:
+    """A monomial as a constant times the rest. Matrices keep their order, so they all stay in the rest."""
+    constant, rest = [], []
+    for factor in sp.Mul.make_args(monomial):
+        if isinstance(factor, Exp):
+            for side, wanted in ((constant, False), (rest, True)):
+                if exponent := sp.Add(*(term for term in terms(factor.args[0]) if varies(term) == wanted)):
+                    side.append(Exp(exponent))
+        else:
+            (rest if varies(factor) or not factor.is_commutative else constant).append(factor)
+    return sp.Mul(*constant), sp.Mul(*rest)
+
+
+def collect(expr: Expr, variable: Expr) -> dict[Expr, Expr]:
+    """The parts of the terms that depend on a variable, each with its whole coefficient."""
+    found: dict[Expr, Expr] = {}
+    for term in terms(expr):
+        constant, rest = separate(term, lambda factor: variable in free(factor))
+        found[rest] = found.get(rest, ZERO) + constant
+    return found
+
+
+def linear_in(expr: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
+    """a and b such that the expression is a * atom + b."""
+    slope = sp.Add(*(term / atom for term in terms(expr) if factors(term)[1].get(atom) == 1))
+    rest = sp.Add(*(term for term in terms(expr) if factors(term)[1].get(atom) != 1))
+    return None if slope is ZERO or slope.has(atom) or rest.has(atom) else (slope, rest)
+
+
+def negate(statement: Expr) -> Expr:
+    if isinstance(statement, Pos | NonNeg):
+        return (NonNeg if isinstance(statement, Pos) else Pos)(-statement.args[0])
+    if isinstance(statement, And | Or):
+        return (Or if isinstance(statement, And) else And)(*map(negate, statement.args))
+    return statement.args[0] if isinstance(statement, Not) else Not(statement)
+
+
+def conjuncts(statement: Expr) -> list[Expr]:
+    return [part for arg in statement.args for part in conjuncts(arg)] if isinstance(statement, And) else [statement]
+
+
+def between(low: Expr, high: Expr, brackets: str = "()") -> Expr:
+    return Interval(low, high, Str(brackets))
+
+
+def is_finite(domain: Expr) -> bool:
+    return not any(end in INFINITIES for end in domain.args)
+
+
+def length(domain: Expr) -> Expr:
+    """Of a finite interval, or the number of integers in a range; negative if the ends are the wrong way round."""
+    return domain.args[1] - domain.args[0] + int(isinstance(domain, Range))
+
+
+def inside(value: Expr, domain: Expr) -> Expr:
+    """Membership of a domain whose lower end comes first."""
+    if isinstance(domain, Set):
+        return In(value, domain)
+    low, high = domain.args[:2]
+    brackets = "[]" if isinstance(domain, Range) else domain.args[2].name
+    found = [Whole(value)] * isinstance(domain, Range)
+    found += [(Pos if brackets[0] == "(" else NonNeg)(value - low)] if low is not -OO else []
+    found += [(Pos if brackets[1] == ")" else NonNeg)(high - value)] if high is not OO else []
+    return And(*found)
+
+
+def matching(pattern: Expr, atom: Expr, variables: tuple[Expr, ...]) -> dict[Expr, Expr] | None:
+    """Values of the variables that turn the pattern into the atom: its own variables or arguments, by trial."""
+    if not free(pattern) >= set(variables) or (isinstance(atom, Call) and pattern.args[0] != atom.args[0]):
+        return None
+    arguments = [
+        arg for call in parts(atom, Call, inside_binders=True) for arg in call.args[1:] if free(arg) <= free(atom)
+    ]
+    candidates = dict.fromkeys([*arguments, *sorted(free(atom) - free(pattern), key=ORDER)])
+    for values in islice(product(candidates, repeat=len(variables)), 100):
+        if instance(pattern, found := dict(zip(variables, values, strict=True))) == atom:
+            return found
+    return None
+
+
+def instance(expr: Expr, values: dict[Expr, Expr]) -> Expr:
+    """Substitute for several variables that no value mentions."""
+    for variable, value in values.items():
+        expr = subst(expr, variable, value)
+    return expr

@@ -1,0 +1,77 @@
+"""Processes that can be killed, started only when there is something to judge."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+MOST_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Failure:
+    """No answer came. This is never cached."""
+
+    error: str = ""  # empty if the worker ran out of time or memory
+
+
+class Workers:
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.threads = ThreadPoolExecutor(min(cores, MOST_WORKERS))
+        self.processes: dict[int, subprocess.Popen[bytes]] = {}  # one for each thread
+        self.lock = threading.Lock()
+        self.closed = False
+
+    def map(self, function: str, calls: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+        """The answers of a function, named with its module, in the order of the calls."""
+        return self.threads.map(lambda args: self._call(function, args), calls)
+
+    def _call(self, function: str, args: tuple[Any, ...]) -> Any:
+        with self.lock:
+            if self.closed:
+                return Failure()
+            process = self.processes[threading.get_ident()] = self.processes.get(threading.get_ident()) or _start()
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(pickle.dumps((function, args)))
+            process.stdin.flush()
+            succeeded, answer = pickle.load(process.stdout)
+        except (EOFError, OSError, ValueError, RecursionError, pickle.UnpicklingError):
+            _stop(self.processes.pop(threading.get_ident(), process))
+            return Failure()
+        return answer if succeeded else Failure(answer)
+
+    def close(self) -> None:
+        with self.lock:
+            self.closed = True
+            running = list(self.processes.values())
+        for process in running:
+            process.kill()
+        self.threads.shutdown(cancel_futures=True)
+        for process in running:
+            _stop(process)
+
+
+def _start() -> subprocess.Popen[bytes]:
+    # A fixed hash seed fixes the order of SymPy's sets, and with it every verdict.
+    paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(paths)}
+    command = [sys.executable, "-P", "-m", "kenzan.worker"]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, start_new_session=True
+    )
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    with suppress(OSError), process:
+        pass
