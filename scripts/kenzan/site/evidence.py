@@ -3,29 +3,19 @@
 from collections.abc import Iterable
 from html import escape
 
+from kenzan.report import LABELS
 from kenzan.site.sheet import Sheet
 from kenzan.verdict import Counterexample, Finding, Outcome, Verdict
 
-NAMES = {
-    Verdict.PROVED: "証明済み",
-    Verdict.NUMERIC: "数値で確認",
-    Verdict.DEFINITION: "定義",
-    Verdict.ASSUMED: "引用に依存",
-    Verdict.EXHIBIT: "誤りの例",
-    Verdict.REFUTED: "反例あり",
-    Verdict.UNKNOWN: "未確認",
-    Verdict.UNREADABLE: "読めない",
-}
-
 
 def badge(verdict: Verdict) -> str:
-    return f'<span class="kz-badge kz-{verdict}">{NAMES[verdict]}</span>'
+    return f'<span class="kz-badge kz-{verdict}">{LABELS[verdict]}</span>'
 
 
 def mark(finding: Finding, identifier: str) -> str:
     """A popover's button: it opens by click, tap or key without any script."""
     verdict = finding.outcome.verdict
-    label = f'aria-label="{NAMES[verdict]}：根拠を開く" title="{NAMES[verdict]}"'
+    label = f'aria-label="{LABELS[verdict]}：根拠を開く" title="{LABELS[verdict]}"'
     return f'<button class="kz-mark kz-{verdict}" popovertarget="{identifier}" {label}></button>'
 
 

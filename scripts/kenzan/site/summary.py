@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from urllib.parse import quote
 
+from kenzan.report import LABELS
 from kenzan.site import rows
-from kenzan.site.evidence import NAMES, badge
+from kenzan.site.evidence import badge
 from kenzan.site.page import Page
 from kenzan.site.references import relative
 from kenzan.verdict import Citation, Finding, Verdict
@@ -68,7 +69,7 @@ def table(pages: Sequence[Page], here: Page) -> str:
     lines = [(_link(page, here), counts) for page in pages if (counts := tally(page.report.findings))]
     total = sum((counts for _, counts in lines), Counter[Verdict]())
     verdicts = [verdict for verdict in Verdict if verdict in MEANINGS or total[verdict]]
-    names = ["ページ", *(NAMES[verdict] for verdict in verdicts), "計"]
+    names = ["ページ", *(LABELS[verdict] for verdict in verdicts), "計"]
     header = "".join(f'<th scope="col">{name}</th>' for name in names)
     body = ""
     for name, counts in [*lines, ("合計", total)]:

@@ -3,12 +3,14 @@ const POSITIONAL = new Set(["mfrac", "msub", "msup", "msubsup", "munder", "mover
 const LARGEST = 1000; // symbols a side; matching takes cubic time at worst
 const isGlue = (symbol) => symbol.node.kind === "mo" && !symbol.node.attributes.get("largeop");
 
-// A symbol that moves into a denominator or an exponent has changed, so its place is part of its key.
+// A symbol that moves into a denominator, or gains an exponent, has changed: its place is part of its key.
 function symbols(node, place = "") {
   if (!node) return [];
   if (node.isToken) return /[^\s\u2061-\u2064]/.test(node.getText()) ? [{ node, key: place + node.getText() }] : [];
-  const inner = (index) => (POSITIONAL.has(node.kind) && index ? `${node.kind}${index} ` : place);
-  return node.childNodes.flatMap((child, index) => symbols(child, inner(index)));
+  return node.childNodes.flatMap((child, index) => {
+    const isPlaced = POSITIONAL.has(node.kind) && (index > 0 || (child?.kind === "mi" && node.kind !== "mfrac"));
+    return symbols(child, isPlaced ? `${node.kind}${index} ` : place);
+  });
 }
 
 function longestRun(ours, theirs) {
