@@ -39,6 +39,7 @@ def test_titles_and_search_get_plain_text(sheet, tex, text):
         (r"a^2 + 2ab + b^2", r"a^2 + 3ab + b^2", ["2"]),
         (r"\frac{a}{b} \Gamma(a + 1)", r"\frac{a}{b} \int_0^\infty z^a e^{-z} dz", ["Γ", "(", "𝑎", "+", "1", ")"]),
         (r"a^2 + ab + ba + b^2", r"a^2 + 2ab + b^2", ["𝑏", "𝑎", "+"]),
+        (r"\frac{1}{b} z", r"b^{-1} z", ["1𝑏"]),
         (r"x + \frac{1}{y} + z", r"x + y + z", ["1𝑦"]),
     ],
 )

@@ -26,13 +26,17 @@ function longestRun(ours, theirs) {
   return best;
 }
 
-// Runs are matched in order. A run of brackets and signs alone is a coincidence.
+function sharedEnds(ours, theirs) {
+  const prefix = (a, b) => a.slice(0, [...a, {}].findIndex(({ key }, index) => !key || key !== b[index]?.key));
+  const front = prefix(ours, theirs);
+  return [...front, ...prefix(ours.slice(front.length).reverse(), theirs.slice(front.length).reverse())];
+}
+
+// Runs are matched in order. Away from the ends, one symbol, or brackets and signs alone, is a coincidence.
 function shared(ours, theirs) {
   const { at, other, size } = longestRun(ours, theirs);
-  if (!size) return [];
   const run = ours.slice(at, at + size);
-  const atEdge = (at === 0 && other === 0) || (at + size === ours.length && other + size === theirs.length);
-  if (!atEdge && (size === 1 || run.every(isGlue))) return [];
+  if (size < 2 || run.every(isGlue)) return sharedEnds(ours, theirs);
   const before = shared(ours.slice(0, at), theirs.slice(0, other));
   return [...before, ...run, ...shared(ours.slice(at + size), theirs.slice(other + size))];
 }
