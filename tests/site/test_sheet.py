@@ -56,6 +56,11 @@ def test_bad_tex_is_an_error_and_the_next_formula_is_unharmed(sheet, tex):
     assert sheet.math("x").text == "x"
 
 
+def test_inline_math_scrolls_only_if_it_cannot_wrap(sheet):
+    long = "+".join("abcdefghijklmnopq")
+    assert ["kz-wide" in sheet.math(tex).html for tex in (long, rf"\sqrt{{{long}}}")] == [False, True]
+
+
 def test_macros_do_not_leak(sheet):
     sheet.preamble = r"\newcommand{\E}{F}\renewcommand{\alpha}{G}"
     assert sheet.math(r"\let\q=H \E\alpha\q").text == "FGH"

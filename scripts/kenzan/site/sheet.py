@@ -11,7 +11,7 @@ from kenzan.site.mathjax import MathJax
 from kenzan.store import Store, digest
 
 CODE = re.compile(r"`([^`]+)`")
-WIDE = 24  # characters of plain text, from which inline math may not fit on a phone
+WIDE = 22  # characters with no place to break, from which inline math may not fit on a phone
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Sheet:
         reply = self._known[key]
         if "error" in reply:
             return Typeset(f"<code>{escape(tex)}</code>", tex, reply["error"])
-        if not display and len(reply["text"]) >= WIDE:
+        if not display and reply["unbroken"] >= WIDE:
             return Typeset(f'<span class="kz-wide" tabindex="0">{reply["html"]}</span>', reply["text"])
         return Typeset(reply["html"], reply["text"])
 

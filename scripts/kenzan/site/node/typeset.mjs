@@ -78,6 +78,12 @@ function lighten(tag) {
   return tag.replace(/ (?:texclass|overflow|data-[a-z-]+)="[^"]*"/g, "").replace(/="([\w-]+)"/g, "=$1");
 }
 
+// In half-width characters, between the places where a line may break.
+function longestUnbroken(html) {
+  const length = (part) => [...part.replace(/^[^>]*>|<[^>]*>/g, "").replace(/[\u3000-\u9fff]/g, "..")].length;
+  return Math.max(...html.split("<mjx-break").map(length));
+}
+
 function typeset({ preamble, tex, display, against }) {
   const item = compile(preamble, tex, display);
   const mathml = serializer.visitTree(item.root).replace(/\n *| (?:xmlns|data-mjx-[a-z-]+)="[^"]*"/g, "");
@@ -89,7 +95,7 @@ function typeset({ preamble, tex, display, against }) {
   for (const child of adaptor.childNodes(container)) adaptor.setAttribute(child, "aria-hidden", "true");
   const visible = adaptor.outerHTML(container).replace(/<[^>]*>/g, lighten);
   const html = visible.replace(/(?=<\/mjx-container>$)/, () => `<mjx-assistive-mml>${mathml}</mjx-assistive-mml>`);
-  return { html, text, rules: rulesFor(html) };
+  return { html, text, unbroken: longestUnbroken(visible), rules: rulesFor(html) };
 }
 
 function answer(request) {
