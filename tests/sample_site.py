@@ -73,7 +73,7 @@ HOME = r"""
 式 (2.159) は 1 つだけです。[式 (1)](part/gamma.md) と [続きの式 (1)](part/next.md)、[行](part/gamma.md#eq-2)。
 
 $$
-\newcommand{\half}{0.5} \half + \half = 1 \tag{2}
+\newcommand{\half}{0.5} \half + \half = 1 \quad \because (1-p) + p = \Gamma(1) \tag{2}
 $$
 """
 

@@ -6,6 +6,8 @@ before any is written, so it fails the build with every failure at once; `serve`
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,6 +48,14 @@ class NotebookFile(File):
         return True
 
 
+@contextmanager
+def _without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        raise PluginError(str(error)) from None
+
+
 class KenzanPlugin(BasePlugin[KenzanConfig]):
     _serving = False
     _workshop: Workshop | None = None
@@ -79,11 +89,9 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
                 file.content_bytes = (ASSETS / "search.js").read_bytes()
         urls = {file.src_uri: file.url for file in files.documentation_pages() if self._is_authored(file, config)}
         tally = self._add_tally(files, config)
-        try:
+        with _without_traceback():
             self._build = Build(self._workshop, urls, tally, self.config.timeout)
             self._build.run()
-        except SetupError as error:
-            raise PluginError(str(error)) from None
         for name, svg in self._build.images.items():
             files.append(File.generated(config, name, content=svg))
 
@@ -108,17 +116,16 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         own = self._build.pages.get(page.file.src_uri)
         if own is None:
             return html
-        if isinstance(page.meta.get("title"), str):
-            page.meta["title"] = own.sheet.plain(page.meta["title"])
         anchors = {equation.anchor for display in own.displays.values() for equation in display}
         page.present_anchor_ids = anchors | (page.present_anchor_ids or set())
-        return self._build.decorate(own.name, html)
+        with _without_traceback():
+            if isinstance(page.meta.get("title"), str):
+                page.meta["title"] = own.sheet.plain(page.meta["title"])
+            return self._build.decorate(own.name, html)
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        try:
+        with _without_traceback():
             self._build.finish()
-        except SetupError as error:
-            raise PluginError(str(error)) from None
         config.extra_css[:0] = [name for name in self._build.files if name.endswith(".css")]
         config.extra_javascript += [name for name in self._build.files if name.endswith(".js")]
         reports = [replace(report, path=Path(os.path.relpath(report.path))) for report in self._build.failures()]
@@ -139,7 +146,8 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: object) -> None:
         assert self._workshop
-        self._workshop.mathjax.start()  # ahead of the first edit
+        with _without_traceback():
+            self._workshop.mathjax.start()  # ahead of the first edit
         if self._workshop.project.figures.is_dir():
             server.watch(str(self._workshop.project.figures))
 

@@ -56,6 +56,13 @@ def test_bad_tex_is_an_error_and_the_next_formula_is_unharmed(sheet, tex):
     assert sheet.math("x").text == "x"
 
 
+def test_a_formula_that_exhausts_mathjax_is_refused_and_not_remembered(sheet, tmp_path):
+    assert "上限" in sheet.math(r"\begin{alignedat}{999999999}x\end{alignedat}").error
+    sheet.save()
+    assert not list(tmp_path.iterdir())
+    assert sheet.math("x").text == "x"
+
+
 def test_inline_math_scrolls_only_if_it_cannot_wrap(sheet):
     long = "+".join("abcdefghijklmnopq")
     assert ["kz-wide" in sheet.math(tex).html for tex in (long, rf"\sqrt{{{long}}}")] == [False, True]

@@ -12,8 +12,9 @@ from kenzan.site.references import EQREF, NUMBER, References
 from kenzan.site.sheet import Typeset, substitute
 from kenzan.verdict import Finding
 
-# `(1)` is an equation's number after these, and an argument or a factor anywhere else.
+# `(1)` is an equation's number between these, and an argument or a factor anywhere else.
 BEFORE_NUMBER = re.compile(rf"(?:^|\\because|(?<!\\)[,;]|[^\x00-\x7f]){rows.GAP}*$")
+AFTER_NUMBER = re.compile(rf"{rows.GAP}*(?:$|[,;.)]|[^\x00-\x7f])")
 ESCAPED = re.compile(r"\\([ %&#_{}])")
 SPACING = re.compile(rf"{rows.GAP}*")
 
@@ -113,7 +114,8 @@ class Formulas:
         for mention in sorted([*NUMBER.finditer(tex), *EQREF.finditer(tex)], key=re.Match.start):
             before = tex[at : mention.start()]
             is_outermost = before.count("{") == before.count("}")
-            if mention.start() >= at and is_outermost and (mention.re is EQREF or BEFORE_NUMBER.search(before)):
+            stands_alone = BEFORE_NUMBER.search(before) and AFTER_NUMBER.match(tex, mention.end())
+            if mention.start() >= at and is_outermost and (mention.re is EQREF or stands_alone):
                 parts += [self._math(before, offset), self.references.link(self.page, mention, offset)]
                 at = mention.end()
         return " ".join(filter(None, [*parts, self._math(tex[at:], offset)])).replace("</a> ,", "</a>,")

@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any
 
 from platformdirs import user_cache_path
@@ -15,6 +16,7 @@ from kenzan.store import digest
 
 NODE = Path(__file__).parent / "node"
 FONTS = "node_modules/@mathjax/mathjax-newcm-font/chtml/woff2"
+SECONDS, MEGABYTES = 10, 512  # for one formula; a real one takes milliseconds
 
 
 class SetupError(Exception):
@@ -62,22 +64,35 @@ class MathJax:
 
     def start(self) -> subprocess.Popen[str]:
         if self._process is None:
-            command, pipe = [_program("node"), str(NODE / "typeset.mjs")], subprocess.PIPE
-            self._process = subprocess.Popen(command, cwd=installed(), stdin=pipe, stdout=pipe, encoding="utf-8")
+            command = [_program("node"), f"--max-old-space-size={MEGABYTES}", str(NODE / "typeset.mjs"), str(SECONDS)]
+            self._process = subprocess.Popen(
+                command, cwd=installed(), stdin=PIPE, stdout=PIPE, stderr=DEVNULL, encoding="utf-8"
+            )
         return self._process
 
-    def ask(self, **request: str | bool) -> dict[str, Any]:
+    def styles(self) -> str:
+        """The CSS that all math needs."""
+        if reply := self._ask({"styles": True}):
+            return str(reply["styles"])
+        remedy = f"Node.js が 20 以降か確かめ、{installed()} を消してやり直してください。"
+        raise SetupError(f"MathJax を起動できません。{remedy}")
+
+    def typeset(self, **request: str | bool) -> dict[str, Any]:
+        """A reply marked `stopped` depends on the machine as well as on the request."""
+        if reply := self._ask(request):
+            return reply
+        self.styles()  # tells a broken installation from a formula that is too much
+        return {"error": f"1 つの式の上限（{SECONDS} 秒、{MEGABYTES} MB）を超えました", "stopped": True}
+
+    def _ask(self, request: dict[str, str | bool]) -> dict[str, Any] | None:
         process = self.start()
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError):
             print(json.dumps(request), file=process.stdin, flush=True)
-        if not (line := process.stdout.readline()):
-            self.close()
-            raise SetupError(
-                f"MathJax が止まりました。Node.js が 20 以降か確かめ、{installed()} を消してやり直してください。"
-            )
-        reply: dict[str, Any] = json.loads(line)
-        return reply
+        if line := process.stdout.readline():
+            return dict(json.loads(line))
+        self.close()
+        return None
 
     def close(self) -> None:
         if self._process:

@@ -19,7 +19,8 @@ NUMBERING = re.compile(r"\\(tag|label)\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}|\\(?:non
 GAP = r"(?:\s|~|\\[ ,;:!]|\\q?quad(?![A-Za-z]))"
 BEFORE_ENVIRONMENT = re.compile(rf"(?:\s|\\displaystyle|{NUMBERING.pattern})*")
 AFTER_ENVIRONMENT = re.compile(rf"(?:{GAP}|[.,、。]|{NUMBERING.pattern})*(?:\\end|\\\\|\Z)")
-PLACEMENT = re.compile(r"\[[tbc]\]|(?:(?<=at\})|(?<=at\*\}))\s*\{\d+\}|")
+PLACEMENT = re.compile(r"\[[tbc]\]|(?:(?<=at\})|(?<=at\*\}))\s*\{\d+\}")
+DEEPEST = 8  # environments inside one another; deeper ones are left to MathJax
 
 
 @dataclass(frozen=True)
@@ -75,17 +76,25 @@ def _blank(tex: str, start: int, end: int) -> str:
 
 def _unwrap(tex: str) -> str:
     """Blank out the alignment environments that hold whole rows."""
+    for _ in range(DEEPEST):
+        wrappers = list(_wrappers(tex))
+        if not wrappers:
+            break
+        for start, end in wrappers:
+            tex = _blank(tex, start, end)
+    return tex
+
+
+def _wrappers(tex: str) -> Iterator[tuple[int, int]]:
     row_start = 0
-    for token in outermost(tex):
+    for token, following in pairwise(outermost(tex)):
         if token[0].startswith("\\\\"):
             row_start = token.end()
-        elif (begin := BEGIN.fullmatch(token[0])) and BEFORE_ENVIRONMENT.fullmatch(tex, row_start, token.start()):
-            end = closing(tex, token.start())
-            if end and end[0].endswith(f"{{{begin[1]}}}") and AFTER_ENVIRONMENT.match(tex, end.end()):
-                placement = PLACEMENT.match(tex, token.end())
-                assert placement
-                return _unwrap(_blank(_blank(tex, *end.span()), token.start(), placement.end()))
-    return tex
+        elif (begin := BEGIN.fullmatch(token[0])) and following[0].endswith(f"{{{begin[1]}}}"):
+            opens_row = BEFORE_ENVIRONMENT.fullmatch(tex, row_start, token.start())
+            if opens_row and AFTER_ENVIRONMENT.match(tex, following.end()):
+                yield token.start(), (PLACEMENT.match(tex, token.end()) or token).end()
+                yield following.span()
 
 
 def _row(tex: str, offset: int, three_columns: bool) -> Row:

@@ -38,7 +38,7 @@ class Sheet:
         """Have the formula ready, without yet counting it as part of the page. Returns its key."""
         key = digest(self.preamble, tex, str(display), against)
         if key not in self._known:
-            self._known[key] = self._mathjax.ask(preamble=self.preamble, tex=tex, display=display, against=against)
+            self._known[key] = self._mathjax.typeset(preamble=self.preamble, tex=tex, display=display, against=against)
         return key
 
     def math(self, tex: str, *, display: bool = False, against: str = "") -> Typeset:
@@ -60,10 +60,10 @@ class Sheet:
 
     def save(self) -> set[str]:
         """Keep the formulas used since the last save, and return the CSS rules that they need."""
-        self._known = {key: self._known[key] for key in self._used}
-        if self._used != self._saved:
+        self._known = {key: self._known[key] for key in self._used if "stopped" not in self._known[key]}
+        if self._known.keys() != self._saved:
             self._store.put(self._key, self._known)
-        self._saved, self._used = self._used, set()
+        self._saved, self._used = set(self._known), set()
         return {rule for reply in self._known.values() for rule in reply.get("rules", ())}
 
 
@@ -73,7 +73,7 @@ def _with_code(text: str) -> str:
 
 def substitute(text: str, math: Callable[[Math], str], other: Callable[[str], str] = str) -> str:
     parts, at = [], 0
-    for span in scan(text):
+    for span in scan(text) if "$" in text else ():
         if isinstance(span, Math):
             parts += [other(text[at : span.start]), math(span)]
             at = span.end

@@ -36,6 +36,6 @@ def _base(mathjax: MathJax, store: Store) -> str:
     key = digest("styles", mathjax.version)
     css: str | None = store.get(key)
     if css is None:
-        css = re.sub(r"\s+", " ", mathjax.ask(styles=True)["styles"])
+        css = re.sub(r"\s+", " ", mathjax.styles())
         store.put(key, css)
     return css

@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { Script, createContext } from "node:vm";
 import { highlightChanges } from "./changes.mjs";
 import { plainText } from "./plain.mjs";
 
@@ -107,6 +108,10 @@ function answer(request) {
   }
 }
 
+// Past the limit the process ends, since MathJax would be left half-way.
+const limited = new Script("answer(request)");
+const scope = createContext({ answer });
 for await (const line of createInterface({ input: process.stdin })) {
-  process.stdout.write(`${JSON.stringify(answer(JSON.parse(line)))}\n`);
+  scope.request = JSON.parse(line);
+  process.stdout.write(`${JSON.stringify(limited.runInContext(scope, { timeout: 1000 * process.argv[2] }))}\n`);
 }
