@@ -1,9 +1,9 @@
 import pytest
 from bs4 import BeautifulSoup
-from kenzan.store import Store
 
 from kenzan.site.mathjax import MathJax
 from kenzan.site.sheet import Sheet
+from kenzan.store import Store
 
 
 @pytest.fixture(scope="module")
