@@ -48,7 +48,8 @@ def _outcome(fields: dict[str, Any]) -> Outcome:
     if example := fields["counterexample"]:
         fields["counterexample"] = Counterexample(tuple(example["values"]), example["left"], example["right"])
     citations = tuple(Citation(**citation) for citation in fields["citations"])
-    return Outcome(**fields | {"verdict": Verdict(fields["verdict"]), "citations": citations})
+    fields |= {"verdict": Verdict(fields["verdict"]), "citations": citations}
+    return Outcome(**fields)
 
 
 class Judge:

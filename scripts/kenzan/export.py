@@ -70,7 +70,7 @@ def to_numpy(node: Node, names: Sequence[str]) -> Callable[..., Any]:
         [to_sympy(var(f"arg{index}")) for index in range(len(names))], expression, ["scipy", "numpy"]
     )
     if expression.has(sp.Integral, sp.Sum):
-        return np.vectorize(compiled)  # type: ignore[no-any-return]
+        return np.vectorize(compiled)
     return lambda *args: compiled(*args) + np.zeros(np.broadcast_shapes(*(np.shape(arg) for arg in args)))
 
 

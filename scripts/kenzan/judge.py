@@ -88,14 +88,14 @@ def _without_witness(problem: Problem, search: Search) -> Outcome | None:
     if contradictory:
         detail = "前提と条件が矛盾していて、すべてを満たす値がありません。不等号の向きや範囲を見直してください。"
     else:
-        detail = "前提と条件をすべて満たす値を見つけられません。矛盾がないか確かめ、等式で決まる量は `:=` で定義してください。"
+        detail = "前提をすべて満たす値が見つかりません。矛盾がないか確かめ、等式で決まる量は `:=` で定義してください。"
     return Outcome(Verdict.UNKNOWN, detail, faulty=True)
 
 
 def _can_be_sampled(problem: Problem, search: Search) -> bool:
     """Samples say nothing of limits, of rare solutions, or of suprema that a finite model always attains."""
     claim = problem.claim
-    if claim.op != "rel" or any(part.has("lim") for part in (claim, *problem.givens)):
+    if claim.op != "rel" or any(part.has("approach") for part in (claim, *problem.givens)):
         return False
     if any(side.op == "infinity" or side.args[-1:] == (Node("infinity"),) for side in claim.args):
         return False
@@ -109,7 +109,8 @@ def _unproved(search: Search, proof: Attempt) -> Outcome:
     if gap := _undefined(search, proof):
         return Outcome(Verdict.UNKNOWN, gap, faulty=search.undefined is not None)
     needed = FEWEST_SAMPLES if names(problem.claim) else 1
-    if proof.examined and _can_be_sampled(problem, search) and search.agreeing >= needed:
+    defined = proof.examined and (proof.converges or not problem.claim.has("lim"))
+    if defined and _can_be_sampled(problem, search) and search.agreeing >= needed:
         detail = (
             f"証明はできませんでしたが、前提を満たす {search.agreeing} 通りの値で高精度に一致し、反例もありません。"
         )

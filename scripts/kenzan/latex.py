@@ -88,6 +88,10 @@ def _statement(node: Node) -> str:
     match op:
         case "rel":
             return f"{latex(args[0])} {node.name} {latex(args[1])}"
+        case "named" | "norm" | "differential" | "order symbol":  # only in a message about a formula being read
+            return {"norm": r"\|%s\|", "differential": "d%s", "order symbol": "O(%s)"}.get(op, "%s") % latex(args[0])
+        case "any size":
+            return ""
         case "not":
             return latex(args[0]).replace(r"\in ", r"\notin ") if args[0].op == "member" else rf"\neg({latex(args[0])})"
         case _ if op in CONNECTIVES:

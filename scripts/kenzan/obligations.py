@@ -74,7 +74,7 @@ def obligations(
         yield Obligation(node, assuming)
         return
     for index, arg in enumerate(node.args):
-        if not (infinite(arg) and node.op in ("range", "interval", "approach", "rel")):
+        if not (infinite(arg) and node.op in ("range", "interval", "approach", "end", "rel")):
             yield from obligations(arg, problem, varying, assuming + _branch(node, index))
     yield from (Obligation(part, assuming) for part in local(node, problem, varying) if part != TRUE)
 

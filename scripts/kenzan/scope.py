@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from kenzan.problem import Declaration
 from kenzan.tree import INTEGERS, Node, names, var
@@ -95,7 +96,9 @@ class Scope:
             for entry in (kinds[name] for name in found & kinds.keys()):
                 found.update(*map(names, (entry.values, *entry.domain, *([entry.law] if entry.law else []))))
             for given in pool:
-                if (mentioned := names(given.statement)) & found or not mentioned:
+                # Two things are not related merely by lying in the same set.
+                mentioned = names(given.statement)
+                if (mentioned - _sets(given.statement) or mentioned) & found:
                     found |= mentioned
         givens = [given for given in pool if names(given.statement) <= found]
         return Background(
@@ -115,6 +118,11 @@ class Scope:
             else:
                 self.declarations[name], spoken = meaning, frozenset()
             self.imported.setdefault(name, other.background(spoken | {name}))
+
+
+@lru_cache(maxsize=4096)
+def _sets(node: Node) -> frozenset[str]:
+    return frozenset(part.name for part in node.walk() if part.op == "set")
 
 
 def definitions_in(node: Node) -> frozenset[str]:

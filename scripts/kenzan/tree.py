@@ -7,7 +7,8 @@ sum prod int sup inf      binders: `name` is the variable, the arguments are (bo
 lim diff all              `greatest` and `least` are a sup and an inf that must be attained
 expect                    the expectation over every draw of the independent families
 rel and or not            statements; `member` says that a value lies in a set
-range interval set        domains: consecutive integers, real numbers, an abstract set; `approach` is a limit's
+range interval set        domains: consecutive integers, real numbers, an abstract set; `approach` is a limit's,
+                              and `end` that of the limit that `[F]_a^b` stands for
 scale matmul transpose    matrices, with inverse, det, trace, entry, identity and matrix (written out)
 """
 

@@ -52,7 +52,7 @@ def root(x: Node, degree: Node) -> Node:
 
 
 FUNCTIONS: dict[str, Callable[[Node], Node]] = {
-    **{row.latex: (lambda x, op=op: apply(op, x)) for op, row in PRIMITIVES.items() if row.latex},  # type: ignore[misc]
+    **{row.latex: (lambda x, op=op: apply(op, x)) for op, row in PRIMITIVES.items() if row.latex},
     r"\tan": lambda x: apply("sin", x) / apply("cos", x),
     r"\cot": lambda x: apply("cos", x) / apply("sin", x),
     r"\sec": lambda x: ONE / apply("cos", x),

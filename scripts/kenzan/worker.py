@@ -17,8 +17,11 @@ def serve() -> None:
     gc.freeze()  # SymPy's many objects need not be searched for garbage again and again
     gc.enable()
     gc.set_threshold(50_000)
-    while requests.peek(1):
-        function, args = pickle.load(requests)
+    while True:
+        try:
+            function, args = pickle.load(requests)
+        except EOFError:
+            return
         # Counted budgets decide verdicts. This limit only ends a library call that never returns, by ending us.
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         module, _, name = function.rpartition(".")

@@ -92,7 +92,7 @@ class Algebra:
     def product(self, pairs: Iterable[tuple[Expr, int]]) -> Expr:
         pairs = list(pairs)
         divides = any(
-            exponent < 0 and base.is_Add or not base.is_Add and _has_denominator(base) for base, exponent in pairs
+            (exponent < 0 and base.is_Add) or (not base.is_Add and _has_denominator(base)) for base, exponent in pairs
         )
         coefficient, powers, ordered = t.ONE, Counter[Expr](), []
         for base, exponent in pairs:
@@ -222,7 +222,7 @@ class Algebra:
             return True
         if isinstance(statement, t.And):
             return all(self.holds(part, curves=curves) for part in statement.args)
-        if isinstance(statement, t.Whole | t.In) or statement == t.FALSE and not curves:
+        if isinstance(statement, t.Whole | t.In) or (statement == t.FALSE and not curves):
             return False
         if (compared := comparison(statement)) and compared[0].is_commutative:
             statement = self._reduced(*compared)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import sympy as sp
+from sympy.core.symbol import Str
 
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
@@ -23,12 +24,10 @@ def _ground(algebra: Algebra, statement: Expr) -> Algebra:
     context = algebra.context
     if statement == t.TRUE or statement in context.known:
         return algebra
-    solved = context.solved
-    if isinstance(statement, t.Zero) and (solution := next(_solutions(algebra, statement.args[0]), None)):
-        solved = {**solved, solution[0]: solution[1]}
-    extended = algebra.under(context.knowing(statement, solved=solved))
-    if solved is context.solved:
-        return extended
+    solution = next(_solutions(algebra, statement.args[0]), None) if isinstance(statement, t.Zero) else None
+    if solution is None:
+        return algebra.under(context.knowing(statement))
+    extended = algebra.under(context.knowing(statement, solved=context.solved | dict([solution])))
     # What was known of the replaced atom must be found under its new form too.
     for old in (old for old in context.known if old.has(solution[0]) and not isinstance(old, t.Zero)):
         with suppress(Stuck):
@@ -45,19 +44,26 @@ def _solutions(algebra: Algebra, gap: Expr) -> Iterator[tuple[Expr, Expr]]:
         for atom in atoms
         if atom.is_Symbol or isinstance(atom, t.Binder | t.Call | t.Derived | t.Expect | t.Trace | t.Det)
     }
-    whole = algebra.context.is_whole
-    rank = lambda atom: (t.height(atom), not atom.is_Symbol, not whole(atom), atom.is_Symbol and atom.name[0] == "@")  # noqa: E731
+
+    def rank(atom: Expr) -> tuple[int, ...]:
+        is_bound = atom.is_Symbol and atom.name[0] == "@"
+        return t.height(atom), not atom.is_Symbol, not algebra.context.is_whole(atom), is_bound
+
     for atom in sorted(sorted(atoms, key=t.ORDER, reverse=True), key=rank, reverse=True) if top.is_commutative else ():
         if (line := t.linear_in(top, atom)) and algebra.holds(t.Not(t.Zero(line[0]))):
             yield atom, algebra.product([(-line[1], 1), (line[0], -1)])
-    for term in sorted(t.terms(top), key=lambda term: (-len(t.factors(term)[2]), "transposed" not in str(term)))[:1]:
-        scale, powers, word = t.factors(term)
-        if word and not powers:
-            yield sp.Mul(*word), (term - top) / scale
+    words = [(term, *t.factors(term)) for term in t.terms(top) if not term.is_commutative]
+    # A letter that stands alone can be replaced everywhere. Else the longest word goes, or the transpose.
+    alone = [entry for entry in words if len(entry[3]) == 1 and not (top - entry[0]).has(entry[3][0].args[0])]
+    for term, scale, powers, word in alone or sorted(
+        words, key=lambda entry: (-len(entry[3]), not entry[0].has(Str("transposed")))
+    ):
+        if not powers:
+            yield sp.Mul(*word), algebra.times(-1 / scale, top - term)
 
 
 def _universal(algebra: Algebra, statement: Expr) -> Algebra:
-    variables, guards, inner = [], [], algebra
+    variables, guards, inner = list[Expr](), list[Expr](), algebra
     while isinstance(statement, t.All):
         variables.append(variable := sp.Symbol(f"?{len(variables)}"))
         domain, (statement, condition) = statement.domain, statement.opened(variable)
@@ -112,7 +118,8 @@ def _comparison(algebra: Algebra, statement: Expr) -> Expr:
         gap = sp.sign(gap)
     if gap.is_Rational:
         return t.TRUE if algebra.context.evident(statement.func(gap)) else t.FALSE
-    return statement.func(-gap if isinstance(statement, t.Zero) and gap.could_extract_minus_sign() else gap)
+    turned = isinstance(statement, t.Zero) and gap.could_extract_minus_sign()
+    return statement.func(algebra.times(-t.ONE, gap) if turned else gap)
 
 
 def _connective(algebra: Algebra, statement: Expr) -> Expr:
@@ -135,7 +142,7 @@ def decide(algebra: Algebra, condition: Expr) -> Expr:
 
 
 def _when(algebra: Algebra, expr: Expr) -> Expr:
-    condition, then, otherwise = decide(algebra, expr.args[0]), *expr.args[1:]
+    condition, then, otherwise = decide(algebra, expr.args[0]), expr.args[1], expr.args[2]
     if condition in (t.TRUE, t.FALSE):
         return algebra.normal(then if condition == t.TRUE else otherwise)
     then, otherwise = assume(algebra, condition).normal(then), assume(algebra, t.negate(condition)).normal(otherwise)

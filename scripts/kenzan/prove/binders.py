@@ -58,7 +58,7 @@ def _short(algebra: Algebra, expr: Expr, neutral: Expr) -> list[Expr] | None:
     domain = algebra.normal(expr.domain)
     if not isinstance(domain, t.Range) or not t.is_finite(domain):
         return None
-    count = t.length(domain) + 1
+    count = t.length(domain)
     if count.is_Integer and count <= LONGEST_UNROLLED:
         return [t.When(*expr.opened(domain.args[0] + step)[::-1], neutral) for step in range(count)]
     return [] if algebra.context.evident(t.NonNeg(-count)) else None
@@ -164,7 +164,7 @@ def _shifted(algebra: Algebra, opened: Opened) -> Expr | None:
         return None
     algebra.note("添字をずらす")
     moved = [t.subst(part, opened.variable, opened.variable - offset) for part in (opened.body, opened.condition)]
-    return opened.rebuilt(*moved, t.Range(*(end + offset for end in opened.domain.args)))
+    return opened.rebuilt(moved[0], moved[1], t.Range(*(end + offset for end in opened.domain.args)))
 
 
 def _term_by_term(algebra: Algebra, opened: Opened) -> Expr:

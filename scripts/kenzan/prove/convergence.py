@@ -36,7 +36,7 @@ def require_convergence(algebra: Algebra, atom: Expr) -> None:
     domain = atom.domain
     if isinstance(domain, t.Set) or (isinstance(domain, t.Range) and t.is_finite(domain)):
         return
-    if is_opaque(atom.args[0], atom.args[3]) or not atom.is_commutative and t.is_finite(domain):
+    if is_opaque(atom.args[0], atom.args[3]) or (not atom.is_commutative and t.is_finite(domain)):
         return
     algebra = algebra.in_mode("evaluate")
     if atom.args[0].has(t.Binder):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import sympy as sp
 from sympy.core.symbol import Str
 
 from kenzan.prove import terms as t
@@ -19,7 +20,7 @@ def flipped(letter: Expr) -> Expr:
 
 def grade(matrix: Expr, number: Grade) -> int:
     """A sum of semidefinite terms is definite if one of them is."""
-    grades = []
+    grades: list[int] = []
     for term in t.terms(matrix):
         scalar, _ = t.separate(term, lambda factor: False)
         grades.append(min(number(scalar), word_grade(t.factors(term)[2], number)))
@@ -28,6 +29,10 @@ def grade(matrix: Expr, number: Grade) -> int:
 
 def word_grade(word: tuple[Expr, ...], number: Grade) -> int:
     """B^T M B is semidefinite if M is."""
+    if len(word) > 1 and isinstance(word[0], t.Transposed):
+        outer = t.factors(word[0].args[0])[2]
+        fits = word[0].args[0] == sp.Mul(*outer) and word[1:][-len(outer) :] == outer
+        return min(word_grade(word[1 : -len(outer)], number), SEMIDEFINITE) if fits else UNKNOWN
     if len(word) > 1:
         ends = word[0], word[-1]
         both_definite = ends[0] == ends[1] and word_grade(ends[:1], number) == DEFINITE

@@ -101,17 +101,16 @@ def _balanced(
         return
     for (first, a), (second, b) in permutations([mass for mass in masses if mass[0] != 1], 2) if rest is t.ZERO else ():
         yield integrand + first / a - second / b, "総和が 0 の項を加えて、項ごとに比べる"
-    for weight, total in masses if not integrand.has(t.When) else ():
-        curve = inner.normal((integrand + rest * weight / total) / weight)
+    smooth = sp.Add(*(term for term in t.terms(integrand) if not term.has(t.When)))
+    for weight, total in masses:
+        curve = inner.normal(smooth / weight)
         values = [call for call in t.distinct(curve, t.Call) if x in t.free(call)]
         if len(values) == 1 and x not in t.free(shape := curve.xreplace({values[0]: U})):
             mean = algebra.normal(t.close(model.func, x, weight * values[0], model.domain) / total)
             slope = derivative(algebra, shape, U)
             if not slope.has(t.Abs) and regular(assume(algebra, t.Zero(U - mean)), slope, U):
-                yield (
-                    weight * (curve - t.subst(slope, U, mean) * (values[0] - mean)),
-                    "平均での接線と比べる（イェンゼンの不等式）",
-                )
+                tangent = t.subst(slope, U, mean) * (values[0] - mean)
+                yield integrand + weight * (rest / total - tangent), "平均での接線と比べる（イェンゼンの不等式）"
 
 
 def suprema(goal: Goal) -> Iterator[Way]:
@@ -126,6 +125,9 @@ def suprema(goal: Goal) -> Iterator[Way]:
         if t.free(arg) <= t.free(goal.gap)
     ]
     points += [known.args[0] for known in algebra.context.known if isinstance(known, t.In)]
+    if not points and len({atom.domain for atom in atoms}) == 1 and "suprema" not in goal.used[:-1]:
+        point, algebra = enter(algebra, atoms[0].domain)  # the range of a supremum is not empty
+        points = [point]
     bounds = [
         t.NonNeg(atom - atom.opened(point)[0])
         for atom in atoms
@@ -147,7 +149,7 @@ def suprema(goal: Goal) -> Iterator[Way]:
 def exponentials(goal: Goal) -> Iterator[Way]:
     """Two positive quantities compare as their logarithms do."""
     algebra = goal.algebra
-    if goal.is_equation or not goal.gap.has(t.Exp) or "logarithms" in goal.used:
+    if not goal.gap.has(t.Exp) or "logarithms" in goal.used or (goal.is_equation and not goal.gap.has(t.Sum)):
         return
     sides = [
         sp.Add(*(sign * term for term in t.terms(goal.gap) if algebra.sign(term, strict=False) == sign))
@@ -155,7 +157,7 @@ def exponentials(goal: Goal) -> Iterator[Way]:
     ]
     if sides[0] - sides[1] != goal.gap or t.ZERO in sides:
         return
-    (a, above), (b, below) = map(algebra.factored, sides)
+    (_, above), (_, below) = map(algebra.factored, sides)
     common = [
         (base, -count) for base, count in above.items() if below.get(base) == count and not isinstance(base, t.Exp)
     ]
@@ -243,6 +245,8 @@ def _anchors(algebra: Algebra, gap: Expr, x: Expr) -> Iterator[Expr]:
     for base in algebra.factored(algebra.normal(derivative(algebra, gap, x)))[1]:
         if (line := t.linear_in(base, x)) and line[1] != 0 and algebra.sign(line[0]):
             yield algebra.normal(-line[1] / line[0])
+        elif (line := t.linear_in(base, t.Log(x))) and x not in t.free(sp.Tuple(*line)) and algebra.sign(line[0]):
+            yield algebra.normal(t.Exp(-line[1] / line[0]))
 
 
 def _slopes(goal: Goal, algebra: Algebra, moved: Expr, point: Expr, anchor: Expr, x: Expr) -> Iterator[Goal]:

@@ -28,7 +28,7 @@ def _atoms(expr: Expr) -> list[Expr]:
 def rewrite(goal: Goal) -> Iterator[Way]:
     """Write one sum or integral another way, if that leaves fewer of them or fewer ranges."""
     algebra, atoms = goal.algebra, _atoms(goal.gap)
-    if not 1 < len(atoms) <= MOST_ATOMS:
+    if len(atoms) > MOST_ATOMS:
         return
 
     def weight(expr: Expr) -> int:
@@ -53,7 +53,7 @@ def rewrite(goal: Goal) -> Iterator[Way]:
 
 
 def align_ranges(goal: Goal) -> Iterator[Way]:
-    atoms, cut = t.distinct(goal.gap, t.Sum, t.Int, t.Prod), {}
+    atoms, cut = t.distinct(goal.gap, t.Sum, t.Int, t.Prod), dict[Expr, Expr]()
     for kind in (t.Range, t.Interval):
         if alike := [atom for atom in atoms if isinstance(atom.domain, kind)]:
             cut |= rewrites.common_ranges(goal.algebra, alike)

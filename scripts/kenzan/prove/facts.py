@@ -7,6 +7,7 @@ from dataclasses import replace
 from kenzan import tree
 from kenzan.obligations import obligations
 from kenzan.problem import Fact, Problem
+from kenzan.prove import definite
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import assume
@@ -62,6 +63,18 @@ def know_givens(algebra: Algebra) -> Algebra:
         ),
     ):
         algebra = know(algebra, given)
+    return algebra
+
+
+def know_quadratic_forms(algebra: Algebra) -> Algebra:
+    """That (x - m)^T A (x - m) is not negative shows in how it is written, and no longer once it is expanded."""
+    problem, start = algebra.context.problem, algebra
+    for node in dict.fromkeys(
+        node for node in problem.claim.walk() if node.op == "trace" and node.free <= problem.claim.free
+    ):
+        form = lower(node, problem, {})
+        if definite.grade(form.args[0], lambda number: int(start.holds(start.normal(t.NonNeg(number))))):
+            algebra = assume(algebra, t.NonNeg(form))
     return algebra
 
 

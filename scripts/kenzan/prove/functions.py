@@ -69,8 +69,8 @@ def _power(algebra: Algebra, expr: Expr) -> Expr:
         return (-1) ** exponent.as_coeff_Add()[0] * (t.Power(base, odd) if odd else 1)
     if whole or algebra.holds(t.NonNeg(base)):
         # Either every factor may be raised on its own, or their absolute values may.
-        own = (lambda factor: factor) if whole else (lambda factor: algebra.normal(t.Abs(factor)))
-        pieces = [(own(factor), count) for factor, count in ((sp.sign(scale), 1), (abs(scale), 1), *powers.items())]
+        pieces = [(sp.sign(scale), 1), (abs(scale), 1), *powers.items()]
+        pieces = [(factor if whole else algebra.normal(t.Abs(factor)), count) for factor, count in pieces]
         pieces = [(factor, count) for factor, count in pieces if factor != 1]
         if pieces != [(base, 1)] and (
             len(powers) > 1 or abs(scale) != 1 or not base.is_Add or whole or pieces[0][1] != 1

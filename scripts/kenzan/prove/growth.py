@@ -13,6 +13,7 @@ from kenzan.prove.terms import Expr, Stuck
 
 VANISHES, STAYS, GROWS = -1, 0, 1
 MOST_CANCELLATIONS = 5
+TAYLOR_TERMS = 6
 AT_INFINITY = {t.Atan: t.PI / 2, t.Erf: t.ONE}
 
 
@@ -214,9 +215,21 @@ class Growth:
                 found.append(scale * (part if direction == GROWS else like_scale))
         return vague * t.Exp(sp.Add(*found))
 
+    def _log_series(self, inner: Expr) -> Expr:
+        """log(M (1 + u)), where M is the leading monomial and u tends to 0, by Taylor's theorem."""
+        scale, part = self.leading(inner)
+        if self.order(part).vague:
+            raise Stuck
+        u = self.algebra.canonical(self.algebra.normal(inner / (scale * part) - 1))
+        remainder = tending("bounded", t.Log(inner), self.x) * u**TAYLOR_TERMS
+        return t.Log(scale * part) - sp.Add(*((-u) ** k / k for k in range(1, TAYLOR_TERMS))) + remainder
+
     def _dominant(self, total: Expr) -> Expr:
         """Divide by the largest term. If what is left cancels in the limit, its derivative tells how fast."""
         algebra = self.algebra
+        for log in t.distinct(total, t.Log):
+            if self.x in t.free(log) and log.args[0].is_Add and (line := t.linear_in(total, log)):
+                return self._like(algebra.normal(line[0] * self._log_series(log.args[0]) + line[1]))
         parts = [self.leading(part)[1] for part in t.collect(total, self.x)]
         for largest in (part for part in parts if not self.order(part).vague):
             with suppress(Stuck):
@@ -242,8 +255,7 @@ class Growth:
 
     def summability(self, expr: Expr) -> tuple[Expr, bool]:
         """The condition for the absolute value to be integrable at infinity, and whether it is also necessary."""
-        scale, part = self.leading(expr)
-        order = self.order(part)
+        order = self.order(self.leading(expr)[1])
         if order.sequences:
             raise Stuck
         if steep := self.steep(order):

@@ -13,7 +13,7 @@ from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import enter
 from kenzan.prove.binders import Opened
 from kenzan.prove.derivatives import derivative
-from kenzan.prove.regular import is_opaque, regular
+from kenzan.prove.regular import closed, is_opaque, regular
 from kenzan.prove.terms import Expr, Stuck
 
 P, Q = sp.symbols("?p ?q")
@@ -127,6 +127,8 @@ def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
         centre = _centre(opened)
         yield moved(centre + x, t.ONE, t.OO) + moved(centre - x, t.ONE, t.OO), True
     elif low is -t.OO or high is t.OO:
+        if low == 0 and opened.body.has(t.Log(x) ** 2):
+            yield opened.rebuilt(t.Exp(x) * opened.at(t.Exp(x)), domain=t.between(-t.OO, t.OO)), False
         if low != 0:
             yield moved(low + x if high is t.OO else high - x, t.ONE, t.OO), high == 0
     elif algebra.holds(t.Pos(high - low)):
@@ -147,8 +149,7 @@ def _by_antiderivative(algebra: Algebra, opened: Opened) -> Expr | None:
     if not inner.is_zero(inner.normal(derivative(inner, primitive, x) - opened.body)):
         return None
     algebra.note("原始関数（微分して確認）")
-    _, closed = enter(algebra, t.between(*opened.domain.args[:2], "[]"))
-    continuous = regular(closed, primitive, x)
+    continuous = regular(enter(algebra, closed(opened.domain))[1], primitive, x)
     if not (continuous or not t.is_finite(opened.domain) or algebra.holds(t.Pos(t.length(opened.domain)))):
         return None
     bottom, top = (

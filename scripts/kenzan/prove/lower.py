@@ -39,8 +39,8 @@ def lower(node: Node, problem: Problem, at: Locals) -> Expr:
             return _comparison(node.name, args[0] - args[1])
         case "member":
             return t.inside(*args)
-        case "interval" | "set" | "approach":
-            return {"interval": t.Interval, "set": t.Set, "approach": t.Approach}[node.op](*args, Str(node.name))
+        case "interval" | "set" | "approach" | "end":
+            return {"interval": t.Interval, "set": t.Set}.get(node.op, t.Approach)(*args, Str(node.name))
         case "det" | "trace" | "inverse" | "entry":
             rows, columns = (lower(size, problem, at) for size in shape(node.body, problem))
             head = {"det": t.Det, "trace": t.Trace, "inverse": t.Inverse, "entry": t.Entry}[node.op]

@@ -33,10 +33,11 @@ def _longest(matrix: Expr) -> tuple[Expr, Word]:
 
 
 def _word(algebra: Algebra, word: Word) -> Expr:
-    for start in range(len(word)):
-        for end in range(start + 1, len(word) + 1):
+    for length in range(1, len(word) + 1):
+        for start in range(len(word) - length + 1):
+            end = start + length
             if (middle := _reduced(algebra, word[start:end])) is not None:
-                return algebra.normal(sp.Mul(*word[:start]) * middle * sp.Mul(*word[end:]))
+                return algebra.times(sp.Mul(*word[:start]), middle, sp.Mul(*word[end:]))
     for index, letter in enumerate(word):
         if isinstance(letter, t.Binder):
             variable, _ = algebra.context.deeper()
@@ -52,14 +53,14 @@ def _reduced(algebra: Algebra, word: Word) -> Expr | None:
         return _trace_of_word(algebra, word)
     if (value := algebra.context.solved.get(sp.Mul(*word))) is not None:
         algebra.note("前提や先の結果の等式を代入")
-        return value
+        return algebra.normal(value)
     for inverse, rest, before in ((word[0], word[1:], True), (word[-1], word[:-1], False)):
         if isinstance(inverse, t.Inverse) and rest:
             scale, longest = _longest(inverse.args[0])
             if longest == rest and algebra.holds(t.Not(t.Zero(scale))):
                 algebra.note("逆行列との積は単位行列")
                 others = inverse.args[0] - algebra.times(scale, sp.Mul(*rest))
-                return (1 - (inverse * others if before else others * inverse)) / scale
+                return algebra.normal((1 - (inverse * others if before else others * inverse)) / scale)
     return None
 
 

@@ -44,7 +44,7 @@ def _from_native(expr: Expr, names: dict[Expr, Expr]) -> Expr:
     if expr.is_Rational or expr in t.INFINITIES:
         return expr
     if isinstance(expr, sp.Piecewise):
-        return _from_native(next((value for value, when in expr.args if not isinstance(when, sp.Eq)), sp.nan), names)
+        return _from_native(next((value for value, when in expr.args if not when.has(sp.Eq)), sp.nan), names)
     found = {native: ours for ours, native in names.items()} | {sp.pi: t.PI, sp.E: t.Exp(t.ONE)}
     if expr in found:
         return found[expr]

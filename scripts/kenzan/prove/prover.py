@@ -82,7 +82,7 @@ def _start(problem: Problem, work: Work) -> Algebra:
 def attempt(problem: Problem) -> Attempt:
     work, claim, found = Work(), problem.claim, Attempt()
     try:
-        algebra = _start(problem, work)
+        algebra = facts.know_quadratic_forms(_start(problem, work))
         for fact in problem.facts:
             algebra = facts.use(algebra, fact, holds)
         discharger = Discharger(holds, _unbounded(claim))

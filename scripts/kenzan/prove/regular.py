@@ -14,7 +14,7 @@ def is_opaque(expr: Expr, variable: Expr) -> bool:
 
 
 def closed(domain: Expr) -> Expr:
-    return t.between(*domain.args[:2], "[]") if isinstance(domain, t.Interval) else domain
+    return t.between(domain.args[0], domain.args[1], "[]") if isinstance(domain, t.Interval) else domain
 
 
 def regular(algebra: Algebra, expr: Expr, *variables: Expr) -> bool:

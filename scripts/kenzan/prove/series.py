@@ -39,9 +39,10 @@ def _kernels(opened: Opened, z: Expr) -> Iterator[tuple[Expr, Expr, Expr, Expr, 
         yield t.ONE, (1 - t.Power(Z, high + 1)) / (1 - Z), high, t.Not(t.Zero(z - 1)), "等比数列の和"
     for gamma in t.distinct(opened.body, t.Gamma):
         slope, rest = t.linear_in(gamma.args[0], k) or (0, 0)
-        if slope == 1 and high is t.OO and rest != 1:
-            series = t.Gamma(rest) * t.Power(1 - Z, -rest)
-            yield gamma / factorial, series, high, t.And(t.Pos(rest), inside_the_disc), "負の二項級数"
+        for r in (rest, rest - 1) if slope == 1 and high is t.OO and rest != 1 else ():
+            series = t.Gamma(r) * t.Power(1 - Z, -r)
+            if opened.inner.holds(t.Pos(r)):
+                yield t.Gamma(k + r) / factorial, series, high, inside_the_disc, "負の二項級数"
         for n in (rest - 1 + step for step in range(MOST_MISSING)) if slope == -1 else ():
             whole = t.And(t.Whole(n), t.NonNeg(n))
             yield 1 / (factorial * t.Gamma(n - k + 1)), t.Power(1 + Z, n) / t.Gamma(n + 1), n, whole, "二項定理"
@@ -81,13 +82,8 @@ def _from_zero(algebra: Algebra, opened: Opened) -> Expr | None:
             total = t.ZERO
             for degree in range(max(degrees) + 1):
                 total, series = total + degrees.get(degree, 0) * series, Z * derivative(algebra, series, Z)
-            if (
-                z == -1
-                and max(degrees)
-                and name == "二項定理"
-                or (name == "二項定理" and max(degrees) and not algebra.holds(t.Not(t.Zero(z + 1))))
-            ):
-                continue
+            if name == "二項定理" and max(degrees) and not algebra.holds(t.Not(t.Zero(z + 1))):
+                continue  # differentiating lowers the power of 1 + z, perhaps below zero
             term = sp.Add(*(scale * k**degree for degree, scale in degrees.items())) * kernel * t.Power(z, k)
             missing = [*map(sp.Integer, range(low)), *(last - step for step in range(extra))]
             algebra.note(name)

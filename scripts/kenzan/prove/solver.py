@@ -27,7 +27,7 @@ def _implies(premise: Expr, *conclusions: Expr) -> Expr:
 
 
 def axioms(atom: Expr) -> list[Expr]:
-    x = atom.args[0] if atom.args else None
+    x = atom.args[0] if atom.args else atom
     if atom == t.PI or atom == t.Exp(t.ONE):
         low, high = PI_BOUNDS if atom == t.PI else E_BOUNDS
         return [t.Pos(atom - low), t.Pos(high - atom)]
@@ -166,4 +166,8 @@ class Query:
             for atom, name in self.names.items()
             if atom.is_Symbol and atom != t.PI and not self.knowledge.is_element(atom)
         }
-        return {name: value.as_fraction() for name, value in found.items() if z3.is_rational_value(value)} or True
+        return {
+            name: value.as_fraction()
+            for name, value in found.items()
+            if value is not None and z3.is_rational_value(value)
+        } or True

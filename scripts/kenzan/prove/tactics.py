@@ -112,5 +112,5 @@ def _disjunction(goal: Goal) -> Iterator[Way]:
 
 
 def _either_side(goal: Goal) -> Iterator[Way]:
-    for sign in (1, -1):
+    for sign in (1, -1) if goal.gap.args[0].is_commutative else ():
         yield "符号が一定であることを示す", [goal.asking(t.Pos(sign * goal.gap.args[0]))]

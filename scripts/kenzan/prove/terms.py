@@ -35,7 +35,8 @@ class Term(sp.Expr):  # type: ignore[misc]
 
 
 def _heads(names: str, base: type = Term, **attributes: bool) -> list[Any]:
-    return [type(name, (base,), dict(attributes)) for name in names.split()]
+    """SymPy orders and prints by class name, so ours must differ from its own."""
+    return [type(f"{name}_", (base,), dict(attributes)) for name in names.split()]
 
 
 Exp, Log, Power, Abs, Gamma, Polygamma, Binomial = _heads(
@@ -135,7 +136,7 @@ def factors(monomial: Expr) -> tuple[Expr, dict[Expr, int], tuple[Expr, ...]]:
 
 def separate(monomial: Expr, varies: Callable[[Expr], bool]) -> tuple[Expr, Expr]:
     """A monomial as a constant times the rest. Matrices keep their order, so they all stay in the rest."""
-    constant, rest = [], []
+    constant, rest = list[Expr](), list[Expr]()
     for factor in sp.Mul.make_args(monomial):
         if isinstance(factor, Exp):
             for side, wanted in ((constant, False), (rest, True)):

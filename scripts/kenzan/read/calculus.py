@@ -31,7 +31,7 @@ def _lift_differentials(parser: Parser) -> None:
 def _differentials(parser: Parser, operator: Token, count: int) -> tuple[int, list[str], int]:
     """Where the integrand ends, the variables from the inside out, and where the integral ends."""
     tokens, at, inner = parser.tokens, parser.at, 0
-    stop, names = at, []
+    stop, names = at, list[str]()
     while at + 1 < len(tokens) and len(names) < count:
         inner += INTEGRALS.get(tokens[at].text, 0)
         name, end = read_name(tokens, at + 1)
@@ -194,12 +194,13 @@ def evaluated(parser: Parser, body: Tokens, mark: Token) -> Node:
     formula, low = parser.read(body, letter), parser.read(operands[-1])
     if not above:
         return substitute(formula, {letter: low})
-    ends = ((parser.read(sides(above)[0][-1]), "-"), (low, "+"))
-    top, bottom = (
-        bind("lim", letter, formula, Node("approach", (end,), "" if end.has("infinity") else side))
-        for end, side in ends
-    )
-    return top - bottom
+
+    def at(end: Node, side: str) -> Node:
+        if formula.has("call") and not end.has("infinity"):
+            return substitute(formula, {letter: end})  # an undefined function is taken at its word
+        return bind("lim", letter, formula, Node("end", (end,), "" if end.has("infinity") else side))
+
+    return at(parser.read(sides(above)[0][-1]), "-") - at(low, "+")
 
 
 def _bracket(parser: Parser) -> Node:

@@ -134,7 +134,8 @@ def _take_notes(line: Tokens) -> Row:
             )
             break
     row.tokens = _take_conditions(row.tokens, row.conditions)
-    if (hint := _take_conditions(row.because, found := [])) and len(hint) < len(row.because):
+    found: list[Tokens] = []
+    if (hint := _take_conditions(row.because, found)) and found:
         row.because, row.conditions = hint, row.conditions + found
     return row
 

@@ -18,7 +18,7 @@ from kenzan.vocabulary import FUNCTIONS
 
 
 def read_head(parser: Parser, tokens: Tokens) -> tuple[Name, list[str], str]:
-    """The left side of `:=`: its name, its parameters in brackets, and a phrase such as `[x]` that is part of the name."""
+    """The left side of `:=`: its name, its parameters, and a phrase such as `[x]` that is part of the name."""
     if tokens and is_name(tokens[0]):
         name, end = read_name(tokens, 0)
         rest = [*name.rest, *tokens[end:]]
@@ -129,6 +129,8 @@ def constrain(parser: Parser, tokens: Tokens, text: str) -> None:
         found = _law(parser, relations[0], *operands)
     else:
         found = [part for clause in clauses(tokens) for part in _constraints(parser, clause)]
+    for call in (node for statement in found for node in statement.walk() if node.op == "call"):
+        parser.scope.declarations.setdefault(call.name, Declaration(call.name, domain=(REALS,) * len(call.args)))
     shapes = Shapes(parser.scope.declarations, tokens[0].offset)
     parser.scope.givens += [Given(shapes.settle(statement), text) for statement in found]
 
@@ -189,7 +191,7 @@ def _for_all(scope: Scope, statement: Node) -> Node:
 
 def _function_range(parser: Parser, head: Tokens, values: Tokens) -> list[Node]:
     subjects = _subjects(parser, head)
-    if subjects is None:
+    if subjects is None or not all(text in parser.scope.declarations for text, _ in subjects):
         raise Fault(parser.where, r"関数の宣言を読めません。`f : W \to \mathbb{R}` のように書いてください。")
     found = []
     for text, _ in subjects:

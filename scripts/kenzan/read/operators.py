@@ -3,13 +3,14 @@
 from dataclasses import replace
 from functools import reduce
 
+from kenzan.problem import Declaration
 from kenzan.read.calls import BRACKETS
 from kenzan.read.names import whole_name
 from kenzan.read.parser import Factor, Parser, product
 from kenzan.read.statements import clauses, read_set, read_statement, sides
 from kenzan.read.tokens import Token, Tokens, spell, split
-from kenzan.scope import Scope
-from kenzan.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, Node, apply, bind, conjuncts, joined, var
+from kenzan.scope import Given, Scope
+from kenzan.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, Node, apply, bind, conjuncts, joined, rel, var
 from kenzan.verdict import Fault
 
 OPS = {r"\sum": "sum", r"\prod": "prod", r"\sup": "sup", r"\inf": "inf", r"\max": "greatest", r"\min": "least"}
@@ -61,7 +62,7 @@ def _between(name: str, conditions: list[Node], later: list[str], whole: bool) -
     if not (ends[0] or (ends[1] and not whole)):
         return None
     limits, brackets = [-INFINITY, INFINITY], ["(", ")"]
-    for side, part in ((side, part) for side in (0, 1) for part in ends[side]):
+    for side, part in ((index, end[0]) for index, end in enumerate(ends) if end):
         conditions.remove(part)
         limits[side] = part.args[part.args[0] == var(name)]
         if part.name in (r"\le", r"\ge"):
@@ -96,6 +97,9 @@ def _implied_domain(parser: Parser, operator: Token, name: str, body: Node) -> N
     ranges = scope.ranges.get(name) or set().union(*scope.ranges.values())
     if len(ranges) > 1:
         raise Fault(operator.offset, f"`{name}` の範囲を決められません。`_{{{name}=1}}^{{n}}` のように書いてください。")
+    if not ranges and SOME_COUNT not in scope.declarations:
+        scope.declarations[SOME_COUNT] = Declaration(SOME_COUNT, INTEGERS)
+        scope.givens.append(Given(rel(var(SOME_COUNT), r"\ge", 1), rf"{SOME_COUNT} \in \mathbb{{N}}"))
     return next(iter(ranges), apply("range", ONE, var(SOME_COUNT)))
 
 

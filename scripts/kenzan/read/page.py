@@ -80,7 +80,7 @@ class Library:
         if path in self.reading or len(self.reading) > DEEPEST_USE:
             cycle = " → ".join(each.name for each in [*self.reading[-DEEPEST_USE:], path])
             raise Fault(entry.offset, f"`uses:` が循環しています（{cycle}）。どちらか一方の参照を外してください。")
-        if path.suffix not in (".md", ".ipynb") or not path.is_file():
+        if path.suffix.lower() not in (".md", ".ipynb") or not path.is_file():
             raise Fault(
                 entry.offset, f"`uses:` のページ `{entry.text}` がありません。このページからの相対パスで書きます。"
             )

@@ -35,7 +35,7 @@ class Scanner:
     text: str
     found: list[Math | Fault] = field(default_factory=list)
     margins: list[int] = field(default_factory=lambda: [0])  # the indentation of each open list or admonition
-    quoted: bool = False
+    quotes: int = 0  # how deep in block quotes the current line is
     after_blank: bool = True
 
     def run(self, at: int) -> None:
@@ -66,7 +66,7 @@ class Scanner:
             self.after_blank = True
             return end
         indent = len(margin["indent"].expandtabs(4))
-        self.quoted = bool(margin["quote"]) and (self.quoted or self.after_blank or ">" in margin["quote"][:4])
+        self.quotes = margin["quote"].count(">")
         while self.after_blank and indent < self.margins[-1] - 2:
             self.margins.pop()
         if fence := FENCE.match(self.text, margin.end()):
@@ -161,8 +161,8 @@ class Scanner:
 
     def _add(self, start: int, offset: int, stop: int, end: int, *, display: bool) -> None:
         tex = self.text[offset:stop]
-        if self.quoted:
-            tex = re.sub(r"(?<=\n)(?:[ \t]*>)+", lambda marker: " " * len(marker[0]), tex)
+        # Only as many as the opening line has: a further `>` is the relation.
+        tex = re.sub(rf"(?<=\n)(?:[ \t]*>){{0,{self.quotes}}}", lambda marker: " " * len(marker[0]), tex)
         self.found.append(Math(start, end, offset, tex, display))
 
 

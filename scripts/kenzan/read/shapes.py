@@ -15,6 +15,10 @@ ANY = Node("any size")  # of an identity matrix, until its neighbour tells
 HIGHEST_POWER = 16
 
 
+def _is_squared_norm(node: Node) -> bool:
+    return node.op == "trace" and node.body.op == "matmul" and node.body.body == apply("transpose", node.body.args[1])
+
+
 @dataclass(frozen=True)
 class Shapes:
     declarations: Mapping[str, Declaration]
@@ -42,7 +46,7 @@ class Shapes:
             return self._collapsed(rebuilt, shape)
         if not any(shape for _, shape in parts):
             return self._of_numbers(rebuilt), ()
-        return getattr(self, f"_{node.op}", self._refuse)(rebuilt, parts)  # type: ignore[no-any-return]
+        return getattr(self, f"_{node.op}", self._refuse)(rebuilt, parts)
 
     def _fault(self, cause: str) -> Fault:
         return Fault(
@@ -54,6 +58,13 @@ class Shapes:
         raise self._fault(f"数が必要な場所に、ベクトルか行列 ${shown}$ があります。")
 
     def _of_numbers(self, node: Node) -> Node:
+        if (
+            node.op == "pow"
+            and node.args[1] == num(2)
+            and node.body.args[1:] == (HALF,)
+            and _is_squared_norm(node.body.body)
+        ):
+            return node.body.body
         if node.op in ("transpose", "det", "trace", "entry", "norm"):
             if node.op in ("transpose", "trace") and node.body.has("trace"):
                 return node.body  # of a product that came out 1 by 1
@@ -115,6 +126,11 @@ class Shapes:
             return joined("mul", numbers), ()
         matrix, shape = reduce(self._times, chain)
         return apply("scale", joined("mul", numbers), matrix) if numbers else matrix, shape
+
+    _matmul = _scale = _mul  # so that settling twice changes nothing
+
+    def _inverse(self, node: Node, parts: list[Shaped]) -> Shaped:
+        return node, self._square(parts)
 
     def _times(self, left: Shaped, right: Shaped) -> Shaped:
         (a, (rows, inner)), (b, (middle, columns)) = left, right

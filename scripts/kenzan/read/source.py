@@ -66,7 +66,7 @@ def load(path: Path) -> Source:
 
 
 def from_text(path: Path, text: str) -> Source:
-    source = _notebook(path, text) if path.suffix == ".ipynb" else Source(path, text)
+    source = _notebook(path, text) if path.suffix.lower() == ".ipynb" else Source(path, text)
     if len(source.text) > LARGEST_PAGE:
         return _too_large(path, f"{LARGEST_PAGE:,} 文字")
     if source.fault is None:

@@ -137,7 +137,7 @@ def _clause(parser: Parser, tokens: Tokens) -> Node:
     if r"\pm" in spell(tokens) and (signed := _with_sign(tokens, "+")) != list(tokens):
         return apply("or", _clause(parser, signed), _clause(parser, _with_sign(tokens, "-")))
     operands, relations = sides(tokens)
-    found = []
+    found: list[Node] = []
     for (left, right), sign in zip(pairwise(operands), relations, strict=True):
         subjects = [parser.read(subject) for subject in split(left, ",")]
         if sign.text in (r"\in", r"\notin"):

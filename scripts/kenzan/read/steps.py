@@ -103,12 +103,7 @@ class ChainReader:
 
     def _step(self, index: int, sign: Token) -> Step:
         row = self.chain.row_of(sign)
-        step = Step(sign.offset, sign.text, *(self._typed(side) for side in self.sides[index : index + 2]))
-        step.tags = (
-            tuple(row.tags)
-            if all(token is not later for later in self.signs[index + 1 :] for token in row.tokens)
-            else ()
-        )
+        step = Step(sign.offset, sign.text, self._typed(self.sides[index]), self._typed(self.sides[index + 1]))
         self._read_notes(step, row, sign)
         try:
             if sign.text in (":=", "=:"):
@@ -131,15 +126,14 @@ class ChainReader:
         return text if balanced or r"\begin" in text else spell(side)
 
     def _read_notes(self, step: Step, row: Row, sign: Token) -> None:
+        """A row's tag and its words speak of one relation: the last of the row."""
         words = [token.text for tokens in descend([*row.because, sign]) for token in tokens if token.kind == "text"]
-        step.mistake, step.deferred = MISTAKE in words, LATER in words
-        cited = [word for word in words if word in self.source.cite]
-        step.citation = Citation(cited[0], self.source.cite[cited[0]]) if cited else None
-        step.refers = tuple(match[1] or match[2] for match in REFERENCE.finditer(spell(row.because) + "".join(words)))
-        if sum(any(token is other for token in row.tokens) for other in self.signs) > 1:
-            # A note speaks of one relation: the last of its row.
-            if sign is not [other for other in self.signs if any(token is other for token in row.tokens)][-1]:
-                step.mistake, step.deferred, step.citation = False, False, None
+        found = REFERENCE.finditer(spell(row.because) + "".join(words))
+        step.refers = tuple(match[1] or match[2] for match in found)
+        if sign is [other for other in self.signs if any(token is other for token in row.tokens)][-1]:
+            cited = [Citation(word, self.source.cite[word]) for word in words if word in self.source.cite]
+            step.tags, step.citation = tuple(row.tags), next(iter(cited), None)
+            step.mistake, step.deferred = MISTAKE in words, LATER in words
 
     def _define(self, step: Step, index: int, sign: Token) -> None:
         body, head = (index + 1, index) if sign.text == ":=" else (index, index + 1)

@@ -148,9 +148,9 @@ class Tidier:
         self._stretch(inner, style, end)
 
     def _sized(self, size: Token) -> None:
-        if not self.stream.peek():
+        token = replace(self._next(), offset=size.offset) if self.stream.peek() else size
+        if token.text not in (*OPENERS, *CLOSERS, *BARS, r"\mid", ".", "<", ">", "/"):
             raise Fault(size.offset, f"`{size.text}` の後に括弧がありません。括弧を続けてください。")
-        token = replace(self._next(), offset=size.offset)
         if token.text in BARS and size.text in (r"\left", r"\right"):
             token = replace(token, text=BARS[token.text].split()[size.text == r"\right"])
         elif token.text in BARS and (size.text == r"\middle" or size.text.endswith("m")):
@@ -161,9 +161,8 @@ class Tidier:
             self.found.append(token)
         elif size.text == r"\left":
             self.found.append(replace(token, text=r"\left.", kind="space"))
-        elif size.text == r"\right" and self.found and self.found[-1].kind == "table":
-            if [part.text for part in self.found[-2:-1]] == [r"\{"]:
-                self.found[-2:] = [replace(self.found[-1], text="cases", offset=self.found[-2].offset, end=token.end)]
+        elif len(self.found) > 1 and self.found[-2].text == r"\{" and self.found[-1].kind == "table":
+            self.found[-2:] = [replace(self.found[-1], text="cases", offset=self.found[-2].offset, end=token.end)]
 
     def _environment(self, begin: Token) -> None:
         name = self.stream.word(begin)
@@ -182,7 +181,7 @@ class Tidier:
             raise Fault(begin.offset, f"環境 `{name}` は読めません。`align` や `pmatrix` などを使ってください。")
 
     def _until_end(self, begin: Token, name: str) -> tuple[list[Token], int]:
-        raw, depth = [], 0
+        raw, depth = list[Token](), 0
         while self.stream.stack:
             token = self.stream.stack.pop()
             depth += (token.text == r"\begin") - (token.text == r"\end")

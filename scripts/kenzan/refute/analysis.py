@@ -11,8 +11,11 @@ MOST_TERMS = 1024
 
 
 def series(term: Function, start: int, tolerance: float) -> Value:
-    far = [size(term(fmpq(start + count))) * count for count in (2**12, 2**16 + 1, 2**20)]
-    if far[-1] > 0 and not far[-1] < far[0] * 0.99:
+    pairs = [(count, term(fmpq(start + count)), term(fmpq(start + count + 1))) for count in (2**12, 2**16, 2**20)]
+    far = [max(size(a), size(b)) * count for count, a, b in pairs]
+    # Neighbours are added first, so that an alternating series counts as convergent.
+    tails = [max(size(a), size(a + b) * count) for count, a, b in pairs]
+    if tails[-1] > 0 and not tails[-1] < tails[0] * 0.99:
         raise Diverges
     total, mass, partial = 0 * term(fmpq(start)), arb(0), []
     for count in range(1, MOST_TERMS + 1):

@@ -134,11 +134,12 @@ def _shape_matrix(model: Model, equation: Node, at: Locals, key: Key) -> None:
 
 def _root(f: Callable[[Value], Value]) -> Value:
     """By the secant method: exactly if the root is a simple fraction, else as a ball around it."""
-    a, b = fmpq(0), fmpq(1, 4)
+    a: Value = fmpq(0)
+    b: Value = fmpq(1, 4)
     at_a, at_b = f(a), f(b)
     for _ in range(40):
         slope = (at_b - at_a) / (b - a)
-        if not slope != 0:
+        if arb(slope).contains(0):
             break
         a, at_a, b = b, at_b, b - at_b / slope
         b = b if isinstance(b, fmpq) and b.height_bits() < 64 else arb(b).mid()

@@ -66,17 +66,17 @@ def plan_for(problem: Problem) -> Plan:
         for (subject, limit), sign in sides:
             if subject.op in ("var", "call") and set(subject.args) <= letters and subject not in letters:
                 plan.bounds.setdefault(subject.name, []).append(Bound(subject, sign, limit, given))
-            elif sign == "=" and subject.op in ("sum", "int") and subject.body.op == "call" and limit.op == "num":
-                if (
-                    set(subject.body.args) <= letters | {var(subject.name)}
-                    and subject.condition == TRUE
-                    and limit.value
-                ):
-                    plan.totals.setdefault(subject.body.name, Bound(subject, sign, limit, given))
+            elif sign == "=" and limit.op == "num" and limit.value and _is_total(subject, letters):
+                plan.totals.setdefault(subject.body.name, Bound(subject, sign, limit, given))
     _plan_functions(
         plan, apply("and", problem.claim, *problem.givens, *(entry.law or TRUE for entry in problem.declarations))
     )
     return plan
+
+
+def _is_total(node: Node, letters: set[Node]) -> bool:
+    is_plain = node.op in ("sum", "int") and node.body.op == "call" and node.condition == TRUE
+    return is_plain and set(node.body.args) <= letters | {var(node.name)}
 
 
 def _plan_functions(plan: Plan, whole: Node) -> None:
@@ -114,7 +114,7 @@ class Model:
     def cells(self, name: str) -> list[tuple[Value, Value]]:
         if name not in self.sets:
             rng, style = self.palette.rng, self.palette.style
-            count = rng.choice({"small": (1, 2, 2, 2), "generic": (2, 3), "wide": (1, 2, 3, 4)}[style])
+            count = rng.choice({"small": (1, 2, 2, 2), "generic": (2, 3), "wide": (1, 2, 3, 4)}.get(style, (2,)))
             labels = range(1, count + 1) if style == "small" else sorted(rng.sample(range(-3, 5), count))
             plain = style == "small" and rng.random() < 0.7
             self.sets[name] = [(fmpq(label), fmpq(1) if plain else self.palette.real(Range(0))) for label in labels]

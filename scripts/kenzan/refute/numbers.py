@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial, reduce
 from typing import Any
 
-from flint import arb, arb_mat, ctx, fmpq, fmpz
+from flint import arb, arb_mat, ctx, fmpq
 
 from kenzan.vocabulary import PRIMITIVES
 
@@ -144,7 +144,7 @@ def _primitive(op: str, x: Value) -> Value:
         if op in ("gamma", "digamma") and x.q == 1 and x <= 0:
             raise Undefined
         if op == "gamma" and x.q == 1 and x < 1000:
-            return fmpq(fmpz.fac_ui(int(x.p) - 1))
+            return fmpq(math.factorial(int(x.p) - 1))
         x = arb(x)
     value = getattr(x, PRIMITIVES[op].ball)()
     if not value.is_finite():

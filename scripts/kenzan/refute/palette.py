@@ -23,7 +23,7 @@ class Range:
 
 @dataclass(frozen=True)
 class Palette:
-    """`small` makes readable counterexamples, `generic` avoids coincidences, `wide` visits the extremes."""
+    """`small` makes readable counterexamples, `generic` avoids coincidences, `wide` and `extreme` go far out."""
 
     style: str
     rng: Random
@@ -34,6 +34,8 @@ class Palette:
         if self.style == "small":
             return rng.choice(SMALL)
         value = fmpq(rng.randint(3, 26), rng.choice((7, 8, 11)))
+        if self.style == "extreme" and rng.random() < 0.6:
+            value *= fmpq(10) ** (rng.choice((7, 12, 30, 100, 600, 5000)) * rng.choice((1, 1, -1)))
         if self.style == "wide":
             if self.literals and rng.random() < 0.4:
                 return (
@@ -63,7 +65,7 @@ class Palette:
 
     def whole(self, allowed: Range) -> fmpq:
         steps = {"small": (0, 1, 1, 1, 2), "generic": (1, 2, 2, 3), "wide": (0, 0, 1, 3, 4, 5, 6, 8, 11, 17, 40, 100)}
-        step = self.rng.choice(steps[self.style])
+        step = self.rng.choice(steps.get(self.style, (2, 60, 250, 1000, 10**4, 10**6, 10**12)))
         low, high = (_nearest(end, allowed, side) for end, side in ((allowed.low, 1), (allowed.high, -1)))
         if self.style == "wide" and self.literals and self.rng.random() < 0.3:
             near = fmpq(self.rng.choice(self.literals).floor() + self.rng.choice((-1, 0, 1)))

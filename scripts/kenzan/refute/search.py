@@ -18,7 +18,7 @@ from kenzan.refute.models import Key, Model
 from kenzan.refute.numbers import PRECISION, SIGNS, Diverges, Inconclusive, Undefined, Value, show, size
 from kenzan.refute.palette import Palette
 from kenzan.scope import OUTCOME
-from kenzan.tree import conjuncts, names
+from kenzan.tree import BINDERS, conjuncts, names
 from kenzan.verdict import Counterexample
 
 COARSE, FINE = 1e-7, 1e-22
@@ -63,6 +63,10 @@ class Search:
             self._run(["small"] * 3, FINE, FULL_WORK // 10, _fixing(point))
         styles = ["generic", "small", "generic", "wide", "small", "wide"] * 50
         self._run(styles if names(self.problem.claim) else styles[:1], FINE, FULL_WORK)
+        if not self.problem.claim.has(
+            *BINDERS, "expect", "call", "det", "trace", "matmul"
+        ):  # so every ball is rigorous
+            self._run(["extreme"] * 60, FINE, FULL_WORK)
         if self.problem.claim.op == "rel" and self.problem.claim.name != "=" and self.closest:
             with suppress(Exhausted), numbers.precision(PRECISION):
                 self.budget = Budget(FULL_WORK // 3)
@@ -217,7 +221,7 @@ def _failure(model: Model) -> tuple[str, str] | None:
 
 def _contradicts(gap: Value, sign: str, safety: int) -> bool:
     gap = gap if isinstance(gap, fmpq) or not gap.is_finite() else arb(gap.mid(), gap.rad() * safety)
-    possible = {-1: not gap >= 0, 0: not gap != 0, 1: not gap <= 0}
+    possible = {-1: not gap >= 0, 0: arb(gap).contains(0), 1: not gap <= 0}
     return not any(possible[each] for each in SIGNS[sign])
 
 
@@ -254,4 +258,4 @@ def _typeset(value: Value) -> str:
         return (
             r"\begin{pmatrix} " + r" \\ ".join(" & ".join(map(show, row)) for row in value.tolist()) + r" \end{pmatrix}"
         )
-    return show(value)
+    return str(value) if isinstance(value, fmpq) and value.height_bits() < 100 else show(value, 12)
