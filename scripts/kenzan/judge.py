@@ -34,8 +34,11 @@ def closer_look(problem: Problem, proved_facts: int) -> tuple[Outcome, Outcome |
         return derived, derived
     proof = attempt(alone)
     search.thoroughly(proof.points)
-    if proof.closed_form and not search.counterexample:
-        exact = Search(alone.asking(proof.closed_form))
+    closed_form = proof.closed_form
+    if not closed_form and proved_facts and not search.agreeing:
+        closed_form = attempt(replace(problem, facts=problem.facts[:proved_facts])).closed_form
+    if closed_form and not search.counterexample:
+        exact = Search(alone.asking(closed_form))
         exact.thoroughly(proof.points)
         search.counterexample = exact.counterexample
     outcome = _settled(search, proof) or _unproved(search, proof)

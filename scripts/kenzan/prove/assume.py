@@ -158,7 +158,8 @@ def _pointwise(algebra: Algebra, expr: Expr) -> Expr:
 STATEMENTS = {
     **dict.fromkeys((t.Pos, t.NonNeg, t.Zero), _comparison),
     **dict.fromkeys((t.And, t.Or), _connective),
-    **dict.fromkeys((t.Whole, t.In, t.Range, t.Interval, t.Set, t.Tending), _pointwise),
+    **dict.fromkeys((t.Whole, t.In, t.Range, t.Interval, t.Set), _pointwise),
+    t.Tending: lambda algebra, sequence: sequence,
     t.Not: lambda algebra, statement: t.negate(algebra.normal(statement.args[0])),
     t.When: _when,
 }

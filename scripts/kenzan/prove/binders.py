@@ -49,7 +49,9 @@ def open_binder(algebra: Algebra, expr: Expr) -> Opened:
     variable, inner = enter(algebra, domain)
     body, condition = expr.opened(variable)
     condition = decide(inner, condition)
-    body = t.ZERO if condition == t.FALSE else assume(inner, condition).normal(body)
+    # The convergence of an outer integral is easier to see once the inner ones are evaluated.
+    reader = inner.in_mode("evaluate") if expr.func is t.Int and body.has(t.Int) else inner
+    body = t.ZERO if condition == t.FALSE else assume(reader, condition).normal(body)
     return Opened(expr.func, variable, body, condition, domain, inner)
 
 

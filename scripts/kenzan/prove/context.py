@@ -218,6 +218,8 @@ class Context:
                 if 0 in base
                 else NONZERO
             )
+        if head is t.Trace and atom.args[0] != sp.Mul(*t.factors(atom.args[0])[2]):
+            return ANY  # not yet a single word
         if head in (t.Det, t.Trace):
             grade = (
                 definite.grade(atom.args[0], self._grade)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kenzan import tree
 from kenzan.obligations import obligations
@@ -12,7 +12,7 @@ from kenzan.prove.assume import assume, enter
 from kenzan.prove.descend import greatest
 from kenzan.prove.limits import along
 from kenzan.prove.lower import Locals, lift, lower
-from kenzan.prove.regular import is_opaque
+from kenzan.prove.regular import is_opaque, regular
 from kenzan.prove.terms import Expr, Stuck
 from kenzan.tree import Node
 
@@ -61,12 +61,20 @@ class Discharger:
         if node.op == "diff":
             self.discharge(algebra, node.body, {**at, node.name: domain}, others | {node.name})
         elif node.op in ("lim", "order"):
-            for growth, place in along(algebra, t.Lim(t.ZERO, t.TRUE, domain, t.ZERO), in_probability=False):
-                self.discharge(growth.algebra, node.body, {**at, node.name: place}, others)
+            self._approaching(algebra, node, t.Lim(t.ZERO, t.TRUE, domain, t.ZERO), at, others)
         else:
             self._ranging(algebra, node, algebra.normal(domain), at, others)
         if node.op != "order" and node not in self.unbounded:
             self._converges(algebra, node, at)
+
+    def _approaching(self, algebra: Algebra, node: Node, limit: Expr, at: Locals, varying: frozenset[str]) -> None:
+        """The body needs a value only far enough along. Known limits may help to see that, or hide a known sign."""
+        *earlier, last = [replace(algebra, trends=()), *([algebra] if algebra.trends else [])]
+        for knowing in (*earlier, last):
+            with suppress(*[Undischarged] * (knowing is not last)):
+                for growth, place in along(knowing, limit):
+                    self.discharge(growth.algebra, node.body, {**at, node.name: place}, varying)
+                return
 
     def _ranging(self, algebra: Algebra, node: Node, domain: Expr, at: Locals, varying: frozenset[str]) -> None:
         problem = algebra.context.problem
@@ -122,6 +130,9 @@ class Discharger:
         if (isinstance(domain, t.Range) and t.is_finite(domain)) or is_opaque(
             inner.normal(atom.opened(variable)[0]), variable
         ):
+            return
+        compact = isinstance(domain, t.Interval) and domain.args[2].name == "[]" and atom.args[1] == t.TRUE
+        if compact and regular(inner, atom.opened(variable)[0], variable):
             return
         if isinstance(domain, t.Set) and variable not in t.free(inner.normal(atom.opened(variable)[0])):
             return

@@ -24,7 +24,7 @@ def grade(matrix: Expr, number: Grade) -> int:
     for term in t.terms(matrix):
         scalar, _ = t.separate(term, lambda factor: False)
         grades.append(min(number(scalar), word_grade(t.factors(term)[2], number)))
-    return max(grades) if grades and min(grades) else UNKNOWN
+    return max(grades, default=UNKNOWN) if all(grades) else UNKNOWN
 
 
 def word_grade(word: tuple[Expr, ...], number: Grade) -> int:
@@ -48,6 +48,8 @@ def word_grade(word: tuple[Expr, ...], number: Grade) -> int:
 
 def trace_grade(word: tuple[Expr, ...], number: Grade) -> int:
     """The trace of a product of two semidefinite matrices is not negative."""
+    if not word:
+        return UNKNOWN
     rotations = [word[start:] + word[:start] for start in range(len(word))]
     pairs = [(turned[:cut], turned[cut:]) for turned in rotations for cut in range(len(word))]
     return max(min(word_grade(first, number), word_grade(second, number)) for first, second in pairs)

@@ -10,6 +10,7 @@ from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import assume, enter
 from kenzan.prove.context import NONNEGATIVE, comparison
 from kenzan.prove.derivatives import derivative
+from kenzan.prove.growth import Growth
 from kenzan.prove.regular import is_opaque, regular
 from kenzan.prove.tactics import Goal, Way
 from kenzan.prove.terms import Expr
@@ -31,7 +32,7 @@ def _linear_atom(term: Expr) -> Expr | None:
     )
 
 
-def _masses(algebra: Algebra, model: Expr, variable: Expr) -> list[tuple[Expr, Expr]]:
+def _masses(algebra: Algebra, model: Expr, variable: Expr, integrand: Expr = t.ONE) -> list[tuple[Expr, Expr]]:
     """Weights whose total over this range is known and positive."""
     known = [
         (atom, total)
@@ -39,6 +40,9 @@ def _masses(algebra: Algebra, model: Expr, variable: Expr) -> list[tuple[Expr, E
         if atom.func is model.func and atom.args[1:3] == (t.TRUE, model.domain)
     ]
     found = [(atom.opened(variable)[0], total) for atom, total in known]
+    for call in (call for call in t.distinct(integrand, t.Call) if variable in t.free(call)):
+        total = algebra.atom(t.close(model.func, variable, call, model.domain))
+        found += [(call, total)] * (not total.has(t.Binder) and (call, total) not in found)
     if not isinstance(model.domain, t.Set) and t.is_finite(model.domain):
         found.append((t.ONE, algebra.normal(t.close(model.func, variable, t.ONE, model.domain))))
     return [(weight, total) for weight, total in found if algebra.holds(t.Pos(total))]
@@ -94,7 +98,7 @@ def _balanced(
 ) -> Iterator[tuple[Expr, str]]:
     """Integrands with the same total as the whole gap: the rest spread over a weight, plus a term of total zero."""
     algebra = goal.algebra
-    masses = _masses(algebra, model, x)
+    masses = _masses(algebra, model, x, integrand)
     for weight, total in masses if rest is not t.ZERO else ():
         yield integrand + rest * weight / total, "定数を全体に配って、項ごとに比べる"
     if goal.is_equation:
@@ -257,6 +261,16 @@ def _slopes(goal: Goal, algebra: Algebra, moved: Expr, point: Expr, anchor: Expr
             inner = assume(algebra, t.And(t.Pos(side * (point - anchor)), t.Pos(side * (x - point))))
             slope = derivative(inner, moved, point)
             yield goal.of(side * slope, inner) if regular(inner, slope, point) else goal.asking(t.FALSE)
+
+
+def eventually(goal: Goal) -> Iterator[Way]:
+    """Far enough along, a term has the sign of its leading monomial."""
+    context = goal.algebra.context
+    if context.large and context.large[1] == context.depth and not goal.is_equation:
+        growth = Growth(goal.algebra, context.large[0])
+        scale, part = growth.leading(goal.gap)
+        if part != 1 and not growth.order(part).vague:
+            yield "主要項の符号", [goal.asking(t.Pos(scale))]
 
 
 def greatest(algebra: Algebra, atom: Expr) -> tuple[Expr, bool] | None:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from kenzan import tree
 from kenzan.obligations import obligations
 from kenzan.problem import Fact, Problem
-from kenzan.prove import definite
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import assume
+from kenzan.prove.context import NONNEGATIVE
 from kenzan.prove.limits import Trend
 from kenzan.prove.lower import lower
 from kenzan.prove.terms import Expr, Stuck
@@ -66,15 +66,15 @@ def know_givens(algebra: Algebra) -> Algebra:
     return algebra
 
 
-def know_quadratic_forms(algebra: Algebra) -> Algebra:
-    """That (x - m)^T A (x - m) is not negative shows in how it is written, and no longer once it is expanded."""
-    problem, start = algebra.context.problem, algebra
-    for node in dict.fromkeys(
-        node for node in problem.claim.walk() if node.op == "trace" and node.free <= problem.claim.free
-    ):
-        form = lower(node, problem, {})
-        if definite.grade(form.args[0], lambda number: int(start.holds(start.normal(t.NonNeg(number))))):
-            algebra = assume(algebra, t.NonNeg(form))
+def know_signs(algebra: Algebra) -> Algebra:
+    """That a sum of squares or a quadratic form is not negative shows as it is written, and no longer once expanded."""
+    claim, start = algebra.context.problem.claim, algebra
+    for node in dict.fromkeys(node for node in claim.walk() if node.op in ("sum", "int", "trace") and node.free <= claim.free):
+        if any(part.op == "transpose" or (part.op == "pow" and part.body.op == "add") for part in node.walk()):
+            with suppress(Stuck):
+                written = lower(node, algebra.context.problem, {})
+                if start.context.signs(written) <= NONNEGATIVE:
+                    algebra = assume(algebra, t.NonNeg(written))
     return algebra
 
 

@@ -17,9 +17,9 @@ TAYLOR_TERMS = 6
 AT_INFINITY = {t.Atan: t.PI / 2, t.Erf: t.ONE}
 
 
-def tending(how: str, mark: Expr, variable: Expr) -> Expr:
-    """A sequence of which only this is known: it is "bounded", or it is positive and "infinite"."""
-    return t.Tending(Str(how), Str(str(mark)), variable)
+def tending(how: str, mark: Expr, variable: Expr, *limit: Expr) -> Expr:
+    """A sequence known only to be positive and "infinite", or "bounded" and perhaps convergent to a limit."""
+    return t.Tending(Str(how), sp.Tuple(mark), variable, *limit)
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,8 @@ class Growth:
         direction, scale = self.direction(part), self.algebra.times(scale, factor)
         if direction == VANISHES or scale is t.ZERO:
             return t.ZERO
-        if direction == STAYS and not self.order(part).vague:
-            return scale
+        if direction == STAYS and all(len(sequence.args) > 3 for sequence in t.parts(part, t.Tending)):
+            return self.algebra.normal(scale * part.xreplace({each: each.args[3] for each in t.parts(part, t.Tending)}))
         if direction == GROWS and (sign := self.algebra.sign(scale)):
             return sign * t.OO
         raise Stuck
@@ -144,18 +144,16 @@ class Growth:
                     return tending("bounded", base, self.x) * self._exponential(above)
             case t.Int | t.Sum if self.x not in t.free(inner) | t.free(base.args[1]):
                 ends = [end if end in t.INFINITIES else self.limit(end) for end in base.domain.args[:2]]
-                return self._nonzero(
-                    base.func(inner, base.args[1], base.domain.func(*ends, *base.domain.args[2:]), base.args[3])
+                return self._converging(base, base.func(inner, base.args[1], base.domain.func(*ends, *base.domain.args[2:]), base.args[3])
                 )
             case head if head in SLOPES and head is not t.Floor:
                 return self._of_function(base)
         raise Stuck
 
-    def _nonzero(self, value: Expr) -> Expr:
+    def _converging(self, base: Expr, value: Expr) -> Expr:
+        """What tends to a value is like that value, unless the value may be zero."""
         value = self.algebra.normal(value)
-        if not self.algebra.holds(t.Not(t.Zero(value))):
-            raise Stuck
-        return value
+        return value if self.algebra.holds(t.Not(t.Zero(value))) else tending("bounded", base, self.x, value)
 
     def _of_function(self, base: Expr) -> Expr:
         head, inner = base.func, base.args[0]
@@ -176,8 +174,8 @@ class Growth:
         if head is t.Gamma and not self.algebra.holds(t.Pos(end)):
             raise Stuck
         if self.algebra.normal(head(end)) is t.ZERO:
-            return self._nonzero(SLOPES[head](end)) * self._like(self.algebra.normal(inner - end))
-        return self._nonzero(head(end))
+            return self._converging(base, SLOPES[head](end)) * self._like(self.algebra.normal(inner - end))
+        return self._converging(base, head(end))
 
     def _logarithm(self, inner: Expr) -> Expr:
         scale, part = self.leading(inner)
@@ -188,7 +186,7 @@ class Growth:
         return (
             self._like(self.algebra.normal(inner - 1))
             if self.algebra.is_zero(scale - 1)
-            else self._nonzero(t.Log(scale))
+            else self._converging(t.Log(inner), t.Log(scale))
         )
 
     def _exponential(self, exponent: Expr) -> Expr:
@@ -215,21 +213,26 @@ class Growth:
                 found.append(scale * (part if direction == GROWS else like_scale))
         return vague * t.Exp(sp.Add(*found))
 
-    def _log_series(self, inner: Expr) -> Expr:
+    def _log_series(self, inner: Expr, length: int) -> Expr:
         """log(M (1 + u)), where M is the leading monomial and u tends to 0, by Taylor's theorem."""
         scale, part = self.leading(inner)
-        if self.order(part).vague:
+        if self.order(part).vague or (length > 1 and inner.has(t.Binder)):
             raise Stuck
+        if length == 1:
+            return t.Log(scale * part) + tending("bounded", inner, self.x) / tending("infinite", inner, self.x)
         u = self.algebra.canonical(self.algebra.normal(inner / (scale * part) - 1))
-        remainder = tending("bounded", t.Log(inner), self.x) * u**TAYLOR_TERMS
-        return t.Log(scale * part) - sp.Add(*((-u) ** k / k for k in range(1, TAYLOR_TERMS))) + remainder
+        remainder = tending("bounded", inner, self.x) * u**length
+        return t.Log(scale * part) - sp.Add(*((-u) ** k / k for k in range(1, length))) + remainder
 
     def _dominant(self, total: Expr) -> Expr:
         """Divide by the largest term. If what is left cancels in the limit, its derivative tells how fast."""
         algebra = self.algebra
         for log in t.distinct(total, t.Log):
             if self.x in t.free(log) and log.args[0].is_Add and (line := t.linear_in(total, log)):
-                return self._like(algebra.normal(line[0] * self._log_series(log.args[0]) + line[1]))
+                for length in (1, TAYLOR_TERMS):
+                    with suppress(Stuck):
+                        return self._like(algebra.normal(line[0] * self._log_series(log.args[0], length) + line[1]))
+                raise Stuck
         parts = [self.leading(part)[1] for part in t.collect(total, self.x)]
         for largest in (part for part in parts if not self.order(part).vague):
             with suppress(Stuck):
@@ -242,7 +245,7 @@ class Growth:
         else:
             raise Stuck
         if not algebra.is_zero(level := algebra.normal(sp.Add(*limits))):
-            return self._nonzero(level) * largest
+            return self._converging(total, level) * largest
         if self.cancellations > MOST_CANCELLATIONS or ratio.has(t.Tending):
             raise Stuck
         deeper = Growth(algebra, self.x, self.cancellations + 1)

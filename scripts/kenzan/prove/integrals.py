@@ -116,6 +116,12 @@ def _centre(opened: Opened) -> Expr:
     return t.ZERO
 
 
+def _folded(opened: Opened) -> Expr:
+    """Cut at 0, and turn the left part over."""
+    x, (low, high) = opened.variable, opened.domain.args[:2]
+    return opened.over(t.ZERO, high) + opened.rebuilt(opened.at(-x), domain=t.between(t.ZERO, -low))
+
+
 def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
     """The same integral over standard ranges, and whether that form is worth keeping even if it stays unsolved."""
     x, (low, high) = opened.variable, opened.domain.args[:2]
@@ -132,10 +138,12 @@ def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
         if low != 0:
             yield moved(low + x if high is t.OO else high - x, t.ONE, t.OO), high == 0
     elif algebra.holds(t.Pos(high - low)):
+        if (low, high) == (0, 1) and opened.body.has(t.Log(-t.Log(x))):
+            yield moved(t.Exp(-x), t.Exp(-x), t.OO), False
         if (low, high) != (0, 1):
             yield moved(low + (high - low) * x, high - low, t.ONE), False
         if low != 0 and algebra.holds(t.And(t.Pos(-low), t.NonNeg(high))):
-            yield moved(x, t.ONE, high) + moved(-x, t.ONE, -low), True
+            yield _folded(opened), True
 
 
 def _by_antiderivative(algebra: Algebra, opened: Opened) -> Expr | None:
@@ -167,8 +175,10 @@ def _count(expr: Expr) -> int:
 
 def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
     x, (low, high) = opened.variable, opened.domain.args[:2]
-    if not opened.body.is_commutative or is_opaque(opened.body, x):
+    if not opened.body.is_commutative:
         return None
+    if is_opaque(opened.body, x):
+        return algebra.normal(_folded(opened)) if low == -high and t.is_finite(opened.domain) and low != 0 else None
     if low == 0 and high in (t.ONE, t.OO):
         with suppress(Stuck):
             if (found := _standard(algebra, opened.body, opened)) is not None:

@@ -6,7 +6,7 @@ small as we like it is bounded, and the conclusion is then drawn for every bound
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kenzan.prove import native
 from kenzan.prove import terms as t
@@ -69,7 +69,20 @@ def _limit(growth: Growth, body: Expr) -> Expr:
     return native.limit(growth.algebra, body, growth.x)
 
 
+def _preferences(algebra: Algebra) -> list[Algebra]:
+    """Where two trends speak of one sequence only the first can stand for it, so each gets its turn at the front."""
+    trends = algebra.trends
+    return [replace(algebra, trends=trends[start:] + trends[:start], memo={}) for start in range(len(trends))][::-1] or [algebra]
+
+
 def _lim(algebra: Algebra, expr: Expr) -> Expr:
+    for preference in _preferences(algebra):
+        with suppress(Stuck):
+            return _from_every_side(preference, expr)
+    raise Stuck
+
+
+def _from_every_side(algebra: Algebra, expr: Expr) -> Expr:
     first, *others = (
         _limit(growth, growth.algebra.normal(expr.opened(place)[0])) for growth, place in along(algebra, expr)
     )
@@ -89,21 +102,27 @@ def _has_order(growth: Growth, ratio: Expr, *, vanishing: bool) -> bool:
 
 def has_order(algebra: Algebra, ratio: Expr, kind: str) -> bool:
     """Whether the body of a `Lim` is O(1), O_p(1) or o_p(1)."""
-    for growth, place in along(algebra, ratio, in_probability=kind != "O"):
-        body, vanishing = growth.algebra.normal(ratio.opened(place)[0]), kind == "o_p"
-        if _has_order(growth, body, vanishing=vanishing):
-            algebra.note("主要項を比べて位数を求める")
-            if body.has(t.Tending) or any(trend.in_probability for trend in algebra.trends):
-                algebra.note("位数の分かっている量を、任意の有界な列に置き換える")
-            continue
-        if kind == "O":
-            return False
-        variable, _, plain = next(approach(algebra, ratio.domain))
-        moment = plain.in_mode("evaluate").normal(t.Expect(ratio.opened(place)[0] ** 2))
-        if not _has_order(Growth(plain.in_mode("evaluate"), variable), moment, vanishing=vanishing):
-            return False
-        algebra.note("2 乗平均を求めてチェビシェフの不等式を使う")
-    return True
+    start = len(algebra.trace)
+    for preference in _preferences(algebra):
+        del algebra.trace[start:]
+        if _throughout(preference, ratio, kind):
+            algebra.note("位数の分かっている量を、任意の有界な列に置き換える" if algebra.trends else "")
+            return True
+    if kind == "O" or not any(entry.law for entry in algebra.context.problem.declarations):
+        return False
+    del algebra.trace[start:]
+    algebra.note("2 乗平均を求めてチェビシェフの不等式を使う")
+    moment = t.Lim(t.Expect(ratio.args[0] ** 2), *ratio.args[1:])
+    return _throughout(replace(algebra, trends=()), moment, kind)
+
+
+def _throughout(algebra: Algebra, ratio: Expr, kind: str) -> bool:
+    with suppress(Stuck):
+        ways = along(algebra, ratio, in_probability=kind != "O")
+        found = all(_has_order(growth, growth.algebra.normal(ratio.opened(place)[0]), vanishing=kind == "o_p") for growth, place in ways)
+        algebra.note("主要項を比べて位数を求める")
+        return found
+    return False
 
 
 LIMITS = {t.Lim: _lim}

@@ -39,6 +39,7 @@ TACTICS: list[Tactic] = [
     equations.cases,
     descend.exponentials,
     descend.logarithms,
+    descend.eventually,
     equations.by_signs,
     equations.induction,
     descend.monotone,
@@ -82,7 +83,7 @@ def _start(problem: Problem, work: Work) -> Algebra:
 def attempt(problem: Problem) -> Attempt:
     work, claim, found = Work(), problem.claim, Attempt()
     try:
-        algebra = facts.know_quadratic_forms(_start(problem, work))
+        algebra = facts.know_signs(_start(problem, work))
         for fact in problem.facts:
             algebra = facts.use(algebra, fact, holds)
         discharger = Discharger(holds, _unbounded(claim))

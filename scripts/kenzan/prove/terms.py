@@ -47,7 +47,7 @@ Call, Derived = _heads("Call Derived", is_commutative=True)  # (name, *args); (c
 When, Expect = _heads("When Expect")  # (condition, then, otherwise); (body)
 (Tending,) = _heads(
     "Tending", is_commutative=True
-)  # (how, a number of its own, variable): a sequence known by its trend
+)  # (how, a mark of its own, variable, limit): a sequence known by its trend
 
 # Statements. The first three compare their argument with zero.
 Pos, NonNeg, Zero, Whole, In, Not, And, Or = _heads("Pos NonNeg Zero Whole In Not And Or", is_commutative=True)
@@ -108,6 +108,8 @@ def parts(expr: Expr, *heads: Any, inside_binders: bool = False) -> Iterator[Exp
     """The subexpressions with these heads, outermost first."""
     if isinstance(expr, heads):
         yield expr
+    if isinstance(expr, Tending):
+        return
     for arg in (expr.domain,) if isinstance(expr, Binder) and not inside_binders else expr.args:
         yield from parts(arg, *heads, inside_binders=inside_binders)
 

@@ -64,7 +64,7 @@ ALIASES = {spelling: word for word, spellings in SPELLINGS.items() for spelling 
 ALIASES |= {chr(ord(char) + 0xFEE0): char for char in "=+-()[],.<>|/!:;0123456789"}
 ALIASES |= {chr(code + 0xFEE0): chr(code) for code in (*range(65, 91), *range(97, 123))}
 for _code in range(0x391, 0x3CA):
-    *_, _case, _, _letter = unicodedata.name(chr(_code), "? ? ?").replace("LAMDA", "LAMBDA").split()
+    _case, _, _letter = unicodedata.name(chr(_code), "? ? ?").replace("LAMDA", "LAMBDA").split()[-3:]
     if (_command := "\\" + (_letter.title() if _case == "CAPITAL" else _letter.lower())) in GREEK:
         ALIASES[chr(_code)] = _command
 
