@@ -7,8 +7,8 @@ ordinary powers, so the laws of exponents are just addition. Every other head ha
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 import sympy as sp
 
@@ -17,6 +17,7 @@ from kenzan.prove.context import NONZERO, POSITIVE, Context, comparison
 from kenzan.prove.polynomials import irreducibles
 from kenzan.prove.terms import Expr, Stuck
 
+Result = TypeVar("Result")
 Powers = dict[Expr, int]
 SQUARES: dict[Any, Callable[[Expr], Expr]] = {t.Abs: lambda x: x**2, t.Cos: lambda x: 1 - t.Sin(x) ** 2}
 LARGEST_EXPONENT = 100_000
@@ -36,12 +37,10 @@ class Algebra:
         return replace(self, context=context, memo={}, factorings={})
 
     def in_mode(self, mode: str) -> "Algebra":
-        if mode not in self.modes and mode not in self._variants:
-            self._variants[mode] = replace(self, modes=self.modes | {mode}, memo={})
-        return self._variants.get(mode, self)
+        return self if mode in self.modes else _with_mode(self, mode)
 
     @cached_property
-    def _variants(self) -> dict[str, "Algebra"]:
+    def offspring(self) -> dict[Any, Any]:
         return {}
 
     def note(self, rule: str) -> None:
@@ -77,11 +76,7 @@ class Algebra:
 
     def atom(self, atom: Expr) -> Expr:
         """An atom in normal form, unless a known equation replaces it."""
-        value = self.context.solved.get(atom)
-        for statement in self.context.instances(atom) if value is None else ():
-            if isinstance(statement, t.Zero) and (line := t.linear_in(statement.args[0], atom)) and line[0] == 1:
-                value = -line[1] if not line[1].has(atom.args[0]) else None
-        if value is None:
+        if (value := self.context.replacement(atom)) is None:
             return atom
         self.note("前提や先の結果の等式を代入")
         return self.normal(value)
@@ -259,6 +254,23 @@ class Algebra:
         head = t.Pos if strict else t.NonNeg
         order = (-1, 1) if 1 not in self.context.signs(expr) else (1, -1)
         return next((sign for sign in order if self.holds(head(sign * expr))), 0)
+
+
+def remembered(derive: Callable[[Algebra, Expr], Result]) -> Callable[[Algebra, Expr], Result]:
+    """Once for each algebra. Where the result is another algebra, what that one has worked out is kept too."""
+
+    @wraps(derive)
+    def once(algebra: Algebra, argument: Expr) -> Result:
+        if (derive, argument) not in algebra.offspring:
+            algebra.offspring[derive, argument] = derive(algebra, argument)
+        return cast(Result, algebra.offspring[derive, argument])
+
+    return once
+
+
+@remembered
+def _with_mode(algebra: Algebra, mode: str) -> Algebra:
+    return replace(algebra, modes=algebra.modes | {mode}, memo={})
 
 
 def _has_denominator(expr: Expr) -> bool:

@@ -7,11 +7,12 @@ import sympy as sp
 from sympy.core.symbol import Str
 
 from kenzan.prove import terms as t
-from kenzan.prove.algebra import Algebra
+from kenzan.prove.algebra import Algebra, remembered
 from kenzan.prove.context import Rule
 from kenzan.prove.terms import Expr, Stuck
 
 
+@remembered
 def assume(algebra: Algebra, statement: Expr) -> Algebra:
     """What cannot be brought to normal form is left out: knowing less is always sound."""
     for part in t.conjuncts(statement):
@@ -47,7 +48,8 @@ def _solutions(algebra: Algebra, gap: Expr) -> Iterator[tuple[Expr, Expr]]:
 
     def rank(atom: Expr) -> tuple[int, ...]:
         is_bound = atom.is_Symbol and atom.name[0] == "@"
-        return t.height(atom), not atom.is_Symbol, not algebra.context.is_whole(atom), is_bound
+        inner = len(t.free(atom.args[0])) if isinstance(atom, t.Binder) else 0
+        return t.height(atom), inner, not atom.is_Symbol, not algebra.context.is_whole(atom), is_bound
 
     for atom in sorted(sorted(atoms, key=t.ORDER, reverse=True), key=rank, reverse=True) if top.is_commutative else ():
         if (line := t.linear_in(top, atom)) and algebra.holds(t.Not(t.Zero(line[0]))):
@@ -70,12 +72,16 @@ def _universal(algebra: Algebra, statement: Expr) -> Algebra:
         guards.append(inner.normal(t.And(t.inside(variable, domain), condition)))
         inner = assume(inner, guards[-1])
     body = inner.normal(statement)
-    if isinstance(body, t.Zero) and (solution := next(_solutions(inner, body.args[0]), None)):
-        body = t.Zero(solution[0] - solution[1])
-    rules = [Rule(tuple(variables), t.And(*guards), part) for part in t.conjuncts(body)]
+    solution = next(_solutions(inner, body.args[0]), None) if isinstance(body, t.Zero) else None
+    if solution and any(
+        t.matching(solution[0], part, tuple(variables)) for part in t.parts(solution[1], solution[0].func)
+    ):
+        solution = None  # such as f(x) = f(-x), which would be applied without end
+    rules = [Rule(tuple(variables), t.And(*guards), part, solution) for part in t.conjuncts(body)]
     return algebra.under(algebra.context.knowing(rules=(*algebra.context.rules, *rules)))
 
 
+@remembered
 def enter(algebra: Algebra, domain: Expr) -> tuple[Expr, Algebra]:
     """A fresh variable that lies in a domain. An integral's ends may come in either order."""
     variable, context = algebra.context.deeper()
@@ -87,17 +93,16 @@ def enter(algebra: Algebra, domain: Expr) -> tuple[Expr, Algebra]:
     return variable, algebra.under(context.knowing(membership))
 
 
-def approach(algebra: Algebra, target: Expr) -> Iterator[tuple[Expr, Expr, Algebra]]:
+@remembered
+def approach(algebra: Algebra, target: Expr) -> list[tuple[Expr, Expr, Algebra]]:
     """Every way to approach a point, each as a function of a fresh variable that tends to infinity."""
     point, side = algebra.normal(target.args[0]), target.args[1].name
     variable, context = algebra.context.deeper()
     known = [t.Pos(variable - 1), *[t.Whole(variable)] * (side == "integer")]
     inner = algebra.under(context.knowing(*known, large=(variable, context.depth)))
     if point in t.INFINITIES:
-        yield variable, sp.sign(point) * variable, inner
-    else:
-        for direction in {"+": (1,), "-": (-1,)}.get(side, (1, -1)):
-            yield variable, point + direction / variable, inner
+        return [(variable, sp.sign(point) * variable, inner)]
+    return [(variable, point + direction / variable, inner) for direction in {"+": (1,), "-": (-1,)}.get(side, (1, -1))]
 
 
 def near(algebra: Algebra, point: Expr) -> tuple[Expr, Algebra]:

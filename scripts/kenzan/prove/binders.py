@@ -80,7 +80,16 @@ def _linear(algebra: Algebra, expr: Expr) -> Expr:
             or (t.is_finite(domain) and not algebra.holds(t.NonNeg(high - low)) and _is_reversed(algebra, high - low))
         ):
             return -algebra.normal(expr.func(*expr.args[:2], t.between(high, low), expr.args[3]))
-    opened = open_binder(algebra, expr)
+    try:
+        return _split(algebra, open_binder(algebra, expr))
+    except Stuck:
+        if not (isinstance(domain, t.Interval) and algebra.context.evident(t.inside(t.ZERO, domain))):
+            raise
+    halves = (t.between(domain.args[0], t.ZERO), t.between(t.ZERO, domain.args[1]))  # the usual place of a singularity
+    return algebra.normal(sp.Add(*(expr.func(*expr.args[:2], half, expr.args[3]) for half in halves)))
+
+
+def _split(algebra: Algebra, opened: Opened) -> Expr:
     if opened.body is t.ZERO:
         return t.ZERO
     for split in (_cut, _branches, _pinned, _shifted):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 
 import sympy as sp
@@ -17,6 +18,7 @@ Signs = frozenset[int]
 ANY, POSITIVE, NONNEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
 NONZERO, NULL = Signs({-1, 1}), Signs({0})
 ALLOWED = {t.Pos: POSITIVE, t.NonNeg: NONNEGATIVE, t.Zero: NULL}
+MATCHED = (t.Call, t.Binder, t.Derived)
 STEPS, QUERIES = 60_000, 250
 
 
@@ -45,6 +47,7 @@ class Rule:
     variables: tuple[Expr, ...]
     guard: Expr
     statement: Expr
+    solution: tuple[Expr, Expr] | None = None  # of an equation: an atom and its value
 
 
 def comparison(statement: Expr) -> tuple[Expr, Signs] | None:
@@ -137,16 +140,29 @@ class Context:
     def instances(self, atom: Expr) -> list[Expr]:
         """The universal statements, wherever one of their own atoms looks like this one."""
         found = []
-        for rule in self.rules if isinstance(atom, t.Call | t.Binder | t.Derived) else ():
+        for rule in self.rules if isinstance(atom, MATCHED) else ():
             for pattern in t.distinct(rule.statement, atom.func):
                 if values := t.matching(pattern, atom, rule.variables):
                     guard, statement = t.instance(rule.guard, values), t.instance(rule.statement, values)
-                    plain = replace(self, rules=(), cache={})
-                    if plain.evident(guard):
+                    if self._ground.evident(guard):
                         found.append(statement)
                     elif not guard.has(t.Call):
                         found.append(t.Or(t.negate(guard), statement))
         return found
+
+    def replacement(self, atom: Expr) -> Expr | None:
+        """What a known equation says that an atom is."""
+        for rule in self.rules if atom not in self.solved and isinstance(atom, MATCHED) else ():
+            if rule.solution and rule.solution[0].func is atom.func:
+                values = t.matching(rule.solution[0], atom, rule.variables)
+                if values and self._ground.evident(t.instance(rule.guard, values)):
+                    return t.instance(rule.solution[1], values)
+        return self.solved.get(atom)
+
+    @cached_property
+    def _ground(self) -> "Context":
+        """Guards are checked without the rules, which could otherwise call on one another for ever."""
+        return replace(self, rules=(), cache={})
 
     def signs(self, expr: Expr) -> Signs:
         """The signs that an expression may have, as far as its shape and the known comparisons show."""

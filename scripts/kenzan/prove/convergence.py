@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sympy.core.symbol import Str
 
 from kenzan.prove import terms as t
-from kenzan.prove.algebra import Algebra
+from kenzan.prove.algebra import Algebra, remembered
 from kenzan.prove.assume import approach, assume, enter
 from kenzan.prove.growth import Growth
 from kenzan.prove.regular import closed, is_opaque, regular
@@ -32,6 +32,7 @@ def _ends(algebra: Algebra, atom: Expr) -> Iterator[tuple[Growth, Expr]]:
                 yield Growth(near, x), near.normal(atom.opened(point)[0] * (1 if end in t.INFINITIES else x**-2))
 
 
+@remembered
 def require_convergence(algebra: Algebra, atom: Expr) -> None:
     domain = atom.domain
     if isinstance(domain, t.Set) or (isinstance(domain, t.Range) and t.is_finite(domain)):

@@ -44,6 +44,8 @@ class Discharger:
             with suppress(Stuck):
                 if inner.context.evident(inner.normal(condition)):
                     continue
+                if condition.has(t.Int):
+                    inner, condition = inner.in_mode("evaluate"), inner.normal(condition)
             if not self.prove(inner, condition) and not (
                 obligation.assuming and self._is_void(algebra, obligation.assuming, at)
             ):
@@ -72,8 +74,9 @@ class Discharger:
         *earlier, last = [replace(algebra, trends=()), *([algebra] if algebra.trends else [])]
         for knowing in (*earlier, last):
             with suppress(*[Undischarged] * (knowing is not last)):
-                for growth, place in along(knowing, limit):
-                    self.discharge(growth.algebra, node.body, {**at, node.name: place}, varying)
+                for way in along(knowing, limit):
+                    inner = way.growth.algebra if knowing.trends else way.plain
+                    self.discharge(inner, node.body, {**at, node.name: way.place}, varying)
                 return
 
     def _ranging(self, algebra: Algebra, node: Node, domain: Expr, at: Locals, varying: frozenset[str]) -> None:
@@ -87,16 +90,16 @@ class Discharger:
             )
             if not self.prove(algebra, lower(nonempty, problem, at)):
                 raise Undischarged(node, nonempty)
-        try:
-            self.discharge(inner, node.body, here, varying)
-        except Undischarged:
-            if node.op != "int" or isinstance(domain, t.Set):
-                raise
-            # An integrand need not be defined at the few points where the range is cut.
-            corners = [part.args[0] for part in t.parts(lower(node.body, problem, here), t.Abs)]
+        if node.op == "int" and not isinstance(domain, t.Set):
+            # An integrand need not be defined at the few points where its range is cut.
+            corners = [
+                part.args[0] for part in t.parts(lower(node.body, problem, here), t.Abs) if not part.args[0].has(t.Term)
+            ]
             lines = [t.linear_in(inner.normal(corner), variable) for corner in corners]
             points = [variable, *(line[0] * variable + line[1] for line in lines if line and algebra.sign(line[0]))]
-            self.discharge(assume(inner, t.And(*(t.Not(t.Zero(point)) for point in points))), node.body, here, varying)
+            apart = [t.Not(t.Zero(point)) for point in points]
+            inner = assume(inner, t.And(*(part for part in apart if not inner.context.evident(part))))
+        self.discharge(inner, node.body, here, varying)
 
     def _converges(self, algebra: Algebra, node: Node, at: Locals) -> None:
         """Bringing a binder to normal form shows that it converges."""

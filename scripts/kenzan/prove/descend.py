@@ -267,8 +267,8 @@ def eventually(goal: Goal) -> Iterator[Way]:
     """Far enough along, a term has the sign of its leading monomial."""
     context = goal.algebra.context
     if context.large and context.large[1] == context.depth and not goal.is_equation:
-        growth = Growth(goal.algebra, context.large[0])
-        scale, part = growth.leading(goal.gap)
+        growth = Growth(goal.algebra.in_mode("evaluate"), context.large[0])
+        scale, part = growth.leading(growth.algebra.normal(goal.gap))
         if part != 1 and not growth.order(part).vague:
             yield "主要項の符号", [goal.asking(t.Pos(scale))]
 

@@ -1,6 +1,7 @@
 """Tactics that rewrite a goal without weakening it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import permutations, product
 
 import sympy as sp
@@ -14,6 +15,7 @@ from kenzan.prove.tactics import Goal, Way
 from kenzan.prove.terms import Expr
 
 MOST_ATOMS = 8
+MOST_CASES = 40  # statements known at once
 MODES = {
     "evaluate": ((t.Sum, t.Int, t.Sup), ""),
     "duplicate": ((t.Gamma, t.Sin, t.Cos), ""),
@@ -25,31 +27,35 @@ def _atoms(expr: Expr) -> list[Expr]:
     return t.distinct(expr, t.Sum, t.Int)
 
 
-def rewrite(goal: Goal) -> Iterator[Way]:
-    """Write one sum or integral another way, if that leaves fewer of them or fewer ranges."""
+def _rewritten(goal: Goal) -> Iterator[tuple[Expr, str]]:
+    """The gap, with one sum or integral written in another way."""
     algebra, atoms = goal.algebra, _atoms(goal.gap)
     if len(atoms) > MOST_ATOMS:
         return
-
-    def weight(expr: Expr) -> int:
-        return len(_atoms(expr)) + len({atom.domain for atom in _atoms(expr)})
-
     # Known functions are left to the tables, unless the author has named the substitution.
-    movable = [
-        atom
-        for atom in atoms
-        if algebra.context.problem.hints or "evaluate" in algebra.modes or is_opaque(atom.args[0], atom.args[3])
-    ]
+    eager = algebra.context.problem.hints or "evaluate" in algebra.modes
+    movable = [atom for atom in atoms if eager or is_opaque(atom.args[0], atom.args[3])]
     candidates = [(atom, rewrites.swaps(algebra, atom)) for atom in atoms if atom.args[0].has(t.Sum, t.Int)]
     candidates += [(atom, rewrites.substitutions(algebra, atom, other)) for atom, other in permutations(movable, 2)]
     for atom, forms in candidates:
         for form, rule in forms:
-            try:
-                gap = algebra.normal(goal.gap.xreplace({atom: form}))
-            except t.Stuck:
-                continue
-            if weight(gap) < weight(goal.gap) or (goal.used.count("rewrite") == 1 and atom.args[0].has(t.Sum, t.Int)):
-                yield rule, [goal.of(gap)]
+            with suppress(t.Stuck):
+                yield algebra.normal(goal.gap.xreplace({atom: form})), rule
+
+
+def rewrite(goal: Goal) -> Iterator[Way]:
+    """A change of variables or of order that leaves fewer sums and integrals."""
+    for gap, rule in _rewritten(goal):
+        if len(_atoms(gap)) < len(_atoms(goal.gap)):
+            yield rule, [goal.for_free().of(gap)]
+            return
+
+
+def rearrange(goal: Goal) -> Iterator[Way]:
+    """One that leaves as many, in the hope that they can then be compared point by point."""
+    for gap, rule in _rewritten(goal) if len(goal.used) == 1 else ():
+        if gap != goal.gap:
+            yield rule, [goal.of(gap)]
 
 
 def align_ranges(goal: Goal) -> Iterator[Way]:
@@ -67,7 +73,7 @@ def costlier_rules(goal: Goal) -> Iterator[Way]:
         if mode not in goal.algebra.modes and goal.gap.has(*heads):
             algebra = goal.algebra.in_mode(mode)
             if (gap := algebra.normal(goal.gap)) != goal.gap or (mode == "evaluate" and len(_atoms(gap)) > 1):
-                yield rule, [Goal(algebra, goal.statement.func(gap), goal.used[:-1])]
+                yield rule, [goal.for_free().of(gap, algebra)]
                 return
 
 
@@ -124,8 +130,8 @@ def cases(goal: Goal) -> Iterator[Way]:
         possible = [case for case in map(algebra.normal, split) if not algebra.holds(t.negate(case))]
         if len(possible) > 1 or (possible and possible[0] not in algebra.context.known):
             # A split costs no depth, since each one removes a case for good.
-            used = goal.used[:-1] if len(algebra.context.known) < 40 else goal.used
-            yield "場合分け", (Goal(assume(algebra, case), goal.statement, used) for case in possible)
+            base = goal.for_free() if len(algebra.context.known) < MOST_CASES else goal
+            yield "場合分け", (base.asking(goal.statement, assume(algebra, case)) for case in possible)
             return
 
 

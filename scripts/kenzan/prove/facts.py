@@ -69,7 +69,9 @@ def know_givens(algebra: Algebra) -> Algebra:
 def know_signs(algebra: Algebra) -> Algebra:
     """That a sum of squares or a quadratic form is not negative shows as it is written, and no longer once expanded."""
     claim, start = algebra.context.problem.claim, algebra
-    for node in dict.fromkeys(node for node in claim.walk() if node.op in ("sum", "int", "trace") and node.free <= claim.free):
+    for node in dict.fromkeys(
+        node for node in claim.walk() if node.op in ("sum", "int", "trace") and node.free <= claim.free
+    ):
         if any(part.op == "transpose" or (part.op == "pow" and part.body.op == "add") for part in node.walk()):
             with suppress(Stuck):
                 written = lower(node, algebra.context.problem, {})

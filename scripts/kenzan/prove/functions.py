@@ -24,7 +24,8 @@ SINES = {
 
 
 def argument(algebra: Algebra, expr: Expr) -> Expr:
-    found = algebra.canonical(algebra.normal(expr))
+    """An integral under a function is of no use as an atom, so it is evaluated if it can be."""
+    found = algebra.canonical((algebra.in_mode("evaluate") if expr.has(t.Int) else algebra).normal(expr))
     if found in t.INFINITIES:
         raise Stuck
     return found
@@ -37,7 +38,7 @@ def _exp(algebra: Algebra, expr: Expr) -> Expr:
 
 def _log(algebra: Algebra, expr: Expr) -> Expr:
     """The argument is positive, so it is the product of the absolute values of its factors."""
-    scale, powers = algebra.factored(algebra.normal(expr.args[0]))
+    scale, powers = algebra.factored(argument(algebra, expr.args[0]))
     if scale is t.ZERO:
         raise Stuck
     primes = sp.factorrat(abs(scale), limit=10_000) if max(abs(scale.p), scale.q) < 10**40 else {abs(scale): 1}
@@ -53,7 +54,7 @@ def _log(algebra: Algebra, expr: Expr) -> Expr:
 
 
 def _power(algebra: Algebra, expr: Expr) -> Expr:
-    base, exponent = algebra.normal(expr.args[0]), argument(algebra, expr.args[1])
+    base, exponent = (argument(algebra, arg) for arg in expr.args)
     if exponent.is_Integer:
         return algebra.product([(base, int(exponent))])
     if algebra.holds(t.Pos(base)):

@@ -144,7 +144,8 @@ class Growth:
                     return tending("bounded", base, self.x) * self._exponential(above)
             case t.Int | t.Sum if self.x not in t.free(inner) | t.free(base.args[1]):
                 ends = [end if end in t.INFINITIES else self.limit(end) for end in base.domain.args[:2]]
-                return self._converging(base, base.func(inner, base.args[1], base.domain.func(*ends, *base.domain.args[2:]), base.args[3])
+                return self._converging(
+                    base, base.func(inner, base.args[1], base.domain.func(*ends, *base.domain.args[2:]), base.args[3])
                 )
             case head if head in SLOPES and head is not t.Floor:
                 return self._of_function(base)
@@ -208,7 +209,7 @@ class Growth:
             except Stuck:
                 direction = GROWS
             if direction == STAYS and self.order(like).vague:
-                vague = tending("bounded", exponent, x)
+                vague = tending("bounded", t.Exp(exponent), x)
             elif direction != VANISHES:
                 found.append(scale * (part if direction == GROWS else like_scale))
         return vague * t.Exp(sp.Add(*found))
@@ -219,20 +220,27 @@ class Growth:
         if self.order(part).vague or (length > 1 and inner.has(t.Binder)):
             raise Stuck
         if length == 1:
-            return t.Log(scale * part) + tending("bounded", inner, self.x) / tending("infinite", inner, self.x)
+            return t.Log(scale * part) + tending("bounded", sp.Tuple(inner, 1), self.x) / tending(
+                "infinite", inner, self.x
+            )
         u = self.algebra.canonical(self.algebra.normal(inner / (scale * part) - 1))
-        remainder = tending("bounded", inner, self.x) * u**length
+        remainder = tending("bounded", sp.Tuple(inner, length), self.x) * u**length
         return t.Log(scale * part) - sp.Add(*((-u) ** k / k for k in range(1, length))) + remainder
+
+    def _with_series(self, line: tuple[Expr, Expr], inner: Expr) -> Expr:
+        """The leading term of a log(inner) + b. More of the series is taken only if its first term cancels."""
+        with suppress(Stuck):
+            scale, part = self.leading(self.algebra.normal(line[0] * self._log_series(inner, 1) + line[1]))
+            if not self.order(part).vague or inner.has(t.Binder):
+                return scale * part
+        return self._like(self.algebra.normal(line[0] * self._log_series(inner, TAYLOR_TERMS) + line[1]))
 
     def _dominant(self, total: Expr) -> Expr:
         """Divide by the largest term. If what is left cancels in the limit, its derivative tells how fast."""
         algebra = self.algebra
         for log in t.distinct(total, t.Log):
             if self.x in t.free(log) and log.args[0].is_Add and (line := t.linear_in(total, log)):
-                for length in (1, TAYLOR_TERMS):
-                    with suppress(Stuck):
-                        return self._like(algebra.normal(line[0] * self._log_series(log.args[0], length) + line[1]))
-                raise Stuck
+                return self._with_series(line, log.args[0])
         parts = [self.leading(part)[1] for part in t.collect(total, self.x)]
         for largest in (part for part in parts if not self.order(part).vague):
             with suppress(Stuck):

@@ -7,6 +7,7 @@ small as we like it is bounded, and the conclusion is then drawn for every bound
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 from kenzan.prove import native
 from kenzan.prove import terms as t
@@ -32,47 +33,61 @@ class Trend:
         return bounded if self.end is None else self.end + bounded / infinite
 
 
-def along(algebra: Algebra, limit: Expr, *, in_probability: bool = False) -> Iterator[tuple[Growth, Expr]]:
-    """Each way to approach the point, knowing the trends that apply to it; and where the variable then is."""
+@dataclass(frozen=True)
+class Way:
+    """One way to approach a point: `place` as a function of a variable that tends to infinity."""
+
+    place: Expr
+    plain: Algebra  # in which earlier results about the terms are recognised
+    growth: Growth  # which knows the trends as well, and writes the terms by them
+
+    def value(self, expr: Expr) -> Expr:
+        return self.growth.algebra.normal(self.plain.normal(expr))
+
+
+def along(algebra: Algebra, limit: Expr, *, in_probability: bool = False) -> Iterator[Way]:
     point, side = limit.domain.args
-    for variable, place, inner in approach(algebra, limit.domain):
+    for variable, place, plain in approach(algebra, limit.domain):
+        informed = plain
         for number, trend in enumerate(algebra.trends):
             applies = trend.limit.domain.args[0] == point and trend.limit.domain.args[1].name in ("", side.name)
             if applies and (in_probability or not trend.in_probability):
-                inner = assume(inner, t.Zero(trend.limit.opened(place)[0] - trend.model(variable, number)))
-        yield Growth(inner.in_mode("evaluate"), variable), place
+                informed = assume(informed, t.Zero(trend.limit.opened(place)[0] - trend.model(variable, number)))
+        yield Way(place, plain, Growth(informed.in_mode("evaluate"), variable))
 
 
-def _envelopes(growth: Growth, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
+def _envelopes(way: Way, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
     """A lower and an upper bound, from the known bounds on one integral or sum in the expression."""
-    algebra = growth.algebra
-    for atom in (atom for atom in t.distinct(expr, t.Binder) if growth.x in t.free(atom)):
+    algebra, expr = way.plain, way.plain.normal(expr)
+    for atom in (atom for atom in t.distinct(expr, t.Binder) if way.growth.x in t.free(atom)):
         if (line := t.linear_in(expr, atom)) and algebra.sign(line[0]):
             bounds: dict[int, list[Expr]] = {1: [t.ZERO] * (algebra.context.signs(atom) <= NONNEGATIVE), -1: []}
             for compared in filter(None, map(comparison, algebra.context.instances(atom))):
-                own = t.linear_in(compared[0], atom)
+                own = t.linear_in(algebra.normal(compared[0]), atom)
                 if compared[1] <= NONNEGATIVE and own and (sign := algebra.sign(own[0])):
                     bounds[sign].insert(0, -own[1] / own[0])
-            for low in bounds[1]:
-                for high in bounds[-1]:
-                    yield algebra.normal(line[0] * low + line[1]), algebra.normal(line[0] * high + line[1])
+            for low, high in product(bounds[1], bounds[-1]):
+                yield way.value(line[0] * low + line[1]), way.value(line[0] * high + line[1])
 
 
-def _limit(growth: Growth, body: Expr) -> Expr:
+def _limit(way: Way, body: Expr) -> Expr:
+    growth = way.growth
     with suppress(Stuck):
-        return growth.limit(body)
-    for low, high in _envelopes(growth, body):
+        return growth.limit(way.value(body))
+    for low, high in _envelopes(way, body):
         with suppress(Stuck):
             if (found := growth.limit(low)) == (other := growth.limit(high)) or growth.algebra.is_zero(found - other):
                 growth.algebra.note("はさみうちの原理")
                 return found
-    return native.limit(growth.algebra, body, growth.x)
+    return native.limit(growth.algebra, way.value(body), growth.x)
 
 
 def _preferences(algebra: Algebra) -> list[Algebra]:
     """Where two trends speak of one sequence only the first can stand for it, so each gets its turn at the front."""
     trends = algebra.trends
-    return [replace(algebra, trends=trends[start:] + trends[:start], memo={}) for start in range(len(trends))][::-1] or [algebra]
+    return [replace(algebra, trends=trends[start:] + trends[:start], memo={}) for start in range(len(trends))][
+        ::-1
+    ] or [algebra]
 
 
 def _lim(algebra: Algebra, expr: Expr) -> Expr:
@@ -83,21 +98,18 @@ def _lim(algebra: Algebra, expr: Expr) -> Expr:
 
 
 def _from_every_side(algebra: Algebra, expr: Expr) -> Expr:
-    first, *others = (
-        _limit(growth, growth.algebra.normal(expr.opened(place)[0])) for growth, place in along(algebra, expr)
-    )
+    first, *others = (_limit(way, expr.opened(way.place)[0]) for way in along(algebra, expr))
     if any(other != first and not algebra.is_zero(first - other) for other in others):
         raise Stuck
     algebra.note("主要項を比べて極限を求める")
     return first
 
 
-def _has_order(growth: Growth, ratio: Expr, *, vanishing: bool) -> bool:
-    with suppress(Stuck):
-        if vanishing:
-            return _limit(growth, ratio) is t.ZERO
-        return growth.is_bounded(ratio) or any(all(map(growth.is_bounded, pair)) for pair in _envelopes(growth, ratio))
-    return False
+def _has_order(way: Way, ratio: Expr, *, vanishing: bool) -> bool:
+    if vanishing:
+        return _limit(way, ratio) is t.ZERO
+    bounded = way.growth.is_bounded
+    return bounded(way.value(ratio)) or any(all(map(bounded, pair)) for pair in _envelopes(way, ratio))
 
 
 def has_order(algebra: Algebra, ratio: Expr, kind: str) -> bool:
@@ -119,7 +131,7 @@ def has_order(algebra: Algebra, ratio: Expr, kind: str) -> bool:
 def _throughout(algebra: Algebra, ratio: Expr, kind: str) -> bool:
     with suppress(Stuck):
         ways = along(algebra, ratio, in_probability=kind != "O")
-        found = all(_has_order(growth, growth.algebra.normal(ratio.opened(place)[0]), vanishing=kind == "o_p") for growth, place in ways)
+        found = all(_has_order(way, ratio.opened(way.place)[0], vanishing=kind == "o_p") for way in ways)
         algebra.note("主要項を比べて位数を求める")
         return found
     return False

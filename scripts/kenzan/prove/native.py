@@ -1,6 +1,7 @@
 """Ask SymPy's own integrator and limit finder, on small terms only."""
 
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -63,18 +64,30 @@ def _is_small(expr: Expr) -> bool:
     return sum(1 for _ in sp.preorder_traversal(expr)) <= LARGEST
 
 
-def antiderivative(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
-    """A guess, for the caller to check."""
+@lru_cache(maxsize=1024)
+def _integrated(native: Expr, x: Expr) -> Expr | None:
     from sympy.integrals.manualintegrate import manualintegrate
 
+    with suppress(
+        ArithmeticError, LookupError, NotImplementedError, RecursionError, TypeError, ValueError, sp.PolynomialError
+    ):
+        return manualintegrate(native, x)
+    return None
+
+
+def antiderivative(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
+    """A guess, for the caller to check."""
     names: dict[Expr, Expr] = {}
     native = _to_native(algebra, body, x, names)
-    if _is_small(native):
-        with suppress(
-            ArithmeticError, LookupError, NotImplementedError, RecursionError, TypeError, ValueError, sp.PolynomialError
-        ):
-            return _from_native(manualintegrate(native, names[x]), names)
-    return None
+    found = _integrated(native, names[x]) if _is_small(native) and not _is_hopeless(body, x) else None
+    return None if found is None else _from_native(found, names)
+
+
+def _is_hopeless(body: Expr, x: Expr) -> bool:
+    """SymPy searches long, and in vain, where an exponential meets a logarithm or a power of x that is not whole."""
+    parts = [part for exponential in t.parts(body, t.Exp) for part in t.collect(exponential.args[0], x) if part != 1]
+    plain = [part for part in parts if not isinstance(part, t.Log)]
+    return bool(plain) and (body.has(t.Log(x)) or len(plain) > 1 and set(plain) != {x, x**2})
 
 
 def limit(algebra: Algebra, body: Expr, x: Expr) -> Expr:

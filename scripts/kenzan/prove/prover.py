@@ -22,7 +22,7 @@ from kenzan.prove.functions import FUNCTIONS
 from kenzan.prove.limits import LIMITS, has_order
 from kenzan.prove.lower import lift, lower
 from kenzan.prove.matrices import MATRICES
-from kenzan.prove.tactics import Goal, Tactic, prove
+from kenzan.prove.tactics import Tactic, search
 from kenzan.prove.terms import Expr, Stuck
 from kenzan.tree import Node
 
@@ -37,6 +37,7 @@ TACTICS: list[Tactic] = [
     descend.pointwise,
     equations.align_ranges,
     equations.cases,
+    equations.rearrange,
     descend.exponentials,
     descend.logarithms,
     descend.eventually,
@@ -47,7 +48,7 @@ TACTICS: list[Tactic] = [
 
 
 def holds(algebra: Algebra, statement: Expr) -> bool:
-    return prove(Goal(algebra, statement), TACTICS)
+    return search(algebra, statement, TACTICS)
 
 
 RULES = {

@@ -10,7 +10,13 @@ ROUGH = (t.When, t.Floor, t.Binomial, t.Sup, t.Lim, t.Diff, t.Inverse, t.Expect,
 
 def is_opaque(expr: Expr, variable: Expr) -> bool:
     """Whether an undefined function of the variable occurs. The page takes the integrals of such terms to be finite."""
-    return any(variable in t.free(call) for call in t.parts(expr, t.Call, inside_binders=True))
+    holders = t.parts(expr, t.Call, t.Int, inside_binders=True)
+    return any(
+        variable in t.free(part)
+        if isinstance(part, t.Call)
+        else variable in t.free(part.domain) and is_opaque(part.args[0], part.args[3])
+        for part in holders
+    )
 
 
 def closed(domain: Expr) -> Expr:

@@ -14,7 +14,7 @@ from kenzan.prove.assume import assume
 from kenzan.prove.context import comparison
 from kenzan.prove.terms import Expr, Stuck
 
-DEPTH = 4
+DEPTHS = (1, 2, 4)  # short proofs are looked for first
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Goal:
     algebra: Algebra
     statement: Expr
     used: tuple[str, ...] = ()  # the tactics above this goal
+    depth: int = 0  # how many may be stacked
 
     @property
     def gap(self) -> Expr:
@@ -35,12 +36,20 @@ class Goal:
         """The same comparison for another expression."""
         return self.asking(self.statement.func(gap), algebra)
 
+    def for_free(self) -> "Goal":
+        """The tactic at work costs no depth."""
+        return replace(self, used=self.used[:-1])
+
     def asking(self, statement: Expr, algebra: Algebra | None = None) -> "Goal":
         return replace(self, statement=statement, algebra=algebra or self.algebra)
 
 
 Way = tuple[str, Iterable[Goal]]
 Tactic = Callable[[Goal], Iterator[Way]]
+
+
+def search(algebra: Algebra, statement: Expr, tactics: Sequence[Tactic]) -> bool:
+    return any(prove(Goal(algebra, statement, depth=depth), tactics) for depth in DEPTHS)
 
 
 def prove(goal: Goal, tactics: Sequence[Tactic]) -> bool:
@@ -60,7 +69,7 @@ def _prove(goal: Goal, tactics: Sequence[Tactic]) -> bool:
         return all(prove(goal.asking(part), tactics) for part in statement.args)
     if _is_plain(goal):
         return True
-    for tactic in _logic(statement) or (tactics if len(goal.used) < DEPTH else ()):
+    for tactic in _logic(statement) or (tactics if len(goal.used) < goal.depth else ()):
         start = len(algebra.trace)
         with suppress(Stuck):
             for rule, subgoals in tactic(

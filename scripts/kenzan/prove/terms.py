@@ -209,7 +209,7 @@ def matching(pattern: Expr, atom: Expr, variables: tuple[Expr, ...]) -> dict[Exp
     arguments = [
         arg for call in parts(atom, Call, inside_binders=True) for arg in call.args[1:] if free(arg) <= free(atom)
     ]
-    candidates = dict.fromkeys([*arguments, *sorted(free(atom) - free(pattern), key=ORDER)])
+    candidates = dict.fromkeys([*arguments, *sorted(free(atom), key=ORDER)])
     for values in islice(product(candidates, repeat=len(variables)), 100):
         if instance(pattern, found := dict(zip(variables, values, strict=True))) == atom:
             return found

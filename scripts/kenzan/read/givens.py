@@ -113,7 +113,9 @@ def declare(parser: Parser, tokens: Tokens) -> None:
             subjects, kind = _subjects(parser, operands[0]) or [], _kind(read_set(parser, operands[1]))
             for text, count in subjects:
                 _declare(scope, Declaration(text, kind, (REALS,) * count), clause[0].offset)
-        scope.declared.update(text for text, count in subjects if not count and text not in CONSTANTS)
+        # In `U^T U = I` the letter is the identity, not a variable that is being introduced.
+        built_in = (*CONSTANTS, *["I"] * any(token.text == "=" for token in relations))
+        scope.declared.update(text for text, count in subjects if not count and text not in built_in)
 
 
 def constrain(parser: Parser, tokens: Tokens, text: str) -> None:
