@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from kenzan.export import to_numpy, to_sympy
+from kenzan.arrays import to_numpy
 from kenzan.site.project import current
 from kenzan.site.reads import RECORDER
 from kenzan.tree import Node
@@ -16,11 +16,20 @@ class Formula:
 
     def sympy(self) -> Any:
         """The SymPy expression, with definitions unfolded."""
+        from kenzan.export import to_sympy  # loading SymPy would double the time of a figure that has no use for it
+
         return to_sympy(self._node)
 
     def numpy(self, *names: str) -> Callable[..., Any]:
-        """A NumPy function of the variables `names`, such as `"x"` and `"mu"`, in that order."""
+        """A NumPy function of the variables `names`, such as `"x"` and `"mu"`, in that order.
+
+        A defined name among them, such as `"M_n"`, takes the value passed instead of being unfolded.
+        """
         return to_numpy(self._node, names)
+
+    def log_numpy(self, *names: str) -> Callable[..., Any]:
+        """Like `numpy`, for the logarithm of the absolute value, which may be far beyond the range of a float."""
+        return to_numpy(self._node, names, log=True)
 
 
 def formula(page: str, key: str) -> Formula:

@@ -1,13 +1,14 @@
-"""A page's formula as an ordinary SymPy expression or a NumPy function, for figures and notebooks."""
+"""A page's formula as an ordinary SymPy expression. It is built object by object: no text is ever parsed."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import sympy as sp
 
 from kenzan.latex import latex
 from kenzan.lookup import plain
-from kenzan.tree import BINDERS, TRUE, Node, substitute, var
+from kenzan.tree import BINDERS, TRUE, Node, names
 from kenzan.vocabulary import PRIMITIVES
 
 RELATIONS = {"=": sp.Eq, r"\ne": sp.Ne, "<": sp.Lt, ">": sp.Gt, r"\le": sp.Le, r"\ge": sp.Ge}
@@ -15,6 +16,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **{op: getattr(sp, primitive.sympy) for op, primitive in PRIMITIVES.items()},
     **{"add": sp.Add, "mul": sp.Mul, "pow": sp.Pow, "binom": sp.binomial, "max": sp.Max, "min": sp.Min},
     **{"and": sp.And, "or": sp.Or, "not": sp.Not},
+    "named": lambda value: value,
     "div": lambda top, bottom: top / bottom,
     "pi": lambda: sp.pi,
     "infinity": lambda: sp.oo,
@@ -24,60 +26,39 @@ RANGING = {"int": sp.Integral, "sum": sp.Sum, "prod": sp.Product}
 
 
 def to_sympy(node: Node) -> Any:
-    """Variables become real symbols with plain names, such as `mu`."""
+    """Variables become real symbols with plain names, such as `mu`. Two that would share one keep their LaTeX."""
+    spoken = names(node) | {part.name for part in node.walk() if part.op in BINDERS}
+    sharing = Counter(map(plain, spoken))
+    return _convert(node, {name: plain(name) if sharing[plain(name)] == 1 else name for name in spoken})
+
+
+def _convert(node: Node, spelling: Mapping[str, str]) -> Any:
     if node.op == "num":
         return sp.Rational(*node.value.as_integer_ratio())
     if node.op == "var":
-        return sp.Symbol(plain(node.name), real=True)
+        return sp.Symbol(spelling[node.name], real=True)
     if node.op in BINDERS:
-        return _binder(node)
+        return _binder(node, spelling)
     if node.op == "call":
-        return sp.Function(plain(node.name), real=True)(*map(to_sympy, node.args))
-    if node.op != "rel" and node.op not in OPERATIONS:
+        operation = sp.Function(spelling[node.name], real=True)
+    elif (operation := RELATIONS[node.name] if node.op == "rel" else OPERATIONS.get(node.op)) is None:
         raise _unsupported(node)
-    return (RELATIONS[node.name] if node.op == "rel" else OPERATIONS[node.op])(*map(to_sympy, node.args))
+    return operation(*(_convert(arg, spelling) for arg in node.args))
 
 
-def _binder(node: Node) -> Any:
-    variable, body = to_sympy(var(node.name)), to_sympy(node.body)
+def _binder(node: Node, spelling: Mapping[str, str]) -> Any:
+    if node.op not in ("diff", "lim", *RANGING) or node.domain.op == "set":
+        raise _unsupported(node)
+    variable, body = sp.Symbol(spelling[node.name], real=True), _convert(node.body, spelling)
     if node.op == "diff":
-        return sp.diff(body, variable).subs(variable, to_sympy(node.domain))
+        return sp.diff(body, variable).subs(variable, _convert(node.domain, spelling))
+    ends = [_convert(end, spelling) for end in node.domain.args]
     if node.op == "lim":
-        return sp.Limit(body, variable, to_sympy(node.domain.body), "-" if node.domain.name == "-" else "+")
-    if node.op not in RANGING or node.domain.op == "set":
-        raise _unsupported(node)
+        return sp.Limit(body, variable, ends[0], node.domain.name if node.domain.name in ("+", "-") else "+-")
     if node.condition != TRUE:
-        body = sp.Piecewise((body, to_sympy(node.condition)), (int(node.op == "prod"), True))
-    return RANGING[node.op](body, (variable, *map(to_sympy, node.domain.args)))
+        body = sp.Piecewise((body, _convert(node.condition, spelling)), (int(node.op == "prod"), True))
+    return RANGING[node.op](body, (variable, *ends))
 
 
 def _unsupported(node: Node) -> ValueError:
     return ValueError(f"{latex(node)} は SymPy の式にできません。行列や抽象的な集合を含まない式を選んでください。")
-
-
-def to_numpy(node: Node, names: Sequence[str]) -> Callable[..., Any]:
-    """A function of the named variables, in that order. An undefined function among them is passed as a callable."""
-    import numpy as np
-
-    functions = {part.name for part in node.walk() if part.op == "call"}
-    spoken = {plain(name): name for name in node.free | functions}
-    if missing := sorted(spoken.keys() - set(map(plain, names))):
-        raise ValueError(f"式の変数 {'、'.join(missing)} が引数にありません。すべての変数を並べてください。")
-    # `lambdify` compiles source text, so the author's names are first replaced by our own.
-    ours = {spoken[plain(name)]: f"arg{index}" for index, name in enumerate(names) if plain(name) in spoken}
-    expression = to_sympy(_anonymous(node, ours))
-    compiled = sp.lambdify(
-        [to_sympy(var(f"arg{index}")) for index in range(len(names))], expression, ["scipy", "numpy"]
-    )
-    if expression.has(sp.Integral, sp.Sum):
-        return np.vectorize(compiled)
-    return lambda *args: compiled(*args) + np.zeros(np.broadcast_shapes(*(np.shape(arg) for arg in args)))
-
-
-def _anonymous(node: Node, ours: dict[str, str]) -> Node:
-    if node.op in BINDERS:
-        name = f"bound{node.size}"
-        parts = [substitute(part, {node.name: var(name)}) for part in node.args[:2]]
-        return Node(node.op, (_anonymous(part, ours) for part in (*parts, node.domain)), name)
-    name = ours.get(node.name, node.name) if node.op in ("var", "call") else node.name
-    return Node(node.op, (_anonymous(arg, ours) for arg in node.args), name)

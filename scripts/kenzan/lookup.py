@@ -1,12 +1,19 @@
 """Find a formula on a page, by its equation tag or by the name that the page defines."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
+from threading import Lock
 
 from kenzan.read.page import Library, Page
-from kenzan.read.shapes import Shapes
+from kenzan.read.shapes import Shaped, Shapes
+from kenzan.read.source import load
+from kenzan.read.steps import Step
 from kenzan.tree import Node
 from kenzan.verdict import Fault
+
+_LIBRARY = Library()  # a figure asks for several formulas, and reading their pages costs more than drawing them
+_READING = Lock()
 
 
 def plain(name: str) -> str:
@@ -14,23 +21,53 @@ def plain(name: str) -> str:
     return re.sub(r"\\(?:math[a-z]+|boldsymbol)|[\\{} ]", "", name).replace("#", "n")
 
 
+def meant(typed: str, names: Collection[str]) -> str | None:
+    """The one of the page's names that was typed, plainly or in LaTeX. Any letter may stand for a family's index."""
+    if typed in names:
+        return typed
+    family = re.sub(r"_[a-z]$", "_n", plain(typed))
+    found = [name for name in names if plain(name) == plain(typed)]
+    found = found or [name for name in names if "#" in name and plain(name) == family]
+    if len(found) > 1:
+        raise LookupError(f"{typed} は {'、'.join(sorted(found))} のどれとも読めます。この綴りで指定してください。")
+    return found[0] if found else None
+
+
 def lookup(page: Path, key: str) -> Node:
-    """The right side of the tagged row, or the body of the definition, with every definition written out."""
-    read = Library().page(page)
+    """The right side of the tagged row, or the body of the definition. The definitions in it keep their names."""
+    read = _read(page)
     if read.source.fault:
         raise LookupError(f"{page} を読めません。{read.source.fault.message}")
-    found = _formulas(read)
-    if plain(key) not in found:
-        raise LookupError(
-            f"{page} に式 ({key}) も名前 {key} もありません。使えるのは {'、'.join(found) or 'なし'} です。"
-        )
+    found = {name: definition.body for name, definition in read.scope.definitions.items()}
+    found |= {tag: side for step in read.steps if (side := _last_side(step)) for tag in step.tags}
+    if (name := meant(key, found)) is None:
+        choices = "、".join(map(plain, found)) or "なし"
+        raise LookupError(f"{page} に式 ({key}) も名前 {key} もありません。使えるのは {choices} です。")
     declarations = {entry.name: entry for known in read.scope.imported.values() for entry in known.declarations}
     try:
-        return Shapes(declarations | read.scope.declarations, 0).settle(found[plain(key)])
+        return _NamedShapes(declarations | read.scope.declarations, 0).settle(found[name])
     except Fault as fault:
         raise LookupError(f"{page} の {key} を読めません。{fault.message}") from None
 
 
-def _formulas(page: Page) -> dict[str, Node]:
-    defined = {plain(name): definition.body for name, definition in page.scope.definitions.items()}
-    return defined | {plain(tag): step.value for step in page.steps if step.value for tag in step.tags}
+def _read(path: Path) -> Page:
+    """A notebook's kernel and `mkdocs serve` both outlive edits, and a missing page may since have been written."""
+    known = _LIBRARY.pages
+    with _READING:
+        if any(not page.sound_scope or load(at).text != page.source.text for at, page in known.items()):
+            known.clear()
+        return _LIBRARY.page(path)
+
+
+def _last_side(step: Step) -> Node | None:
+    """A row that solves an equation, `… \\iff x = c`, gives `c`."""
+    if step.problem and step.problem.claim.op == "iff":
+        solved = step.problem.claim.args[1]
+        return solved.args[1] if solved.op == "rel" else None
+    return step.value
+
+
+class _NamedShapes(Shapes):
+    def of(self, node: Node, bound: frozenset[str]) -> Shaped:
+        settled, shape = super().of(node, bound)
+        return Node("named", (settled,), node.name) if node.op == "named" else settled, shape
