@@ -51,8 +51,8 @@ def _from_facts(problem: Problem, proved_facts: int) -> Outcome | None:
         return None if rules is None else replace(_proved(rules), facts=numbers)
 
     everything = tuple(range(len(problem.facts)))
-    singles = [(number,) for number in everything]
-    for numbers in dict.fromkeys([*singles[:proved_facts], everything[:proved_facts], *singles, everything]):
+    # Equations can get in one another's way, so the likeliest facts are also tried alone.
+    for numbers in dict.fromkeys([everything[:1], everything[:proved_facts], everything, everything[1:2]]):
         if numbers and (found := using(numbers)):
             for spare in reversed(numbers if len(numbers) > 1 else ()):
                 found = using(tuple(number for number in found.facts if number != spare)) or found

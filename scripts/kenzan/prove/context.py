@@ -19,7 +19,8 @@ ANY, POSITIVE, NONNEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
 NONZERO, NULL = Signs({-1, 1}), Signs({0})
 ALLOWED = {t.Pos: POSITIVE, t.NonNeg: NONNEGATIVE, t.Zero: NULL}
 MATCHED = (t.Call, t.Binder, t.Derived)
-STEPS, QUERIES = 60_000, 250
+STEPS = 40_000  # rewrites, products of terms and signs
+QUERY_COST, RESOURCES_A_STEP = 50, 30  # what z3's work counts as
 
 
 class OutOfWork(Exception):
@@ -31,12 +32,11 @@ class Work:
     """Shared by all the contexts of one proof."""
 
     steps: int = STEPS
-    queries: int = QUERIES
     points: list[dict[str, Fraction]] = field(default_factory=list)  # where z3 thinks that something may fail
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
-        if self.steps < 0 or self.queries < 0:
+        if self.steps < 0:
             raise OutOfWork
 
 
@@ -118,13 +118,12 @@ class Context:
             return self.answers[statement]
         query = Query(self)
         query.add(t.negate(statement))
-        self.work.queries -= 1
-        self.work.spend(0)
         answer = query.solve()
         if isinstance(answer, dict) and curves:
             self.work.points.append(answer)
         if answer and (curves or len(query.names) < 5) and query.relate_transcendentals():
             answer = query.solve()
+        self.work.spend(QUERY_COST + query.spent // RESOURCES_A_STEP)
         self.answers[statement] = not answer
         return not answer
 

@@ -67,7 +67,16 @@ def align_ranges(goal: Goal) -> Iterator[Way]:
         yield "範囲を分けてそろえる", [goal.of(goal.gap.xreplace(cut))]
 
 
-def costlier_rules(goal: Goal) -> Iterator[Way]:
+def evaluate_equation(goal: Goal) -> Iterator[Way]:
+    return _costlier_rules(goal) if goal.is_equation else iter(())
+
+
+def evaluate_inequality(goal: Goal) -> Iterator[Way]:
+    """Later than for an equation: integrands are mostly easier to compare than their integrals."""
+    return iter(()) if goal.is_equation else _costlier_rules(goal)
+
+
+def _costlier_rules(goal: Goal) -> Iterator[Way]:
     """Evaluate by the tables, split half-integer gammas, or write matrices out in components."""
     for mode, (heads, rule) in MODES.items():
         if mode not in goal.algebra.modes and goal.gap.has(*heads):

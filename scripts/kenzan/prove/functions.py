@@ -45,10 +45,14 @@ def _log(algebra: Algebra, expr: Expr) -> Expr:
     found = [count * t.Log(sp.Rational(prime)) for prime, count in primes.items() if prime != 1]
     if len(powers) + len(found) > 1 or any(count != 1 for count in powers.values()):
         algebra.note("対数の法則（因数の符号を確認）")
+    signs = {base: algebra.sign(base, strict=False) for base in powers}
+    unsigned = [base for base, count in powers.items() if count % 2 and not signs[base]]
+    if len(unsigned) == 1:  # the others leave it no choice
+        signs[unsigned[0]] = sp.sign(scale) * sp.prod(
+            signs[base] for base, count in powers.items() if count % 2 and signs[base]
+        )
     for base, count in powers.items():
-        sign = 1 if isinstance(base, t.Exp) else algebra.sign(base, strict=False)
-        if not sign and len(powers) == 1 and count % 2:
-            sign = sp.sign(scale)
+        sign = signs[base]
         found.append(count * (base.args[0] if isinstance(base, t.Exp) else t.Log(sign * base if sign else t.Abs(base))))
     return sp.Add(*found)
 

@@ -22,6 +22,11 @@ def tending(how: str, mark: Expr, variable: Expr, *limit: Expr) -> Expr:
     return t.Tending(Str(how), sp.Tuple(mark), variable, *limit)
 
 
+def _logarithms(expr: Expr) -> list[Expr]:
+    """Each before those that it holds."""
+    return sorted(t.distinct(expr, t.Log), key=lambda log: -len(list(t.parts(log, t.Log))))
+
+
 @dataclass(frozen=True)
 class Order:
     """A pure monomial: x^power (log x)^logs e^exponent, times sequences known only by their trend."""
@@ -193,7 +198,7 @@ class Growth:
     def _exponential(self, exponent: Expr) -> Expr:
         """Terms of the exponent that tend to a constant may be replaced by it; no others may be touched."""
         normal, x = self.algebra.normal, self.x
-        for log in t.distinct(exponent, t.Log):
+        for log in _logarithms(exponent):
             if x in t.free(log) and log.args[0] not in (x, t.Log(x)) and (line := t.linear_in(exponent, log)):
                 like = normal(self._like(log.args[0]))
                 if like == log.args[0] or self.order(t.separate(t.terms(like)[0], lambda f: x in t.free(f))[1]).vague:
@@ -238,7 +243,7 @@ class Growth:
     def _dominant(self, total: Expr) -> Expr:
         """Divide by the largest term. If what is left cancels in the limit, its derivative tells how fast."""
         algebra = self.algebra
-        for log in t.distinct(total, t.Log):
+        for log in _logarithms(total):
             if self.x in t.free(log) and log.args[0].is_Add and (line := t.linear_in(total, log)):
                 return self._with_series(line, log.args[0])
         parts = [self.leading(part)[1] for part in t.collect(total, self.x)]

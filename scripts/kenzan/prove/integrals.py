@@ -149,9 +149,11 @@ def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
 def _by_antiderivative(algebra: Algebra, opened: Opened) -> Expr | None:
     """SymPy only proposes. The proposal must be continuous inside the range and differentiate back."""
     x, inner = opened.variable, opened.inner
-    if (proposal := native.antiderivative(inner, opened.body, x)) is None or not regular(
-        inner, proposal, x, *t.free(proposal)
-    ):
+    # SymPy does better once the square is completed. Whatever this does to the context, the result is checked below.
+    centre = _centre(opened) if opened.body.has(t.Exp) and not opened.body.has(t.Log(x)) else t.ZERO
+    proposal = native.antiderivative(inner, inner.normal(opened.at(x + centre)), x)
+    proposal = None if proposal is None else t.subst(proposal, x, x - centre)
+    if proposal is None or not regular(inner, proposal, x, *t.free(proposal)):
         return None
     primitive = inner.normal(proposal)
     if not inner.is_zero(inner.normal(derivative(inner, primitive, x) - opened.body)):

@@ -9,7 +9,7 @@ import sympy as sp
 from kenzan.prove import terms as t
 from kenzan.prove.terms import Expr
 
-RESOURCES = 150_000  # z3's own count of its work, so that the answer does not depend on the machine
+RESOURCES = 60_000  # z3's own count of its work, so that the answer does not depend on the machine
 MOST_CURVE_POINTS = 6
 HIGHEST_DEGREE = 24
 PI_BOUNDS = (sp.Rational(314159265, 10**8), sp.Rational(314159266, 10**8))
@@ -78,6 +78,7 @@ class Query:
         self.knowledge = knowledge
         self.names: dict[Expr, str] = {}
         self.flags: dict[Expr, str] = {}
+        self.spent = 0
         self.pending: list[Expr] = []
         self.asserted: dict[str, None] = {}
 
@@ -157,7 +158,9 @@ class Query:
         solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
         solver.set("rlimit", RESOURCES)
         solver.from_string("".join(declarations) + "".join(f"(assert {text})" for text in self.asserted))
-        if (answer := solver.check()) != z3.sat:
+        answer = solver.check()
+        self.spent += solver.statistics().get_key_value("rlimit count")
+        if answer != z3.sat:
             return bool(answer != z3.unsat)
         model = solver.model()
         values = {entry.name(): model[entry] for entry in model.decls()}

@@ -14,7 +14,7 @@ from kenzan.prove.assume import assume
 from kenzan.prove.context import comparison
 from kenzan.prove.terms import Expr, Stuck
 
-DEPTHS = (1, 2, 4)  # short proofs are looked for first
+DEPTHS = (2, 4)  # short proofs are looked for first
 
 
 @dataclass(frozen=True)
