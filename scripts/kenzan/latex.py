@@ -112,7 +112,7 @@ def _statement(node: Node) -> str:
 
 def _binder(node: Node) -> str:
     name, domain, body = node.name, node.domain, latex(node.body, PRODUCT)
-    where = "" if node.condition == TRUE else f", {latex(node.condition)}"
+    where = "" if node.condition == TRUE or node.op == "order" else f", {latex(node.condition)}"
     if node.op == "all":
         return latex(node.body)
     if node.op == "order":

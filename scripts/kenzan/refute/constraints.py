@@ -1,6 +1,7 @@
 """Make a model meet the givens that are not built into it, and check that it meets them all."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
@@ -13,6 +14,7 @@ from kenzan.tree import INTEGERS, Node, names, var, within
 
 PROBES = [fmpq(*ratio) for step in (1, 3, 7, 13, 25, 60, 400) for ratio in ((step, 8), (-step, 8))] + [fmpq(0)]
 MOST_INSTANCES = 400
+MOST_DRAWS = 40
 
 
 def instances(model: Model, given: Node) -> Iterator[tuple[Node, Locals]]:
@@ -59,7 +61,7 @@ def _meets(model: Model, statement: Node, at: Locals) -> bool:
     if not all(arb(entry).is_finite() for entry in entries(left) + entries(right)):
         return bool(left == right)
     gap = left - right
-    sharp = radius(gap) <= 1000 * model.evaluator.tolerance * (1 + size(left))
+    sharp = statement.has("lim") or radius(gap) <= 1000 * model.evaluator.tolerance * (1 + size(left))
     return bool(sharp and all(arb(entry).contains(0) for entry in entries(gap)))
 
 
@@ -78,7 +80,9 @@ def satisfied(model: Model) -> bool:
 def enforce(model: Model) -> None:
     """Solve each equation among the givens by moving some of the values that it reads."""
     rng, used = model.palette.rng, set[Key]()
-    for given in (given for given in model.problem.givens if not _is_built_in(model, given)):
+    limits = [given for given in model.problem.givens if given.has("lim")]
+    _pick_sequences(model, limits)
+    for given in (given for given in model.problem.givens if given not in limits and not _is_built_in(model, given)):
         for statement, at in list(instances(model, given)) if unquantified(given)[0].op in ("rel", "or") else ():
             while statement.op == "or" and statement.args:
                 statement = rng.choice(statement.args)
@@ -91,6 +95,16 @@ def enforce(model: Model) -> None:
             if not met:
                 _solve(model, statement, at, read, used)
             used.update(read)
+
+
+def _pick_sequences(model: Model, limits: list[Node]) -> None:
+    """Sequences come from a short list of powers of n, so they are drawn again until their limits are right."""
+    for _ in range(MOST_DRAWS if limits else 0):
+        with suppress(Inconclusive):
+            if all(_meets(model, *each) for given in limits for each in instances(model, given)):
+                return
+        model.table = {key: value for key, value in model.table.items() if key[0] not in model.plan.sequences}
+        model.forget()
 
 
 def _solve(model: Model, equation: Node, at: Locals, read: list[Key], used: set[Key]) -> None:
