@@ -13,13 +13,13 @@ from pathlib import Path
 from signal import SIGINT
 from statistics import median
 
-from kenzan.check import Checker
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks import copies
 from benchmarks.browser import launch
 from benchmarks.copies import BUILD
 from benchmarks.measure import Row, timed, watched
+from kenzan.check import Checker
 from kenzan.verdict import Report, Verdict
 
 REPEATS = 5
