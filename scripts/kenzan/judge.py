@@ -22,40 +22,40 @@ def first_look(problem: Problem) -> Outcome | None:
         return trouble
     if problem.claim == TRUE:
         return Outcome(Verdict.PROVED, "")
-    return _settled(search, attempt(problem))
+    return _settled(search, attempt(problem, briefly=True))
 
 
-def closer_look(problem: Problem, proved_facts: int) -> tuple[Outcome, Outcome | None]:
-    """The verdict on the step alone, and a proof from the facts. Those that are proved come first."""
-    alone = replace(problem, facts=())
-    search = Search(alone)
-    derived = _from_facts(problem, proved_facts)
+def closer_look(problem: Problem, proved_facts: int, named: tuple[int, ...] = ()) -> tuple[Outcome, Outcome | None]:
+    """The verdict on the step alone, and a proof from the facts. The proved facts come first; the row names some."""
+    derived = _from_facts(problem, proved_facts, named)
     if derived and max(derived.facts) < proved_facts:
         return derived, derived
-    proof = attempt(alone)
-    search.thoroughly(proof.points)
+    alone = replace(problem, facts=())
+    search, proof = Search(alone), attempt(alone)
     closed_form = proof.closed_form
-    if not closed_form and proved_facts and not search.agreeing:
+    if proved_facts and problem.claim.has("lim") and not closed_form and proof.rules is None:
         closed_form = attempt(replace(problem, facts=problem.facts[:proved_facts])).closed_form
-    if closed_form and not search.counterexample:
+    if closed_form:
         exact = Search(alone.asking(closed_form))
         exact.thoroughly(proof.points)
         search.counterexample = exact.counterexample
-    outcome = _settled(search, proof) or _unproved(search, proof)
-    return outcome, derived
+    if proof.rules is None and problem.claim.op != "order" and not search.counterexample:
+        search.thoroughly(proof.points)
+    return _settled(search, proof) or _unproved(search, proof), derived
 
 
-def _from_facts(problem: Problem, proved_facts: int) -> Outcome | None:
+def _from_facts(problem: Problem, proved_facts: int, named: tuple[int, ...]) -> Outcome | None:
     def using(numbers: tuple[int, ...]) -> Outcome | None:
         rules = attempt(replace(problem, facts=tuple(problem.facts[number] for number in numbers))).rules
         return None if rules is None else replace(_proved(rules), facts=numbers)
 
     everything = tuple(range(len(problem.facts)))
     # Equations can get in one another's way, so the likeliest facts are also tried alone.
-    for numbers in dict.fromkeys([everything[:1], everything[:proved_facts], everything, everything[1:2]]):
+    for numbers in dict.fromkeys([named, everything[:1], everything[:proved_facts], everything, everything[1:2]]):
         if numbers and (found := using(numbers)):
-            for spare in reversed(numbers if len(numbers) > 1 else ()):
-                found = using(tuple(number for number in found.facts if number != spare)) or found
+            for spare in reversed(numbers):
+                if len(found.facts) > 1 and (spare not in named or spare >= proved_facts):
+                    found = using(tuple(number for number in found.facts if number != spare)) or found
             return found
     return None
 

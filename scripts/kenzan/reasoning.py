@@ -146,7 +146,8 @@ class Reasoning:
 
     def _look_closer(self, ready: list[tuple[Placed, list[Placed]]]) -> None:
         calls = [
-            (_with_facts(each, facts), sum(not self.strength(fact.step) for fact in facts)) for each, facts in ready
+            (_with_facts(each, facts), sum(not self.strength(fact.step) for fact in facts), _named(each.step, facts))
+            for each, facts in ready
         ]
         for (each, facts), answer in zip(ready, self.judge.ask("kenzan.judge.closer_look", calls), strict=True):
             alone, derived = (failed(answer), None) if isinstance(answer, Failure) else answer
@@ -183,6 +184,10 @@ class Reasoning:
         shown = [f"${call(name, ['n'] * name.count('#'))}$" for name in step.unfolded]
         unfolded = (f"{'、'.join(shown)} の定義を代入",) if shown and outcome.rules else ()
         self.outcomes[step] = replace(outcome, rules=(*unfolded, *outcome.rules), conditions=step.conditions)
+
+
+def _named(step: Step, facts: list[Placed]) -> tuple[int, ...]:
+    return tuple(number for number, fact in enumerate(facts) if set(fact.step.tags) & set(step.refers))
 
 
 def _links(facts: list[Placed]) -> Iterator[Placed]:

@@ -73,7 +73,7 @@ def diverges(algebra: Algebra, binder: Expr) -> bool:
         scale, part = growth.leading(term)
         order, positive = growth.order(part), growth.algebra.holds(t.Pos(scale))
         slow = t.Or(t.Pos(order.power + 1), t.And(t.NonNeg(order.power + 1), t.NonNeg(order.logs + 1)))
-        if positive and not order.vague and not order.sequences:
+        if positive and not order.vague and not order.sequences and not order.loglogs:
             steep = growth.steep(order)
             if steep > 0 or (not steep and growth.algebra.holds(growth.algebra.normal(slow))):
                 algebra.note("端での減り方が $1/x$ より遅いので発散")

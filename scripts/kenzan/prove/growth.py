@@ -29,10 +29,11 @@ def _logarithms(expr: Expr) -> list[Expr]:
 
 @dataclass(frozen=True)
 class Order:
-    """A pure monomial: x^power (log x)^logs e^exponent, times sequences known only by their trend."""
+    """A pure monomial: x^power (log x)^logs (log log x)^loglogs e^exponent, times sequences known only by their trend."""
 
     power: Expr
     logs: Expr
+    loglogs: Expr
     exponent: Expr
     sequences: tuple[int, ...]  # whether each of the infinite ones multiplies or divides
     vague: bool  # a merely bounded factor makes this an upper estimate
@@ -59,6 +60,7 @@ class Growth:
         return Order(
             power,
             logs,
+            sp.Integer(powers.get(t.Log(log), 0)),
             rest,
             tuple(sp.sign(count) for how, count in known if how == "infinite"),
             any(how == "bounded" for how, _ in known),
@@ -78,7 +80,7 @@ class Growth:
     def direction(self, part: Expr) -> int:
         order = self.order(part)
         found = self.steep(order)
-        for rate in (order.power, order.logs):
+        for rate in (order.power, order.logs, order.loglogs):
             if not found and not self.algebra.is_zero(rate) and not (found := self.algebra.sign(rate)):
                 raise Stuck
         directions = {found, *order.sequences} - {STAYS}
@@ -129,7 +131,11 @@ class Growth:
         return sp.Mul(*self.leading(expr))
 
     def _equivalent(self, base: Expr) -> Expr:
-        if self.x not in t.free(base) or base in (self.x, t.Log(self.x)) or isinstance(base, t.Tending):
+        if (
+            self.x not in t.free(base)
+            or base in (self.x, t.Log(self.x), t.Log(t.Log(self.x)))
+            or isinstance(base, t.Tending)
+        ):
             return base
         if base.is_Add:
             return self._dominant(base)
@@ -208,7 +214,7 @@ class Growth:
                     exponent = normal(line[1] + line[0] * t.Log(like) + correction)
         found, vague = [], t.ONE
         for part, scale in t.collect(exponent, x).items():
-            like_scale, like = self.leading(part) if part != t.Log(t.Log(x)) else (t.ONE, x)
+            like_scale, like = self.leading(part)
             try:
                 direction = self.direction(like)
             except Stuck:
@@ -272,7 +278,7 @@ class Growth:
     def summability(self, expr: Expr) -> tuple[Expr, bool]:
         """The condition for the absolute value to be integrable at infinity, and whether it is also necessary."""
         order = self.order(self.leading(expr)[1])
-        if order.sequences:
+        if order.sequences or order.loglogs:
             raise Stuck
         if steep := self.steep(order):
             return t.TRUE if steep < 0 else t.FALSE, not order.vague

@@ -120,7 +120,9 @@ def has_order(algebra: Algebra, ratio: Expr, kind: str) -> bool:
         if _throughout(preference, ratio, kind):
             algebra.note("位数の分かっている量を、任意の有界な列に置き換える" if algebra.trends else "")
             return True
-    if kind == "O" or not any(entry.law for entry in algebra.context.problem.declarations):
+    if kind == "O" or ratio.has(t.Sup) or any(part.has(t.Sum) for part in t.parts(ratio.args[0], t.Int)):
+        return False  # no moment that could be worked out
+    if not any(entry.law for entry in algebra.context.problem.declarations):
         return False
     del algebra.trace[start:]
     algebra.note("2 乗平均を求めてチェビシェフの不等式を使う")

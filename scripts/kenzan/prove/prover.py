@@ -13,7 +13,7 @@ from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import STATEMENTS
 from kenzan.prove.binders import BINDERS
-from kenzan.prove.context import Context, OutOfWork, Work
+from kenzan.prove.context import GLANCE, STEPS, Context, OutOfWork, Work
 from kenzan.prove.convergence import diverges
 from kenzan.prove.defined import Discharger, Undischarged
 from kenzan.prove.derivatives import DERIVATIVES
@@ -82,8 +82,8 @@ def _start(problem: Problem, work: Work) -> Algebra:
     return facts.know_givens(Algebra(Context(problem, work), RULES, []))
 
 
-def attempt(problem: Problem) -> Attempt:
-    work, claim, found = Work(), problem.claim, Attempt()
+def attempt(problem: Problem, *, briefly: bool = False) -> Attempt:
+    work, claim, found = Work(GLANCE if briefly else STEPS), problem.claim, Attempt()
     try:
         algebra = facts.know_signs(_start(problem, work))
         for fact in problem.facts:
@@ -95,7 +95,7 @@ def attempt(problem: Problem) -> Attempt:
         work.points.clear()
         if found.converges and _claim(algebra, claim):
             return replace(found, rules=tuple(rule for rule in dict.fromkeys(algebra.trace) if rule))
-        found = replace(found, closed_form=_closed_form(algebra, claim) if found.converges else None)
+        found = replace(found, closed_form=_closed_form(algebra, claim) if found.converges and not briefly else None)
     except Undischarged as undischarged:
         found = Attempt(undischarged=undischarged)
     except (OutOfWork, RecursionError, Stuck):

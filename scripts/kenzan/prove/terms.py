@@ -14,7 +14,7 @@ from sympy.core.symbol import Str
 
 Expr = Any  # SymPy has no type annotations
 ZERO, ONE, HALF, OO = sp.S.Zero, sp.S.One, sp.S.Half, sp.oo
-INFINITIES = (OO, -OO)
+INFINITIES = frozenset({OO, -OO})
 PI = sp.Symbol(r"\pi{}")
 ORDER = cmp_to_key(sp.Basic.compare)
 
