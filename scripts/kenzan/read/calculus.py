@@ -146,10 +146,10 @@ def _scripts(name: Name) -> list[Token]:
 
 def _operand(parser: Parser, fraction: Token, letters: list[str]) -> tuple[Node, list[Factor]]:
     factors, rest = take_body(parser, *letters)
-    if factors[0].token.text in BRACKETS and any(
-        factor.node.free & set(letters) for factor in factors[1:] if factor.token.text != "/"
-    ):
-        parser.ambiguous(fraction, r"\left(\frac{d}{dx} f\right) g", r"\frac{d}{dx} \left[f g\right]")
+    varying = any(factor.node.free & set(letters) for factor in factors[1:] if factor.token.text != "/")
+    doubtful = factors[0].token.text in BRACKETS and varying
+    if doubtful and parser.ambiguous(fraction, r"\left(\frac{d}{dx} f\right) g", r"\frac{d}{dx} \left[f g\right]"):
+        return factors[0].node, factors[1:] + rest
     return product(factors), rest
 
 

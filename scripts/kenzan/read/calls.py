@@ -169,8 +169,8 @@ def _operand(parser: Parser, function: Token) -> Node:
         inside = spell(parser.token.inside)
         if parser.peek(1).text in ("^", "!") and name not in BRACKETED:
             mark = spell([parser.peek(1)])
-            parser.ambiguous(parser.peek(1), f"({name}({inside})){mark}", f"{name}(({inside}){mark})")
-            return parser.postfix(parser.atom())
+            if not parser.ambiguous(parser.peek(1), f"({name}({inside})){mark}", f"{name}(({inside}){mark})"):
+                return parser.postfix(parser.atom())
         return parser.read(parser.take().inside)
     start = parser.at
     factors = parser.factor()

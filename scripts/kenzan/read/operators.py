@@ -118,7 +118,8 @@ def _indexed(parser: Parser) -> list[Factor] | None:
     ]
     body, rest = take_body(parser, *names)
     if operator.text == r"\prod":
-        _refuse_doubtful_tail(parser, body, names)
+        end = _end_of_product(parser, body, names)
+        body, rest = body[:end], body[end:] + rest
     node, domains = product(body), []
     for index, name in enumerate(names):
         whole = operator.text in (r"\sum", r"\prod") or parser.scope.is_index(name)
@@ -142,10 +143,12 @@ def _bound(operator: Token, name: str, body: Node, domain: Node, condition: Node
     return bind(op, name, body, domain, condition)
 
 
-def _refuse_doubtful_tail(parser: Parser, body: list[Factor], names: list[str]) -> None:
+def _end_of_product(parser: Parser, body: list[Factor], names: list[str]) -> int:
     uses = [bool(factor.node.free & set(names)) for factor in body]
-    if any(uses) and not uses[-1]:
-        parser.ambiguous(body[-1].token, r"\left(\prod_i a_i\right) b", r"\prod_i \left(a_i b\right)")
+    doubtful = any(uses) and not uses[-1]
+    if doubtful and parser.ambiguous(body[-1].token, r"\left(\prod_i a_i\right) b", r"\prod_i \left(a_i b\right)"):
+        return len(uses) - uses[::-1].index(True)
+    return len(uses)
 
 
 def read_approach(parser: Parser, tokens: Tokens) -> tuple[str, Node] | None:

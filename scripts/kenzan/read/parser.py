@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from kenzan.read.ellipsis import DOTS, filled
 from kenzan.read.names import TRANSPOSES, is_name
 from kenzan.read.spelling import RELATIONS
 from kenzan.read.tokens import Token, Tokens, spell, split
@@ -61,6 +62,8 @@ class Parser:
         node = inner.expression()
         if inner.token is not END:
             raise inner.unexpected()
+        if any(token.text == r"\dots" for token in tokens) and node.has(DOTS.op):
+            inner.without_dots("sum", [DOTS])
         if node.size > LARGEST_TREE:
             cause = f"定義を展開した式が大きすぎます（上限は {LARGEST_TREE:,} 要素）。"
             raise Fault(inner.where, cause + "定義の入れ子を減らしてください。")
@@ -96,8 +99,6 @@ class Parser:
         if token is END:
             offset = self.tokens[-1].offset if self.tokens else self.where
             return Fault(offset, "式が途中で終わっています。続きを書くか、余分な記号を消してください。")
-        if token.text == r"\dots":
-            return Fault(token.offset, r"`\cdots` で省いた式は読めません。`\sum` や `\prod` で書いてください。")
         if token.kind == "text" or not token.text.isascii():
             return Fault(
                 token.offset, rf"式の途中に文「{token.text}」があります。行末の `\because` の後に移してください。"
@@ -107,7 +108,8 @@ class Parser:
             return Fault(token.offset, cause + "つづりを確かめるか、使える記法で書き直してください。")
         return Fault(token.offset, f"ここに `{spell([token])}` は置けません。前後の記号と括弧を確かめてください。")
 
-    def ambiguous(self, token: Token, *spellings: str) -> None:
+    def ambiguous(self, token: Token, *spellings: str) -> bool:
+        """Refuse. A parser that reads on instead says whether to take the first spelling, the narrower one."""
         offers = " か ".join(f"`{spelling}`" for spelling in spellings)
         raise Fault(token.offset, f"二通りに読めます。{offers} のどちらかに書き直してください。")
 
@@ -115,7 +117,15 @@ class Parser:
         terms = [self.signed(self.term)]
         while self.token.text in ("+", "-"):
             terms.append(self.signed(self.term))
-        return joined("add", terms)
+        return joined("add", self.without_dots("sum", terms))
+
+    def without_dots(self, op: str, terms: list[Node]) -> list[Node]:
+        if DOTS not in terms and -DOTS not in terms:
+            return terms
+        if found := filled(op, terms):
+            return found
+        dots = next((token.offset for token in self.tokens if token.text == r"\dots"), self.where)
+        raise Fault(dots, r"`\cdots` で省いた項の規則が分かりません。`\sum` や `\prod` で書いてください。")
 
     def signed(self, read: Callable[[], Node]) -> Node:
         negative = False
@@ -141,9 +151,15 @@ class Parser:
                 found += self._divisor(slash, found)
             elif self.starts_factor():
                 found += self.factor()
+            elif len(found) > 1 and any(factor.node == DOTS for factor in found):
+                return self._dotted_product(found)
             else:
                 return found
         raise Fault(self.where, f"積の因子が多すぎます（上限は {LONGEST_TERM} 個）。一部に名前を付けてください。")
+
+    def _dotted_product(self, found: list[Factor]) -> list[Factor]:
+        dots = next(factor.token for factor in found if factor.node == DOTS)
+        return [Factor(node, dots) for node in self.without_dots("prod", [factor.node for factor in found])]
 
     def _divisor(self, slash: Token, before: list[Factor]) -> list[Factor]:
         start = self.at
@@ -155,7 +171,10 @@ class Parser:
                 top, below, rest = (
                     spell(part) for part in ([before[-1].token], self.tokens[start:middle], [self.peek(-1)])
                 )
-                self.ambiguous(slash, rf"\frac{{{top}}}{{{below}}} {rest}", rf"\frac{{{top}}}{{{below} {rest}}}")
+                if not self.ambiguous(
+                    slash, rf"\frac{{{top}}}{{{below}}} {rest}", rf"\frac{{{top}}}{{{below} {rest}}}"
+                ):
+                    return [Factor(ONE / product([first, *others]), slash)]
         return [Factor(ONE / first.node, slash, first.big), *others]
 
     def factor(self) -> list[Factor]:
@@ -232,6 +251,15 @@ def _command(op: str) -> Form:
     return lambda parser: apply(op, *(parser.read(part) for part in parser.take().parts))
 
 
+def _binomial(parser: Parser) -> Node:
+    """With a list below, the multinomial coefficient."""
+    above, below = parser.take().parts
+    if len(pieces := split(below, ",")) == 1:
+        return apply("binom", parser.read(above), parser.read(below))
+    factorials = [DOTS if spell(piece) == r"\dots" else gamma(parser.read(piece) + 1) for piece in pieces]
+    return gamma(parser.read(above) + 1) / joined("mul", parser.within(below).without_dots("prod", factorials))
+
+
 def _combinations(parser: Parser) -> Node | None:
     """`{}_nC_k`, and `{}_nP_k` for permutations."""
     letter = parser.peek(2).text.removeprefix(r"\mathrm").strip("{}")
@@ -246,7 +274,8 @@ ARITHMETIC: dict[str, Form] = {
     "number": lambda parser: num(Fraction(parser.take().text)),
     r"\infty": lambda parser: Node("infinity", map(parser.read, parser.take().parts)),
     r"\frac": _command("div"),
-    r"\binom": _command("binom"),
+    r"\binom": _binomial,
+    r"\dots": lambda parser: Node("dots", map(parser.read, parser.take().parts)),
     r"\sqrt": _square_root,
     "{}": _combinations,
     r"\lvert \rvert": _command("abs"),
