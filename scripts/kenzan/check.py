@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
+from kenzan.audit.pages import audited
 from kenzan.cache import Judge, Progress
 from kenzan.read.page import Library, Page, used_path
 from kenzan.read.source import Source, load
@@ -31,9 +32,25 @@ class Checker:
     def close(self) -> None:
         self.judge.workers.close()
 
-    def check(self, paths: Iterable[Path], progress: Progress | None = None) -> list[Report]:
-        loader, judge = cache(load), self.judge
+    def _counting(self, progress: Progress | None) -> Judge:
+        judge = self.judge
         judge.progress, judge.done, judge.total, judge.failures = progress or (lambda done, total: None), 0, 0, 0
+        return judge
+
+    def audit(self, paths: Iterable[Path], progress: Progress | None = None) -> list[Report]:
+        """Check pages that declare nothing. The `givens` of each report are the inferred ones."""
+        judge, sources = self._counting(progress), [load(path) for path in paths]
+        keys = [digest("audit", source.text, repr((source.file_lines, source.fault))) for source in sources]
+        known = [judge.recall(key, source.path) for key, source in zip(keys, sources, strict=True)]
+        fresh = iter(audited([source for source, report in zip(sources, known, strict=True) if not report], judge))
+        reports = [report or next(fresh) for report in known]
+        for key, report, recalled in zip(keys, reports, known, strict=True):
+            if not (recalled or judge.failures):
+                judge.keep(key, report)
+        return reports
+
+    def check(self, paths: Iterable[Path], progress: Progress | None = None) -> list[Report]:
+        loader, judge = cache(load), self._counting(progress)
         keys = [(path, _key(path, loader)) for path in paths]
         reports = {path: judge.recall(key, path) for path, key in keys}
         library = Library(loader)

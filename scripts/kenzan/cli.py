@@ -9,7 +9,8 @@ import click
 
 from kenzan.cache import Progress
 from kenzan.check import Checker
-from kenzan.report import FORMATS
+from kenzan.report import AUDIT_FORMATS, FORMATS
+from kenzan.verdict import Verdict
 
 SUFFIXES = (".md", ".ipynb")
 CACHE = Path(".cache/kenzan")
@@ -27,29 +28,32 @@ def main() -> None:
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--format", "style", type=click.Choice(list(FORMATS)), default="text", help="出力の形式（既定は text）。")
 @click.option("--no-cache", is_flag=True, help="キャッシュを読みも書きもしません。")
+@click.option("--audit", is_flag=True, help="前提の書かれていないノートを、前提を推定して検算します。")
 @click.help_option("-h", "--help", help="この説明を表示します。")
-def check(paths: tuple[Path, ...], style: str, no_cache: bool) -> None:
+def check(paths: tuple[Path, ...], style: str, no_cache: bool, audit: bool) -> None:
     """ページの式変形を 1 行ずつ検算します。
 
     PATHS は .md と .ipynb のファイルか、それを含むフォルダーです（既定は docs/）。
     終了コードは、すべて通れば 0、通らない行があれば 1、呼び出し方の誤りは 2 です。
+    --audit では、反例のある行があるときだけ 1 になります。
     """
     pages = list(dict.fromkeys(page for path in paths or (Path("docs"),) for page in _pages(path)))
     with Checker(None if no_cache else CACHE) as checker, _progress_bar() as progress:
-        reports = checker.check(pages, progress)
+        reports = checker.audit(pages, progress) if audit else checker.check(pages, progress)
     failures = [(report, finding) for report in reports for finding in report.failures]
-    click.echo(FORMATS[style](reports, failures))
-    sys.exit(bool(failures))
+    shown = [each for each in failures if not audit or each[1].outcome.verdict != Verdict.UNKNOWN]
+    click.echo((AUDIT_FORMATS if audit else FORMATS)[style](reports, shown))
+    sys.exit(any(not audit or finding.outcome.verdict == Verdict.REFUTED for _, finding in shown))
 
 
 def _pages(path: Path) -> list[Path]:
     if not path.exists():
         raise click.UsageError(f"{path} がありません。検算するファイルかフォルダーを指定してください。")
     if not path.is_dir():
-        if path.suffix not in SUFFIXES:
+        if path.suffix.lower() not in SUFFIXES:
             raise click.UsageError(f"{path} は検算できません。拡張子が .md か .ipynb のファイルを指定してください。")
         return [path]
-    found = sorted(page for page in path.rglob("*") if page.suffix in SUFFIXES and page.is_file())
+    found = sorted(page for page in path.rglob("*") if page.suffix.lower() in SUFFIXES and page.is_file())
     found = [
         page
         for page in found

@@ -43,15 +43,26 @@ def describe(report: Report, finding: Finding, *, colour: bool = False) -> str:
     return text if colour else click.unstyle(text)
 
 
-def summary(reports: Sequence[Report]) -> str:
+def summary(reports: Sequence[Report], labels: dict[Verdict, str] = LABELS) -> str:
     counts = Counter(finding.outcome.verdict for report in reports for finding in report.findings)
-    parts = "、".join(f"{label} {counts[verdict]}" for verdict, label in LABELS.items() if counts[verdict])
+    parts = "、".join(f"{label} {counts[verdict]}" for verdict, label in labels.items() if counts[verdict])
     return f"{len(reports)} ページ、{counts.total()} ステップ" + (f"：{parts}" if parts else "")
 
 
 def as_text(reports: Sequence[Report], shown: Sequence[tuple[Report, Finding]]) -> str:
     """With colour codes, which `click.echo` drops where there is no terminal."""
     return "\n\n".join([*(describe(report, finding, colour=True) for report, finding in shown), summary(reports)])
+
+
+def as_audit(reports: Sequence[Report], shown: Sequence[tuple[Report, Finding]]) -> str:
+    """The alarms come last, where the terminal stops."""
+    blocks = [
+        "\n".join([f"# {report.path} の前提（推定）。確かめてからフロントマターに貼ってください。", "given: |", *lines])
+        for report in reports
+        if (lines := [f"  {_printable(line)}" for line in report.givens])
+    ]
+    alarms = [describe(report, finding, colour=True) for report, finding in shown]
+    return "\n\n".join([*blocks, *alarms, summary(reports, LABELS | {Verdict.ASSUMED: "前提"})])
 
 
 def as_github(reports: Sequence[Report], shown: Sequence[tuple[Report, Finding]]) -> str:
@@ -77,3 +88,4 @@ def as_json(reports: Sequence[Report], shown: Sequence[tuple[Report, Finding]]) 
 
 
 FORMATS = {"text": as_text, "json": as_json, "github": as_github}
+AUDIT_FORMATS = FORMATS | {"text": as_audit}

@@ -83,7 +83,8 @@ def enforce(model: Model) -> None:
     limits = [given for given in model.problem.givens if given.has("lim")]
     _pick_sequences(model, limits)
     for given in (given for given in model.problem.givens if given not in limits and not _is_built_in(model, given)):
-        for statement, at in list(instances(model, given)) if unquantified(given)[0].op in ("rel", "or") else ():
+        kind = unquantified(given)[0]
+        for statement, at in list(instances(model, given)) if kind.op == "or" or kind.name == "=" else ():
             while statement.op == "or" and statement.args:
                 statement = rng.choice(statement.args)
             if statement.op != "rel" or statement.name != "=":

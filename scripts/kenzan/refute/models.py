@@ -13,7 +13,7 @@ from flint import arb, arb_mat, fmpq
 
 from kenzan.problem import Problem
 from kenzan.refute.evaluate import Budget, Evaluator
-from kenzan.refute.numbers import Inconclusive, Undefined, Value, dimension, divide, identity, power
+from kenzan.refute.numbers import Inconclusive, Undefined, Value, dimension, divide, entries, identity, power
 from kenzan.refute.palette import Palette, Range
 from kenzan.tree import BINDERS, CONVERSE, INTEGERS, TRUE, Node, apply, infinite, names, var, within
 
@@ -94,6 +94,13 @@ def _plan_functions(plan: Plan, whole: Node) -> None:
                     plan.smooth.setdefault(call.name, set()).add(position)
 
 
+def _label(argument: Value) -> Value:
+    """What a function's table files an argument under."""
+    if isinstance(argument, fmpq):
+        return argument
+    return ", ".join(arb(entry).str(40, radius=False) for entry in entries(argument))
+
+
 class Model:
     def __init__(self, problem: Problem, palette: Palette, budget: Budget, fixed: dict[Key, Value]) -> None:
         self.problem, self.palette, self.plan = problem, palette, plan_for(problem)
@@ -152,11 +159,7 @@ class Model:
         varying = self.plan.smooth.get(name, set())
         if name in self.plan.sequences and len(args) == 1:
             return self._sequence(name, args[0])
-        key = tuple(
-            arg if isinstance(arg, fmpq) else arb(arg).str(40, radius=False)
-            for position, arg in enumerate(args)
-            if position not in varying
-        )
+        key = tuple(_label(arg) for position, arg in enumerate(args) if position not in varying)
         if not varying:
             return self._tabled((name, key, ""), args)
         return self._smooth(name, key, [args[position] for position in sorted(varying)], self._range(name, args))
@@ -231,6 +234,8 @@ class Model:
         if self.problem.declared(name).values.op != "interval":
             raise Inconclusive
         a, b, c, d = (self._coefficient((name, key, letter), Range(-4, 4)) for letter in "abcd")
+        if any(isinstance(x, arb_mat) for x in xs):
+            raise Inconclusive
         t = sum((position + 1) * x for position, x in enumerate(xs))
         shape, text = a + b * t + c * t * xs[0] + d * arb(t).atan(), r"({a}) + ({b}) t + ({c}) t x + ({d}) \arctan t"
         damping, damped = arb(1), ""

@@ -54,7 +54,7 @@ class Search:
         for point, style in product(points, ("small", "generic", "wide")):
             if not self.witnessed:
                 with suppress(Inconclusive, Exhausted), numbers.precision(PRECISION):
-                    self.witnessed = satisfied(self._model(self.problem, style, _fixing(point), COARSE))
+                    self.witnessed = self.admits(self._model(self.problem, style, _fixing(point), COARSE))
         return self.witnessed
 
     def thoroughly(self, points: Iterable[Point] = ()) -> None:
@@ -103,36 +103,39 @@ class Search:
         enforce(model)
         return model
 
+    def admits(self, model: Model) -> bool:
+        return satisfied(model)
+
     def _try(self, style: str, fixed: dict[Key, Value], tolerance: float) -> None:
         for problem in _directions(self.problem):
             with suppress(Inconclusive):
                 self._examine(self._model(problem, style, fixed, tolerance))
 
     def _examine(self, model: Model) -> None:
-        if not satisfied(model):
+        if not self.admits(model):
             return
         self.witnessed = True
         model.asked = {key: None for key in model.asked if not key[1] or key[0] in model.plan.totals}
         try:
-            failure = _failure(model)
-            if failure and model.problem.claim.has("int", "sum", "expect"):
+            wrong = failure(model)
+            if wrong and model.problem.claim.has("int", "sum", "expect"):
                 # Quadrature only estimates its error, so a second partition must agree.
                 model.evaluator.tolerance, model.evaluator.skew = min(model.evaluator.tolerance, 1e-12), 0.83
                 self.budget.left += FULL_WORK // 3 * (not self.confirming)
                 self.confirming = True
-                failure = _failure(model)
+                wrong = failure(model)
         except (Undefined, Diverges) as reason:
-            if satisfied(model) and isinstance(reason, Undefined):
+            if self.admits(model) and isinstance(reason, Undefined):
                 self.undefined = self.undefined or _values(model)
-            elif satisfied(model):
+            elif self.admits(model):
                 self.diverging = self.diverging or _values(model)
             return
         shown = dict(model.asked)
-        if not satisfied(model):  # the claim may have asked for values that the givens had not
+        if not self.admits(model):  # the claim may have asked for values that the givens had not
             return
         model.asked = shown
-        if failure:
-            sides = failure if model.problem.claim == self.problem.claim else _truths(self.problem, model)
+        if wrong:
+            sides = wrong if model.problem.claim == self.problem.claim else _truths(self.problem, model)
             self.counterexample = Counterexample(_values(model), *sides)
         else:
             self._count(model)
@@ -202,7 +205,7 @@ def _truths(problem: Problem, model: Model) -> tuple[str, str]:
     return ("真", "偽") if model.problem.claim == problem.claim.args[1] else ("偽", "真")
 
 
-def _failure(model: Model) -> tuple[str, str] | None:
+def failure(model: Model) -> tuple[str, str] | None:
     """The two sides' values, if the claim is certainly false in this model."""
     claim, evaluator = model.problem.claim, model.evaluator
     if claim.op != "rel":

@@ -1,0 +1,151 @@
+"""Decide whether a step that does not follow is false, or rests on something that the page says only in words.
+
+Sides that differ are no evidence: the row may be a condition, a special case, or use an unwritten property. It takes
+sides that speak of the same quantities and leave no room for that, or one small edit that makes the row true.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from kenzan.audit import slips
+from kenzan.audit.atoms import MOMENTS, is_quantity, operations, parts, quantities
+from kenzan.audit.derive import Derivation, State
+from kenzan.audit.kinds import Kinds
+from kenzan.audit.notation import UNSTATED
+from kenzan.audit.notes import Link
+from kenzan.audit.readings import Reading, pose, readings
+from kenzan.audit.rules import Rule
+from kenzan.audit.trial import Trial, mostly_fails
+from kenzan.audit.wording import conditions, premises_of, resting_on
+from kenzan.judge import refuted
+from kenzan.refute.evaluate import Budget
+from kenzan.tree import ONE, ZERO, Node, substitute, var
+from kenzan.verdict import Outcome
+
+# In a small equation some edit always helps, so each kind of evidence needs a size, in nodes.
+SMALLEST, SMALLEST_OPENING, SMALLEST_UNEVEN = 14, 20, 40
+MOST_EDITS, MOST_UNSETTLED = 150, 3
+WORK, POSING = 250_000, 10  # nodes evaluated, and what it costs to pose a claim for each of its nodes
+GENEROUS = ("positive", "fractions", "whole")
+
+
+def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
+    """The false states that could be evidence, the most direct first."""
+    link, kinds = derivation.link, derivation.kinds
+    if link.sign != "=" or any(map(_is_indefinite, derivation.seen)):
+        return []
+    found = [
+        state
+        for state in derivation.failed
+        if not state.constraints
+        and len(_strays(state, kinds)) <= 2
+        and state.claim.size >= (SMALLEST_OPENING if link.first else SMALLEST)
+        and set(link.cited) <= {label for premise in premises_of(state) for label in premise.labels}
+        and all(_is_settled(rule, link, premises) for rule in state.used)
+    ]
+    return sorted(found, key=lambda state: (len(_strays(state, kinds)), len(state.used)))[:2]
+
+
+def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> Outcome | None:
+    link, kinds, budget = derivation.link, derivation.kinds, Budget(WORK)
+    for state in suspects(derivation, premises):
+        closed = _is_closed(state, derivation) and len(derivation.unsettled) <= MOST_UNSETTLED
+        repairs = islice(_repairs(state, link, premises, kinds), MOST_EDITS)
+        if closed or any(_holds(claim, kinds, _cheapest(claim, kinds), budget) for claim in repairs if budget.left > 0):
+            return None if _is_excused(derivation, state) else _refutation(state, kinds)
+    return None
+
+
+def _strays(state: State, kinds: Kinds) -> frozenset[str]:
+    """The quantities that only one side has. An index comes and goes with its family."""
+    return state.one_sided - {*kinds.indices} if state.one_sided - {*kinds.indices} else state.one_sided
+
+
+def _is_indefinite(claim: Node) -> bool:
+    """An antiderivative, which the sides determine only up to a constant."""
+    return any(part.op == "int" and part.domain == UNSTATED and part.name in claim.free for part in parts(claim))
+
+
+def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:
+    """Whether the premise is beyond doubt the one that the author had in mind."""
+    if not rule.premise:
+        return True
+    if rule.solved or (link.first and rule.premise.offset > link.around[1]):
+        return False
+    if rule.premise.head == link.head:  # one derivation goes on from the latest display, and only from there
+        return not any(
+            rule.premise.offset < other.offset < link.chain and other.head == link.head for other in premises
+        )
+    # N(x | m, s) and N(x | m, \lambda) may be two functions.
+    heads = {other.head for other in premises if other.head and other.head.name == rule.pattern.name}
+    literal = link.left and link.right and rule.pattern in (*parts(link.left), *parts(link.right))
+    return rule.pattern.op != "call" or len(heads) < 2 or bool(literal)
+
+
+def _is_closed(state: State, derivation: Derivation) -> bool:
+    """Both sides are explicit formulas in the same quantities, and the row is no premise."""
+    claim = state.claim
+    undefined = any(part.op == "call" and not is_quantity(part) for part in parts(claim))
+    if state.imbalance or undefined or operations(claim) & {*MOMENTS, "density"} or derivation.link.other:
+        return False
+    return not derivation.link.first or bool(state.used and not any(rule.premise for rule in state.used))
+
+
+def _repairs(state: State, link: Link, premises: tuple[Link, ...], kinds: Kinds) -> Iterator[Node]:
+    claim, strays = state.claim, _strays(state, kinds)
+    continues = any(premise.head == link.head for premise in premises_of(state))
+    unfolds = all(rule.pattern.op == "call" for rule in state.used) and (
+        state.used or not quantities(claim) & {*kinds.arrays}
+    )
+    if link.first and not (continues or unfolds):
+        return  # most likely a new premise
+    defined = {side.name for premise in premises for side in (premise.left, premise.right) if side}
+    for stray in sorted(strays) if not strays & defined else ():
+        yield from slips.renamings(claim, stray, kinds.arrays)
+    if not state.imbalance or (len(strays) == 1 and claim.size >= SMALLEST_UNEVEN):
+        yield from slips.edits(claim)
+
+
+def _cheapest(claim: Node, kinds: Kinds) -> Reading:
+    return Reading(any_measure=True, joint=any(way.joint for way in readings(claim, kinds)))
+
+
+def _holds(claim: Node, kinds: Kinds, reading: Reading, budget: Budget) -> bool:
+    budget.left -= POSING * claim.size
+    problem = pose(claim, kinds, reading)
+    return bool(problem and Trial(problem).glance(budget) and Trial(problem).confirms())
+
+
+def _is_excused(derivation: Derivation, state: State) -> bool:
+    """Whether the row holds under something that an author may well leave unsaid."""
+    kinds, claim, budget = derivation.kinds, state.claim, Budget(2 * WORK)
+    moments, arrays = bool(operations(claim) & {*MOMENTS}), bool(quantities(claim) & {*kinds.arrays})
+    generous = (*GENEROUS, *["constants"] * moments, *["symmetric", "numbers"] * arrays)
+    if operations(claim) & {"transpose"}:
+        generous = tuple(word for word in generous if word != "numbers")
+    ways = [replace(way, generous=word) for way in readings(claim, kinds) if not way.sizing for word in generous]
+    ways += [Reading(any_measure=True, independent=True, generous=word) for word in generous if moments]
+    if any(_holds(claim, kinds, way, budget) for way in ways):
+        return True
+    binary = (  # as the x of p^x (1 - p)^{1-x}
+        all(_holds(substitute(claim, {name: value}), kinds, _cheapest(claim, kinds), budget) for value in (ZERO, ONE))
+        for name in sorted(claim.free)
+        if any(part.op in ("pow", "gamma") and ONE - var(name) in parts(part.args[-1]) for part in parts(claim))
+    )
+    return any(binary) or budget.left <= 0
+
+
+def _refutation(state: State, kinds: Kinds) -> Outcome | None:
+    """The counterexample comes from the most literal reading."""
+    ways = [way for way in readings(state.claim, kinds) if not (way.sizing or way.independent or way.joint)]
+    problem = pose(state.claim, kinds, ways[-1])
+    if not problem or not mostly_fails(problem, Budget(WORK), 4):
+        return None
+    trial = Trial(problem)
+    trial.quickly()
+    if not (example := trial.counterexample):
+        return None
+    values = tuple(value.replace("{}", "") for value in example.values)
+    outcome = refuted(replace(example, values=values))
+    return replace(outcome, detail=resting_on(state, ways[-1]) + outcome.detail, conditions=conditions(problem))

@@ -1,0 +1,59 @@
+"""The quantities that a formula speaks of, and changes to a tree that keep what they do not touch."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from kenzan.tree import BINDERS, Node
+
+MOMENTS = ("mean", "cov")
+DECORATED = re.compile(r"(?:\\(?:hat|bar|tilde|boldsymbol|vec)\{)*(\\[a-zA-Z]+(?:\{\w+\})?|.)")
+
+
+def transform(node: Node, change: Callable[[Node], Node]) -> Node:
+    """Change every part, from the leaves up."""
+    args = [transform(arg, change) for arg in node.args]
+    same = all(new is old for new, old in zip(args, node.args, strict=True))
+    return change(node if same else Node(node.op, args, node.name))
+
+
+@lru_cache(maxsize=8192)
+def parts(node: Node) -> tuple[Node, ...]:
+    return tuple(dict.fromkeys(node.walk()))
+
+
+@lru_cache(maxsize=8192)
+def operations(node: Node) -> frozenset[str]:
+    return frozenset(part.op for part in parts(node))
+
+
+@lru_cache(maxsize=8192)
+def quantities(node: Node) -> frozenset[str]:
+    """Its free variables, families and functions. A density counts once for each choice of its variables."""
+    found = {part.name for part in parts(node) if part.op == "call"}
+    found |= {signature(part) for part in parts(node) if part.op == "density"}
+    return node.free | found
+
+
+def signature(density: Node) -> str:
+    outcomes, given = (", ".join(slot.name for slot in density.args if slot.op == op) for op in ("outcome", "given"))
+    return f"{density.name}_{{{outcomes} | {given}}}" if given else f"{density.name}_{{{outcomes}}}"
+
+
+def is_quantity(node: Node) -> bool:
+    """A variable or an element of a family, but no value of a function."""
+    return node.op == "var" or (node.op == "call" and len(node.args) == node.name.count("#"))
+
+
+def bound_names(node: Node) -> set[str]:
+    return {part.name for part in parts(node) if part.op in BINDERS}
+
+
+def letter_of(name: str) -> str:
+    """The letter under a name's accents and scripts."""
+    match = DECORATED.match(name)
+    return match[1] if match else name
+
+
+def is_capital(name: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z]|\\[A-Z][a-z]+", letter_of(name)))

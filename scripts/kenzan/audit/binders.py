@@ -1,0 +1,128 @@
+"""Sums, integrals and derivatives as an undeclared page means them."""
+
+from dataclasses import dataclass, field
+
+from kenzan.audit.atoms import bound_names, is_quantity, letter_of, parts, transform
+from kenzan.audit.kinds import Kinds
+from kenzan.audit.notation import UNSTATED, function
+from kenzan.audit.ranges import Ranges
+from kenzan.latex import latex
+from kenzan.read.claims import Unevaluable
+from kenzan.read.operators import SOME_COUNT
+from kenzan.tree import INFINITY, ONE, REALS, ZERO, Node, bind, infinite, substitute, var
+
+SUMMING = ("sum", "prod", "int")
+
+
+def _is_unstated(node: Node) -> bool:
+    return node.op in SUMMING and (node.domain == UNSTATED or SOME_COUNT in node.domain.free)
+
+
+def with_ranges(claim: Node, kinds: Kinds) -> Node:
+    """A range that is left out is the one that the step, or else the page, writes for the same letter."""
+    written = {part.name: part.domain for part in parts(claim) if part.op in SUMMING and not _is_unstated(part)}
+    subscripts = {name for part in parts(claim) if part.op == "call" and is_quantity(part) for name in part.free}
+
+    def ranged(node: Node) -> Node:
+        if not _is_unstated(node):
+            return node
+        domain = written.get(node.name) or (dict(kinds.ranges).get(node.name) if node.op != "int" else None)
+        if not domain or ((domain.op == "interval") != (node.op == "int") and domain.op != "set"):
+            domain = node.domain if node.name in subscripts else UNSTATED
+        return bind(node.op, node.name, node.body, domain, node.condition)
+
+    return transform(claim, ranged)
+
+
+def with_dependence(claim: Node, kinds: Kinds) -> Node:
+    """A derivative of something that does not show its variable must not pass for zero."""
+    hidden = [part for part in parts(claim) if part.op == "diff" and part.name not in part.body.free]
+    shown = any(part.op == "diff" and part.name in part.body.free for part in parts(claim))
+    varying = {part.body.name: part.name for part in hidden if part.body.op == "var"}
+    varying = {name: letter for name, letter in varying.items() if not shown or name in kinds.defined}
+    if not shown and any(part.body.op not in ("var", "call", "num", "diff") for part in hidden):
+        raise Unevaluable
+
+    def varied(node: Node) -> Node:
+        if node.op == "var" and node.name in varying:
+            return function(node.name, [var(varying[node.name])])
+        return node
+
+    return transform(claim, varied) if varying else claim
+
+
+def at_points(claim: Node) -> Node:
+    """`d M(0) / dt` is the derivative of M(t) at 0, and `d L(\\hat\\mu) / d\\mu` that of L at the estimate."""
+
+    def pointed(node: Node) -> Node:
+        if node.op != "diff" or node.domain != var(node.name):
+            return node
+        inner = node.body
+        if inner.op == "diff" and inner.name == node.name and inner.domain != node.domain:
+            return bind("diff", node.name, bind("diff", node.name, inner.body, node.domain), inner.domain)
+        if inner.op != "call" or is_quantity(inner) or node.name in inner.free:
+            return node
+        places = [arg for arg in inner.args if len(inner.args) == 1 or letter_of(arg.name) == letter_of(node.name)]
+        if len(places) != 1:
+            return node
+        return bind("diff", node.name, inner.map(lambda arg: node.domain if arg == places[0] else arg), places[0])
+
+    return transform(claim, pointed)
+
+
+def is_endless(node: Node) -> bool:
+    """An integral or a series, which takes quadrature."""
+    return node.op in ("int", "sum") and (node.domain.op == "interval" or any(map(infinite, node.domain.args)))
+
+
+def on_the_line(claim: Node) -> Node:
+    """An integral over an unnamed region runs over all the numbers for which its body is defined."""
+
+    def concrete(node: Node) -> Node:
+        if node.op != "int" or node.domain.op != "set":
+            return node
+        (needs := Ranges()).note(node.body, terms=False)
+        ends = (ZERO, ONE) if node.name in needs.fractions else (ZERO, INFINITY) if node.name in needs.positive else ()
+        return bind("int", node.name, node.body, Node("interval", ends, "()") if ends else REALS, node.condition)
+
+    return transform(claim, concrete)
+
+
+@dataclass
+class Cells:
+    """Lets each variable of a sum or integral over a set be a function of the set's cells.
+
+    With `any_measure`, integrals and series become such sums too. What holds for every measure on a range holds
+    for the usual one, and costs no quadrature.
+    """
+
+    arrays: tuple[str, ...]
+    any_measure: bool
+    ranges: Ranges = field(default_factory=Ranges)
+    renamed: dict[str, str] = field(default_factory=dict)
+    sets: list[Node] = field(default_factory=list)
+
+    def spread(self, claim: Node) -> Node:
+        moving = bound_names(claim)
+
+        def over_cells(node: Node) -> Node:
+            movable = self.any_measure and is_endless(node) and not node.domain.free & moving
+            if node.op not in SUMMING or not (node.domain.op == "set" or movable):
+                return node
+            cell = f"{node.name}^{{*}}"
+            values = {node.name: self._point(node, var(cell))}
+            domain = node.domain if node.domain.op == "set" else Node("set", name=latex(node.domain))
+            return bind(node.op, cell, substitute(node.body, values), domain, substitute(node.condition, values))
+
+        return transform(claim, over_cells)
+
+    def _point(self, binder: Node, cell: Node) -> Node:
+        self.sets += [binder.domain] * (binder.domain not in self.sets)
+        array = binder.name in self.arrays
+        point = function(binder.name if array else rf"\xi_{{{self.sets.index(binder.domain) + 1}}}", [cell])
+        self.renamed[point.name] = binder.name if array else point.name
+        if array or binder.domain.op == "set" or all(map(infinite, binder.domain.args)):
+            return point
+        low, high = binder.domain.args
+        (self.ranges.positive if infinite(low) or infinite(high) else self.ranges.fractions).add(point.name)
+        return high - point if infinite(low) else low + point if infinite(high) else low + (high - low) * point

@@ -1,0 +1,200 @@
+"""Look for the premises from which a step follows: put in one after another until both sides agree."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from kenzan.audit.atoms import MOMENTS, operations, parts, quantities
+from kenzan.audit.binders import at_points
+from kenzan.audit.conventions import sample_means, standard_densities
+from kenzan.audit.kinds import Kinds
+from kenzan.audit.notes import Link
+from kenzan.audit.readings import Reading, pose, readings
+from kenzan.audit.rules import ATOMS, Rule, key, rules_of
+from kenzan.audit.trial import Trial
+from kenzan.problem import Problem
+from kenzan.prove.prover import attempt
+from kenzan.refute.evaluate import Budget
+from kenzan.tree import Node, apply, rel
+
+LARGEST_STATE = 900
+DEEPEST = 6
+RIVALS = 3  # how many premises for the same quantity are tried
+LARGEST_PROOF = 60
+
+
+@dataclass(frozen=True)
+class State:
+    """The step after some substitutions."""
+
+    claim: Node
+    used: tuple[Rule, ...] = ()
+    constraints: tuple[Rule, ...] = ()
+
+    @property
+    def whole(self) -> Node:
+        givens = [rel(each.pattern, "=", each.value) for each in self.constraints]
+        return apply("and", self.claim, *givens) if givens else self.claim
+
+    @property
+    def one_sided(self) -> frozenset[str]:
+        left, right = map(quantities, self.claim.args)
+        return left ^ right
+
+    @property
+    def imbalance(self) -> int:
+        left, right = (bool(operations(side) & set(MOMENTS)) for side in self.claim.args)
+        return len(self.one_sided) + (left != right)
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    state: State
+    reading: Reading
+    problem: Problem
+    rules: tuple[str, ...] | None  # the proof's trace, if there is one
+    samples: int
+
+
+def is_near(link: Link, premise: Link) -> bool:
+    """Cited, or in the prose next to the step's display, or in that display."""
+    return link.around[0] <= premise.offset < link.around[1] or bool(
+        {*link.cited, *link.mentioned} & set(premise.labels)
+    )
+
+
+def may_use(link: Link, premise: Link) -> bool:
+    """Never the step itself, its consequences, or the result that its chain is on its way to."""
+    if premise.chain == link.chain:
+        return premise.first and not link.first and premise.head in parts(rel(*_sides(link)))
+    if premise.head == link.head or (link.first and premise.right == link.head):
+        return link.first and premise.offset < link.offset and not premise.announced
+    if premise.offset < link.offset:
+        return True
+    return premise.left is not None and premise.first and premise.left.op in (*ATOMS, "pow") and not link.announced
+
+
+def _sides(link: Link) -> tuple[Node, str, Node]:
+    assert link.left and link.right
+    return link.left, link.sign, link.right
+
+
+@dataclass
+class Derivation:
+    link: Link
+    kinds: Kinds
+    rules: dict[tuple[str, str], list[Rule]] = field(default_factory=dict)  # the likeliest first
+    constraints: list[Rule] = field(default_factory=list)
+    budget: Budget = field(default_factory=lambda: Budget(0))
+    queue: list[tuple[float, int, State]] = field(default_factory=list)
+    seen: set[Node] = field(default_factory=set)
+    failed: list[State] = field(default_factory=list)  # false in every reading that has a value
+    unsettled: list[State] = field(default_factory=list)
+
+    def gather(self, premises: tuple[Link, ...]) -> None:
+        link = self.link
+
+        def distance(premise: Link) -> tuple[bool, bool, int]:
+            return not is_near(link, premise), premise.offset > link.around[1], abs(link.offset - premise.offset)
+
+        usable = sorted((premise for premise in premises if may_use(link, premise)), key=distance)
+        usable = [each for premise in usable for each in (premise, premise.other) if each]
+        for rule in (*(rule for premise in usable for rule in rules_of(premise, self.kinds)), *standard_densities()):
+            if rule.premise and rule.premise.offset > link.offset and not rule.defines and rule.pattern.op != "pow":
+                continue
+            if rule.value.op in ("num", "identity") and rule.pattern.op not in ("var", "call") and not rule.solved:
+                self.constraints.append(rule)
+            self.rules.setdefault(key(rule.pattern), []).append(rule)
+
+        for reading in filter(None, (link, link.other)):
+            if reading.left and reading.right:
+                self._offer(State(at_points(rel(*_sides(reading)))), -10)
+
+    def _offer(self, state: State, cost: float) -> None:
+        if state.whole not in self.seen and state.claim.size < LARGEST_STATE:
+            self.seen.add(state.whole)
+            heapq.heappush(self.queue, (state.imbalance + cost + len(state.used) / 2, len(self.seen), state))
+
+    def search(self, states: int, work: int) -> Confirmation | None:
+        """Each call goes on where the last one stopped."""
+        queue, self.budget = self.queue, Budget(work)
+        for _ in range(states):
+            if not queue or self.budget.left <= 0:
+                break
+            _, _, state = heapq.heappop(queue)
+            if found := self._try(state):
+                return found
+            for cost, child in self._children(state):
+                self._offer(child, cost)
+        return None
+
+    def _try(self, state: State) -> Confirmation | None:
+        answers, posed = [], set()
+        if _has_lone_name(state.claim):
+            return None
+        for reading in readings(state.whole, self.kinds):
+            problem = pose(state.whole, self.kinds, reading)
+            if problem is None and reading.sizing:
+                break
+            if problem and problem not in posed:
+                posed.add(problem)
+                answers.append(Trial(problem).glance(self.budget))
+                if answers[-1] and (found := _confirmed(state, reading, problem)):
+                    return found
+        (self.failed if answers and set(answers) == {False} else self.unsettled).append(state)
+        return None
+
+    def _children(self, state: State) -> Iterator[tuple[float, State]]:
+        if state.constraints or len(state.used) >= DEEPEST:
+            return
+        present = quantities(state.claim)
+        for rule in sample_means(state.claim):
+            if not any(other.defines for other in self.rules.get(key(rule.pattern), ())):
+                yield 1, State(rule.apply(state.claim), (*state.used, rule))
+        for wanted in dict.fromkeys(map(key, parts(state.claim))):
+            rivals: dict[Node, int] = {}
+            for rule in self.rules.get(wanted, ()):
+                rank = rivals.get(rule.pattern, 0)
+                cost = self._cost(state, rule, present) if rank < RIVALS or not rule.premise else None
+                if cost is not None and (claim := rule.apply(state.claim)) is not state.claim:
+                    rivals[rule.pattern] = rank + 1
+                    yield cost + rank / 2, State(claim, (*state.used, rule))
+        binding = [rule for rule in self.constraints if quantities(rule.pattern) <= present | {*self.kinds.indices}]
+        for rule in binding[:RIVALS] if not self.link.first else ():
+            yield 1, State(state.claim, state.used, (rule,))
+
+    def _cost(self, state: State, rule: Rule, present: frozenset[str]) -> float | None:
+        """How unlikely it is that the author meant this; None if it must not be done."""
+        if any(rule.pattern == earlier.pattern or earlier.pattern in parts(rule.value) for earlier in state.used):
+            return None
+        if not rule.premise:
+            return 0
+        near, sides = is_near(self.link, rule.premise), [rule.pattern in parts(side) for side in state.claim.args]
+        if not rule.variables and not any(sides):
+            return None
+        leaves = bool(quantities(rule.pattern) & state.one_sided) or sides[0] != sides[1]
+        if rule.pattern.op == "var" and not quantities(rule.value) and not (near and leaves):
+            return None  # a value such as `x = 0` holds for one case, and may make any two sides agree
+        if rule.solved and not (quantities(rule.value) <= present | set(self.kinds.indices) or (near and leaves)):
+            return None
+        return (not near) / 2 + rule.solved + 1.5 * (not leaves)
+
+
+def _has_lone_name(claim: Node) -> bool:
+    """A name alone on one side and absent from the other can only be a premise, or need one."""
+    left, right = claim.args
+    if all("density" in operations(side) for side in claim.args):
+        return False
+    return any(
+        side.op in ATOMS[:3] and not quantities(side) <= quantities(other)
+        for side, other in ((left, right), (right, left))
+    )
+
+
+def _confirmed(state: State, reading: Reading, problem: Problem) -> Confirmation | None:
+    trial = Trial(problem)
+    sampled = trial.confirms()
+    if trial.counterexample or not trial.witnessed:
+        return None
+    rules = attempt(problem).rules if not sampled or problem.claim.size <= LARGEST_PROOF else None
+    return Confirmation(state, reading, problem, rules, trial.agreeing) if sampled or rules is not None else None

@@ -1,0 +1,278 @@
+"""The parser's forms for a page that declares nothing.
+
+They leave open what only a whole step can settle, in nodes that `readings` takes out again:
+
+mean cov        moments; the name tells the measures apart, and further arguments are what the measure depends on
+density         p(x | y), with one `outcome` or `given` for each argument, named after its variable
+sized           a matrix written with dots, and the `rel` that says at which size it is written out
+"""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from kenzan.audit.usage import SEPARATORS, Usage, is_label
+from kenzan.read.calls import BRACKETS, CONSTANTS, is_differential, take_name
+from kenzan.read.chains import is_relation
+from kenzan.read.grammar import FORMS, OPERATORS
+from kenzan.read.names import Name, is_name, read_name
+from kenzan.read.parser import Factor, Form, Parser
+from kenzan.read.statements import nested, sides
+from kenzan.read.tokens import Token, Tokens, descend, spell, split
+from kenzan.scope import Scope
+from kenzan.tree import ONE, ZERO, Node, apply, bind, rel, var
+from kenzan.verdict import Fault
+from kenzan.vocabulary import LETTERS
+
+UNSTATED = Node("set", name=r"\mathcal{D}")  # the range of an integral that has none written
+DENSITY = re.compile(r"(\\mathrm\{)?[pqP]\}?|\\Pr|\\mathrm\{Pr\}|\\mathbb\{P\}")
+MEANS = (r"\mathbb{E}", "E", r"\boldsymbol{E}")
+COVARIANCES = (r"\mathrm{Var}", r"\mathrm{Cov}", "V")
+DOTS = (r"\dots", r"\vdots", r"\ddots")
+BUILT_IN = {**LETTERS, (r"\Psi", 1): LETTERS[r"\psi", 1]}
+ACCENT = re.compile(r"\\(?:hat|tilde)\{(.*)\}")
+
+
+@dataclass
+class Lenient(Parser):
+    """Reads on where there are two ways, and remembers that it did."""
+
+    usage: Usage = field(default_factory=Usage)
+    doubts: list[Token] = field(default_factory=list)
+    narrow: bool = True
+
+    def ambiguous(self, token: Token, *spellings: str) -> bool:
+        self.doubts.append(token)
+        return self.narrow
+
+
+def function(text: str, args: list[Node]) -> Node:
+    """One invisible `{}` for each argument in brackets keeps M, M(t) and M(s, t) apart."""
+    return Node("call", args, text + "{}" * (len(args) - text.count("#"))) if args else var(text)
+
+
+def _usage(parser: Parser) -> Usage:
+    assert isinstance(parser, Lenient)
+    return parser.usage
+
+
+def _phrase(parser: Parser, text: str, tokens: Tokens) -> Node:
+    """What cannot be taken apart is one unknown quantity, a function of the letters in it."""
+    letters = {token.text for part in descend(tokens) for token in part if token.kind == "name"}
+    return function(text + spell(tokens).replace("#", ""), [var(letter) for letter in sorted(letters)])
+
+
+def _indexed(parser: Parser, name: Name) -> tuple[str, list[Node]]:
+    usage = _usage(parser)
+    places = [] if name.text() in parser.bound else usage.subscripts(name)
+    below = ",".join(spell(place) if is_label(place) else "#" for place in places) if places else None
+    indices = [parser.read(place) for place in places if not is_label(place)]
+    if name.superscript and name.superscript[0].parts and spell(name.superscript[0].inside) in usage.indices:
+        return name.text(below, "(#)"), [parser.read(name.superscript[0].inside), *indices]
+    return name.text(below), indices
+
+
+def _name(parser: Parser) -> Node:
+    if is_differential(parser, parser.tokens, parser.at):
+        parser.take()
+        return var(f"{{d{take_name(parser).text()}}}")
+    name = take_name(parser)
+    text, indices = _indexed(parser, name)
+    powered = parser.token.text == "^" and _usage(parser).is_power_of_call(name, parser.peek(1))
+    bracket, following = parser.peek(powered), parser.peek(powered + 1)
+    built_in = not indices and (text, len(split(bracket.inside, ",")) if bracket.text in BRACKETS else 0) in BUILT_IN
+    if name.text() in parser.bound or not (built_in or _usage(parser).is_call(name, bracket, following) or powered):
+        return _constant(parser, name) or function(text, indices)
+    power = parser.read(parser.take().inside) if powered else None
+    parser.take()
+    if power == -ONE:
+        return _call(parser, f"{{{text}}}^{{-1}}", indices, bracket)
+    value = _derivative(parser, name, bracket) or _call(parser, text, indices, bracket)
+    return value**power if power else value
+
+
+def _constant(parser: Parser, name: Name) -> Node | None:
+    if name.text() in parser.bound:
+        return None
+    if name.base in ("I", r"\boldsymbol{I}") and not name.primes and len(name.subscript) < 2:
+        return apply("identity", *([parser.read(name.subscript)] if name.subscript else []))
+    return CONSTANTS.get(name.text())
+
+
+def _derivative(parser: Parser, name: Name, bracket: Token) -> Node | None:
+    if not name.primes or len(split(bracket.inside, *SEPARATORS)) > 1:
+        return None
+    letter = Token("t'", bracket.offset, bracket.end, "name")
+    body = _call(
+        parser.within([], "t'"), *_indexed(parser, replace(name, primes=0)), replace(bracket, parts=((letter,),))
+    )
+    for _ in range(name.primes - 1):
+        body = bind("diff", "t'", body, var("t'"))
+    return bind("diff", "t'", body, parser.read(bracket.inside))
+
+
+def _call(parser: Parser, text: str, indices: list[Node], bracket: Token) -> Node:
+    pieces = split(bracket.inside, *SEPARATORS)
+    try:
+        if DENSITY.fullmatch(text):
+            return _probability(parser, text, bracket)
+        # In N(x | \mu = 0), the name before `=` only says which argument this is.
+        args = [parser.read(split(piece, "=")[-1]) for piece in pieces]
+    except Fault:
+        return _phrase(parser, text.replace("#", "i"), [bracket])
+    return BUILT_IN[text, len(args)](*args) if (text, len(args)) in BUILT_IN else function(text, indices + args)
+
+
+def _probability(parser: Parser, text: str, bracket: Token) -> Node:
+    event, *conditions = split(bracket.inside, r"\mid", ";")
+    slots = [
+        _slot(parser, "given" if position else "outcome", piece)
+        for position, part in enumerate([event, *conditions])
+        for piece in split(part, ",")
+    ]
+    letter = "p" if text == r"\mathrm{p}" else text if len(text) == 1 else r"\Pr"
+    return Node("density", sorted(slots, key=lambda slot: (slot.op != "outcome", slot.name)), letter)
+
+
+def _slot(parser: Parser, op: str, piece: Tokens) -> Node:
+    """The variable that an argument of a density is a value of. An event is told by its relation instead."""
+    operands, signs = sides(piece)
+    if len(signs) == 1:
+        left, right = map(parser.read, operands)
+        return Node(op, [left - right], signs[0].text)
+    value = parser.read(piece)
+    first = next((at for at, token in enumerate(piece) if is_name(token)), None)
+    letter = "" if first is None else ACCENT.sub(r"\1", read_name(piece, first)[0].base)
+    return Node(op, [value], letter + "_{i}" * (value.op == "call"))
+
+
+def _event(parser: Parser) -> Node | None:
+    if parser.peek(1).text not in BRACKETS:
+        return None
+    return _call(parser, parser.take().text, [], parser.take())
+
+
+def _moment(parser: Parser) -> Node | None:
+    token, scripted = parser.token, parser.peek(1).text == "_"
+    powered = parser.peek(1 + scripted).text == "^"
+    bracket = parser.peek(1 + scripted + powered)
+    if bracket.text not in BRACKETS or (
+        token.text in "EV" and bracket.text != "[ ]" and token.text in _usage(parser).bare
+    ):
+        return None
+    parser.take()
+    below, above = parser.scripts()
+    body, *conditions = split(parser.take().inside, r"\mid")
+    args = [parser.read(piece) for piece in split(body, ",")]
+    if len(args) > 1 + (token.text not in MEANS):
+        raise Fault(token.offset, f"`{token.text}` の引数が多すぎます。")
+    measure = [*below, *(token for condition in conditions for token in condition)]
+    value = (
+        _mean(parser, args[0], measure) if token.text in MEANS else _under(parser, "cov", [args[0], args[-1]], measure)
+    )
+    return value ** parser.read(above) if above else value
+
+
+def _under(parser: Parser, op: str, args: list[Node], measure: Tokens) -> Node:
+    letters = sorted({token.text for part in descend(measure) for token in part} & parser.bound)
+    return Node(op, [*args, *map(var, letters)], spell(measure))
+
+
+def _mean(parser: Parser, body: Node, measure: Tokens) -> Node:
+    """Under a density that is written out, a mean is its integral."""
+    if len(measure) == 2 and measure[1].text == "( )" and (law := parser.read(measure)).op == "density":
+        outcomes = [slot.body for slot in law.args if slot.op == "outcome"]
+        if all(outcome.op == "var" for outcome in outcomes):
+            body = law * body
+            for outcome in outcomes:
+                body = bind("int", outcome.name, body, UNSTATED)
+            return body
+    return _under(parser, "mean", [body], measure)
+
+
+def _angles(parser: Parser) -> Node:
+    body = parser.read(parser.take().inside)
+    return _mean(parser, body, parser.take().inside if parser.token.text == "_" else ())
+
+
+def _number(parser: Parser) -> Node | None:
+    """`0_n` and `1_n` are vectors."""
+    if parser.token.text in ("0", "1") and parser.peek(1).text == "_":
+        digit, size = parser.take().text, parser.take().inside
+        return ZERO if digit == "0" else apply("ones", parser.read(size))
+    return FORMS["number"](parser)
+
+
+def _table(parser: Parser) -> Node | None:
+    """A matrix with dots is checked at the size at which nothing is left out."""
+    table = parser.token
+    if table.text == "cases" or not any(token.text in DOTS for row in table.parts for token in row):
+        return FORMS["table"](parser)
+    parser.take()
+    cells = [[nested(cell) for cell in split(row, "&", *DOTS)] for row in table.parts]
+    rows = [[parser.read(cell) for cell in row if cell] for row in cells if any(row)]
+    if len({len(row) for row in rows}) != 1:
+        raise Fault(table.offset, "行列の列の数が行ごとに違います。`&` の数をそろえてください。")
+    sizes = [
+        rel(var(letter), "=", len(line))
+        for line in (rows[0], [row[0] for row in rows], [row[-1] for row in rows])
+        for letter in sorted(line[-1].free - line[0].free)
+    ]
+    matrix = apply("sized", apply("matrix", *(apply("row", *row) for row in rows)), *sizes)
+    return apply("det", matrix) if table.text == "vmatrix" else matrix
+
+
+def _bracket(parser: Parser) -> Node | None:
+    """`(x_1, \\dots, x_n)` is a row, and a prime differentiates by the variable of integration or the only x."""
+    bracket = parser.token
+    if len(cells := split(bracket.inside, ",")) > 1 and bracket.text != r"\{ \}":
+        row = tuple(replace(token, text="&") if token.text == "," else token for token in bracket.inside)
+        parser.tokens[parser.at] = replace(bracket, text="matrix", kind="table", parts=(row,))
+        return _table(parser)
+    if parser.peek(1).text != "'" or any(map(is_relation, cells[0])):
+        return FORMS[bracket.text](parser)
+    body = parser.read(parser.take().inside)
+    letters = (body.free & parser.bound) or (body.free & {"x"}) or body.free
+    if len(letters) != 1:
+        raise Fault(parser.token.offset, "どの変数で微分するのか分かりません。")
+    while parser.accept("'"):
+        body = bind("diff", min(letters), body, var(min(letters)))
+    return body
+
+
+def _elementary(parser: Parser) -> Node | None:
+    """Strict pages read `\\log a b` as the logarithm of the product. Elsewhere it may be `(\\log a) b`."""
+    tokens, start = parser.tokens, parser.at + 1
+    end = read_name(tokens, start)[1] if parser.peek(1).kind == "name" else start + (parser.peek(1).kind == "number")
+    runs_on = start < end < len(tokens) and tokens[end].kind == "name" and not is_differential(parser, tokens, end)
+    if runs_on and not parser.ambiguous(tokens[end]):
+        tokens[start:end] = [replace(tokens[start], text="( )", kind="bracket", parts=(tuple(tokens[start:end]),))]
+    return FORMS[parser.token.text](parser)
+
+
+def _integral(parser: Parser) -> list[Factor] | None:
+    unstated, count = parser.peek(1).text not in ("_", "^"), parser.token.text.count("i")
+    first, *rest = OPERATORS[parser.token.text](parser) or []
+
+    def opened(node: Node, depth: int) -> Node:
+        return bind("int", node.name, opened(node.body, depth - 1), UNSTATED) if depth else node
+
+    return [replace(first, node=opened(first.node, count * unstated)), *rest]
+
+
+LENIENT_FORMS: dict[str, Form] = {
+    **{key: form for key, form in FORMS.items() if not DENSITY.fullmatch(key)},
+    **dict.fromkeys((*MEANS, *COVARIANCES), _moment),
+    **dict.fromkeys(BRACKETS, _bracket),
+    **dict.fromkeys((r"\log", r"\sin", r"\cos"), _elementary),
+    r"\Pr": _event,
+    r"\langle \rangle": _angles,
+    "name": _name,
+    "number": _number,
+    "table": _table,
+}
+LENIENT_OPERATORS = {**OPERATORS, **dict.fromkeys((r"\int", r"\iint", r"\iiint"), _integral)}
+
+
+def parser_for(scope: Scope, usage: Usage, where: int) -> Lenient:
+    scope.ranges.clear()
+    return Lenient(scope, LENIENT_FORMS, LENIENT_OPERATORS, where=where, usage=usage)

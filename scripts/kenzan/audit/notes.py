@@ -1,0 +1,210 @@
+"""Read a page that declares nothing: every relation in its math, displayed or not, with its place."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from kenzan.audit.notation import Lenient, parser_for
+from kenzan.audit.usage import Usage, usage_of
+from kenzan.read.calculus import bars_to_brackets
+from kenzan.read.chains import Chain, add_display, is_relation
+from kenzan.read.names import TRANSPOSES, survey
+from kenzan.read.scan import Math, scan
+from kenzan.read.source import Source
+from kenzan.read.spelling import LOGIC, ORDERINGS, WORDS
+from kenzan.read.statements import read_statement, sides
+from kenzan.read.steps import LONGEST_CHAIN
+from kenzan.read.tidy import TOO_DEEP, nest, tidy
+from kenzan.read.tokens import Lexer, Token, Tokens, spell, split
+from kenzan.scope import Scope
+from kenzan.tree import Node, conjuncts
+from kenzan.verdict import Fault
+
+LABEL = re.compile(r"\\(?:label|tag)\*?\{([^{}]*)\}")
+REFERENCE = re.compile(r"\\(?:eq)?ref\{([^{}]*)\}|[(（]([\d.']+)[)）]")
+THEOREM = re.compile(r"^\W*(?:Theorem|定理|命題)\b.*?^\W*(?:Proof|証明)\b", re.S | re.M)
+RUN_TOGETHER = re.compile(r"(?:Var|Cov|Tr|tr|det|log|ln|exp|Pr|KL|Gam|Beta|Bern|Bin|Dir|Poi)$")
+UPRIGHT = {**WORDS, **{word: rf"\mathrm{{{word}}}" for word in ("Var", "Cov", "tr", "erf")}}
+EQUALS = ("=", ":=", "=:", r"\equiv")
+JOINERS = {"and", "or", "with", "where", "for", "if", "for all", "where all", "かつ", "または", "ただし"}
+
+
+@dataclass(frozen=True)
+class Link:
+    """One relation between neighbouring sides. A side that cannot be read is None."""
+
+    offset: int
+    line: int
+    sign: str
+    left: Node | None
+    right: Node | None
+    head: Node | None  # the chain's first side, if only equalities have come since
+    chain: int  # the offset of the chain's first relation
+    displayed: bool
+    defines: bool = False  # with `:=`
+    other: "Link | None" = None  # the second way to read it
+    trouble: str = ""  # why a side cannot be read
+    labels: tuple[str, ...] = ()  # of its display
+    cited: tuple[str, ...] = ()  # over the sign
+    mentioned: tuple[str, ...] = ()  # in the prose that leads to the display
+    around: tuple[int, int] = (0, 0)  # from the display before to the display after
+    announced: bool = False  # in the statement of a theorem, ahead of its proof
+
+    @property
+    def first(self) -> bool:
+        return self.offset == self.chain
+
+
+@dataclass
+class Notes:
+    source: Source
+    usage: Usage = field(default_factory=Usage)
+    links: list[Link] = field(default_factory=list)
+    statements: list[Node] = field(default_factory=list)  # ranges and memberships, wherever they are stated
+    mentions: list[Node] = field(default_factory=list)  # every side, and every formula that has no relation
+    typed: dict[int, tuple[str, str]] = field(default_factory=dict)  # the sides of each chain's first relation
+    faults: list[Fault] = field(default_factory=list)  # a file that cannot be read, or math that is never closed
+    unread: list[Fault] = field(default_factory=list)  # displays that cannot be cut into rows
+
+
+def read_notes(source: Source) -> Notes:
+    notes, scope = Notes(source), Scope()
+    found = [source.fault] if source.fault else scan(source.text, source.body)
+    notes.faults = [each for each in found if isinstance(each, Fault)]
+    spans = [Math(line.offset, line.offset, line.offset, line.text, display=False) for line in source.givens]
+    spans += [each for each in found if isinstance(each, Math)]
+    pieces = [(tokens, chain.inline) for chain in _chains(notes, spans) for tokens in _statements(chain)]
+    notes.usage = usage_of([tokens for tokens, _ in pieces])
+    survey(scope, [tokens for tokens, inline in pieces if not inline])
+    for tokens, inline in pieces:
+        _read_statement(notes, parser_for(scope, notes.usage, tokens[0].offset), tokens, inline=inline)
+    displays = [span for span in spans if span.display]
+    theorems = [match.span() for match in THEOREM.finditer(source.text)]
+    starts = [span.start for span in displays]
+    links = sorted(notes.links, key=lambda link: link.offset)
+    notes.links = [_placed(link, source.text, displays, starts, theorems) for link in links]
+    return notes
+
+
+def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
+    lexer, displayed, inline = Lexer(), list[Chain](), list[Chain]()
+    for span in spans:
+        try:
+            # Markdown authors escape the underscores of inline math.
+            tokens = tidy(lexer.tokens(span.tex.replace("\\_", " _"), span.offset))
+            add_display(displayed if span.display else (own := list[Chain]()), tokens)
+            inline += [] if span.display else [replace(chain, inline=True) for chain in own]
+        except (Fault, RecursionError) as error:
+            notes.unread += [error if isinstance(error, Fault) else Fault(span.offset, TOO_DEEP)] * span.display
+    return displayed + inline
+
+
+def _statements(chain: Chain) -> Iterator[Tokens]:
+    """A chain falls apart at its arrows and joining words."""
+    tokens: list[Token] = []
+    for row in chain.rows:
+        try:
+            tokens += nest(row.tokens)
+        except Fault:
+            tokens += [token for token in row.tokens if token.kind != "space" and token.text != "&"]
+    cut = [
+        replace(token, text=r"\iff", kind="sign") if token.text in JOINERS else token for token in _respelled(tokens)
+    ]
+    yield from (piece for piece in split(cut, *LOGIC) if piece)
+
+
+def _respelled(tokens: Tokens) -> list[Token]:
+    """`Var(X)` without its `\\mathrm`, `\\text{tr}`, and `A^T`."""
+    found: list[Token] = []
+    for token in tokens:
+        if token.text == "_" and token.parts and [part.kind for part in token.inside] == ["text"]:
+            label = token.inside[0]
+            token = replace(token, parts=((replace(label, text=rf"\mathrm{{{label.text}}}", kind="name"),),))
+        elif token.kind == "text" and token.text in UPRIGHT:
+            token = replace(token, text=UPRIGHT[token.text], kind="name" if "{" in UPRIGHT[token.text] else "sign")
+        elif token.text == "^" and token.parts and spell(token.inside) in ("T", *TRANSPOSES):
+            token = replace(token, parts=((replace(token.inside[0], text=r"\top", kind="sign"),),))
+        elif token.parts:
+            token = replace(token, parts=tuple(tuple(_respelled(part)) for part in token.parts))
+        if token.kind == "bracket":
+            _join_word(found)
+        found.append(token)
+    return found
+
+
+def _join_word(tokens: list[Token]) -> None:
+    word = RUN_TOGETHER.search("".join(token.text if len(token.text) == 1 else " " for token in tokens[-4:]))
+    if word and tokens[-1].end - tokens[-len(word[0])].offset == len(word[0]):
+        text = UPRIGHT.get(word[0], rf"\mathrm{{{word[0]}}}")
+        start = tokens[-len(word[0])].offset
+        tokens[-len(word[0]) :] = [Token(text, start, tokens[-1].end, "name" if "{" in text else "sign")]
+
+
+def _read_statement(notes: Notes, parser: Lenient, tokens: Tokens, *, inline: bool) -> None:
+    operands, signs = sides(tokens)
+    if len(signs) > LONGEST_CHAIN:
+        notes.unread.append(Fault(signs[0].offset, f"式変形が長すぎます（上限は {LONGEST_CHAIN} 段）。"))
+        return
+    if signs and all(sign.text in (*ORDERINGS - {"="}, r"\in") for sign in signs):
+        with suppress(Fault, RecursionError):
+            notes.statements += conjuncts(read_statement(parser, tokens))
+    read = [_read_side(parser, side) for side in operands]
+    notes.mentions += [node for node, _ in read if node]
+    links = list(_links(notes.source, signs, read, inline=inline))
+    if parser.doubts:
+        read = [_read_side(replace(parser, narrow=False), side) for side in operands]
+        pairs = zip(links, _links(notes.source, signs, read, inline=inline), strict=True)
+        links = [link if link == other else replace(link, other=other) for link, other in pairs]
+    notes.links += links
+    notes.typed |= {sign.offset: (spell(operands[0]), spell(operands[1])) for sign in signs[:1]}
+    for argument in _keyword_arguments(tokens):
+        _read_statement(notes, parser, argument, inline=True)
+
+
+def _links(source: Source, signs: Tokens, read: list[tuple[Node | None, str]], *, inline: bool) -> Iterator[Link]:
+    head = None
+    for sign, (left, cause), (right, other_cause) in zip(signs, read, read[1:], strict=False):
+        text = "=" if sign.text in EQUALS else sign.text
+        head = (head or left) if text == "=" else None
+        link = Link(sign.offset, source.locate(sign.offset)[0], text, left, right, head, signs[0].offset, not inline)
+        cited = _references(sign.inside[0].text if sign.parts else "")
+        yield replace(link, defines=sign.text in EQUALS[1:], trouble=cause or other_cause, cited=cited)
+
+
+def _keyword_arguments(tokens: Tokens) -> Iterator[Tokens]:
+    """`M = 3` in `Bin(x \\mid M = 3)` holds in the rows around it. An event such as `P(X = 3)` does not."""
+    for before, token in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
+        if token.text == "( )" and before.kind == "name" and not re.search(r"\b(p|P|Pr|E|Var)\b", before.text):
+            pieces = split(token.inside, ",", ";", r"\mid")
+            yield from (piece for piece in pieces if [each.text for each in piece if is_relation(each)] == ["="])
+
+
+def _read_side(parser: Lenient, tokens: Tokens) -> tuple[Node | None, str]:
+    try:
+        return parser.read(bars_to_brackets(tokens)), ""
+    except Fault as fault:
+        return None, fault.message
+    except RecursionError:
+        return None, TOO_DEEP
+
+
+def _references(text: str) -> tuple[str, ...]:
+    return tuple(match[1] or match[2] or "" for match in REFERENCE.finditer(text))
+
+
+def _placed(link: Link, text: str, displays: list[Math], starts: list[int], theorems: list[tuple[int, int]]) -> Link:
+    announced = any(start < link.offset < end for start, end in theorems)
+    link = replace(link, other=link.other and _placed(link.other, text, displays, starts, theorems))
+    if not link.displayed:
+        return replace(link, announced=announced)
+    at = bisect_right(starts, link.offset) - 1
+    display, before = displays[at], displays[at - 1].end if at else 0
+    return replace(
+        link,
+        labels=tuple(LABEL.findall(display.tex)),
+        mentioned=_references(text[before : display.start]),
+        around=(before, displays[at + 1].start if at + 1 < len(displays) else len(text)),
+        announced=announced,
+    )

@@ -1,0 +1,61 @@
+"""The slips that people make, as single edits. A false row that one edit makes true was meant as an identity."""
+
+from collections.abc import Iterator
+
+from kenzan.audit.atoms import is_quantity, parts, transform
+from kenzan.tree import BINDERS, ONE, Node, apply, bind, joined, num
+
+TWO = num(2)
+
+
+def renamings(claim: Node, stray: str, arrays: tuple[str, ...]) -> Iterator[Node]:
+    """The claim with another of its quantities wherever the stray one stands."""
+    others = [part for part in parts(claim) if is_quantity(part) and part.name != stray]
+    for other in (other for other in others if (other.name in arrays) == (stray in arrays)):
+
+        def renamed(node: Node, other: Node = other) -> Node:
+            return other if is_quantity(node) and node.name == stray else node
+
+        yield transform(claim, renamed)
+
+
+def edits(claim: Node) -> Iterator[Node]:
+    """Only where the sides differ, since what both have alike was copied."""
+    left, right = claim.args
+    letters = [part for part in parts(claim) if is_quantity(part)]
+    for side, other, at in ((right, left, 1), (left, right, 0)):
+        shared = {part for part in parts(other) if part.size > 6}
+        for edited in _inside(side, shared, letters):
+            yield Node(claim.op, (other, edited) if at else (edited, other), claim.name)
+        # One slip is often made in every copy of a part.
+        for part in (part for part in parts(side) if part.op == "pow" and part.size < 4):
+            edited = transform(side, lambda node, part=part: node.body if node == part else node)  # type: ignore[misc]
+            yield Node(claim.op, (other, edited) if at else (edited, other), claim.name)
+
+
+def _inside(node: Node, shared: set[Node], letters: list[Node]) -> Iterator[Node]:
+    yield from _here(node, letters)
+    for at, arg in enumerate(node.args if node not in shared and not is_quantity(node) else ()):
+        if node.op not in BINDERS or not at:
+            for edited in _inside(arg, shared, letters):
+                yield Node(node.op, (*node.args[:at], edited, *node.args[at + 1 :]), node.name)
+
+
+def _here(node: Node, letters: list[Node]) -> Iterator[Node]:
+    if node.op in ("add", "mul"):
+        for at, arg in enumerate(node.args):
+            rest = [*node.args[:at], *node.args[at + 1 :]]
+            yield from [joined("add", [*rest, -arg])] * (node.op == "add")
+            yield joined(node.op, rest)
+        yield from [-node] * (node.op == "mul")
+    elif node.op == "div":
+        yield from (node.args[1] / node.body, -node)
+    elif node.op in ("pow", "exp", "log", "transpose"):
+        yield node.body
+    elif node.op == "num":
+        yield from (num(node.value + 1), num(node.value - 1))
+    elif is_quantity(node):
+        yield from (node**TWO, node**-ONE, node + 1, apply("transpose", node))
+        yield from (letter for letter in letters if letter != node)
+    elif node.op in ("sum", "int"):
+        yield from (bind(node.op, name, node.body, node.domain, node.condition) for name in sorted(node.body.free))

@@ -1,0 +1,67 @@
+"""Try one reading of a step on a few models."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kenzan.audit.atoms import parts
+from kenzan.audit.binders import is_endless
+from kenzan.audit.chance import NORMALISED
+from kenzan.problem import Problem
+from kenzan.refute import numbers
+from kenzan.refute.evaluate import Budget, Exhausted
+from kenzan.refute.models import Model, unquantified
+from kenzan.refute.numbers import Inconclusive
+from kenzan.refute.search import COARSE, Search, failure
+from kenzan.tree import EXTREMA, infinite, names
+
+TRIES = 6  # for each sample that is wanted
+GLANCE_WORK, SAMPLE_WORK = 60_000, 400_000  # nodes evaluated
+SAMPLES, QUADRATURE_SAMPLES, INEQUALITY_SAMPLES = 6, 3, 45
+SHARP = 1e-11
+
+
+@dataclass
+class Trial(Search):
+    def admits(self, model: Model) -> bool:
+        """A model is made inside its numeric bounds. Only an equation or a search for the margin moves it out."""
+        statements = [unquantified(given)[0] for given in self.problem.givens if given != NORMALISED]
+        bounded = all(each.op == "rel" and each.name != "=" and each.args[1].op == "num" for each in statements)
+        return (bounded and self.problem.claim.name == "=") or super().admits(model)
+
+    def glance(self, budget: Budget) -> bool | None:
+        """Whether the claim holds in the first model in which it has a value."""
+        self.budget = Budget(granted := min(budget.left, GLANCE_WORK))
+        try:
+            with suppress(Exhausted), numbers.precision(numbers.PRECISION):
+                for _ in range(TRIES):
+                    with suppress(Inconclusive):
+                        if self.admits(model := self._model(self.problem, "generic", {}, COARSE)):
+                            return failure(model) is None
+            return None
+        finally:
+            budget.left -= granted - self.budget.left
+
+    def confirms(self) -> bool:
+        """An analytic identity that fails, fails at generic values. An inequality may fail only at the edges."""
+        claim = self.problem.claim
+        wanted = QUADRATURE_SAMPLES if any(map(is_endless, parts(claim))) else SAMPLES if names(claim) else 1
+        piecewise = claim.name != "=" or claim.has("abs", "cases", "max", "min", "floor")
+        styles = ("generic", "small", "wide") if piecewise else ("generic",)
+        wanted = INEQUALITY_SAMPLES if piecewise and wanted == SAMPLES else wanted
+        self.budget = Budget(SAMPLE_WORK)
+        with suppress(Exhausted), numbers.precision(numbers.PRECISION):
+            for count in range(TRIES * wanted):
+                if self.agreeing < wanted and not self.counterexample:
+                    self._try(styles[count % len(styles)], {}, SHARP)
+            if claim.name != "=" and self.closest and not self.counterexample:
+                self.budget = Budget(GLANCE_WORK)
+                self._narrow_the_margin()
+        # Samples say nothing of limits, nor of the rare values at which two sides meet.
+        telling = claim.name != r"\ne" and not claim.has("approach", *EXTREMA) and not any(map(infinite, claim.args))
+        return self.agreeing >= wanted and not self.counterexample and telling
+
+
+def mostly_fails(problem: Problem, budget: Budget, times: int) -> bool:
+    """All but one, since small numbers agree by chance."""
+    trial = Trial(problem)
+    return [trial.glance(budget) for _ in range(times)].count(False) >= times - 1
