@@ -37,7 +37,9 @@ def rows():
     for table in sorted((Path(__file__).parent / "steps").glob("*.txt")):
         for number, line in enumerate(table.read_text(encoding="utf-8").splitlines(), 1):
             if line and not line.startswith("#"):
-                expected, given, displays = (part.strip() for part in f"{line} ".replace(" | | ", " |  | ").split(" | ", 2))
+                expected, given, displays = (
+                    part.strip() for part in f"{line} ".replace(" | | ", " |  | ").split(" | ", 2)
+                )
                 givens = [part.strip() for part in given.split(";;") if part.strip()]
                 text = page(*displays.split(";;"), given=givens, front="cite:\n  定理: 教科書\n")
                 yield Row(f"{table.stem}-{number}", expected, text)

@@ -100,6 +100,8 @@ def _can_be_sampled(problem: Problem, search: Search) -> bool:
     claim = problem.claim
     if claim.op != "rel" or any(part.has("approach") for part in (claim, *problem.givens)):
         return False
+    if sum(entry.law is not None for entry in problem.declarations) > 1 and claim.has("expect"):
+        return False  # the models draw two families independently of each other, which no given says
     if any(side.op == "infinity" or side.args[-1:] == (Node("infinity"),) for side in claim.args):
         return False
     if claim.name in ("<", ">", r"\ne") and claim.has(*EXTREMA):
@@ -121,7 +123,7 @@ def _unproved(search: Search, proof: Attempt) -> Outcome:
     if proof.out_of_work or search.exhausted:
         cause = "計算量の上限に達し、証明も反例も見つかりませんでした。"
     elif not _can_be_sampled(problem, search):
-        cause = "証明できませんでした。極限や同値変形は、数値を当てはめるだけでは確かめられません。"
+        cause = "証明できませんでした。この種の主張（極限や同値変形など）は、数値の一致だけでは通せません。"
     else:
         cause = f"証明できず、十分な精度で確かめられた値も {search.agreeing} 通りだけでした。"
     return Outcome(Verdict.UNKNOWN, cause + ONE_MORE_ROW + CITE)

@@ -12,7 +12,7 @@ from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import assume, decide, enter
 from kenzan.prove.context import comparison
 from kenzan.prove.convergence import require_convergence
-from kenzan.prove.regular import regular
+from kenzan.prove.regular import is_defined, regular
 from kenzan.prove.terms import Expr, Stuck
 
 LONGEST_UNROLLED = 30
@@ -178,12 +178,30 @@ def _shifted(algebra: Algebra, opened: Opened) -> Expr | None:
     return opened.rebuilt(moved[0], moved[1], t.Range(*(end + offset for end in opened.domain.args)))
 
 
+def _occupied(algebra: Algebra, opened: Opened) -> Expr:
+    """The condition for there to be a point in the range, as far as it is still open; FALSE if it cannot be stated."""
+    if opened.condition != t.TRUE:
+        return t.FALSE
+    if isinstance(opened.domain, t.Set) or not t.is_finite(opened.domain):
+        return t.TRUE
+    length = t.length(opened.domain)
+    condition = t.Pos(length) if isinstance(opened.domain, t.Range) else t.Not(t.Zero(length))
+    return t.TRUE if algebra.holds(algebra.normal(condition)) else condition
+
+
 def _term_by_term(algebra: Algebra, opened: Opened) -> Expr:
     groups = t.collect(opened.body, opened.variable)
     if len(groups) > 1 and len(reduced := t.collect(opened.inner.canonical(opened.body), opened.variable)) < len(
         groups
     ):
         groups = reduced
+    if (occupied := _occupied(algebra, opened)) != t.TRUE and not all(
+        is_defined(algebra, scale) for scale in groups.values()
+    ):
+        # In the integral of 1/(b - a) from a to b, the constant has a value only because the range is not empty.
+        if occupied == t.FALSE:
+            raise Stuck
+        return algebra.normal(t.When(occupied, opened.rebuilt(), t.ZERO))
     if list(groups.values()) != [t.ONE]:
         algebra.note(f"{NAMES[opened.head]}の線形性（定数をくくり出す）")
     if (

@@ -130,7 +130,7 @@ class Discharger:
     def _is_finite(self, algebra: Algebra, node: Node, atom: Expr) -> None:
         domain = algebra.normal(atom.domain)
         variable, inner = enter(algebra, domain)
-        if (isinstance(domain, t.Range) and t.is_finite(domain)) or is_opaque(
+        if (isinstance(domain, t.Range) and t.is_finite(domain) and atom.args[1] == t.TRUE) or is_opaque(
             inner.normal(atom.opened(variable)[0]), variable
         ):
             return

@@ -42,7 +42,7 @@ def word_grade(word: tuple[Expr, ...], number: Grade) -> int:
     if not word or (isinstance(word[0], t.Matrix) and word[0].args[1].name == "definite"):
         return DEFINITE
     if isinstance(word[0], t.Sum):
-        return min(grade(word[0].args[0], lambda scalar: int(scalar.is_Rational and scalar > 0)), SEMIDEFINITE)
+        return min(grade(word[0].args[0], lambda scalar: int(scalar.is_Rational and scalar.p > 0)), SEMIDEFINITE)
     return DEFINITE if isinstance(word[0], t.Inverse) and grade(word[0].args[0], number) else UNKNOWN
 
 

@@ -15,6 +15,7 @@ NATIVE: dict[Any, Any] = {
     **{t.Sin: sp.sin, t.Cos: sp.cos, t.Atan: sp.atan, t.Asin: sp.asin, t.Erf: sp.erf, t.Floor: sp.floor},
     **{t.Binomial: sp.binomial, sp.Add: sp.Add, sp.Mul: sp.Mul, sp.Pow: sp.Pow},
 }
+INTEGRATOR_COST = 300  # in the steps of `Work`
 LARGEST = 45  # subexpressions; SymPy's time grows steeply with the size
 
 
@@ -77,6 +78,7 @@ def _integrated(native: Expr, x: Expr) -> Expr | None:
 
 def antiderivative(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
     """A guess, for the caller to check."""
+    algebra.context.work.spend(INTEGRATOR_COST)
     names: dict[Expr, Expr] = {}
     native = _to_native(algebra, body, x, names)
     found = _integrated(native, names[x]) if _is_small(native) and not _is_hopeless(body, x) else None

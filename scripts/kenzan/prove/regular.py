@@ -1,5 +1,7 @@
 """Whether a term is defined and continuous wherever the context allows its variables to be."""
 
+import sympy as sp
+
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import enter
@@ -37,6 +39,13 @@ def regular(algebra: Algebra, expr: Expr, *variables: Expr) -> bool:
         )
     return all(regular(algebra, arg, *variables) for arg in expr.args) and algebra.holds(
         algebra.normal(_condition(expr))
+    )
+
+
+def is_defined(algebra: Algebra, expr: Expr) -> bool:
+    """The operations outside every binder are inside their domains."""
+    return all(
+        algebra.holds(algebra.normal(_condition(part))) for part in t.parts(expr, sp.Pow, t.Log, t.Gamma, t.Power)
     )
 
 

@@ -1,0 +1,66 @@
+"""The site's own pages: what they must show, and that a slip in them cannot pass."""
+
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from mutations import mutants
+
+from kenzan.check import Checker
+from kenzan.prove.prover import attempt
+from kenzan.read.page import Library
+from kenzan.refute.search import Search
+from kenzan.verdict import Verdict
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted(path for part in ("t", "partition", "appendix") for path in (ROOT / "docs" / part).glob("*.md"))
+THEOREMS = {"広中の特異点解消定理", "中心極限定理", "ドンスカーの定理", "自由エネルギーの漸近展開"}
+MUTANTS_OF_A_KIND = 20
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    with Checker(ROOT / ".cache" / "kenzan") as checker:
+        return {report.path.stem: [finding.outcome for finding in report.findings] for report in checker.check(PAGES)}
+
+
+def test_all_but_the_theorems_and_the_exhibits_is_proved(outcomes):
+    everything = [outcome for page in outcomes.values() for outcome in page]
+    counts = Counter(outcome.verdict for outcome in everything)
+    assert counts.total() >= 300
+    assert set(counts) == {Verdict.PROVED, Verdict.DEFINITION, Verdict.ASSUMED, Verdict.EXHIBIT}
+    assert counts[Verdict.PROVED] >= 0.9 * (counts.total() - counts[Verdict.DEFINITION])
+    assert {citation.name for outcome in everything for citation in outcome.citations} == THEOREMS
+
+
+def test_lemma_12_is_derived_from_the_cited_bound(outcomes):
+    last = outcomes["lemma12"][-1]
+    assert last.verdict == Verdict.ASSUMED
+    assert [citation.name for citation in last.citations] == ["ドンスカーの定理"]
+    assert "はさみうちの原理" in last.rules
+
+
+def test_each_wrong_line_of_the_note_has_a_counterexample(outcomes):
+    exhibits = [outcome for outcome in outcomes["differences"] if outcome.verdict == Verdict.EXHIBIT]
+    assert len(exhibits) == 5
+    assert all(outcome.counterexample.left != outcome.counterexample.right for outcome in exhibits)
+
+
+@pytest.mark.parametrize("kind", ["sign", "exponent", "factor", "index", "direction"])
+def test_no_false_mutant_is_proved(kind):
+    """Some slips change nothing, so the search, which shares no code with the prover, tells which are false."""
+    library, rng = Library(), random.Random(kind)
+    problems = [
+        step.problem for path in PAGES for step in library.page(path).steps if step.problem and not step.mistake
+    ]
+    false = 0
+    for problem in rng.sample(problems, len(problems)):
+        claims = [claim for its_kind, claim in mutants(problem.claim) if its_kind == kind]
+        if claims and false < MUTANTS_OF_A_KIND and not problem.claim.has("trace", "det"):
+            search = Search(problem.asking(rng.choice(claims)))
+            search.quickly()
+            if search.counterexample or search.undefined is not None:
+                false += 1
+                assert attempt(search.problem, briefly=True).rules is None, search.problem.claim
+    assert false == MUTANTS_OF_A_KIND

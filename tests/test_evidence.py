@@ -1,0 +1,76 @@
+"""What a verdict tells the author and the reader."""
+
+import pytest
+from pages import page
+
+from kenzan.verdict import Verdict
+
+CITE = "cite:\n  定理: 教科書\n"
+NATURAL = r"n \in \mathbb{N}"
+
+
+@pytest.mark.parametrize(
+    ("given", "display", "expected"),
+    [
+        ([], r"\frac{x}{x} = 1", r"x \ne 0"),
+        (["xy > 0"], r"\log(xy) = \log x + \log y", "x > 0"),
+        ([r"\lambda > 0"], r"\int_0^\infty e^{tx} e^{-\lambda x} dx = \frac{1}{\lambda - t}", r"\lambda > t"),
+        (["n > 0"], r"\sum_{k=1}^n 1 = n", r"n \in \mathbb{Z}"),
+        ([], r"\int_1^\infty \frac{dx}{x} = 0", r"= \infty"),
+        ([], r"x \approx y", "cite:"),
+        ([], r"\lim_{x \to \infty} \sin x = 0", "もう 1 行"),
+        ([], "a/bc = 1", r"\frac{a}{b c}"),
+        ([], "f(x + 1) = 1", r"f : \mathbb{R} \to \mathbb{R}"),
+        (["0 < p < 1", "p > 2"], "p = p", "矛盾"),
+    ],
+)
+def test_a_failure_names_what_would_help(check, given, display, expected):
+    assert expected in check(page(display, given=given))[0].outcome.detail
+
+
+def test_a_counterexample_is_small_and_gives_both_values(check):
+    (finding,) = check(page(r"\sum_{k=1}^n a = a", given=[NATURAL, "a > 0"]))
+    example = finding.outcome.counterexample
+    values = dict(value.split(" = ") for value in example.values)
+    assert set(values) == {"a", "n"}
+    assert all(len(value) == 1 for value in values.values())
+    assert (example.left, example.right) == (str(int(values["a"]) * int(values["n"])), values["a"])
+
+
+def test_a_proof_names_its_rules_and_conditions(check):
+    display = r"\int_0^\infty z^{a-1} e^{-z} dz = \Gamma(a) \quad (a > 1)"
+    (finding,) = check(page(display, given=["a > 0", "b > 0"]))
+    assert finding.outcome.conditions == ("a > 0", "a > 1")
+    assert any("ガンマ積分" in rule for rule in finding.outcome.rules)
+
+
+def test_a_step_that_rests_on_a_citation_shows_it(check):
+    cited = r"M_n = O_p(1) \quad (n \to \infty) \quad \because \text{定理} \tag{1}"
+    derived = r"\frac{M_n}{n} = o_p(1) \quad (n \to \infty)"
+    given = [NATURAL, r"M_n : \Omega \to \mathbb{R}"]
+    *_, last, unrelated = check(page(cited, derived, "n + n = 2n", given=given, front=CITE))
+    assert last.outcome.verdict == Verdict.ASSUMED
+    assert [citation.source for citation in last.outcome.citations] == ["教科書"]
+    assert "式 (1)" in last.outcome.detail
+    assert (unrelated.outcome.verdict, unrelated.outcome.citations) == (Verdict.PROVED, ())
+
+
+def test_a_step_that_failed_is_no_fact(check):
+    given = [NATURAL, r"M_n : \Omega \to \mathbb{R}"]
+    uncited = r"M_n = O_p(1) \quad (n \to \infty) \tag{1}"
+    findings = check(page(uncited, r"\frac{M_n}{n} = o_p(1) \quad (n \to \infty) \quad \because (1)", given=given))
+    assert [finding.outcome.verdict for finding in findings] == [Verdict.UNKNOWN] * 2
+
+
+def test_a_fact_keeps_its_row_condition(check):
+    given = [NATURAL, r"M_n : \Omega \to \mathbb{R}"]
+    cited = r"M_n = O_p(n^a) \quad (n \to \infty) \quad (a > 1) \quad \because \text{定理} \tag{1}"
+    derived = r"M_n = o_p(n^{a+1}) \quad (n \to \infty) \quad \because (1) \quad (a > %d)"
+    findings = check(page(cited, derived % 2, derived % 0, given=given, front=CITE))
+    assert [finding.outcome.verdict for finding in findings] == [Verdict.ASSUMED, Verdict.ASSUMED, Verdict.UNKNOWN]
+
+
+def test_a_finding_stands_at_the_line_of_its_relation(check):
+    findings = check("文。\n\n\\begin{align}\na + a\n&= 2a \\\\\n&\\le\n3a\n\\end{align}\n")
+    assert [(finding.line, finding.column, finding.relation) for finding in findings] == [(5, 2, "="), (6, 2, r"\le")]
+    assert [(finding.left, finding.right) for finding in findings] == [("a + a", "2a"), ("2a", "3a")]

@@ -1,0 +1,131 @@
+"""On generated formulas, the printer, the parser, the evaluator and the prover agree with one another."""
+
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+import sympy as sp
+from flint import arb, fmpq
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from pages import page, rows
+
+from kenzan import tree
+from kenzan.export import to_sympy
+from kenzan.latex import latex
+from kenzan.problem import Declaration, Problem
+from kenzan.prove.algebra import Algebra
+from kenzan.prove.context import Context, OutOfWork, Work
+from kenzan.prove.facts import know_givens
+from kenzan.prove.lower import lift, lower
+from kenzan.prove.prover import RULES, attempt
+from kenzan.prove.terms import Stuck
+from kenzan.read.page import Library
+from kenzan.read.source import from_text
+from kenzan.refute.evaluate import Budget
+from kenzan.refute.models import Model
+from kenzan.refute.numbers import Inconclusive, precision
+from kenzan.refute.palette import Palette
+from kenzan.refute.search import Search
+from kenzan.tree import apply, bind, num, rel, var
+
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=["filter_too_much", "too_slow"],
+)
+A, X, N = var("a"), var("x"), var("n")
+SCOPE = Problem(tree.TRUE, (rel(A, ">", 0), rel(N, r"\ge", 1)), (Declaration("n", tree.INTEGERS),))
+POINT = {"a": Fraction(5, 3), "x": Fraction(-7, 4), "n": Fraction(3)}
+
+
+def compound(parts):
+    exponents = st.sampled_from([num(2), num(-1), tree.HALF, num(Fraction(-3, 2)), N, A])
+    return st.one_of(
+        st.builds(apply, st.sampled_from(["add", "mul", "div", "max"]), parts, parts),
+        st.builds(apply, st.sampled_from(["exp", "log", "abs", "sin", "cos", "gamma"]), parts),
+        st.builds(pow, parts, exponents),
+        parts.map(lambda part: -part),
+        st.builds(
+            lambda op, body: bind(op, "k", tree.substitute(body, {"a": var("k")}), apply("range", tree.ONE, N)),
+            st.sampled_from(["sum", "prod"]),
+            parts,
+        ),
+    )
+
+
+formulas = st.recursive(
+    st.sampled_from([A, X, N, num(1), num(2), num(Fraction(-1, 2)), tree.PI]), compound, max_leaves=6
+)
+
+
+def value(node):
+    fixed = {(name, (), ""): fmpq(str(number)) for name, number in POINT.items()}
+    with precision(200):
+        try:
+            found = arb(Model(SCOPE, Palette("small", Random(0)), Budget(10**6), fixed).evaluator.value(node, {}))
+        except Inconclusive:
+            found = None
+    return found if found is not None and abs(found) < 10**30 and found.rad() < 1e-25 else None
+
+
+def read(text):
+    return Library(lambda path: from_text(path, text)).page(Path("page.md"))
+
+
+@seeded
+@given(formulas)
+def test_what_is_printed_reads_back_with_the_same_value(formula):
+    assume(value(formula) is not None)
+    (step,) = read(page(f"{latex(formula)} = 0", given=["a > 0", r"n \in \mathbb{N}", r"x \in \mathbb{R}"])).steps
+    assert step.fault is None, (latex(formula), step.fault)
+    assert value(step.problem.claim.body).overlaps(value(formula))
+
+
+@seeded
+@given(formulas)
+def test_the_evaluator_agrees_with_sympy(formula):
+    assume(value(formula) is not None)
+    expression = to_sympy(tree.substitute(formula, {name: num(number) for name, number in POINT.items()}))
+    expected = complex(sp.N(expression.doit(), 30))
+    assert abs(expected - float(value(formula))) <= 1e-12 * (1 + abs(expected))
+
+
+@seeded
+@given(formulas)
+def test_the_normal_form_keeps_the_value(formula):
+    formula = tree.substitute(formula, {"n": num(3)})
+    assume(
+        value(formula) is not None and attempt(SCOPE.asking(rel(formula, "=", formula)), briefly=True).rules is not None
+    )
+    try:
+        normal = lift(know_givens(Algebra(Context(SCOPE, Work()), RULES, [])).normal(lower(formula, SCOPE, {})))
+    except (Stuck, OutOfWork):
+        normal = None
+    assume(normal is not None and value(normal) is not None)
+    assert value(normal).overlaps(value(formula)), (latex(formula), latex(normal))
+
+
+@seeded
+@given(formulas, st.sampled_from(["=", "<", r"\le", r"\ne"]), formulas)
+def test_nothing_is_both_proved_and_refuted(left, sign, right):
+    problem = SCOPE.asking(rel(left, sign, right))
+    if attempt(problem, briefly=True).rules is not None:
+        search = Search(problem)
+        search.thoroughly()
+        assert (search.counterexample, search.undefined) == (None, None), latex(problem.claim)
+
+
+@settings(seeded, max_examples=1500)
+@given(st.sampled_from([row.text for row in rows()]), st.data())
+def test_a_damaged_page_gets_a_message_at_a_place_in_it(text, data):
+    start = data.draw(st.integers(0, len(text)))
+    junk = data.draw(
+        st.sampled_from(["", "{", "}", "$", "\\", "^", "_", "&", "|", ",", ":=", r"\left(", r"\int", "\n", "¥"])
+    )
+    text = text[:start] + junk + text[start + data.draw(st.integers(0, 4)) :]
+    for step in read(text).steps:
+        assert 0 <= step.offset <= len(text)
+        assert step.fault is None or step.fault.message.endswith("。")

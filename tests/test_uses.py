@@ -1,0 +1,57 @@
+"""Pages that use other pages."""
+
+import pytest
+from pages import page
+
+from kenzan.verdict import Verdict
+
+USES = "uses:\n  - base.md\n"
+BASE = page(
+    r"c := b + x^2",
+    r"g(t) := \log t",
+    r"M_n = O_p(n^{-b}) \quad (n \to \infty) \quad \because \text{定理} \tag{1}",
+    given=["b > 0", r"n \in \mathbb{N}", r"M_n : \Omega \to \mathbb{R}", r"\epsilon_n > 0"],
+    front="cite:\n  定理: 教科書\n",
+)
+VANISHES = r"M_n = o_p(1) \quad (n \to \infty) \quad \because (1)"
+
+
+@pytest.mark.parametrize(
+    ("given", "displays", "expected"),
+    [
+        ([], ["c > 0"], Verdict.PROVED),  # a definition comes with what its page says of its letters
+        ([], ["b > 0"], Verdict.REFUTED),  # but those givens do not hold here on their own
+        (["b < 0"], ["c > 0"], Verdict.REFUTED),
+        ([], [r"\epsilon_3 > 0"], Verdict.PROVED),
+        (["y > 0"], ["g(y^2) = 2 g(y)"], Verdict.PROVED),
+        ([], ["g(y^2) = 2 g(y)"], Verdict.UNKNOWN),
+        (["c < 0"], ["c^3 < 0"], Verdict.PROVED),
+        ([], ["g(t) := 2t", "g(1) = 2"], Verdict.PROVED),
+        ([r"n \in \mathbb{N}", "b > 1"], [VANISHES], Verdict.ASSUMED),
+        ([r"n \in \mathbb{N}", "b > -1"], [VANISHES], Verdict.UNKNOWN),
+    ],
+)
+def test_names_and_results_come_under_their_own_givens(check, tmp_path, given, displays, expected):
+    (tmp_path / "base.md").write_text(BASE, encoding="utf-8")
+    assert check(page(*displays, given=given, front=USES))[-1].outcome.verdict == expected
+
+
+def test_two_meanings_of_a_name_are_an_error_only_where_it_is_used(check, tmp_path):
+    (tmp_path / "base.md").write_text(BASE, encoding="utf-8")
+    (tmp_path / "other.md").write_text(page("c := 1"), encoding="utf-8")
+    findings = check(page("g(1) = 0", "c = 1", front=USES + "  - other.md\n"))
+    assert [finding.outcome.verdict for finding in findings] == [Verdict.PROVED, Verdict.UNREADABLE]
+
+
+def test_a_cycle_is_an_error_on_each_of_its_pages(checker, tmp_path):
+    for name, other in (("a.md", "b.md"), ("b.md", "a.md")):
+        (tmp_path / name).write_text(page("1 = 1", front=f"uses: [{other}]\n"), encoding="utf-8")
+    faults = [report.findings[0] for report in checker.check(sorted(tmp_path.iterdir()))]
+    assert [(fault.line, fault.outcome.verdict) for fault in faults] == [(2, Verdict.UNREADABLE)] * 2
+    assert "循環" in faults[1].outcome.detail
+
+
+def test_a_missing_page_is_named(check):
+    first, *_ = check(page("1 = 1", front=USES))
+    assert (first.line, first.outcome.verdict) == (3, Verdict.UNREADABLE)
+    assert "base.md" in first.outcome.detail
