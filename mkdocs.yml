@@ -47,3 +47,39 @@ markdown_extensions:
 
 validation:
   anchors: warn
+
+nav:
+  - はじめに: index.md
+  - 第 1 部　t 分布:
+      - 1. ガンマ関数とガンマ分布: t/gamma.md
+      - 2. ガウス積分と共役事前分布: t/gauss.md
+      - 3. t 分布を導く: t/mixture.md
+      - 4. t 分布の形: t/shape.md
+      - 5. 多変量の t 分布: t/multivariate.md
+      - 6. 外れ値に強い理由: t/robust.md
+      - ノートブック: t/notebook.ipynb
+  - 第 2 部　分配関数:
+      - 7. 設定: partition/setting.md
+      - 8. 3 つのモデル: partition/models.md
+      - 9. 正規化された分配関数: partition/normalised.md
+      - 10. 確率的な位数と経験過程: partition/orders.md
+      - 11. 主要項と非主要項: partition/lemma12.md
+      - 12. 仮定を外すと: partition/hypotheses.md
+      - 13. 特異点解消と標準形: partition/resolution.md
+      - 14. ゼータ関数と状態密度: partition/zeta.md
+      - 15. 主要項と自由エネルギー: partition/free-energy.md
+      - ノートブック: partition/notebook.ipynb
+  - 付録:
+      - 記号表: appendix/symbols.md
+      - 原文との違い: appendix/differences.md
+      - 参考文献: appendix/references.md
+      - 検算の集計: tally.md
+  - マニュアル:
+      - manual/start.md
+      - manual/notation.md
+      - manual/verdicts.md
+      - manual/audit.md
+      - manual/site.md
+      - manual/figures.md
+      - manual/architecture.md
+      - manual/performance.md
