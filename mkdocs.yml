@@ -60,7 +60,7 @@ nav:
       - ノートブック: t/notebook.ipynb
   - 第 2 部　分配関数:
       - 7. 設定: partition/setting.md
-      - 8. 3 つのモデル: partition/models.md
+      - 8. 例にする 3 つのモデル: partition/models.md
       - 9. 正規化された分配関数: partition/normalised.md
       - 10. 確率的な位数と経験過程: partition/orders.md
       - 11. 主要項と非主要項: partition/lemma12.md

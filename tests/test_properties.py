@@ -20,6 +20,7 @@ from kenzan.prove.facts import know_givens
 from kenzan.prove.lower import lift, lower
 from kenzan.prove.prover import RULES, attempt
 from kenzan.prove.terms import Stuck
+from kenzan.prove.trace import Trace
 from kenzan.read.page import Library
 from kenzan.read.source import from_text
 from kenzan.refute.evaluate import Budget
@@ -101,7 +102,7 @@ def test_the_normal_form_keeps_the_value(formula):
         value(formula) is not None and attempt(SCOPE.asking(rel(formula, "=", formula)), briefly=True).rules is not None
     )
     try:
-        normal = lift(know_givens(Algebra(Context(SCOPE, Work()), RULES, [])).normal(lower(formula, SCOPE, {})))
+        normal = lift(know_givens(Algebra(Context(SCOPE, Work()), RULES, Trace())).normal(lower(formula, SCOPE, {})))
     except (Stuck, OutOfWork):
         normal = None
     assume(normal is not None and value(normal) is not None)

@@ -165,7 +165,7 @@ class Reasoning:
         citations = tuple(
             dict.fromkeys(citation for link in _links(facts) for citation in self.outcomes[link.step].citations)
         )
-        used = "、".join(_describe(fact, placed.page) for fact in facts)
+        used = "と".join(dict.fromkeys(_describe(fact, placed.page) for fact in facts))
         detail = f"{used}を使って、記号計算で導きました。"
         if citations:
             detail += f"引用した定理（{'、'.join(citation.name for citation in citations)}）に依存します。"

@@ -16,6 +16,7 @@ from kenzan.prove import terms as t
 from kenzan.prove.context import NONZERO, POSITIVE, Context, comparison
 from kenzan.prove.polynomials import irreducibles
 from kenzan.prove.terms import Expr, Stuck
+from kenzan.prove.trace import Note, Trace
 
 Result = TypeVar("Result")
 Powers = dict[Expr, int]
@@ -27,10 +28,10 @@ LARGEST_EXPONENT = 100_000
 class Algebra:
     context: Context
     rules: Mapping[Any, Callable[..., Expr]]
-    trace: list[str]  # shared by the whole proof
+    trace: Trace  # shared by the whole proof
     modes: frozenset[str] = frozenset()  # which of the costlier rules are on
     trends: tuple[Any, ...] = ()  # the limits and bounds that are known
-    memo: dict[Expr, tuple[Expr, list[str]]] = field(default_factory=dict)
+    memo: dict[Expr, tuple[Expr, list[Note]]] = field(default_factory=dict)
     factorings: dict[Expr, tuple[Expr, Powers]] = field(default_factory=dict)
 
     def under(self, context: Context) -> "Algebra":
@@ -43,19 +44,21 @@ class Algebra:
     def offspring(self) -> dict[Any, Any]:
         return {}
 
-    def note(self, rule: str) -> None:
-        self.trace.append(rule)
+    def note(self, rule: str, *, routine: bool = False) -> None:
+        self.trace.notes.append((rule, routine))
 
     def normal(self, expr: Expr) -> Expr:
         if expr.is_Rational or expr in t.INFINITIES:
             return expr
-        if expr in self.memo:
-            self.trace.extend(self.memo[expr][1])
-        else:
-            start = len(self.trace)
+        if expr not in self.memo:
             self.context.work.spend(1)
-            self.memo[expr] = (self._normal(expr), list(dict.fromkeys(self.trace[start:])))
-        return self.memo[expr][0]
+            with self.trace.muted():
+                mark = self.trace.mark()
+                self.memo[expr] = (self._normal(expr), list(dict.fromkeys(self.trace.notes[mark:])))
+        found, notes = self.memo[expr]
+        if notes and expr not in self.trace.unchanged:
+            self.trace.notes += notes
+        return found
 
     def _normal(self, expr: Expr) -> Expr:
         if expr.is_Symbol:

@@ -123,7 +123,7 @@ def _cut(algebra: Algebra, opened: Opened) -> Expr | None:
             last = point - int(whole and rising != isinstance(test, t.Pos))
             inside = t.And(t.inside(last, t.between(low - whole, high, "[]")), t.Whole(last) if whole else t.TRUE)
             if last not in (low - whole, high) and algebra.holds(algebra.normal(inside)):
-                algebra.note("場合が変わる点で範囲を分ける")
+                algebra.note("場合が変わる点で範囲を分ける", routine=True)
                 return opened.over(low, last) + opened.over(last + whole, high)
     return None
 
@@ -203,7 +203,7 @@ def _term_by_term(algebra: Algebra, opened: Opened) -> Expr:
             raise Stuck
         return algebra.normal(t.When(occupied, opened.rebuilt(), t.ZERO))
     if list(groups.values()) != [t.ONE]:
-        algebra.note(f"{NAMES[opened.head]}の線形性（定数をくくり出す）")
+        algebra.note(f"{NAMES[opened.head]}の線形性（定数をくくり出す）", routine=True)
     if (
         len(groups) > 1
         and opened.head is t.Sum
@@ -246,7 +246,7 @@ def _product(algebra: Algebra, expr: Expr) -> Expr:
     if opened.condition == t.FALSE:
         return t.ONE
     if inner.holds(t.Pos(opened.body)):
-        algebra.note("正の数の積を、対数の和の指数に直す")
+        algebra.note("正の数の積を、対数の和の指数に直す", routine=True)
         return algebra.normal(t.Exp(total(t.Log(opened.body))))
     if not t.is_finite(opened.domain) or isinstance(opened.domain, t.Set):
         raise Stuck

@@ -43,13 +43,13 @@ def require_convergence(algebra: Algebra, atom: Expr) -> None:
     if atom.args[0].has(t.Binder):
         variable, inner = enter(algebra, domain)
         atom = t.close(atom.func, variable, inner.normal(atom.opened(variable)[0]), domain)
-    start = len(algebra.trace)
+    start = algebra.trace.mark()
     for growth, term in _ends(algebra, atom):
         if not _is_summable(growth, term):
             condition, exact = growth.summability(term)
             if not growth.algebra.holds(condition):
                 raise Stuck(condition if exact and atom.args[1] == t.TRUE else None)
-    del algebra.trace[start:]
+    algebra.trace.undo(start)
 
 
 def _is_summable(growth: Growth, term: Expr) -> bool:

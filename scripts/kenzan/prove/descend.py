@@ -1,7 +1,7 @@
 """Tactics that go inside: under sums, integrals and suprema, and through exponentials and logarithms."""
 
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import sympy as sp
 
@@ -32,7 +32,9 @@ def _linear_atom(term: Expr) -> Expr | None:
     )
 
 
-def _masses(algebra: Algebra, model: Expr, variable: Expr, integrand: Expr = t.ONE) -> list[tuple[Expr, Expr]]:
+def _masses(
+    algebra: Algebra, model: Expr, variable: Expr, integrand: Expr = t.ONE, *, unknown_too: bool = False
+) -> list[tuple[Expr, Expr]]:
     """Weights whose total over this range is known and positive."""
     known = [
         (atom, total)
@@ -41,8 +43,8 @@ def _masses(algebra: Algebra, model: Expr, variable: Expr, integrand: Expr = t.O
     ]
     found = [(atom.opened(variable)[0], total) for atom, total in known]
     for call in (call for call in t.distinct(integrand, t.Call) if variable in t.free(call)):
-        total = algebra.atom(t.close(model.func, variable, call, model.domain))
-        found += [(call, total)] * (not total.has(t.Binder) and (call, total) not in found)
+        total = algebra.normal(t.close(model.func, variable, call, model.domain))
+        found += [(call, total)] * ((call, total) not in found and (not total.has(t.Binder) or unknown_too))
     if not isinstance(model.domain, t.Set) and t.is_finite(model.domain):
         found.append((t.ONE, algebra.normal(t.close(model.func, variable, t.ONE, model.domain))))
     return [(weight, total) for weight, total in found if algebra.holds(t.Pos(total))]
@@ -103,8 +105,9 @@ def _balanced(
         yield integrand + rest * weight / total, "定数を全体に配って、項ごとに比べる"
     if goal.is_equation:
         return
-    for (first, a), (second, b) in permutations([mass for mass in masses if mass[0] != 1], 2) if rest is t.ZERO else ():
-        yield integrand + first / a - second / b, "総和が 0 の項を加えて、項ごとに比べる"
+    densities = [mass for mass in _masses(algebra, model, x, integrand, unknown_too=True) if mass[0] != 1]
+    for (first, a), (second, b) in permutations(densities, 2) if integrand.has(t.Log) else ():
+        yield integrand + first / a + (rest - 1) * second / b, "総和が 0 の項を加えて、項ごとに比べる"
     smooth = sp.Add(*(term for term in t.terms(integrand) if not term.has(t.When)))
     for weight, total in masses:
         curve = inner.normal(smooth / weight)
@@ -207,21 +210,21 @@ def known_bounds(goal: Goal) -> Iterator[Way]:
 
 
 def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
-    algebra = goal.algebra
+    algebra, lemmas = goal.algebra, []
     atoms = [atom for atom in t.distinct(goal.gap, t.Sum, t.Int) if atom.args[1] == t.TRUE and atom.is_commutative]
-    lemmas = []
-    for middle in atoms if not goal.is_equation and "cauchy_schwarz" not in goal.used[:-1] else ():
-        x, inner = enter(algebra, middle.domain)
-        others = [
-            (atom.opened(x)[0], atom) for atom in atoms if (atom.func, atom.domain) == (middle.func, middle.domain)
-        ]
-        for (f, first), (g, second) in combinations(others + _masses(algebra, middle, x), 2):
-            if inner.is_zero(inner.normal(f * g - middle.opened(x)[0] ** 2)) and inner.holds(
-                t.And(t.NonNeg(f), t.NonNeg(g))
-            ):
+    models = {(atom.func, atom.domain): atom for atom in atoms}
+    for (head, domain), model in models.items() if not goal.is_equation and len(atoms) > 1 else ():
+        x, inner = enter(algebra, domain)
+        totals = [(atom.opened(x)[0], atom) for atom in atoms if (atom.func, atom.domain) == (head, domain)]
+        totals += _masses(algebra, model, x)
+        ordered = (
+            isinstance(domain, t.Set | t.Range) or not t.is_finite(domain) or algebra.holds(t.NonNeg(t.length(domain)))
+        )
+        for ((f, first), (g, second)), (h, middle) in product(combinations(totals, 2), totals if ordered else ()):
+            if inner.is_zero(inner.normal(f * g - h**2)) and inner.holds(t.And(t.NonNeg(f), t.NonNeg(g))):
                 lemmas.append(t.NonNeg(first * second - middle**2))
-    if lemmas:
-        yield "コーシー・シュワルツの不等式", [goal.asking(goal.statement, assume(algebra, t.And(*lemmas)))]
+    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
+        yield "コーシー・シュワルツの不等式", [goal.asking(goal.statement, informed)]
 
 
 def monotone(goal: Goal) -> Iterator[Way]:

@@ -20,7 +20,7 @@ def _draws(algebra: Algebra, expr: Expr) -> list[Expr]:
 
 
 def _expect(algebra: Algebra, expr: Expr) -> Expr:
-    algebra.note("期待値の線形性")
+    algebra.note("期待値の線形性", routine=True)
     found = []
     for term in t.terms(algebra.normal(expr.args[0])):
         constant, random = t.separate(term, lambda factor: bool(_draws(algebra, factor)))

@@ -32,7 +32,7 @@ def argument(algebra: Algebra, expr: Expr) -> Expr:
 
 
 def _exp(algebra: Algebra, expr: Expr) -> Expr:
-    algebra.note("指数法則")
+    algebra.note("指数法則", routine=True)
     return algebra.monomial(t.ONE, {t.Exp(argument(algebra, expr.args[0])): 1})
 
 
@@ -44,7 +44,7 @@ def _log(algebra: Algebra, expr: Expr) -> Expr:
     primes = sp.factorrat(abs(scale), limit=10_000) if max(abs(scale.p), scale.q) < 10**40 else {abs(scale): 1}
     found = [count * t.Log(sp.Rational(prime)) for prime, count in primes.items() if prime != 1]
     if len(powers) + len(found) > 1 or any(count != 1 for count in powers.values()):
-        algebra.note("対数の法則（因数の符号を確認）")
+        algebra.note("対数の法則（因数の符号を確認）", routine=True)
     signs = {base: algebra.sign(base, strict=False) for base in powers}
     unsigned = [base for base, count in powers.items() if count % 2 and not signs[base]]
     if len(unsigned) == 1:  # the others leave it no choice
@@ -62,8 +62,9 @@ def _power(algebra: Algebra, expr: Expr) -> Expr:
     if exponent.is_Integer:
         return algebra.product([(base, int(exponent))])
     if algebra.holds(t.Pos(base)):
-        algebra.note("正の数のべきの法則")
-        return algebra.normal(t.Exp(exponent * t.Log(base)))
+        algebra.note("正の数のべきの法則", routine=True)
+        with algebra.trace.muted():
+            return algebra.normal(t.Exp(exponent * t.Log(base)))
     if base is t.ZERO:
         return algebra.normal(t.When(t.Zero(exponent), t.ONE, t.ZERO))
     scale, powers = algebra.factored(base)
@@ -96,7 +97,7 @@ def _peeled(algebra: Algebra, base: Expr, exponent: Expr) -> Expr:
 
 def _abs(algebra: Algebra, expr: Expr) -> Expr:
     value = algebra.normal(expr.args[0])
-    algebra.note("符号を調べて絶対値を外す")
+    algebra.note("符号を調べて絶対値を外す", routine=True)
     if sign := algebra.sign(value, strict=False):
         return sign * value
     scale, powers = algebra.factored(value)
@@ -120,7 +121,7 @@ def _gamma(algebra: Algebra, expr: Expr) -> Expr:
     start = x - count
     pairs = [(start + step, 1) for step in range(count)] + [(x + step, -1) for step in range(-count)]
     if pairs:
-        algebra.note(r"ガンマ関数の漸化式 $\Gamma(x+1) = x\,\Gamma(x)$")
+        algebra.note(r"ガンマ関数の漸化式 $\Gamma(x+1) = x\,\Gamma(x)$", routine=True)
     constant, rest = start.as_coeff_Add()
     if start in (t.ONE, t.HALF):
         value = algebra.normal(t.Power(t.PI, 1 - start))
@@ -145,7 +146,7 @@ def _polygamma(algebra: Algebra, expr: Expr) -> Expr:
 
 def _binomial(algebra: Algebra, expr: Expr) -> Expr:
     total, chosen = (argument(algebra, arg) for arg in expr.args)
-    algebra.note("二項係数を階乗で表す")
+    algebra.note("二項係数を階乗で表す", routine=True)
     if chosen.is_Integer and chosen <= 40:
         return (
             algebra.normal(sp.Mul(*((total - step) / (step + 1) for step in range(chosen)))) if chosen >= 0 else t.ZERO

@@ -29,7 +29,7 @@ def _logarithms(expr: Expr) -> list[Expr]:
 
 @dataclass(frozen=True)
 class Order:
-    """A pure monomial: x^power (log x)^logs (log log x)^loglogs e^exponent, times sequences known only by their trend."""
+    """A pure monomial: x^power (log x)^logs (log log x)^loglogs e^exponent, times `Tending` sequences."""
 
     power: Expr
     logs: Expr
@@ -228,7 +228,7 @@ class Growth:
     def _log_series(self, inner: Expr, length: int) -> Expr:
         """log(M (1 + u)), where M is the leading monomial and u tends to 0, by Taylor's theorem."""
         scale, part = self.leading(inner)
-        if self.order(part).vague or (length > 1 and inner.has(t.Binder)):
+        if self.order(part).vague or part == inner or (length > 1 and inner.has(t.Binder, t.Gamma)):
             raise Stuck
         if length == 1:
             return t.Log(scale * part) + tending("bounded", sp.Tuple(inner, 1), self.x) / tending(
@@ -242,7 +242,7 @@ class Growth:
         """The leading term of a log(inner) + b. More of the series is taken only if its first term cancels."""
         with suppress(Stuck):
             scale, part = self.leading(self.algebra.normal(line[0] * self._log_series(inner, 1) + line[1]))
-            if not self.order(part).vague or inner.has(t.Binder):
+            if not self.order(part).vague or inner.has(t.Binder, t.Gamma):
                 return scale * part
         return self._like(self.algebra.normal(line[0] * self._log_series(inner, TAYLOR_TERMS) + line[1]))
 
@@ -250,7 +250,11 @@ class Growth:
         """Divide by the largest term. If what is left cancels in the limit, its derivative tells how fast."""
         algebra = self.algebra
         for log in _logarithms(total):
-            if self.x in t.free(log) and log.args[0].is_Add and (line := t.linear_in(total, log)):
+            if (
+                self.x in t.free(log)
+                and log.args[0] not in (self.x, t.Log(self.x))
+                and (line := t.linear_in(total, log))
+            ):
                 return self._with_series(line, log.args[0])
         parts = [self.leading(part)[1] for part in t.collect(total, self.x)]
         for largest in (part for part in parts if not self.order(part).vague):

@@ -130,6 +130,8 @@ def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
         return opened.rebuilt(slope * opened.at(point), domain=t.between(t.ZERO, end))
 
     if low is -t.OO and high is t.OO:
+        if any(part.args[0].has(t.Exp) for part in t.parts(opened.body, t.Exp, sp.Pow) if x in t.free(part.args[0])):
+            yield moved(t.Log(x), 1 / x, t.OO), False
         centre = _centre(opened)
         yield moved(centre + x, t.ONE, t.OO) + moved(centre - x, t.ONE, t.OO), True
     elif low is -t.OO or high is t.OO:

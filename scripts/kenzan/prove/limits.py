@@ -114,9 +114,9 @@ def _has_order(way: Way, ratio: Expr, *, vanishing: bool) -> bool:
 
 def has_order(algebra: Algebra, ratio: Expr, kind: str) -> bool:
     """Whether the body of a `Lim` is O(1), O_p(1) or o_p(1)."""
-    start = len(algebra.trace)
+    start = algebra.trace.mark()
     for preference in _preferences(algebra):
-        del algebra.trace[start:]
+        algebra.trace.undo(start)
         if _throughout(preference, ratio, kind):
             algebra.note("位数の分かっている量を、任意の有界な列に置き換える" if algebra.trends else "")
             return True
@@ -124,7 +124,7 @@ def has_order(algebra: Algebra, ratio: Expr, kind: str) -> bool:
         return False  # no moment that could be worked out
     if not any(entry.law for entry in algebra.context.problem.declarations):
         return False
-    del algebra.trace[start:]
+    algebra.trace.undo(start)
     algebra.note("2 乗平均を求めてチェビシェフの不等式を使う")
     moment = t.Lim(t.Expect(ratio.args[0] ** 2), *ratio.args[1:])
     return _throughout(replace(algebra, trends=()), moment, kind)

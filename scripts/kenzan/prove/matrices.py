@@ -80,7 +80,7 @@ def _flip(letter: Expr) -> Expr:
 
 
 def _transposed(algebra: Algebra, expr: Expr) -> Expr:
-    algebra.note("転置の法則")
+    algebra.note("転置の法則", routine=True)
     pieces = map(_split, t.terms(algebra.normal(expr.args[0])))
     return algebra.normal(sp.Add(*(scale * sp.Mul(*map(_flip, reversed(word))) for scale, word in pieces)))
 

@@ -89,7 +89,7 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
     """SymPy searches long, and in vain, where an exponential meets a logarithm or a power of x that is not whole."""
     parts = [part for exponential in t.parts(body, t.Exp) for part in t.collect(exponential.args[0], x) if part != 1]
     plain = [part for part in parts if not isinstance(part, t.Log)]
-    return bool(plain) and (body.has(t.Log(x)) or len(plain) > 1 and set(plain) != {x, x**2})
+    return bool(plain) and (body.has(t.Log(x)) or (len(plain) > 1 and set(plain) != {x, x**2}))
 
 
 def limit(algebra: Algebra, body: Expr, x: Expr) -> Expr:

@@ -24,6 +24,7 @@ from kenzan.prove.lower import lift, lower
 from kenzan.prove.matrices import MATRICES
 from kenzan.prove.tactics import Tactic, search
 from kenzan.prove.terms import Expr, Stuck
+from kenzan.prove.trace import Trace
 from kenzan.tree import Node
 
 MOST_POINTS = 4
@@ -79,7 +80,7 @@ class Attempt:
 
 
 def _start(problem: Problem, work: Work) -> Algebra:
-    return facts.know_givens(Algebra(Context(problem, work), RULES, []))
+    return facts.know_givens(Algebra(Context(problem, work), RULES, Trace()))
 
 
 def attempt(problem: Problem, *, briefly: bool = False) -> Attempt:
@@ -88,19 +89,29 @@ def attempt(problem: Problem, *, briefly: bool = False) -> Attempt:
         algebra = facts.know_signs(_start(problem, work))
         for fact in problem.facts:
             algebra = facts.use(algebra, fact, holds)
+        algebra.trace.unchanged = _on_both_sides(problem)
         discharger = Discharger(holds, _unbounded(claim))
         algebra = discharger.discharge(algebra, claim, {})
         found = Attempt(examined=True, converges=discharger.doubtful is None)
-        algebra.trace.clear()
+        algebra.trace.undo(0)
         work.points.clear()
         if found.converges and _claim(algebra, claim):
-            return replace(found, rules=tuple(rule for rule in dict.fromkeys(algebra.trace) if rule))
+            return replace(found, rules=algebra.trace.rules())
         found = replace(found, closed_form=_closed_form(algebra, claim) if found.converges and not briefly else None)
     except Undischarged as undischarged:
         found = Attempt(undischarged=undischarged)
     except (OutOfWork, RecursionError, Stuck):
         found = replace(found, out_of_work=True)
     return replace(found, points=tuple(work.points[:MOST_POINTS]))
+
+
+def _on_both_sides(problem: Problem) -> set[Expr]:
+    sides = problem.claim.args if problem.claim.op == "rel" else (tree.ZERO,)
+    with suppress(Stuck):
+        return set[Expr].intersection(
+            *({*t.parts(lower(side, problem, {}), t.Term, inside_binders=True)} for side in sides)
+        )
+    return set()
 
 
 def _unbounded(claim: Node) -> tuple[Node, ...]:

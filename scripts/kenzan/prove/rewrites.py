@@ -64,7 +64,7 @@ def substitutions(algebra: Algebra, atom: Expr, other: Expr) -> Iterator[Rewrite
             body, condition = atom.opened(image)
             if isinstance(atom, t.Sum):
                 if slope in (1, -1) and inner.context.is_whole(inner.normal(image)):
-                    ends = [slope * (end - t.subst(found, U, t.ZERO)) for end in atom.domain.args[::slope]]
+                    ends = [slope * t.moved(end, -t.subst(found, U, t.ZERO)) for end in atom.domain.args[::slope]]
                     yield t.close(t.Sum, variable, body, t.Range(*ends), condition), "添字の付け替え"
             elif (
                 regular(inner, slope, variable)

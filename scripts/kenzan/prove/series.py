@@ -108,7 +108,7 @@ def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
         return None
     for shift in dict.fromkeys((low, -t.ONE, sp.Integer(-2))):
         with suppress(Stuck):
-            moved = opened.rebuilt(opened.at(k + shift), domain=t.Range(low - shift, high - shift))
+            moved = opened.rebuilt(opened.at(k + shift), domain=t.Range(low - shift, t.moved(high, -shift)))
             if shift != 0 and not (found := algebra.in_mode("tables only").normal(moved)).has(t.Sum):
                 return found
     return None

@@ -55,11 +55,11 @@ def search(algebra: Algebra, statement: Expr, tactics: Sequence[Tactic]) -> bool
 def prove(goal: Goal, tactics: Sequence[Tactic]) -> bool:
     """On failure the trace is left as it was."""
     trace = goal.algebra.trace
-    start = len(trace)
+    start = trace.mark()
     with suppress(Stuck):
         if _prove(goal.asking(goal.algebra.normal(goal.statement)), tactics):
             return True
-    del trace[start:]
+    trace.undo(start)
     return False
 
 
@@ -70,29 +70,29 @@ def _prove(goal: Goal, tactics: Sequence[Tactic]) -> bool:
     if _is_plain(goal):
         return True
     for tactic in _logic(statement) or (tactics if len(goal.used) < goal.depth else ()):
-        start = len(algebra.trace)
+        start = algebra.trace.mark()
         with suppress(Stuck):
             for rule, subgoals in tactic(
                 replace(goal, used=(*goal.used, tactic.__name__)) if tactic in tactics else goal
             ):
-                mark = len(algebra.trace)
+                mark = algebra.trace.mark()
                 algebra.note(rule)
                 if all(prove(subgoal, tactics) for subgoal in subgoals):
                     return True
-                del algebra.trace[mark:]
-        del algebra.trace[start:]
+                algebra.trace.undo(mark)
+        algebra.trace.undo(start)
     return False
 
 
 def _is_plain(goal: Goal) -> bool:
     algebra, statement = goal.algebra, goal.statement
     if goal.is_equation and algebra.is_zero(goal.gap):
-        algebra.note("通分して整理")
+        algebra.note("通分して整理", routine=True)
         return True
     if goal.is_equation and (not goal.gap.is_commutative or goal.gap.has(t.Sum, t.Int)):
         return False  # z3 sees only atoms there; `by_signs` asks it last
     if algebra.holds(statement, curves=not goal.is_equation or not goal.used):
-        algebra.note("前提から符号を判定")
+        algebra.note("前提から符号を判定", routine=True)
         return True
     return False
 

@@ -185,6 +185,10 @@ def is_finite(domain: Expr) -> bool:
     return not any(end in INFINITIES for end in domain.args)
 
 
+def moved(end: Expr, by: Expr) -> Expr:
+    return end if end in INFINITIES else end + by
+
+
 def length(domain: Expr) -> Expr:
     """Of a finite interval, or the number of integers in a range; negative if the ends are the wrong way round."""
     return domain.args[1] - domain.args[0] + int(isinstance(domain, Range))

@@ -1,0 +1,36 @@
+"""The rules that a proof used, as a reader wants them: what made this step, not all that was computed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from kenzan.prove.terms import Expr
+
+Note = tuple[str, bool]  # a rule, and whether it is routine algebra
+
+
+@dataclass
+class Trace:
+    notes: list[Note] = field(default_factory=list)
+    unchanged: set[Expr] = field(
+        default_factory=set
+    )  # parts that stand on both sides, whose rewriting explains nothing
+
+    def mark(self) -> int:
+        return len(self.notes)
+
+    def undo(self, mark: int) -> None:
+        del self.notes[mark:]
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        mark = self.mark()
+        yield
+        self.undo(mark)
+
+    def rules(self) -> tuple[str, ...]:
+        notes = [note for note in dict.fromkeys(self.notes) if note[0]]
+        telling = [rule for rule, routine in notes if not routine]
+        return tuple(
+            telling + ["残りは式の整理"] * (len(telling) < len(notes)) if telling else (rule for rule, _ in notes)
+        )
