@@ -68,11 +68,12 @@ def _is_small(expr: Expr) -> bool:
 @lru_cache(maxsize=1024)
 def _integrated(native: Expr, x: Expr) -> Expr | None:
     from sympy.integrals.manualintegrate import manualintegrate
+    from sympy.integrals.rationaltools import ratint
 
     with suppress(
         ArithmeticError, LookupError, NotImplementedError, RecursionError, TypeError, ValueError, sp.PolynomialError
     ):
-        return manualintegrate(native, x)
+        return ratint(native, x, real=True) if native.is_rational_function(x) else manualintegrate(native, x)
     return None
 
 
@@ -86,10 +87,18 @@ def antiderivative(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
 
 
 def _is_hopeless(body: Expr, x: Expr) -> bool:
-    """SymPy searches long, and in vain, where an exponential meets a logarithm or a power of x that is not whole."""
-    parts = [part for exponential in t.parts(body, t.Exp) for part in t.collect(exponential.args[0], x) if part != 1]
-    plain = [part for part in parts if not isinstance(part, t.Log)]
-    return bool(plain) and (body.has(t.Log(x)) or (len(plain) > 1 and set(plain) != {x, x**2}))
+    """The shapes on which SymPy searches for long, and mostly in vain. It has no budget that could be counted."""
+    powers = [t.factors(term)[1] for term in t.terms(body)]
+    below = [base for found in powers for base, count in found.items() if base.is_Add and count < 0]
+    degree = max((t.factors(term)[1].get(x, 0) for base in below for term in t.terms(base)), default=0)
+    functions = [part for part in t.parts(body, t.Term) if x in t.free(part)]
+    if degree > 2 or len(below) > 3 or (degree == 2 and functions):
+        return True
+    if any(sum(abs(count) for base, count in found.items() if isinstance(base, t.Sin | t.Cos)) > 4 for found in powers):
+        return True
+    exponents = {part for exponential in t.parts(body, t.Exp) for part in t.collect(exponential.args[0], x)} - {t.ONE}
+    plain = {part for part in exponents if not isinstance(part, t.Log)}
+    return bool(plain) and (body.has(t.Log(x)) or (len(plain) > 1 and plain != {x, x**2}))
 
 
 def limit(algebra: Algebra, body: Expr, x: Expr) -> Expr:

@@ -136,6 +136,8 @@ class Query:
         return self.flags.setdefault(statement, f"b{len(self.flags)}")
 
     def relate_transcendentals(self) -> bool:
+        # What is known of their arguments may speak of further ones.
+        self.add(*(t.Or(t.TRUE, t.Zero(atom.args[0])) for atom in list(self.names) if isinstance(atom, t.Exp | t.Log)))
         atoms = list(self.names)
         facts = curve(atoms)
         for a, b in combinations([atom for atom in atoms if isinstance(atom, t.Call)], 2):
