@@ -5,13 +5,13 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from mutations import mutants
 
 from kenzan.check import Checker
 from kenzan.prove.prover import attempt
 from kenzan.read.page import Library
 from kenzan.refute.search import Search
 from kenzan.verdict import Verdict
+from mutations import mutants
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(path for part in ("t", "partition", "appendix") for path in (ROOT / "docs" / part).glob("*.md"))

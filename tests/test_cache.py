@@ -5,11 +5,11 @@ import signal
 import threading
 
 import pytest
-from pages import page
 
 from kenzan import cache, workers
 from kenzan.check import Checker
 from kenzan.verdict import Verdict
+from pages import page
 
 DISPLAYS = [
     r"\sqrt{a^2} = a",

@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
-from pages import page
 
 import kenzan
+from pages import page
 
 COMMAND = [sys.executable, "-c", "from kenzan.cli import main; main()"]
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(kenzan.__file__).parents[1])}

@@ -1,9 +1,9 @@
 """What a verdict tells the author and the reader."""
 
 import pytest
-from pages import page
 
 from kenzan.verdict import Verdict
+from pages import page
 
 CITE = "cite:\n  定理: 教科書\n"
 NATURAL = r"n \in \mathbb{N}"

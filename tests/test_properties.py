@@ -8,7 +8,6 @@ import sympy as sp
 from flint import arb, fmpq
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from pages import page, rows
 
 from kenzan import tree
 from kenzan.export import to_sympy
@@ -29,6 +28,7 @@ from kenzan.refute.numbers import Inconclusive, precision
 from kenzan.refute.palette import Palette
 from kenzan.refute.search import Search
 from kenzan.tree import apply, bind, num, rel, var
+from pages import page, rows
 
 seeded = settings(
     derandomize=True,

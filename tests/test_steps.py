@@ -1,9 +1,9 @@
 """Every row of the tables in tests/steps gets the verdict written beside it."""
 
 import pytest
-from pages import rows
 
 from kenzan.check import Checker
+from pages import rows
 
 ROWS = list(rows())
 

@@ -1,9 +1,9 @@
 """Pages that use other pages."""
 
 import pytest
-from pages import page
 
 from kenzan.verdict import Verdict
+from pages import page
 
 USES = "uses:\n  - base.md\n"
 BASE = page(

@@ -27,11 +27,16 @@ def first_look(problem: Problem) -> Outcome | None:
 
 def closer_look(problem: Problem, proved_facts: int, named: tuple[int, ...] = ()) -> tuple[Outcome, Outcome | None]:
     """The verdict on the step alone, and a proof from the facts. The proved facts come first; the row names some."""
+    alone = replace(problem, facts=())
+    search = Search(alone)
+    for _ in range(0 if named else 4):  # a slip is far cheaper to find than a proof is to rule out
+        search.quickly()
+    if search.counterexample:
+        return refuted(search.counterexample), None
     derived = _from_facts(problem, proved_facts, named)
     if derived and max(derived.facts) < proved_facts:
         return derived, derived
-    alone = replace(problem, facts=())
-    search, proof = Search(alone), attempt(alone)
+    proof = attempt(alone)
     closed_form = proof.closed_form
     if proved_facts and problem.claim.has("lim") and not closed_form and proof.rules is None:
         closed_form = attempt(replace(problem, facts=problem.facts[:proved_facts])).closed_form

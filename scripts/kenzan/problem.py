@@ -1,8 +1,11 @@
 """A step as the judge gets it: a claim with everything that it may rely on, and nothing else of the page."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from kenzan.tree import REALS, Node
+from kenzan.tree import REALS, Node, match
+
+SMALLEST_PATTERN = 3  # a shorter side would match almost anywhere
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,18 @@ class Fact:
     statement: Node
     givens: tuple[Node, ...]
     declarations: tuple[Declaration, ...]
+
+    def matches(self, claim: Node) -> Iterator[dict[str, Node]]:
+        """Values of its variables that make a side of it, or a sum or integral in it, a part of the claim."""
+        matrices = {entry.name for entry in self.declarations if entry.values.op == "matrices"}
+        sides = self.statement.args if self.statement.op == "rel" else ()
+        binders = [part for side in sides for part in side.walk() if part.op in ("int", "sum", "sup")]
+        nodes = dict.fromkeys(claim.walk())
+        for pattern in dict.fromkeys([*(side for side in sides if side.size > SMALLEST_PATTERN), *binders]):
+            for node in (node for node in nodes if node.op == pattern.op):
+                found: dict[str, Node] = {}
+                if match(pattern, node, self.statement.free - matrices, found):
+                    yield found
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from kenzan.cache import Judge
 from kenzan.latex import call
-from kenzan.problem import Problem
+from kenzan.problem import Fact, Problem
 from kenzan.read.page import Page
 from kenzan.read.steps import Step
-from kenzan.tree import Node, match, names
+from kenzan.tree import Node, names
 from kenzan.verdict import Outcome, Verdict
 from kenzan.workers import Failure
 
@@ -47,48 +48,33 @@ def _by_form(page: Page, step: Step) -> Outcome | None:
     return None if step.problem else Outcome(Verdict.UNKNOWN, UNEVALUABLE)
 
 
-def _resembles(fact: Node, claim: Node) -> bool:
-    if fact.op == "order" or fact.body.op == "lim":
-        return claim.has("lim", "order") and bool(
-            (names(fact) & names(claim)) - fact.free or fact.body.body in set(claim.walk())
-        )
-    patterns = [
-        *(side for side in fact.args if side.size > 3),
-        *(part for part in fact.walk() if part.op in ("int", "sum", "sup")),
-    ]
-    nodes = set(claim.walk())
-    return any(node.op == pattern.op and match(pattern, node, fact.free, {}) for pattern in patterns for node in nodes)
+def _resembles(fact: Fact, claim: Node) -> bool:
+    statement = fact.statement
+    if statement.op == "order" or (statement.op == "rel" and statement.body.op == "lim"):
+        shared = (names(statement) & names(claim)) - statement.free
+        return claim.has("lim", "order") and bool(shared or next(fact.matches(claim), None) is not None)
+    return next(fact.matches(claim), None) is not None
 
 
 def candidates(page: Page, step: Step) -> list[Placed]:
     """Those that the row names come first, then the nearest that speak of the same things."""
     assert step.problem
-    position = page.steps.index(step)
+    position, claim = page.steps.index(step), step.problem.claim
     if step.deferred:
         later = [other for other in page.steps[position + 1 :] if other.head == step.head and _is_fact(other)]
         exact = [
             other for other in later if other.result and step.result and other.result.statement == step.result.statement
         ]
         return [Placed(page, other) for other in (exact or later[::-1])[:MOST_FACTS]]
-    earlier = [Placed(page, other) for other in reversed(page.steps[:position]) if _is_fact(other)]
-    linked = {link for each in earlier for link in each.step.links[:-1]}
-    earlier = [each for each in earlier if each.step.tags or each.step not in linked]
+    own = [other for other in reversed(page.steps[:position]) if _is_fact(other)]
+    midway = {link for other in own for link in other.links[:-1] if not link.tags}
+    earlier = [Placed(page, other) for other in own if other not in midway]
     earlier += [
         Placed(used, other) for used in reversed(page.uses) for other in used.steps if other.tags and other.result
     ]
     named = [next((each for each in earlier if tag in each.step.tags), None) for tag in step.refers]
-    claim = step.problem.claim
-    alike = (
-        each
-        for each in earlier
-        if each.step.result and each.step.result.statement.args and _resembles(each.step.result.statement, claim)
-    )
-    found = dict.fromkeys(each for each in named if each)
-    for each in alike:
-        if len(found) >= MOST_FACTS:
-            break
-        found[each] = None
-    return list(found)
+    alike = (each for each in earlier if each.step.result and _resembles(each.step.result, claim))
+    return list(dict.fromkeys([*filter(None, named), *islice(alike, MOST_FACTS)]))[: max(MOST_FACTS, len(named))]
 
 
 def _is_fact(step: Step) -> bool:

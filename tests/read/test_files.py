@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from pages import page
 
 from kenzan.verdict import Verdict
+from pages import page
 
 CLEAN = page(r"\sqrt{a^2} = a", "a = 2a", given=["a > 0"]) + "\n日本語の文。\n"
 

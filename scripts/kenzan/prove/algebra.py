@@ -252,6 +252,11 @@ class Algebra:
         )
         return any(line and line[0].is_Rational for line in lines)
 
+    def zero_of(self, expr: Expr, atom: Expr) -> Expr | None:
+        """The one value of an atom at which an expression that is linear in it vanishes."""
+        line = t.linear_in(expr, atom)
+        return self.product([(-line[1], 1), (line[0], -1)]) if line and self.holds(t.Not(t.Zero(line[0]))) else None
+
     def sign(self, expr: Expr, *, strict: bool = True) -> int:
         """1 or -1 if that is proved, else 0. If not strict, zero counts as either."""
         head = t.Pos if strict else t.NonNeg

@@ -52,8 +52,8 @@ def _solutions(algebra: Algebra, gap: Expr) -> Iterator[tuple[Expr, Expr]]:
         return t.height(atom), inner, not atom.is_Symbol, not algebra.context.is_whole(atom), is_bound
 
     for atom in sorted(sorted(atoms, key=t.ORDER, reverse=True), key=rank, reverse=True) if top.is_commutative else ():
-        if (line := t.linear_in(top, atom)) and algebra.holds(t.Not(t.Zero(line[0]))):
-            yield atom, algebra.product([(-line[1], 1), (line[0], -1)])
+        if (value := algebra.zero_of(top, atom)) is not None:
+            yield atom, value
     words = [(term, *t.factors(term)) for term in t.terms(top) if not term.is_commutative]
     # A letter that stands alone can be replaced everywhere. Else the longest word goes, or the transpose.
     alone = [entry for entry in words if len(entry[3]) == 1 and not (top - entry[0]).has(entry[3][0].args[0])]
@@ -81,15 +81,24 @@ def _universal(algebra: Algebra, statement: Expr) -> Algebra:
     return algebra.under(algebra.context.knowing(rules=(*algebra.context.rules, *rules)))
 
 
+def is_ordered(algebra: Algebra, domain: Expr) -> bool:
+    """Whether the range is no interval whose ends may be the wrong way round."""
+    return not (isinstance(domain, t.Interval) and t.is_finite(domain)) or algebra.holds(t.NonNeg(t.length(domain)))
+
+
+def is_occupied(algebra: Algebra, domain: Expr) -> bool:
+    """Whether the range runs upwards and is not empty."""
+    return isinstance(domain, t.Set) or not t.is_finite(domain) or algebra.holds(t.Pos(t.length(domain)))
+
+
 @remembered
 def enter(algebra: Algebra, domain: Expr) -> tuple[Expr, Algebra]:
     """A fresh variable that lies in a domain. An integral's ends may come in either order."""
     variable, context = algebra.context.deeper()
     membership = t.inside(variable, domain)
-    if isinstance(domain, t.Interval) and t.is_finite(domain):
+    if not is_ordered(algebra, domain):
         low, high, brackets = domain.args
-        if not algebra.holds(t.NonNeg(high - low)):
-            membership = t.Or(membership, t.inside(variable, t.Interval(high, low, brackets)))
+        membership = t.Or(membership, t.inside(variable, t.Interval(high, low, brackets)))
     return variable, algebra.under(context.knowing(membership))
 
 

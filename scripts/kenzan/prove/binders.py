@@ -3,13 +3,13 @@
 Every sum or integral that is left as an atom converges absolutely. That is what makes the later tactics sound.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
-from kenzan.prove.assume import assume, decide, enter
+from kenzan.prove.assume import assume, decide, enter, is_ordered
 from kenzan.prove.context import comparison
 from kenzan.prove.convergence import require_convergence
 from kenzan.prove.regular import is_defined, regular
@@ -74,12 +74,8 @@ def _linear(algebra: Algebra, expr: Expr) -> Expr:
         low, high = domain.args[:2]
         if low == high:
             return t.ZERO
-        if (
-            low is t.OO
-            or high is -t.OO
-            or (t.is_finite(domain) and not algebra.holds(t.NonNeg(high - low)) and _is_reversed(algebra, high - low))
-        ):
-            return -algebra.normal(expr.func(*expr.args[:2], t.between(high, low), expr.args[3]))
+        if _is_reversed(algebra, domain):
+            return algebra.normal(-expr.func(*expr.args[:2], t.between(high, low), expr.args[3]))
     try:
         return _split(algebra, open_binder(algebra, expr))
     except Stuck:
@@ -98,14 +94,12 @@ def _split(algebra: Algebra, opened: Opened) -> Expr:
     return _term_by_term(algebra, opened)
 
 
-def _is_reversed(algebra: Algebra, length: Expr) -> bool:
+def _is_reversed(algebra: Algebra, interval: Expr) -> bool:
     """Where the order of the ends is unknown, one of the two ways of writing the integral is picked."""
-    return algebra.holds(t.NonNeg(-length)) or bool(length.could_extract_minus_sign())
-
-
-def _zeros(algebra: Algebra, opened: Opened, gaps: list[Expr]) -> list[Expr]:
-    lines = (t.linear_in(gap, opened.variable) for gap in gaps)
-    return [algebra.normal(-line[1] / line[0]) for line in lines if line and algebra.holds(t.Not(t.Zero(line[0])))]
+    if not t.is_finite(interval):
+        return interval.args[0] is t.OO or interval.args[1] is -t.OO
+    length = t.length(interval)
+    return not is_ordered(algebra, interval) and (algebra.holds(t.NonNeg(-length)) or length.could_extract_minus_sign())
 
 
 def _cut(algebra: Algebra, opened: Opened) -> Expr | None:
@@ -116,15 +110,16 @@ def _cut(algebra: Algebra, opened: Opened) -> Expr | None:
         part for where in (opened.condition, opened.body) for part in t.parts(where, t.Pos, t.NonNeg, t.Zero, t.Abs)
     ]
     (low, high), whole = opened.domain.args[:2], int(isinstance(opened.domain, t.Range))
-    for test in tests:
-        for point in _zeros(algebra, opened, [test.args[0]]) if not (whole and isinstance(test, t.Zero)) else ():
-            # Among integers the zero itself goes with the side on which the test has the same outcome.
-            rising = algebra.sign(t.linear_in(test.args[0], opened.variable)[0]) > 0  # type: ignore[index]
-            last = point - int(whole and rising != isinstance(test, t.Pos))
-            inside = t.And(t.inside(last, t.between(low - whole, high, "[]")), t.Whole(last) if whole else t.TRUE)
-            if last not in (low - whole, high) and algebra.holds(algebra.normal(inside)):
-                algebra.note("場合が変わる点で範囲を分ける", routine=True)
-                return opened.over(low, last) + opened.over(last + whole, high)
+    for test in (test for test in tests if not (whole and isinstance(test, t.Zero))):
+        if (last := algebra.zero_of(test.args[0], opened.variable)) is None:
+            continue
+        if whole:  # the zero itself goes with the side on which the test has the same outcome
+            rising = algebra.sign(algebra.normal(t.subst(test.args[0], opened.variable, last + 1))) > 0
+            last -= int(rising != isinstance(test, t.Pos))
+        inside = t.And(t.inside(last, t.between(low - whole, high, "[]")), t.Whole(last) if whole else t.TRUE)
+        if last not in (low - whole, high) and algebra.holds(algebra.normal(inside)):
+            algebra.note("場合が変わる点で範囲を分ける", routine=True)
+            return opened.over(low, last) + opened.over(last + whole, high)
     return None
 
 
@@ -150,7 +145,7 @@ def _pinned(algebra: Algebra, opened: Opened) -> Expr | None:
     parts = t.conjuncts(opened.condition) if isinstance(opened.domain, t.Range) else []
     for part in parts:
         compared = comparison(part) if isinstance(part, t.Zero | t.Not) else None
-        for point in _zeros(algebra, opened, [compared[0]] if compared else []):
+        if compared and (point := algebra.zero_of(compared[0], opened.variable)) is not None:
             others = t.And(*(other for other in parts if other != part))
             there = t.And(t.inside(point, opened.domain), t.subst(others, opened.variable, point))
             if isinstance(part, t.Zero):
@@ -207,7 +202,7 @@ def _term_by_term(algebra: Algebra, opened: Opened) -> Expr:
     if (
         len(groups) > 1
         and opened.head is t.Sum
-        and any(_shifted(algebra, Opened(**{**vars(opened), "body": part})) for part in groups)
+        and any(_shifted(algebra, replace(opened, body=part)) for part in groups)
     ):
         return algebra.normal(sp.Add(*(scale * opened.rebuilt(part) for part, scale in groups.items())))
     try:
@@ -229,7 +224,7 @@ def _atom(algebra: Algebra, opened: Opened, part: Expr) -> Expr:
             return length
     value = algebra.atom(atom)
     if value == atom and "evaluate" in algebra.modes and opened.condition == t.TRUE and not isinstance(domain, t.Set):
-        found = algebra.rules[opened.head, "table"](algebra, Opened(**{**vars(opened), "body": part}))
+        found = algebra.rules[opened.head, "table"](algebra, replace(opened, body=part))
         return atom if found is None else found
     return value
 

@@ -204,15 +204,10 @@ class Context:
         """A polynomial in a variable that tends to infinity takes the sign of its leading coefficient."""
         if self.large is None or any(s.name[0] == "@" and int(s.name[1:]) > self.large[1] for s in t.free(expr)):
             return ANY
-        variable = self.large[0]
-        groups = {
-            t.factors(part)[1].get(variable, 0): (part, scale) for part, scale in t.collect(expr, variable).items()
-        }
-        if variable not in t.free(expr) or any(
-            part != variable ** t.factors(part)[1].get(variable, 0) for part in t.collect(expr, variable)
-        ):
+        degrees = t.degrees(expr, self.large[0])
+        if not degrees or list(degrees) == [0]:
             return ANY
-        leading = self.signs(groups[max(groups)][1])
+        leading = self.signs(degrees[max(degrees)])
         return leading if 0 not in leading else ANY
 
     def _of_atom(self, atom: Expr) -> Signs:
@@ -226,22 +221,12 @@ class Context:
             return POSITIVE if self.signs(atom.args[0]) <= NONNEGATIVE else NONZERO
         if head is t.Power:
             base = self.signs(atom.args[0])
-            return (
-                NONNEGATIVE
-                if base <= NONNEGATIVE or (atom.args[1].is_Rational and not atom.args[1].is_Integer)
-                else ANY
-                if 0 in base
-                else NONZERO
-            )
-        if head is t.Trace and atom.args[0] != sp.Mul(*t.factors(atom.args[0])[2]):
-            return ANY  # not yet a single word
+            if base <= NONNEGATIVE or (atom.args[1].is_Rational and not atom.args[1].is_Integer):
+                return NONNEGATIVE
+            return ANY if 0 in base else NONZERO
         if head in (t.Det, t.Trace):
-            grade = (
-                definite.grade(atom.args[0], self._grade)
-                if head is t.Det
-                else definite.trace_grade(t.factors(atom.args[0])[2], self._grade)
-            )
-            return (ANY, NONNEGATIVE, POSITIVE)[grade]
+            grade = definite.grade if head is t.Det else definite.trace_grade
+            return (ANY, NONNEGATIVE, POSITIVE)[grade(atom.args[0], self._grade)]
         if head is t.Expect:
             return self.signs(atom.args[0]) if self.signs(atom.args[0]) != NONZERO else ANY
         return self._of_binder(atom) if head in (t.Sum, t.Int, t.Prod, t.Sup) and atom.is_commutative else ANY

@@ -6,7 +6,7 @@ from sympy.core.symbol import Str
 
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra, remembered
-from kenzan.prove.assume import approach, assume, enter
+from kenzan.prove.assume import approach, assume, enter, is_occupied, is_ordered
 from kenzan.prove.growth import Growth
 from kenzan.prove.regular import closed, is_opaque, regular
 from kenzan.prove.terms import Expr, Stuck
@@ -20,8 +20,7 @@ def _ends(algebra: Algebra, atom: Expr) -> Iterator[tuple[Growth, Expr]]:
     continuous = is_series or regular(inner, body, variable)
     if not continuous:
         variable, inner = enter(algebra, domain)
-        ordered = not t.is_finite(domain) or algebra.holds(t.NonNeg(t.length(domain)))
-        if not (ordered and regular(inner, body, variable)):
+        if not (is_ordered(algebra, domain) and regular(inner, body, variable)):
             raise Stuck
     for end, side in zip(domain.args, "+-", strict=False):
         if end in t.INFINITIES or not continuous:
@@ -67,7 +66,7 @@ def diverges(algebra: Algebra, binder: Expr) -> bool:
         return False
     variable, inner = enter(algebra, domain)
     body = inner.normal(binder.opened(variable)[0])
-    if not (inner.holds(t.NonNeg(body)) and (not t.is_finite(domain) or algebra.holds(t.Pos(t.length(domain))))):
+    if not (inner.holds(t.NonNeg(body)) and is_occupied(algebra, domain)):
         return False
     for growth, term in _ends(algebra, t.close(binder.func, variable, body, domain)):
         scale, part = growth.leading(term)

@@ -4,15 +4,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import sympy as sp
+
 from kenzan import tree
 from kenzan.obligations import obligations
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import assume, enter
-from kenzan.prove.descend import greatest
 from kenzan.prove.limits import along
 from kenzan.prove.lower import Locals, lift, lower
 from kenzan.prove.regular import is_opaque, regular
+from kenzan.prove.suprema import greatest
 from kenzan.prove.terms import Expr, Stuck
 from kenzan.tree import Node
 
@@ -92,12 +94,9 @@ class Discharger:
                 raise Undischarged(node, nonempty)
         if node.op == "int" and not isinstance(domain, t.Set):
             # An integrand need not be defined at the few points where its range is cut.
-            corners = [
-                part.args[0] for part in t.parts(lower(node.body, problem, here), t.Abs) if not part.args[0].has(t.Term)
-            ]
-            lines = [t.linear_in(inner.normal(corner), variable) for corner in corners]
-            points = [variable, *(line[0] * variable + line[1] for line in lines if line and algebra.sign(line[0]))]
-            apart = [t.Not(t.Zero(point)) for point in points]
+            bends = [part.args[0] for part in t.parts(lower(node.body, problem, here), t.Abs)]
+            zeros = [algebra.zero_of(inner.normal(bend), variable) for bend in bends if not bend.has(t.Term)]
+            apart = [t.Not(t.Zero(variable - point)) for point in (t.ZERO, *zeros) if point is not None]
             inner = assume(inner, t.And(*(part for part in apart if not inner.context.evident(part))))
         self.discharge(inner, node.body, here, varying)
 
@@ -112,19 +111,8 @@ class Discharger:
         except Stuck as stuck:
             if stuck.needs is not None:
                 with suppress(Stuck):
-                    names = {value: tree.var(name) for name, value in at.items()}
-                    raise Undischarged(
-                        node,
-                        lift(
-                            stuck.needs.xreplace(
-                                {
-                                    value: lower(name, algebra.context.problem, {})
-                                    for value, name in names.items()
-                                    if value.is_Symbol
-                                }
-                            )
-                        ),
-                    ) from None
+                    letters = {value: sp.Symbol(name) for name, value in at.items() if value.is_Symbol}
+                    raise Undischarged(node, lift(stuck.needs.xreplace(letters))) from None
             self.doubtful = self.doubtful or node
 
     def _is_finite(self, algebra: Algebra, node: Node, atom: Expr) -> None:

@@ -46,9 +46,10 @@ def word_grade(word: tuple[Expr, ...], number: Grade) -> int:
     return DEFINITE if isinstance(word[0], t.Inverse) and grade(word[0].args[0], number) else UNKNOWN
 
 
-def trace_grade(word: tuple[Expr, ...], number: Grade) -> int:
+def trace_grade(matrix: Expr, number: Grade) -> int:
     """The trace of a product of two semidefinite matrices is not negative."""
-    if not word:
+    word = t.factors(matrix)[2]
+    if not word or matrix != sp.Mul(*word):
         return UNKNOWN
     rotations = [word[start:] + word[:start] for start in range(len(word))]
     pairs = [(turned[:cut], turned[cut:]) for turned in rotations for cut in range(len(word))]

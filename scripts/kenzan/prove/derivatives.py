@@ -48,31 +48,28 @@ def derivative(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
     if head is t.When:
         return t.When(args[0], d(args[1]), d(args[2]))
     if head in (t.Call, t.Derived):
-        call, counts = (expr, [0] * (len(args) - 1)) if head is t.Call else args
-        raised = [
-            sp.Tuple(*(count + int(other == index) for other, count in enumerate(counts)))
-            for index in range(len(counts))
-        ]
-        return sp.Add(*(t.Derived(call, orders) * d(arg) for orders, arg in zip(raised, call.args[1:], strict=True)))
+        return _of_call(expr, d)
     if head is t.Diff:
         return d(_expanded(algebra, expr))
-    return _of_binder(algebra, expr, x) if head in (t.Sum, t.Int) else _of_matrices(expr, d)
+    return _of_binder(algebra, expr, x) if head in (t.Sum, t.Int) else _of_matrices(algebra, expr, d)
 
 
-def _of_matrices(expr: Expr, d: Callable[[Expr], Expr]) -> Expr:
+def _of_call(expr: Expr, d: Callable[[Expr], Expr]) -> Expr:
+    """The chain rule, with one more derivative by each argument in turn."""
+    call, counts = (expr, [0] * (len(expr.args) - 1)) if isinstance(expr, t.Call) else expr.args
+    raised = [sp.Tuple(*counts[:index], counts[index] + 1, *counts[index + 1 :]) for index in range(len(counts))]
+    return sp.Add(*(t.Derived(call, orders) * d(arg) for orders, arg in zip(raised, call.args[1:], strict=True)))
+
+
+def _of_matrices(algebra: Algebra, expr: Expr, d: Callable[[Expr], Expr]) -> Expr:
     if isinstance(expr, t.Trace | t.Transposed | t.Entry):
         return expr.func(d(expr.args[0]), *expr.args[1:])
     if isinstance(expr, t.Inverse):
         return -expr * d(expr.args[0]) * expr
     if expr.is_Pow:
         return d(expr.base) * expr.base ** (expr.exp - 1) + expr.base * d(expr.base ** (expr.exp - 1))
-    if isinstance(expr, t.Det):
-        inverse = t.Inverse(*expr.args)
-        return t.When(
-            t.Zero(expr),
-            t.Derived(t.Call(sp.core.symbol.Str("det")), sp.Tuple()),
-            expr * t.Trace(inverse * d(expr.args[0]), *expr.args[1:]),
-        )
+    if isinstance(expr, t.Det) and algebra.holds(algebra.normal(t.Not(t.Zero(expr)))):
+        return expr * t.Trace(t.Inverse(*expr.args) * d(expr.args[0]), *expr.args[1:])
     raise Stuck
 
 

@@ -91,16 +91,13 @@ def matrix_equation(goal: Goal) -> Iterator[Way]:
     if goal.gap.is_commutative:
         return
     words = [word for term in t.terms(goal.gap) if (word := t.factors(term)[2])]
-    for inverse in dict.fromkeys(
-        word[0]
-        for word in words
-        if isinstance(word[0], t.Inverse) and word[0].args[0] != word[0].args[0].as_ordered_terms()[0]
-    ):
-        yield "両辺に左から正則行列を掛ける", [goal.of(inverse.args[0] * goal.gap)]
-    for inverse in dict.fromkeys(
-        word[-1] for word in words if isinstance(word[-1], t.Inverse) and not isinstance(word[-1].args[0], t.Matrix)
-    ):
-        yield "両辺に右から正則行列を掛ける", [goal.of(goal.gap * inverse.args[0])]
+    first, last = (
+        dict.fromkeys(word[end].args[0] for word in words if isinstance(word[end], t.Inverse)) for end in (0, -1)
+    )
+    for matrix in (matrix for matrix in first if not isinstance(matrix, t.Matrix)):
+        yield "両辺に左から正則行列を掛ける", [goal.of(matrix * goal.gap)]
+    for matrix in (matrix for matrix in last if not isinstance(matrix, t.Matrix)):
+        yield "両辺に右から正則行列を掛ける", [goal.of(goal.gap * matrix)]
     sizes = shape(words[0][0])[0], shape(words[0][-1])[1]
     if all(size.is_Integer for size in sizes) and sizes[0] * sizes[1] <= 16:
         places = product(*(map(sp.Integer, range(1, size + 1)) for size in sizes))
@@ -152,13 +149,8 @@ def induction(goal: Goal) -> Iterator[Way]:
         about = [known for known in context.known if n in t.free(known) and known != t.Whole(n)]
         floors = [n - known.args[0] for known in about if isinstance(known, t.NonNeg)]
         elsewhere = any(n in t.free(part) for rule in context.rules for part in (rule.guard, rule.statement))
-        if (
-            context.is_whole(n)
-            and len(floors) == len(about) > 0
-            and all(floor.is_Integer for floor in floors)
-            and not elsewhere
-            and _is_total(goal)
-        ):
+        from_a_floor = len(floors) == len(about) > 0 and all(floor.is_Integer for floor in floors)
+        if context.depth == 0 and context.is_whole(n) and from_a_floor and not elsewhere:
             step = t.subst(goal.gap, n, n + 1) - goal.gap
             yield (
                 "数学的帰納法",
@@ -167,11 +159,6 @@ def induction(goal: Goal) -> Iterator[Way]:
                     goal.asking((t.Zero if goal.is_equation else t.NonNeg)(step)),
                 ],
             )
-
-
-def _is_total(goal: Goal) -> bool:
-    """Under no assumptions but the page's own, the gap is defined for every value that they allow."""
-    return goal.algebra.context.depth == 0
 
 
 def by_signs(goal: Goal) -> Iterator[Way]:

@@ -2,143 +2,118 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from kenzan import tree
 from kenzan.obligations import obligations
-from kenzan.problem import Fact, Problem
+from kenzan.problem import Declaration, Fact, Problem
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import assume
 from kenzan.prove.context import NONNEGATIVE
+from kenzan.prove.defined import Discharger, Undischarged
 from kenzan.prove.limits import Trend
 from kenzan.prove.lower import lower
 from kenzan.prove.terms import Expr, Stuck
 from kenzan.tree import Node
 
-MOST_INSTANCES = 4
+MOST_INSTANCES = 5
+Prove = Callable[[Algebra, Expr], bool]
 
 
 def ratio_of(order: Node, problem: Problem) -> Expr:
     return lower(tree.bind("lim", order.name, order.body, order.domain), problem, {})
 
 
+def _trend(statement: Node, problem: Problem) -> Trend | None:
+    if statement.op == "order":
+        kind = statement.condition.name
+        return Trend(ratio_of(statement, problem), t.ZERO if kind == "o_p" else None, kind != "O")
+    is_limit = statement.op == "rel" and statement.name == "=" and statement.body.op == "lim"
+    return Trend(*(lower(side, problem, {}) for side in statement.args)) if is_limit else None
+
+
 def know(algebra: Algebra, statement: Node) -> Algebra:
     problem = algebra.context.problem
     with suppress(Stuck):
-        if statement.op == "order":
-            kind = statement.condition.name
-            trend = Trend(ratio_of(statement, problem), t.ZERO if kind == "o_p" else None, kind != "O")
-        elif statement.op == "rel" and statement.name == "=" and statement.body.op == "lim":
-            trend = Trend(*(lower(side, problem, {}) for side in statement.args))
-        else:
-            # A statement that holds is defined, which tells the signs of what stands under a logarithm or a root.
-            needs = [
-                each.statement
-                for each in obligations(statement, problem)
-                if each.statement.op == "rel" and not each.assuming
-            ]
-            return assume(algebra, t.And(*(lower(part, problem, {}) for part in (*needs, statement))))
-        return replace(algebra, trends=(*algebra.trends, trend), memo={})
+        if trend := _trend(statement, problem):
+            return replace(algebra, trends=(*algebra.trends, trend), memo={})
+        # A statement that holds is defined, which tells the signs of what stands under a logarithm or a root.
+        needs = [each.statement for each in obligations(statement, problem) if not each.assuming]
+        implied = [*(part for part in needs if part.op == "rel"), statement]
+        return assume(algebra, t.And(*(lower(part, problem, {}) for part in implied)))
     return algebra
 
 
+def _memberships(declarations: tuple[Declaration, ...]) -> list[Node]:
+    variables = [entry for entry in declarations if not entry.domain and entry.values.op in ("set", "range")]
+    return [tree.apply("member", tree.var(entry.name), entry.values) for entry in variables]
+
+
 def know_givens(algebra: Algebra) -> Algebra:
+    """Plain bounds come first, since the normal form of the others may need them."""
     problem = algebra.context.problem
-    kinds = [
-        tree.apply("member", tree.var(entry.name), entry.values)
-        for entry in problem.declarations
-        if not entry.domain and entry.values.op in ("set", "range")
-    ]
 
-    def lateness(given: Node) -> int:
-        """Plain bounds come first, since the normal form of the others may need them."""
-        return given.size if given.op != "all" else given.size - 4
+    def lateness(given: Node) -> tuple[bool, int]:
+        return given.name == "=" or given.has("int", "sum", "lim"), (given.body if given.op == "all" else given).size
 
-    for given in (
-        *kinds,
-        *sorted(
-            dict.fromkeys(problem.givens),
-            key=lambda given: (given.has("int", "sum", "lim") or given.name == "=", lateness(given)),
-        ),
-    ):
+    for given in (*_memberships(problem.declarations), *sorted(dict.fromkeys(problem.givens), key=lateness)):
         algebra = know(algebra, given)
     return algebra
 
 
-def know_signs(algebra: Algebra) -> Algebra:
+def know_signs(algebra: Algebra, prove: Prove) -> Algebra:
     """That a sum of squares or a quadratic form is not negative shows as it is written, and no longer once expanded."""
-    claim, start = algebra.context.problem.claim, algebra
-    for node in dict.fromkeys(
-        node for node in claim.walk() if node.op in ("sum", "int", "trace") and node.free <= claim.free
-    ):
-        if any(part.op == "transpose" or (part.op == "pow" and part.body.op == "add") for part in node.walk()):
-            with suppress(Stuck):
-                written = lower(node, algebra.context.problem, {})
-                if start.context.signs(written) <= NONNEGATIVE:
-                    algebra = assume(algebra, t.NonNeg(written))
-    return algebra
+    problem, informed = algebra.context.problem, algebra
+    for node in dict.fromkeys(problem.claim.walk()):
+        if node.op in ("sum", "int", "trace") and node.free <= problem.claim.free and _has_square(node):
+            with suppress(Stuck, Undischarged):
+                written = lower(node, problem, {})
+                if algebra.context.signs(written) <= NONNEGATIVE:
+                    Discharger(prove).discharge(algebra, node, {})  # or the lemma would vouch for its own conditions
+                    informed = assume(informed, t.NonNeg(written))
+    return informed
 
 
-def _conditions(fact: Fact, problem: Problem) -> list[Node] | None:
-    """All that the fact assumed, or None if it speaks of functions or matrices other than ours."""
-    found = list(fact.givens)
-    for entry in fact.declarations:
-        if entry.domain or entry.values.op == "matrices":
-            if entry.name in tree.names(fact.statement) and problem.declared(entry.name) != entry:
-                return None
-        elif entry.values != tree.REALS:
-            found.append(tree.apply("member", tree.var(entry.name), entry.values))
-    numbers = fact.statement.free - {entry.name for entry in fact.declarations}
-    return None if any(problem.declared(name).values.op == "matrices" for name in numbers) else found
+def _has_square(node: Node) -> bool:
+    return any(part.op == "transpose" or (part.op == "pow" and part.body.op == "add") for part in node.walk())
 
 
-def _matches(fact: Fact, problem: Problem) -> Iterator[dict[str, Node]]:
-    """The fact as it stands, and wherever one of its sides has the shape of a part of the claim."""
-    yield {}
-    variables = fact.statement.free - {entry.name for entry in fact.declarations if entry.values.op == "matrices"}
-    sides = fact.statement.args if fact.statement.op == "rel" else ()
-    patterns = [
-        *(side for side in sides if side.size > 3),
-        *(part for side in sides for part in side.walk() if part.op in ("int", "sum", "sup")),
-    ]
-    for pattern in dict.fromkeys(patterns):
-        for node in problem.claim.walk():
-            found: dict[str, Node] = {}
-            if node.op == pattern.op and tree.match(pattern, node, variables, found):
-                bound = {name: tree.var(name) for name, value in found.items() if not value.free <= problem.claim.free}
-                yield {name: value for name, value in found.items() if value != tree.var(name)} | {
-                    f"every {name}": value for name, value in bound.items()
-                }
+@dataclass(frozen=True)
+class Instance:
+    values: tuple[tuple[str, Node], ...] = ()
+    general: tuple[str, ...] = ()  # these met bound variables of the claim, so the fact is kept for all their values
 
 
-def use(algebra: Algebra, fact: Fact, prove: Callable[[Algebra, Expr], bool]) -> Algebra:
+def _speaks_of_the_same(fact: Fact, problem: Problem) -> bool:
+    """Whether its functions and matrices are ours, and its numbers are numbers here too."""
+    theirs = {entry.name: entry for entry in fact.declarations}
+    pairs = [(theirs.get(name, Declaration(name)), problem.declared(name)) for name in tree.names(fact.statement)]
+    return all(a == b for a, b in pairs if a.domain or "matrices" in (a.values.op, b.values.op))
+
+
+def _instances(fact: Fact, claim: Node) -> Iterator[Instance]:
+    """The fact as it stands, and wherever a part of it has the shape of a part of the claim."""
+    yield Instance()
+    for found in fact.matches(claim):
+        general = tuple(sorted(name for name, value in found.items() if not value.free <= claim.free))
+        values = {name: value for name, value in found.items() if name not in general and value != tree.var(name)}
+        if not any(value.free & set(general) for value in values.values()):
+            yield Instance(tuple(values.items()), general)
+
+
+def use(algebra: Algebra, fact: Fact, prove: Prove) -> Algebra:
     problem = algebra.context.problem
-    conditions = _conditions(fact, problem)
-    seen: list[dict[str, Node]] = []
-    for values in _matches(fact, problem) if conditions is not None else ():
-        if values in seen or len(seen) > MOST_INSTANCES:
-            continue
-        seen.append(values)
-        # A variable that meets a bound one of the claim stays general, guarded by what the fact assumed of it.
-        general = sorted(name.removeprefix("every ") for name in values if name.startswith("every "))
-        values = {name: value for name, value in values.items() if name not in general}
-        statement, needs = (
-            tree.substitute(fact.statement, values),
-            [tree.substitute(part, values) for part in conditions or ()],
-        )
-        if any(value.free & set(general) for name, value in values.items() if not name.startswith("every ")):
-            continue
-        guards = [part for part in needs if part.free & set(general)]
+    instances = dict.fromkeys(_instances(fact, problem.claim) if _speaks_of_the_same(fact, problem) else ())
+    for instance in islice(instances, MOST_INSTANCES):
+        parts = (fact.statement, *fact.givens, *_memberships(fact.declarations))
+        statement, *needs = (tree.substitute(part, dict(instance.values)) for part in parts)
+        guards = [part for part in needs if part.free & set(instance.general)]
+        for index, name in enumerate(instance.general):
+            statement = tree.bind("all", name, statement, tree.REALS, tree.joined("and", [] if index else guards))
         with suppress(Stuck):
-            if all(
-                part in problem.givens or prove(algebra, lower(part, problem, {}))
-                for part in needs
-                if part not in guards
-            ):
-                for name in general:
-                    statement = tree.bind(
-                        "all", name, statement, tree.REALS, tree.joined("and", guards if name == general[0] else [])
-                    )
+            owed = (part for part in needs if part not in guards and part not in problem.givens)
+            if all(prove(algebra, lower(part, problem, {})) for part in owed):
                 algebra = know(algebra, statement)
     return algebra

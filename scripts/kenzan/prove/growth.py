@@ -91,10 +91,14 @@ class Growth:
     def limit(self, expr: Expr) -> Expr:
         """A number or an infinity."""
         with suppress(Stuck):
-            limits = [self._limit_of(*self.leading(part), scale) for part, scale in t.collect(expr, self.x).items()]
-            if not any(value in t.INFINITIES for value in limits):
-                return self.algebra.normal(sp.Add(*limits))
+            return self._termwise(expr)
         return self._limit_of(*self.leading(expr), t.ONE)
+
+    def _termwise(self, expr: Expr) -> Expr:
+        limits = [self._limit_of(*self.leading(part), scale) for part, scale in t.collect(expr, self.x).items()]
+        if not t.INFINITIES.isdisjoint(limits):
+            raise Stuck
+        return self.algebra.normal(sp.Add(*limits))
 
     def _limit_of(self, scale: Expr, part: Expr, factor: Expr) -> Expr:
         direction, scale = self.direction(part), self.algebra.times(scale, factor)
@@ -246,6 +250,15 @@ class Growth:
                 return scale * part
         return self._like(self.algebra.normal(line[0] * self._log_series(inner, TAYLOR_TERMS) + line[1]))
 
+    def _largest(self, total: Expr) -> tuple[Expr, Expr, Expr]:
+        """A term that no other outgrows, the sum divided by it, and the limit of that."""
+        parts = [self.leading(part)[1] for part in t.collect(total, self.x)]
+        for largest in (part for part in parts if not self.order(part).vague):
+            with suppress(Stuck):
+                ratio = self.algebra.normal(total / largest)
+                return largest, ratio, self._termwise(ratio)
+        raise Stuck
+
     def _dominant(self, total: Expr) -> Expr:
         """Divide by the largest term. If what is left cancels in the limit, its derivative tells how fast."""
         algebra = self.algebra
@@ -256,18 +269,8 @@ class Growth:
                 and (line := t.linear_in(total, log))
             ):
                 return self._with_series(line, log.args[0])
-        parts = [self.leading(part)[1] for part in t.collect(total, self.x)]
-        for largest in (part for part in parts if not self.order(part).vague):
-            with suppress(Stuck):
-                ratio = algebra.normal(total / largest)
-                limits = [
-                    self._limit_of(*self.leading(part), scale) for part, scale in t.collect(ratio, self.x).items()
-                ]
-                if not any(value in t.INFINITIES for value in limits):
-                    break
-        else:
-            raise Stuck
-        if not algebra.is_zero(level := algebra.normal(sp.Add(*limits))):
+        largest, ratio, level = self._largest(total)
+        if not algebra.is_zero(level):
             return self._converging(total, level) * largest
         if self.cancellations > MOST_CANCELLATIONS or ratio.has(t.Tending):
             raise Stuck

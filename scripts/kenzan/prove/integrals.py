@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
-from sympy.core.symbol import Str
 
 from kenzan.prove import native
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
-from kenzan.prove.assume import enter
+from kenzan.prove.assume import enter, is_occupied
 from kenzan.prove.binders import Opened
 from kenzan.prove.derivatives import derivative
 from kenzan.prove.regular import closed, is_opaque, regular
@@ -162,19 +161,15 @@ def _by_antiderivative(algebra: Algebra, opened: Opened) -> Expr | None:
         return None
     algebra.note("原始関数（微分して確認）")
     continuous = regular(enter(algebra, closed(opened.domain))[1], primitive, x)
-    if not (continuous or not t.is_finite(opened.domain) or algebra.holds(t.Pos(t.length(opened.domain)))):
+    if not (continuous or is_occupied(algebra, opened.domain)):
         return None
-    bottom, top = (
-        t.subst(primitive, x, end)
-        if continuous and end not in t.INFINITIES
-        else t.close(t.Lim, x, primitive, t.Approach(end, Str(side)))
-        for end, side in zip(opened.domain.args, "+-", strict=False)
-    )
+
+    def at(end: Expr) -> Expr:
+        reached = continuous and end.args[0] not in t.INFINITIES
+        return t.subst(primitive, x, end.args[0]) if reached else t.close(t.Lim, x, primitive, end)
+
+    bottom, top = map(at, t.ends(opened.domain))
     return algebra.normal(top - bottom)
-
-
-def _count(expr: Expr) -> int:
-    return len(t.distinct(expr, t.Int))
 
 
 def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
@@ -191,7 +186,7 @@ def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
     if "tables only" not in algebra.modes or (low, high) == (-t.OO, t.OO):
         for form, keep in _moves(algebra, opened):
             with suppress(Stuck):
-                if not _count(found := algebra.in_mode("tables only").normal(form)):
+                if not (found := algebra.in_mode("tables only").normal(form)).has(t.Int):
                     return found
                 kept = form if keep else kept
     if "tables only" in algebra.modes:

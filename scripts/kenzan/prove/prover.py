@@ -8,7 +8,7 @@ import sympy as sp
 
 from kenzan import tree
 from kenzan.problem import Problem
-from kenzan.prove import descend, equations, facts, integrals, series
+from kenzan.prove import equations, facts, inequalities, integrals, pointwise, series, suprema
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import STATEMENTS
@@ -32,20 +32,21 @@ TACTICS: list[Tactic] = [
     equations.rewrite,
     equations.evaluate_equation,
     equations.matrix_equation,
-    descend.eventually,
-    descend.known_bounds,
-    descend.suprema,
-    descend.cauchy_schwarz,
-    descend.exponentials,
-    descend.pointwise,
+    inequalities.eventually,
+    inequalities.known_bounds,
+    suprema.at_least_each_value,
+    suprema.at_most_any_bound,
+    pointwise.cauchy_schwarz,
+    inequalities.exponentials,
+    pointwise.pointwise,
     equations.evaluate_inequality,
     equations.align_ranges,
     equations.cases,
     equations.rearrange,
-    descend.logarithms,
+    inequalities.logarithms,
     equations.by_signs,
     equations.induction,
-    descend.monotone,
+    inequalities.monotone,
 ]
 
 
@@ -63,7 +64,7 @@ RULES = {
     **MATRICES,
     (t.Int, "table"): integrals.evaluate,
     (t.Sum, "table"): series.evaluate,
-    (t.Sup, "table"): descend.greatest,
+    (t.Sup, "table"): suprema.greatest,
     "prove": holds,
 }
 
@@ -86,7 +87,7 @@ def _start(problem: Problem, work: Work) -> Algebra:
 def attempt(problem: Problem, *, briefly: bool = False) -> Attempt:
     work, claim, found = Work(GLANCE if briefly else STEPS), problem.claim, Attempt()
     try:
-        algebra = facts.know_signs(_start(problem, work))
+        algebra = facts.know_signs(_start(problem, work), holds)
         for fact in problem.facts:
             algebra = facts.use(algebra, fact, holds)
         algebra.trace.unchanged = _on_both_sides(problem)

@@ -6,11 +6,10 @@ from functools import cmp_to_key
 from itertools import pairwise
 
 import sympy as sp
-from sympy.core.symbol import Str
 
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
-from kenzan.prove.assume import enter
+from kenzan.prove.assume import enter, is_occupied
 from kenzan.prove.binders import open_binder
 from kenzan.prove.derivatives import derivative
 from kenzan.prove.lower import lower
@@ -46,7 +45,7 @@ def _linear_parts(atom: Expr) -> list[tuple[Expr, Expr]]:
 
 
 def substitutions(algebra: Algebra, atom: Expr, other: Expr) -> Iterator[Rewrite]:
-    """The map is smooth, its derivative has one sign, and it takes the ends to the ends."""
+    """The atom over the other's range, or for a sum over a range that the other's suggests."""
     if atom.func is not other.func or atom.domain.func is not other.domain.func or isinstance(atom.domain, t.Set):
         return
     variable, inner = enter(algebra, other.domain)
@@ -54,39 +53,33 @@ def substitutions(algebra: Algebra, atom: Expr, other: Expr) -> Iterator[Rewrite
         with suppress(Stuck):
             image = t.subst(found, U, variable)
             if (
-                image == variable
-                or not regular(inner, image, variable)
-                or is_opaque(image, variable)
-                or image.has(t.Abs)
+                image != variable
+                and not image.has(t.Abs)
+                and not is_opaque(image, variable)
+                and regular(inner, image, variable)
             ):
-                continue
-            slope = inner.normal(derivative(inner, image, variable))
+                yield from (_reindexed if isinstance(atom, t.Sum) else _substituted)(algebra, atom, other.domain, image)
+
+
+def _reindexed(algebra: Algebra, atom: Expr, domain: Expr, image: Expr) -> Iterator[Rewrite]:
+    """A shift or a reflection of the integers."""
+    k, inner = enter(algebra, domain)
+    slope, offset = t.linear_in(inner.normal(image), k) or (0, 0)
+    if slope in (1, -1) and algebra.context.is_whole(offset):
+        ends = [slope * t.moved(end, -offset) for end in atom.domain.args[::slope]]
+        body, condition = atom.opened(image)
+        yield t.close(t.Sum, k, body, t.Range(*ends), condition), "添字の付け替え"
+
+
+def _substituted(algebra: Algebra, atom: Expr, domain: Expr, image: Expr) -> Iterator[Rewrite]:
+    """The map is smooth, its derivative has one sign, and it takes the ends to the ends."""
+    u, inner = enter(algebra, domain)
+    slope = inner.normal(derivative(inner, image, u))
+    if is_occupied(algebra, domain) and regular(inner, slope, u) and (sign := inner.sign(slope)):
+        limits = [algebra.normal(t.close(t.Lim, u, image, end)) for end in t.ends(domain)]
+        if all(_same(algebra, limit, end) for limit, end in zip(limits[::sign], atom.domain.args, strict=False)):
             body, condition = atom.opened(image)
-            if isinstance(atom, t.Sum):
-                if slope in (1, -1) and inner.context.is_whole(inner.normal(image)):
-                    ends = [slope * t.moved(end, -t.subst(found, U, t.ZERO)) for end in atom.domain.args[::slope]]
-                    yield t.close(t.Sum, variable, body, t.Range(*ends), condition), "添字の付け替え"
-            elif (
-                regular(inner, slope, variable)
-                and (sign := inner.sign(slope))
-                and _is_increasing(algebra, other.domain)
-            ):
-                limits = [
-                    t.close(t.Lim, variable, image, t.Approach(end, Str(side)))
-                    for end, side in zip(other.domain.args, "+-", strict=False)
-                ]
-                if all(
-                    _same(algebra, algebra.normal(limit), end)
-                    for limit, end in zip(limits[::sign], atom.domain.args, strict=False)
-                ):
-                    yield (
-                        t.close(t.Int, variable, sign * slope * body, other.domain, condition),
-                        "置換積分（単調性と端点の対応を確認）",
-                    )
-
-
-def _is_increasing(algebra: Algebra, domain: Expr) -> bool:
-    return not t.is_finite(domain) or algebra.holds(t.Pos(t.length(domain)))
+            yield t.close(t.Int, u, sign * slope * body, domain, condition), "置換積分（単調性と端点の対応を確認）"
 
 
 def _same(algebra: Algebra, a: Expr, b: Expr) -> bool:
@@ -121,7 +114,7 @@ def _exchanged(algebra: Algebra, x: Expr, y: Expr, outer: Expr, inner: Expr) -> 
     """The range of y on the outside, and that of x for each y."""
     if x not in t.free(inner):
         return inner, outer
-    if outer.func is not inner.func or not (isinstance(outer, t.Range) or _is_increasing(algebra, outer)):
+    if outer.func is not inner.func or not (isinstance(outer, t.Range) or is_occupied(algebra, outer)):
         return None
     low, high, *brackets = outer.args
     gap = inner.args[1] - x if inner.args[0] == low else x - inner.args[0] if inner.args[1] == high else None

@@ -69,12 +69,10 @@ def _prove(goal: Goal, tactics: Sequence[Tactic]) -> bool:
         return all(prove(goal.asking(part), tactics) for part in statement.args)
     if _is_plain(goal):
         return True
-    for tactic in _logic(statement) or (tactics if len(goal.used) < goal.depth else ()):
+    for tactic, deeper in _choices(goal, tactics):
         start = algebra.trace.mark()
         with suppress(Stuck):
-            for rule, subgoals in tactic(
-                replace(goal, used=(*goal.used, tactic.__name__)) if tactic in tactics else goal
-            ):
+            for rule, subgoals in tactic(deeper):
                 mark = algebra.trace.mark()
                 algebra.note(rule)
                 if all(prove(subgoal, tactics) for subgoal in subgoals):
@@ -97,20 +95,15 @@ def _is_plain(goal: Goal) -> bool:
     return False
 
 
-def _logic(statement: Expr) -> list[Tactic]:
-    if isinstance(statement, t.Or):
-        return [_disjunction]
-    return (
-        [_either_side]
-        if isinstance(statement, t.Not) and comparison(statement)
-        else []
-        if comparison(statement)
-        else [_no_way]
-    )
-
-
-def _no_way(goal: Goal) -> Iterator[Way]:
-    return iter(())
+def _choices(goal: Goal, tactics: Sequence[Tactic]) -> list[tuple[Tactic, Goal]]:
+    """Logic is taken apart at no cost in depth; the tactics see only plain comparisons."""
+    if isinstance(goal.statement, t.Or):
+        return [(_disjunction, goal)]
+    if isinstance(goal.statement, t.Not):
+        return [(_either_side, goal)] if comparison(goal.statement) else []
+    if not comparison(goal.statement) or len(goal.used) >= goal.depth:
+        return []
+    return [(tactic, replace(goal, used=(*goal.used, tactic.__name__))) for tactic in tactics]
 
 
 def _disjunction(goal: Goal) -> Iterator[Way]:

@@ -158,6 +158,13 @@ def collect(expr: Expr, variable: Expr) -> dict[Expr, Expr]:
     return found
 
 
+def degrees(expr: Expr, variable: Expr) -> dict[int, Expr] | None:
+    """The coefficient of each whole power of a variable, if the expression has no other parts."""
+    groups = collect(expr, variable)
+    found = {factors(part)[1].get(variable, 0): scale for part, scale in groups.items()}
+    return found if [variable**degree for degree in found] == list(groups) else None
+
+
 def linear_in(expr: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
     """a and b such that the expression is a * atom + b."""
     slope = sp.Add(*(term / atom for term in terms(expr) if factors(term)[1].get(atom) == 1))
@@ -185,6 +192,11 @@ def is_finite(domain: Expr) -> bool:
     return not any(end in INFINITIES for end in domain.args)
 
 
+def ends(interval: Expr) -> list[Expr]:
+    """The approaches to its two ends, from inside."""
+    return [Approach(end, Str(side)) for end, side in zip(interval.args, "+-", strict=False)]
+
+
 def moved(end: Expr, by: Expr) -> Expr:
     return end if end in INFINITIES else end + by
 
@@ -206,14 +218,17 @@ def inside(value: Expr, domain: Expr) -> Expr:
     return And(*found)
 
 
+def arguments(expr: Expr) -> list[Expr]:
+    """What the undefined functions are applied to, leaving out what holds a bound variable."""
+    calls = parts(expr, Call, inside_binders=True)
+    return [arg for call in calls for arg in call.args[1:] if free(arg) <= free(expr)]
+
+
 def matching(pattern: Expr, atom: Expr, variables: tuple[Expr, ...]) -> dict[Expr, Expr] | None:
     """Values of the variables that turn the pattern into the atom: its own variables or arguments, by trial."""
     if not free(pattern) >= set(variables) or (isinstance(atom, Call) and pattern.args[0] != atom.args[0]):
         return None
-    arguments = [
-        arg for call in parts(atom, Call, inside_binders=True) for arg in call.args[1:] if free(arg) <= free(atom)
-    ]
-    candidates = dict.fromkeys([*arguments, *sorted(free(atom), key=ORDER)])
+    candidates = dict.fromkeys([*arguments(atom), *sorted(free(atom), key=ORDER)])
     for values in islice(product(candidates, repeat=len(variables)), 100):
         if instance(pattern, found := dict(zip(variables, values, strict=True))) == atom:
             return found
