@@ -63,7 +63,12 @@ class Workers:
 def _start() -> subprocess.Popen[bytes]:
     # A fixed hash seed fixes the order of SymPy's sets, and with it every verdict.
     paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(paths)}
+    environment = {
+        **os.environ,
+        "PYTHONHASHSEED": "0",
+        "SYMPY_CACHE_SIZE": "20000",
+        "PYTHONPATH": os.pathsep.join(paths),
+    }
     command = [sys.executable, "-P", "-m", "kenzan.worker"]
     pipe = subprocess.PIPE
     return subprocess.Popen(

@@ -19,7 +19,7 @@ from kenzan.prove.terms import Expr, Stuck
 from kenzan.prove.trace import Note, Trace
 
 Result = TypeVar("Result")
-Powers = dict[Expr, int]
+Powers = Mapping[Expr, int]
 SQUARES: dict[Any, Callable[[Expr], Expr]] = {t.Abs: lambda x: x**2, t.Cos: lambda x: 1 - t.Sin(x) ** 2}
 LARGEST_EXPONENT = 100_000
 
@@ -161,7 +161,7 @@ class Algebra:
     def numerator(self, expr: Expr) -> tuple[Expr, Powers]:
         """The expression times its common denominator, and that denominator."""
         rows = [t.factors(term) for term in t.terms(expr)]
-        below: Powers = {}
+        below: dict[Expr, int] = {}
         for _, powers, _ in rows:
             below |= {base: max(-exponent, below.get(base, 0)) for base, exponent in powers.items() if exponent < 0}
         if not below:

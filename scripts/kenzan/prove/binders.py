@@ -263,7 +263,7 @@ def _product(algebra: Algebra, expr: Expr) -> Expr:
 def _supremum(algebra: Algebra, expr: Expr) -> Expr:
     """Added constants and positive factors come out."""
     opened = open_binder(algebra, expr)
-    groups = t.collect(opened.body, opened.variable)
+    groups = dict(t.collect(opened.body, opened.variable))
     constant = groups.pop(t.ONE, t.ZERO)
     if not groups:
         return constant

@@ -19,7 +19,7 @@ ANY, POSITIVE, NONNEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
 NONZERO, NULL = Signs({-1, 1}), Signs({0})
 ALLOWED = {t.Pos: POSITIVE, t.NonNeg: NONNEGATIVE, t.Zero: NULL}
 MATCHED = (t.Call, t.Binder, t.Derived)
-GLANCE, STEPS = 2_500, 40_000  # rewrites, products of terms and signs
+GLANCE, STEPS = 6_000, 40_000  # rewrites, products of terms and signs
 QUERY_COST, RESOURCES_A_STEP = 50, 30  # what z3's work counts as
 
 

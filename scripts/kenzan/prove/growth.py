@@ -48,7 +48,7 @@ class Growth:
     def order(self, part: Expr) -> Order:
         powers, log = t.factors(part)[1], t.Log(self.x)
         exponent = next((base.args[0] for base in powers if isinstance(base, t.Exp)), t.ZERO)
-        groups = t.collect(exponent, self.x)
+        groups = dict(t.collect(exponent, self.x))
         power, logs = (
             powers.get(self.x, 0) + groups.pop(log, t.ZERO),
             powers.get(log, 0) + groups.pop(t.Log(log), t.ZERO),

@@ -51,7 +51,7 @@ def dissect(algebra: Algebra, body: Expr, x: Expr) -> Integrand:
 
 def _binomial(algebra: Algebra, expr: Expr, x: Expr) -> tuple[Expr, Expr, Expr] | None:
     """c, d and k such that the expression is c + d x^k."""
-    groups = t.collect(expr, x)
+    groups = dict(t.collect(expr, x))
     constant = groups.pop(t.ONE, t.ZERO)
     if len(groups) != 1:
         return None

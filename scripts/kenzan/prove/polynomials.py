@@ -1,5 +1,6 @@
 """Factor a sum of monomials, taking its atoms for variables."""
 
+from functools import lru_cache
 from math import lcm
 
 import sympy as sp
@@ -30,6 +31,7 @@ def _monomial(powers: dict[Expr, Expr]) -> Expr:
     return sp.Mul(*plain) * (t.Exp(exponent) if exponent else 1)
 
 
+@lru_cache(maxsize=10_000)
 def irreducibles(polynomial: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
     """A monomial and the irreducible factors, each with its leading coefficient positive and no common divisor."""
     rows = [(t.factors(term)[0], _exponents(term)) for term in t.terms(polynomial)]

@@ -1,6 +1,7 @@
 """Decide statements with z3, taking every other operation for a variable about which a few facts are known."""
 
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, permutations
 from typing import Protocol
 
@@ -152,27 +153,31 @@ class Query:
 
     def solve(self) -> dict[str, Fraction] | bool:
         """False if nothing satisfies the statements; else values that may, or True."""
-        import z3
-
         declarations = [f"(declare-const {name} Real)" for name in self.names.values()]
         declarations += [f"(declare-const {name} Bool)" for name in self.flags.values()]
-        # A fresh context each time: z3's search depends on what a context has seen before.
-        solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
-        solver.set("rlimit", RESOURCES)
-        solver.from_string("".join(declarations) + "".join(f"(assert {text})" for text in self.asserted))
-        answer = solver.check()
-        self.spent += solver.statistics().get_key_value("rlimit count")
-        if answer != z3.sat:
-            return bool(answer != z3.unsat)
-        model = solver.model()
-        values = {entry.name(): model[entry] for entry in model.decls()}
-        found = {
-            atom.name: values.get(name)
-            for atom, name in self.names.items()
-            if atom.is_Symbol and atom != t.PI and not self.knowledge.is_element(atom)
-        }
-        return {
-            name: value.as_fraction()
-            for name, value in found.items()
-            if value is not None and z3.is_rational_value(value)
-        } or True
+        values, spent = _solve("".join(declarations) + "".join(f"(assert {text})" for text in self.asserted))
+        self.spent += spent
+        if values is None:
+            return False
+        numbers = [
+            atom for atom in self.names if atom.is_Symbol and atom != t.PI and not self.knowledge.is_element(atom)
+        ]
+        return {atom.name: values[self.names[atom]] for atom in numbers if self.names[atom] in values} or True
+
+
+@lru_cache(maxsize=10_000)
+def _solve(script: str) -> tuple[dict[str, Fraction] | None, int]:
+    """The rational values of a solution, or None if there certainly is none; and the work that it took."""
+    import z3
+
+    # A fresh context each time: z3's search depends on what a context has seen before.
+    solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
+    solver.set("rlimit", RESOURCES)
+    solver.from_string(script)
+    answer = solver.check()
+    spent = solver.statistics().get_key_value("rlimit count")
+    if answer != z3.sat:
+        return None if answer == z3.unsat else {}, spent
+    model = solver.model()
+    values = {entry.name(): model[entry] for entry in model.decls()}
+    return {name: value.as_fraction() for name, value in values.items() if z3.is_rational_value(value)}, spent

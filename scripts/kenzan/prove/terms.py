@@ -4,7 +4,7 @@ SymPy does the ring arithmetic. Every other operation is an inert head, so that 
 each rewrite is ours, and is made only after its condition is proved.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cmp_to_key, lru_cache
 from itertools import islice, product
 from typing import Any
@@ -29,6 +29,11 @@ class Stuck(Exception):
 
 class Term(sp.Expr):  # type: ignore[misc]
     is_number = False
+
+    @sp.cacheit  # type: ignore[untyped-decorator]
+    def __new__(cls, *args: Expr) -> Expr:
+        """Equal terms are mostly the same object, which makes comparing them immediate."""
+        return super().__new__(cls, *args)
 
     def _eval_is_commutative(self) -> bool:
         return all(arg.is_commutative for arg in self.args if isinstance(arg, sp.Expr))
@@ -93,6 +98,7 @@ def close(head: Any, variable: Expr, body: Expr, domain: Expr, condition: Expr =
     return head(subst(body, variable, name), subst(condition, variable, name), domain, name)
 
 
+@lru_cache(maxsize=50_000)
 def subst(expr: Expr, variable: Expr, value: Expr) -> Expr:
     """Free variables are never named like bound ones, so nothing is captured."""
     if variable not in free(expr):
@@ -122,7 +128,8 @@ def terms(expr: Expr) -> tuple[Expr, ...]:
     return () if expr is ZERO else tuple(sp.Add.make_args(expr))
 
 
-def factors(monomial: Expr) -> tuple[Expr, dict[Expr, int], tuple[Expr, ...]]:
+@lru_cache(maxsize=50_000)
+def factors(monomial: Expr) -> tuple[Expr, Mapping[Expr, int], tuple[Expr, ...]]:
     """The rational coefficient, the commuting bases with their exponents, and the word of matrices."""
     coefficient, powers, word = ONE, {}, list[Expr]()
     for factor in sp.Mul.make_args(monomial):
@@ -149,7 +156,8 @@ def separate(monomial: Expr, varies: Callable[[Expr], bool]) -> tuple[Expr, Expr
     return sp.Mul(*constant), sp.Mul(*rest)
 
 
-def collect(expr: Expr, variable: Expr) -> dict[Expr, Expr]:
+@lru_cache(maxsize=50_000)
+def collect(expr: Expr, variable: Expr) -> Mapping[Expr, Expr]:
     """The parts of the terms that depend on a variable, each with its whole coefficient."""
     found: dict[Expr, Expr] = {}
     for term in terms(expr):
@@ -165,6 +173,7 @@ def degrees(expr: Expr, variable: Expr) -> dict[int, Expr] | None:
     return found if [variable**degree for degree in found] == list(groups) else None
 
 
+@lru_cache(maxsize=50_000)
 def linear_in(expr: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
     """a and b such that the expression is a * atom + b."""
     slope = sp.Add(*(term / atom for term in terms(expr) if factors(term)[1].get(atom) == 1))
