@@ -10,7 +10,7 @@ from itertools import islice
 
 from kenzan.audit import slips
 from kenzan.audit.atoms import MOMENTS, is_quantity, operations, parts, quantities
-from kenzan.audit.derive import Derivation, State
+from kenzan.audit.derive import Derivation, State, is_near
 from kenzan.audit.kinds import Kinds
 from kenzan.audit.notation import UNSTATED
 from kenzan.audit.notes import Link
@@ -20,11 +20,11 @@ from kenzan.audit.trial import Trial, mostly_fails
 from kenzan.audit.wording import conditions, premises_of, resting_on
 from kenzan.judge import refuted
 from kenzan.refute.evaluate import Budget
-from kenzan.tree import ONE, ZERO, Node, substitute, var
+from kenzan.tree import ONE, ZERO, Node, apply, bind, rel, substitute, var
 from kenzan.verdict import Outcome
 
 # In a small equation some edit always helps, so each kind of evidence needs a size, in nodes.
-SMALLEST, SMALLEST_OPENING, SMALLEST_UNEVEN = 14, 20, 40
+SMALLEST, SMALLEST_OPENING = 14, 20
 MOST_EDITS, MOST_UNSETTLED = 150, 3
 WORK, POSING = 250_000, 10  # nodes evaluated, and what it costs to pose a claim for each of its nodes
 GENEROUS = ("positive", "fractions", "whole")
@@ -50,7 +50,7 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
 def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> Outcome | None:
     link, kinds, budget = derivation.link, derivation.kinds, Budget(WORK)
     for state in suspects(derivation, premises):
-        closed = _is_closed(state, derivation) and len(derivation.unsettled) <= MOST_UNSETTLED
+        closed = _is_closed(state, derivation)
         repairs = islice(_repairs(state, link, premises, kinds), MOST_EDITS)
         if closed or any(_holds(claim, kinds, _cheapest(claim, kinds), budget) for claim in repairs if budget.left > 0):
             return None if _is_excused(derivation, state) else _refutation(state, kinds)
@@ -70,11 +70,11 @@ def _is_indefinite(claim: Node) -> bool:
 def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:
     """Whether the premise is beyond doubt the one that the author had in mind."""
     if not rule.premise:
-        return True
+        return rule.pattern.op == "call"
     if rule.solved or (link.first and rule.premise.offset > link.around[1]):
         return False
     if rule.premise.head == link.head:  # one derivation goes on from the latest display, and only from there
-        return not any(
+        return not link.one_case and not any(
             rule.premise.offset < other.offset < link.chain and other.head == link.head for other in premises
         )
     # N(x | m, s) and N(x | m, \lambda) may be two functions.
@@ -84,26 +84,40 @@ def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:
 
 
 def _is_closed(state: State, derivation: Derivation) -> bool:
-    """Both sides are explicit formulas in the same quantities, and the row is no premise."""
-    claim = state.claim
+    """Both sides are explicit formulas in the same quantities, the row is no premise, and nothing is left untried."""
+    claim, link, kinds = state.claim, derivation.link, derivation.kinds
     undefined = any(part.op == "call" and not is_quantity(part) for part in parts(claim))
-    if state.imbalance or undefined or operations(claim) & {*MOMENTS, "density"} or derivation.link.other:
+    if state.one_sided - {*kinds.indices} or undefined or operations(claim) & {*MOMENTS, "density"} or link.other:
         return False
-    return not derivation.link.first or bool(state.used and not any(rule.premise for rule in state.used))
+    untried = [other for other in derivation.unsettled if all(is_near(link, each) for each in premises_of(other))]
+    unfolded = bool(state.used) and all(rule.pattern.op == "call" for rule in state.used)
+    # A matrix has too many properties that go without saying.
+    if len(untried) > MOST_UNSETTLED or (quantities(claim) & {*kinds.arrays} and not unfolded):
+        return False
+    labels = {label for premise in premises_of(state) for label in premise.labels}
+    as_announced = _continues(state, link) and bool(link.mentioned) and {*link.mentioned} <= labels
+    return not link.first or as_announced or (unfolded and link.left is not None and link.left.op != "call")
+
+
+def _continues(state: State, link: Link) -> bool:
+    return any(premise.head == link.head for premise in premises_of(state))
 
 
 def _repairs(state: State, link: Link, premises: tuple[Link, ...], kinds: Kinds) -> Iterator[Node]:
     claim, strays = state.claim, _strays(state, kinds)
-    continues = any(premise.head == link.head for premise in premises_of(state))
-    unfolds = all(rule.pattern.op == "call" for rule in state.used) and (
-        state.used or not quantities(claim) & {*kinds.arrays}
+    unfolds = (
+        all(rule.pattern.op == "call" for rule in state.used) if state.used else not quantities(claim) & {*kinds.arrays}
     )
-    if link.first and not (continues or unfolds):
-        return  # most likely a new premise
-    defined = {side.name for premise in premises for side in (premise.left, premise.right) if side}
-    for stray in sorted(strays) if not strays & defined else ():
-        yield from slips.renamings(claim, stray, kinds.arrays)
-    if not state.imbalance or (len(strays) == 1 and claim.size >= SMALLEST_UNEVEN):
+    derived = not link.first or unfolds or _continues(state, link)  # or else it is most likely a new premise
+    sides = [
+        side for premise in premises if premise.chain != link.chain for side in (premise.left, premise.right) if side
+    ]
+    for stray in sorted(strays):
+        unheard_of = not any(stray in quantities(side) for side in sides)
+        if unheard_of or (derived and not strays & {side.name for side in sides}):
+            yield from slips.renamings(claim, stray, kinds.arrays)
+        yield from slips.rebindings(claim, stray) if derived else ()
+    if derived and not state.imbalance:
         yield from slips.edits(claim)
 
 
@@ -133,7 +147,22 @@ def _is_excused(derivation: Derivation, state: State) -> bool:
         for name in sorted(claim.free)
         if any(part.op in ("pow", "gamma") and ONE - var(name) in parts(part.args[-1]) for part in parts(claim))
     )
-    return any(binary) or budget.left <= 0
+    totals = (_holds(each, kinds, _cheapest(each, kinds), budget) for each in _with_totals(claim))
+    return any(binary) or any(totals) or budget.left <= 0
+
+
+def _with_totals(claim: Node) -> Iterator[Node]:
+    """The claim where a family adds up to one, to zero, or to one of its letters, as counts add up to n."""
+    sums = [part for part in parts(claim) if part.op == "sum" and part.domain.op == "range"]
+    totals = {
+        element.name: bind("sum", total.name, element, total.domain)
+        for total in sums
+        for element in parts(total.body)
+        if element.op == "call" and element.args == (var(total.name),)
+    }
+    for total in totals.values():
+        yield from (apply("and", claim, rel(total, "=", value)) for value in (0, 1))
+        yield from (substitute(claim, {name: total}) for name in sorted(claim.free - total.free))
 
 
 def _refutation(state: State, kinds: Kinds) -> Outcome | None:

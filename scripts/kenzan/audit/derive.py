@@ -71,7 +71,8 @@ def may_use(link: Link, premise: Link) -> bool:
         return link.first and premise.offset < link.offset and not premise.announced
     if premise.offset < link.offset:
         return True
-    return premise.left is not None and premise.first and premise.left.op in (*ATOMS, "pow") and not link.announced
+    defines = premise.left is not None and premise.first and premise.left.op in (*ATOMS, "pow")
+    return defines and premise.offset < link.reach and not link.announced
 
 
 def _sides(link: Link) -> tuple[Node, str, Node]:

@@ -25,6 +25,7 @@ from kenzan.verdict import Fault
 LABEL = re.compile(r"\\(?:label|tag)\*?\{([^{}]*)\}")
 REFERENCE = re.compile(r"\\(?:eq)?ref\{([^{}]*)\}|[(（]([\d.']+)[)）]")
 THEOREM = re.compile(r"^\W*(?:Theorem|定理|命題)\b.*?^\W*(?:Proof|証明)\b", re.S | re.M)
+CASE = re.compile(r"\b(?:if|case|when|otherwise|assum\w+|suppose)\b|のとき|の時|場合|なら|仮定", re.I)
 RUN_TOGETHER = re.compile(r"(?:Var|Cov|Tr|tr|det|log|ln|exp|Pr|KL|Gam|Beta|Bern|Bin|Dir|Poi)$")
 UPRIGHT = {**WORDS, **{word: rf"\mathrm{{{word}}}" for word in ("Var", "Cov", "tr", "erf")}}
 EQUALS = ("=", ":=", "=:", r"\equiv")
@@ -50,6 +51,8 @@ class Link:
     cited: tuple[str, ...] = ()  # over the sign
     mentioned: tuple[str, ...] = ()  # in the prose that leads to the display
     around: tuple[int, int] = (0, 0)  # from the display before to the display after
+    reach: int = 0  # where the displays end that may still explain its names
+    one_case: bool = False  # the prose that leads to the display sets a case apart
     announced: bool = False  # in the statement of a theorem, ahead of its proof
 
     @property
@@ -206,5 +209,7 @@ def _placed(link: Link, text: str, displays: list[Math], starts: list[int], theo
         labels=tuple(LABEL.findall(display.tex)),
         mentioned=_references(text[before : display.start]),
         around=(before, displays[at + 1].start if at + 1 < len(displays) else len(text)),
+        reach=displays[at + 2].end if at + 2 < len(displays) else len(text),
+        one_case=bool(CASE.search(text, before, display.start)),
         announced=announced,
     )

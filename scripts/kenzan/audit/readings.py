@@ -149,6 +149,11 @@ def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
     givens = [given for subject in numbers for given in ranges.givens(subject)]
     givens += [rel(var(letter), "=", size) for letter, size in fixed.items()]
     givens += _stated(kinds, numbers, origins)
+    # An index that is free in one place and summed over in another stays inside the range.
+    summed = (
+        part for part in parts(claim) if part.op == "sum" and part.name in claim.free and part.domain.op == "range"
+    )
+    givens += [rel(var(part.name), r"\le", part.domain.args[1]) for part in summed if part.domain.args[1].op == "var"]
     return Problem(relation, tuple(dict.fromkeys([*givens, *outcomes.givens, *constraints])), tuple(declared.values()))
 
 

@@ -42,20 +42,28 @@ def _inside(node: Node, shared: set[Node], letters: list[Node]) -> Iterator[Node
 
 
 def _here(node: Node, letters: list[Node]) -> Iterator[Node]:
+    """Never a whole term or a long factor: that it is 0 or 1 is just what prose would say."""
     if node.op in ("add", "mul"):
         for at, arg in enumerate(node.args):
             rest = [*node.args[:at], *node.args[at + 1 :]]
             yield from [joined("add", [*rest, -arg])] * (node.op == "add")
-            yield joined(node.op, rest)
+            yield from [joined(node.op, rest)] * (arg.op == "num" or (node.op == "mul" and arg.size < 4))
         yield from [-node] * (node.op == "mul")
     elif node.op == "div":
         yield from (node.args[1] / node.body, -node)
     elif node.op in ("pow", "exp", "log", "transpose"):
         yield node.body
     elif node.op == "num":
-        yield from (num(node.value + 1), num(node.value - 1))
+        yield from (num(value) for value in (node.value + 1, node.value - 1) if value)
     elif is_quantity(node):
         yield from (node**TWO, node**-ONE, node + 1, apply("transpose", node))
         yield from (letter for letter in letters if letter != node)
-    elif node.op in ("sum", "int"):
-        yield from (bind(node.op, name, node.body, node.domain, node.condition) for name in sorted(node.body.free))
+
+
+def rebindings(node: Node, letter: str) -> Iterator[Node]:
+    """The formula with one of its sums or integrals running over the letter."""
+    if node.op in ("sum", "prod", "int") and letter in node.body.free - {node.name}:
+        yield bind(node.op, letter, node.body, node.domain, node.condition)
+    for at, arg in enumerate(node.args):
+        for edited in rebindings(arg, letter):
+            yield Node(node.op, (*node.args[:at], edited, *node.args[at + 1 :]), node.name)

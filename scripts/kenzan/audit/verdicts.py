@@ -9,7 +9,7 @@ from kenzan.read.spelling import ORDERINGS
 from kenzan.verdict import Outcome, Verdict
 
 # How many states are tried, and how many nodes evaluated. A chain's first relation is mostly a premise.
-OPENING, CONTINUING, BEFORE_ALARM = (5, 60_000), (20, 150_000), (40, 150_000)
+OPENING, CONTINUING, BEFORE_ALARM = (5, 40_000), (20, 120_000), (30, 100_000)
 PREMISE = Outcome(Verdict.ASSUMED, "著者の前提（定義、仮定、引用した結果）として扱いました。検算はしていません。")
 UNEVALUABLE = Outcome(Verdict.UNKNOWN, "この関係は計算では確かめられません。")
 UNSETTLED = Outcome(
