@@ -8,7 +8,7 @@ from kenzan.read.names import Name, read_name, whole_name
 from kenzan.read.operators import natural_domain, take_body
 from kenzan.read.parser import Factor, Parser, product
 from kenzan.read.statements import read_set, read_statement, sides
-from kenzan.read.tokens import Token, Tokens, spell, split
+from kenzan.read.tokens import Token, Tokens, descend, spell, split
 from kenzan.tree import ONE, REALS, TRUE, Node, apply, bind, joined, num, rel, substitute, var
 from kenzan.verdict import Fault
 
@@ -186,7 +186,9 @@ def evaluated(parser: Parser, body: Tokens, mark: Token) -> Node:
     below, above = parser.scripts()
     operands, _ = sides(below)
     name = whole_name(operands[0]) if len(operands) == 2 else None
-    letter = name.text() if name else parser.integrated[-1] if parser.integrated else None
+    letters = {token.text for tokens in descend(body) for token in tokens}
+    integrated = [letter for letter in parser.integrated if letter in letters] or parser.integrated
+    letter = name.text() if name else integrated[-1] if integrated else None
     free = parser.read(body).free if letter is None else ()
     letter = letter or (next(iter(free)) if len(free) == 1 else None)
     if letter is None or not (above or name):

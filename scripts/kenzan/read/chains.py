@@ -1,5 +1,6 @@
 """Join the rows of a page's displays into chains, and take the notes off their ends."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from kenzan.verdict import Fault
 OPERATORS = {"+", "-", r"\times", r"\cdot", "/", r"\pm"}
 PUNCTUATION = {",", ".", ";"}
 CONDITION_WORDS = {"if", "for", "for all", "when", "ただし", "但し"}
+NUMBER = re.compile(r"[(（](\d[\d.]*'*|\\cdot|\\star|[A-Z※])[)）]|([①-⑳※☆★])")
 JOINING_WORDS = {"and", "with", "where", "and thus", "および"}
 
 
@@ -124,6 +126,7 @@ def _take_notes(line: Tokens) -> Row:
             row.tags.append(token.inside[0].text)
         else:
             row.tokens.append(token)
+    _take_number(row)
     for index, token in enumerate(row.tokens):
         if token.text == r"\because":
             bracketed = bool(index) and _ink(row.tokens[:index] + [token])[-2:][0].text == "("  # noqa: RUF005
@@ -138,6 +141,18 @@ def _take_notes(line: Tokens) -> Row:
     if (hint := _take_conditions(row.because, found)) and found:
         row.because, row.conditions = hint, row.conditions + found
     return row
+
+
+def _take_number(row: Row) -> None:
+    """`\\cdots (1)` at the end of a row is its number, as on a blackboard. In `n (n-1) \\cdots (1)` it is not."""
+    dots = [index for index, token in enumerate(row.tokens) if token.text == r"\dots"]
+    number = NUMBER.fullmatch("".join(token.text for token in _ink(row.tokens[dots[-1] + 1 :]))) if dots else None
+    if number:
+        start = min(index for index in dots if all(t.text == r"\dots" for t in _ink(row.tokens[index : dots[-1]])))
+        before = row.tokens[start - 1].text if start else "+"
+        if before not in OPERATORS and not (before == ")" and number[1] == "1"):
+            row.tags.append(number[1] or number[2])
+            del row.tokens[start:]
 
 
 def _trimmed(tokens: list[Token]) -> list[Token]:

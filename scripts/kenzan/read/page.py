@@ -20,6 +20,7 @@ from kenzan.tree import TRUE
 from kenzan.verdict import Fault
 
 DEEPEST_USE = 100
+CYCLE = "`uses:` が循環しています"
 DEFINES = (":=", r"\coloneq", r"\triangleq", "≔", "：＝", "def}")
 
 
@@ -79,13 +80,16 @@ class Library:
         path = used_path(page.source, entry)
         if path in self.reading or len(self.reading) > DEEPEST_USE:
             cycle = " → ".join(each.name for each in [*self.reading[-DEEPEST_USE:], path])
-            raise Fault(entry.offset, f"`uses:` が循環しています（{cycle}）。どちらか一方の参照を外してください。")
+            raise Fault(entry.offset, f"{CYCLE}（{cycle}）。どちらか一方の参照を外してください。")
         if path.suffix.lower() not in (".md", ".ipynb") or not path.is_file():
             raise Fault(
                 entry.offset, f"`uses:` のページ `{entry.text}` がありません。このページからの相対パスで書きます。"
             )
         used = self.page(path)
         if not used.sound_scope:
+            cycles = [step.fault.message for step in used.steps if step.fault and CYCLE in step.fault.message]
+            if cycles:
+                raise Fault(entry.offset, cycles[0])
             raise Fault(entry.offset, f"`{entry.text}` の前提か `uses:` を読めません。先にそのページを直してください。")
         page.uses += [each for each in (*used.uses, used) if each not in page.uses]
         page.scope.adopt(used.scope)

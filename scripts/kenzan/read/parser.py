@@ -260,8 +260,11 @@ def _binomial(parser: Parser) -> Node:
     return gamma(parser.read(above) + 1) / joined("mul", parser.within(below).without_dots("prod", factorials))
 
 
-def _combinations(parser: Parser) -> Node | None:
-    """`{}_nC_k`, and `{}_nP_k` for permutations."""
+def _left_script(parser: Parser) -> Node | None:
+    """`{}^t A` for a transpose, `{}_nC_k`, and `{}_nP_k` for permutations."""
+    if parser.peek(1).text == "^":
+        parser.at += 2
+        return apply("transpose", parser.atom())
     letter = parser.peek(2).text.removeprefix(r"\mathrm").strip("{}")
     if (parser.peek(1).text, parser.peek(3).text) != ("_", "_") or letter not in ("C", "P"):
         return None
@@ -277,7 +280,7 @@ ARITHMETIC: dict[str, Form] = {
     r"\binom": _binomial,
     r"\dots": lambda parser: Node("dots", map(parser.read, parser.take().parts)),
     r"\sqrt": _square_root,
-    "{}": _combinations,
+    "{}": _left_script,
     r"\lvert \rvert": _command("abs"),
     r"\lVert \rVert": _command("norm"),
     r"\lfloor \rfloor": _command("floor"),

@@ -85,6 +85,10 @@ class Tidier:
                 stream.optional()
         if text == r"\not" and stream.peek() in ("=", r"\in"):
             return replace(token, text={"=": r"\ne", r"\in": r"\notin"}[self._next().text])
+        if text == "." and [part.text for part in stream.stack[-2:]] == [".", "."]:
+            end = stream.stack[-2].end
+            del stream.stack[-2:]
+            return Token(r"\dots", token.offset, end)
         if text == ":" and stream.accept("="):
             return replace(token, text=":=")
         if text in "¥￥":
@@ -109,7 +113,8 @@ class Tidier:
     def _splice(self, start: Token, raw: list[Token]) -> None:
         """Braces are invisible, so they group nothing: `2{a+b}` shows as 2a + b."""
         inner = tidy(raw[1:-1] if raw[0].text == "{" else raw, self.depth)
-        if not inner and self.stream.peek() == "_":
+        ahead = "".join(token.text for token in self.stream.stack[:-8:-1] if token.text not in ("{", "}", r"\mathrm"))
+        if not inner and ahead.lstrip().startswith(("_", "^t")):
             inner = [replace(start, text="{}")]
         self._stretch(inner, start, raw[-1].end)
 

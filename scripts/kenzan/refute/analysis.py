@@ -2,7 +2,7 @@
 
 import math
 
-from flint import arb, ctx, fmpq
+from flint import arb, arb_mat, ctx, fmpq
 
 from kenzan.refute.numbers import Diverges, Inconclusive, Undefined, Value, blurred, precision, radius, size
 from kenzan.refute.quadrature import Function, pieces, unfolding
@@ -80,6 +80,17 @@ def derivative(f: Function, point: Value) -> Value:
     if bend > size(fine) + size(here) + 1e-3 and not noisy:
         raise Diverges  # a corner
     return blurred(fine, 4 * size(fine - coarse) + (0 if noisy else bend * bend))
+
+
+def gradient(f: Function, point: arb_mat) -> arb_mat:
+    """The derivative of a number by each entry, laid out like the point."""
+    shape, count = (point.nrows(), point.ncols()), point.nrows() * point.ncols()
+
+    def slope(place: int) -> Value:
+        unit = arb_mat(*shape, [int(other == place) for other in range(count)])
+        return derivative(lambda step: f(point + unit * arb(step)), fmpq(0))
+
+    return arb_mat(*shape, [slope(place) for place in range(count)])
 
 
 def supremum(f: Function, low: Value | None, high: Value | None, marks: list[Value]) -> Value:

@@ -241,7 +241,8 @@ class Evaluator:
         elif node.domain.op == "interval" or any(map(infinite, node.domain.args)):
             raise Inconclusive
         elif not (found := [direction * body(x) for x, _ in self._points(node, at)]):
-            raise Undefined
+            # The supremum of an undefined function is taken to be finite, so such a model is not one of the page's.
+            raise Inconclusive if node.condition.args and node.body.has("call") else Undefined
         best = found[0]
         for other in found[1:]:
             best = POINTWISE["max"](best, other)
@@ -261,7 +262,9 @@ class Evaluator:
             raise Inconclusive from None
 
     def _diff(self, node: Node, at: Locals) -> Value:
-        return analysis.derivative(lambda x: self.value(node.body, {**at, node.name: x}), self.value(node.domain, at))
+        point = self.value(node.domain, at)
+        slope = analysis.gradient if isinstance(point, arb_mat) else analysis.derivative
+        return slope(lambda x: self.value(node.body, {**at, node.name: x}), point)
 
     def _order(self, node: Node, at: Locals) -> Value:
         raise Inconclusive
