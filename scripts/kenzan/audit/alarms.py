@@ -4,6 +4,7 @@ Sides that differ are no evidence: the row may be a condition, a special case, o
 sides that speak of the same quantities and leave no room for that, or one small edit that makes the row true.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -12,13 +13,14 @@ from kenzan.audit import slips
 from kenzan.audit.atoms import MOMENTS, is_quantity, operations, parts, quantities
 from kenzan.audit.derive import Derivation, State, is_near
 from kenzan.audit.kinds import Kinds
-from kenzan.audit.notation import UNSTATED
+from kenzan.audit.lenient import UNSTATED
 from kenzan.audit.notes import Link
 from kenzan.audit.readings import Reading, pose, readings
-from kenzan.audit.rules import Rule
+from kenzan.audit.rules import Rule, key
 from kenzan.audit.trial import Trial, mostly_fails
 from kenzan.audit.wording import conditions, premises_of, resting_on
 from kenzan.judge import refuted
+from kenzan.read.operators import SOME_COUNT
 from kenzan.refute.evaluate import Budget
 from kenzan.tree import ONE, ZERO, Node, apply, bind, rel, substitute, var
 from kenzan.verdict import Outcome
@@ -27,19 +29,23 @@ from kenzan.verdict import Outcome
 SMALLEST, SMALLEST_OPENING = 14, 20
 MOST_EDITS, MOST_UNSETTLED = 150, 3
 WORK, POSING = 250_000, 10  # nodes evaluated, and what it costs to pose a claim for each of its nodes
+ACCENTS = (r"\bar", r"\hat", r"\tilde")
+CONSTANT = re.compile(r"[Cc]onst|^C$")
 GENEROUS = ("positive", "fractions", "whole")
 
 
 def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
     """The false states that could be evidence, the most direct first."""
     link, kinds = derivation.link, derivation.kinds
-    if link.sign != "=" or any(map(_is_indefinite, derivation.seen)):
+    if link.sign != "=" or not (link.left and link.right) or _is_loose(rel(link.left, "=", link.right)):
         return []
     found = [
         state
         for state in derivation.failed
-        if not state.constraints
+        if state.direct
+        and not state.constraints
         and len(_strays(state, kinds)) <= 2
+        and SOME_COUNT not in state.one_sided
         and state.claim.size >= (SMALLEST_OPENING if link.first else SMALLEST)
         and set(link.cited) <= {label for premise in premises_of(state) for label in premise.labels}
         and all(_is_settled(rule, link, premises) for rule in state.used)
@@ -62,16 +68,25 @@ def _strays(state: State, kinds: Kinds) -> frozenset[str]:
     return state.one_sided - {*kinds.indices} if state.one_sided - {*kinds.indices} else state.one_sided
 
 
-def _is_indefinite(claim: Node) -> bool:
-    """An antiderivative, which the sides determine only up to a constant."""
-    return any(part.op == "int" and part.domain == UNSTATED and part.name in claim.free for part in parts(claim))
+def _is_loose(claim: Node) -> bool:
+    """Whether `=` may hold only up to a constant or to rounding, or for an imaginary i."""
+    nodes = parts(claim)
+    indefinite = any(part.op == "int" and part.domain == UNSTATED and part.name in claim.free for part in nodes)
+    constant = any(CONSTANT.search(term.name) for side in claim.args if side.op == "add" for term in side.args)
+    rounded = any(part.op == "num" and part.value.denominator > 1 for part in nodes)
+    imaginary = "i" in claim.free and not any(is_quantity(part) and part.args and "i" in part.free for part in nodes)
+    return indefinite or constant or rounded or imaginary
 
 
 def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:
     """Whether the premise is beyond doubt the one that the author had in mind."""
     if not rule.premise:
         return rule.pattern.op == "call"
-    if rule.solved or (link.first and rule.premise.offset > link.around[1]):
+    if (
+        rule.solved
+        or rule.pattern not in (rule.premise.head, rule.premise.left)
+        or (link.first and rule.premise.offset > link.around[1])
+    ):
         return False
     if rule.premise.head == link.head:  # one derivation goes on from the latest display, and only from there
         return not link.one_case and not any(
@@ -89,10 +104,17 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
     undefined = any(part.op == "call" and not is_quantity(part) for part in parts(claim))
     if state.one_sided - {*kinds.indices} or undefined or operations(claim) & {*MOMENTS, "density"} or link.other:
         return False
-    untried = [other for other in derivation.unsettled if all(is_near(link, each) for each in premises_of(other))]
+    # A mean or an estimate that the page never writes out has properties that cannot be seen.
+    derived = (part for part in parts(claim) if is_quantity(part) and part.name.startswith(ACCENTS))
+    if any(not any(rule.defines for rule in derivation.rules.get(key(part), ())) for part in derived):
+        return False
+    further = [other for other in derivation.unsettled if other.used[: len(state.used)] == state.used]
+    untried = [other for other in further if all(is_near(link, each) for each in premises_of(other))]
     unfolded = bool(state.used) and all(rule.pattern.op == "call" for rule in state.used)
     # A matrix has too many properties that go without saying.
-    if len(untried) > MOST_UNSETTLED or (quantities(claim) & {*kinds.arrays} and not unfolded):
+    if len(untried) > MOST_UNSETTLED or (
+        (quantities(claim) & {*kinds.arrays} or "matrix" in operations(claim)) and not unfolded
+    ):
         return False
     labels = {label for premise in premises_of(state) for label in premise.labels}
     as_announced = _continues(state, link) and bool(link.mentioned) and {*link.mentioned} <= labels
@@ -135,11 +157,13 @@ def _is_excused(derivation: Derivation, state: State) -> bool:
     """Whether the row holds under something that an author may well leave unsaid."""
     kinds, claim, budget = derivation.kinds, state.claim, Budget(2 * WORK)
     moments, arrays = bool(operations(claim) & {*MOMENTS}), bool(quantities(claim) & {*kinds.arrays})
-    generous = (*GENEROUS, *["constants"] * moments, *["symmetric", "numbers"] * arrays)
+    generous = (*GENEROUS, *["symmetric", "numbers"] * arrays)
     if operations(claim) & {"transpose"}:
         generous = tuple(word for word in generous if word != "numbers")
     ways = [replace(way, generous=word) for way in readings(claim, kinds) if not way.sizing for word in generous]
-    ways += [Reading(any_measure=True, independent=True, generous=word) for word in generous if moments]
+    ways += [
+        Reading(True, independent=True, constants=fewest, generous="positive") for fewest in (False, True) if moments
+    ]
     if any(_holds(claim, kinds, way, budget) for way in ways):
         return True
     binary = (  # as the x of p^x (1 - p)^{1-x}
@@ -167,7 +191,9 @@ def _with_totals(claim: Node) -> Iterator[Node]:
 
 def _refutation(state: State, kinds: Kinds) -> Outcome | None:
     """The counterexample comes from the most literal reading."""
-    ways = [way for way in readings(state.claim, kinds) if not (way.sizing or way.independent or way.joint)]
+    ways = [
+        way for way in readings(state.claim, kinds) if not (way.sizing or way.independent or way.joint or way.constants)
+    ]
     problem = pose(state.claim, kinds, ways[-1])
     if not problem or not mostly_fails(problem, Budget(WORK), 4):
         return None

@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 
 from kenzan.audit.atoms import bound_names, is_quantity, letter_of, parts, transform
 from kenzan.audit.kinds import Kinds
-from kenzan.audit.notation import UNSTATED, function
+from kenzan.audit.lenient import UNSTATED, function
 from kenzan.audit.ranges import Ranges
 from kenzan.latex import latex
 from kenzan.read.claims import Unevaluable
 from kenzan.read.operators import SOME_COUNT
-from kenzan.tree import INFINITY, ONE, REALS, ZERO, Node, bind, infinite, substitute, var
+from kenzan.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, substitute, var
 
+SIZE_LETTERS = ("n", "N", "D", "d", "p", "k", "K", "m", "M", "v")
 SUMMING = ("sum", "prod", "int")
 
 
@@ -22,13 +23,17 @@ def with_ranges(claim: Node, kinds: Kinds) -> Node:
     """A range that is left out is the one that the step, or else the page, writes for the same letter."""
     written = {part.name: part.domain for part in parts(claim) if part.op in SUMMING and not _is_unstated(part)}
     subscripts = {name for part in parts(claim) if part.op == "call" and is_quantity(part) for name in part.free}
+    counts = [
+        letter for letter in SIZE_LETTERS[:2] if letter in claim.free and letter not in kinds.indices + kinds.arrays
+    ]
 
     def ranged(node: Node) -> Node:
         if not _is_unstated(node):
             return node
         domain = written.get(node.name) or (dict(kinds.ranges).get(node.name) if node.op != "int" else None)
         if not domain or ((domain.op == "interval") != (node.op == "int") and domain.op != "set"):
-            domain = node.domain if node.name in subscripts else UNSTATED
+            counted = apply("range", ONE, var(counts[0])) if len(counts) == 1 else node.domain
+            domain = counted if node.name in subscripts else UNSTATED
         return bind(node.op, node.name, node.body, domain, node.condition)
 
     return transform(claim, ranged)

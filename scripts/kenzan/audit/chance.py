@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kenzan.audit.atoms import MOMENTS, bound_names, is_capital, is_quantity, parts, quantities, signature, transform
 from kenzan.audit.kinds import Kinds
-from kenzan.audit.notation import UNSTATED, function
+from kenzan.audit.lenient import UNSTATED, function
 from kenzan.problem import Declaration
 from kenzan.read.claims import Unevaluable
 from kenzan.scope import OUTCOME, PROBABILITY, SAMPLE_SPACE

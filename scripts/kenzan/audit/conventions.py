@@ -6,11 +6,12 @@ from functools import cache
 from pathlib import Path
 
 from kenzan.audit.atoms import parts
-from kenzan.audit.notation import function
+from kenzan.audit.lenient import function
 from kenzan.audit.notes import read_notes
 from kenzan.audit.rules import Rule
+from kenzan.read.operators import SOME_COUNT
 from kenzan.read.source import from_text
-from kenzan.tree import ONE, Node, bind, var
+from kenzan.tree import ONE, Node, bind, substitute, var
 
 GAMMA = "Gam Gamma Ga"
 # Title, spellings, arguments, density. A name with two rows has two conventions, and either may be meant.
@@ -53,4 +54,5 @@ def sample_means(claim: Node) -> Iterator[Rule]:
             name = rf"\bar{{{element.name.removesuffix('_{#}')}}}"
             if name in claim.free:
                 mean = bind("sum", total.name, element, total.domain) / total.domain.args[1]
+                mean = substitute(mean, {SOME_COUNT: var("n")}) if "n" in claim.free else mean
                 yield Rule(var(name), mean, title=f"${name}$ が標本平均であること")

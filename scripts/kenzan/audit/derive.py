@@ -11,6 +11,7 @@ from kenzan.audit.kinds import Kinds
 from kenzan.audit.notes import Link
 from kenzan.audit.readings import Reading, pose, readings
 from kenzan.audit.rules import ATOMS, Rule, key, rules_of
+from kenzan.audit.sizes import has_gradient
 from kenzan.audit.trial import Trial
 from kenzan.problem import Problem
 from kenzan.prove.prover import attempt
@@ -30,6 +31,7 @@ class State:
     claim: Node
     used: tuple[Rule, ...] = ()
     constraints: tuple[Rule, ...] = ()
+    direct: bool = True  # each substitution took out something that only one side had
 
     @property
     def whole(self) -> Node:
@@ -159,7 +161,8 @@ class Derivation:
                 cost = self._cost(state, rule, present) if rank < RIVALS or not rule.premise else None
                 if cost is not None and (claim := rule.apply(state.claim)) is not state.claim:
                     rivals[rule.pattern] = rank + 1
-                    yield cost + rank / 2, State(claim, (*state.used, rule))
+                    direct = state.direct and _is_one_sided(rule, state)
+                    yield cost + rank / 2, State(claim, (*state.used, rule), direct=direct)
         binding = [rule for rule in self.constraints if quantities(rule.pattern) <= present | {*self.kinds.indices}]
         for rule in binding[:RIVALS] if not self.link.first else ():
             yield 1, State(state.claim, state.used, (rule,))
@@ -170,15 +173,19 @@ class Derivation:
             return None
         if not rule.premise:
             return 0
-        near, sides = is_near(self.link, rule.premise), [rule.pattern in parts(side) for side in state.claim.args]
-        if not rule.variables and not any(sides):
+        if not rule.variables and rule.pattern not in parts(state.claim):
             return None
-        leaves = bool(quantities(rule.pattern) & state.one_sided) or sides[0] != sides[1]
+        near, leaves = is_near(self.link, rule.premise), _is_one_sided(rule, state)
         if rule.pattern.op == "var" and not quantities(rule.value) and not (near and leaves):
             return None  # a value such as `x = 0` holds for one case, and may make any two sides agree
         if rule.solved and not (quantities(rule.value) <= present | set(self.kinds.indices) or (near and leaves)):
             return None
         return (not near) / 2 + rule.solved + 1.5 * (not leaves)
+
+
+def _is_one_sided(rule: Rule, state: State) -> bool:
+    left, right = (rule.pattern in parts(side) for side in state.claim.args)
+    return left != right or bool(quantities(rule.pattern) & state.one_sided)
 
 
 def _has_lone_name(claim: Node) -> bool:
@@ -197,5 +204,6 @@ def _confirmed(state: State, reading: Reading, problem: Problem) -> Confirmation
     sampled = trial.confirms()
     if trial.counterexample or not trial.witnessed:
         return None
-    rules = attempt(problem).rules if not sampled or problem.claim.size <= LARGEST_PROOF else None
+    worthwhile = (not sampled or problem.claim.size <= LARGEST_PROOF) and not has_gradient(problem)
+    rules = attempt(problem).rules if worthwhile else None
     return Confirmation(state, reading, problem, rules, trial.agreeing) if sampled or rules is not None else None

@@ -1,21 +1,17 @@
-"""The parser's forms for a page that declares nothing.
-
-They leave open what only a whole step can settle, in nodes that `readings` takes out again:
-
-mean cov        moments; the name tells the measures apart, and further arguments are what the measure depends on
-density         p(x | y), with one `outcome` or `given` for each argument, named after its variable
-sized           a matrix written with dots, and the `rel` that says at which size it is written out
-"""
+"""The forms of names, densities, matrices with dots and big operators, on a page that declares nothing."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
+from kenzan.audit.lenient import UNSTATED, Lenient, function, usage_in
+from kenzan.audit.moments import MOMENT_FORMS
 from kenzan.audit.usage import SEPARATORS, Usage, is_label
 from kenzan.read.calls import BRACKETS, CONSTANTS, is_differential, take_name
 from kenzan.read.chains import is_relation
 from kenzan.read.grammar import FORMS, OPERATORS
-from kenzan.read.names import Name, is_name, read_name
-from kenzan.read.parser import Factor, Form, Parser
+from kenzan.read.names import Name, is_name, read_name, whole_name
+from kenzan.read.operators import take_body
+from kenzan.read.parser import Factor, Form, Parser, product
 from kenzan.read.statements import nested, sides
 from kenzan.read.tokens import Token, Tokens, descend, spell, split
 from kenzan.scope import Scope
@@ -23,36 +19,10 @@ from kenzan.tree import ONE, ZERO, Node, apply, bind, rel, var
 from kenzan.verdict import Fault
 from kenzan.vocabulary import LETTERS
 
-UNSTATED = Node("set", name=r"\mathcal{D}")  # the range of an integral that has none written
 DENSITY = re.compile(r"(\\mathrm\{)?[pqP]\}?|\\Pr|\\mathrm\{Pr\}|\\mathbb\{P\}")
-MEANS = (r"\mathbb{E}", "E", r"\boldsymbol{E}")
-COVARIANCES = (r"\mathrm{Var}", r"\mathrm{Cov}", "V")
 DOTS = (r"\dots", r"\vdots", r"\ddots")
 BUILT_IN = {**LETTERS, (r"\Psi", 1): LETTERS[r"\psi", 1]}
 ACCENT = re.compile(r"\\(?:hat|tilde)\{(.*)\}")
-
-
-@dataclass
-class Lenient(Parser):
-    """Reads on where there are two ways, and remembers that it did."""
-
-    usage: Usage = field(default_factory=Usage)
-    doubts: list[Token] = field(default_factory=list)
-    narrow: bool = True
-
-    def ambiguous(self, token: Token, *spellings: str) -> bool:
-        self.doubts.append(token)
-        return self.narrow
-
-
-def function(text: str, args: list[Node]) -> Node:
-    """One invisible `{}` for each argument in brackets keeps M, M(t) and M(s, t) apart."""
-    return Node("call", args, text + "{}" * (len(args) - text.count("#"))) if args else var(text)
-
-
-def _usage(parser: Parser) -> Usage:
-    assert isinstance(parser, Lenient)
-    return parser.usage
 
 
 def _phrase(parser: Parser, text: str, tokens: Tokens) -> Node:
@@ -62,7 +32,7 @@ def _phrase(parser: Parser, text: str, tokens: Tokens) -> Node:
 
 
 def _indexed(parser: Parser, name: Name) -> tuple[str, list[Node]]:
-    usage = _usage(parser)
+    usage = usage_in(parser)
     places = [] if name.text() in parser.bound else usage.subscripts(name)
     below = ",".join(spell(place) if is_label(place) else "#" for place in places) if places else None
     indices = [parser.read(place) for place in places if not is_label(place)]
@@ -77,10 +47,10 @@ def _name(parser: Parser) -> Node:
         return var(f"{{d{take_name(parser).text()}}}")
     name = take_name(parser)
     text, indices = _indexed(parser, name)
-    powered = parser.token.text == "^" and _usage(parser).is_power_of_call(name, parser.peek(1))
+    powered = parser.token.text == "^" and usage_in(parser).is_power_of_call(name, parser.peek(1))
     bracket, following = parser.peek(powered), parser.peek(powered + 1)
     built_in = not indices and (text, len(split(bracket.inside, ",")) if bracket.text in BRACKETS else 0) in BUILT_IN
-    if name.text() in parser.bound or not (built_in or _usage(parser).is_call(name, bracket, following) or powered):
+    if name.text() in parser.bound or not (built_in or usage_in(parser).is_call(name, bracket, following) or powered):
         return _constant(parser, name) or function(text, indices)
     power = parser.read(parser.take().inside) if powered else None
     parser.take()
@@ -151,47 +121,11 @@ def _event(parser: Parser) -> Node | None:
     return _call(parser, parser.take().text, [], parser.take())
 
 
-def _moment(parser: Parser) -> Node | None:
-    token, scripted = parser.token, parser.peek(1).text == "_"
-    powered = parser.peek(1 + scripted).text == "^"
-    bracket = parser.peek(1 + scripted + powered)
-    if bracket.text not in BRACKETS or (
-        token.text in "EV" and bracket.text != "[ ]" and token.text in _usage(parser).bare
-    ):
-        return None
-    parser.take()
-    below, above = parser.scripts()
-    body, *conditions = split(parser.take().inside, r"\mid")
-    args = [parser.read(piece) for piece in split(body, ",")]
-    if len(args) > 1 + (token.text not in MEANS):
-        raise Fault(token.offset, f"`{token.text}` の引数が多すぎます。")
-    measure = [*below, *(token for condition in conditions for token in condition)]
-    value = (
-        _mean(parser, args[0], measure) if token.text in MEANS else _under(parser, "cov", [args[0], args[-1]], measure)
-    )
-    return value ** parser.read(above) if above else value
-
-
-def _under(parser: Parser, op: str, args: list[Node], measure: Tokens) -> Node:
-    letters = sorted({token.text for part in descend(measure) for token in part} & parser.bound)
-    return Node(op, [*args, *map(var, letters)], spell(measure))
-
-
-def _mean(parser: Parser, body: Node, measure: Tokens) -> Node:
-    """Under a density that is written out, a mean is its integral."""
-    if len(measure) == 2 and measure[1].text == "( )" and (law := parser.read(measure)).op == "density":
-        outcomes = [slot.body for slot in law.args if slot.op == "outcome"]
-        if all(outcome.op == "var" for outcome in outcomes):
-            body = law * body
-            for outcome in outcomes:
-                body = bind("int", outcome.name, body, UNSTATED)
-            return body
-    return _under(parser, "mean", [body], measure)
-
-
-def _angles(parser: Parser) -> Node:
+def _norm(parser: Parser) -> Node:
     body = parser.read(parser.take().inside)
-    return _mean(parser, body, parser.take().inside if parser.token.text == "_" else ())
+    if spell([parser.token]) == "_{2}":
+        parser.take()
+    return apply("norm", body)
 
 
 def _number(parser: Parser) -> Node | None:
@@ -259,20 +193,52 @@ def _integral(parser: Parser) -> list[Factor] | None:
     return [replace(first, node=opened(first.node, count * unstated)), *rest]
 
 
+def _indexed_operator(parser: Parser) -> list[Factor] | None:
+    """A sum over `j \\ne i` runs over j alone, or over both. One with nothing below runs over the next index."""
+    if parser.peek(1).text not in ("_", "^"):
+        scripts = (token for tokens in descend(parser.tokens[parser.at :]) for token in tokens if token.text == "_")
+        indices = (index for script in scripts for part in script.parts for index in part)
+        if index := next((each for each in indices if each.text in usage_in(parser).indices - parser.bound), None):
+            parser.tokens.insert(parser.at + 1, replace(index, text="_", kind="sign", parts=((index,),)))
+    below, outer = parser.peek(1).inside if parser.peek(1).text == "_" else (), parser.bound
+    other = spell(split(below, r"\ne")[-1])
+    if len(split(below, r"\ne")) == 2 and other not in outer and parser.ambiguous(parser.token):
+        parser.bound |= {other}
+    found = OPERATORS[parser.token.text](parser)
+    parser.bound = outer
+    return found
+
+
+def _gradient(parser: Parser) -> list[Factor]:
+    operator = parser.take()
+    name = whole_name(parser.scripts()[0])
+    if not name:
+        raise Fault(operator.offset, "どの変数で微分するのか分かりません。")
+    body, rest = take_body(parser, name.text())
+    return [Factor(bind("diff", name.text(), product(body), var(name.text())), operator), *rest]
+
+
 LENIENT_FORMS: dict[str, Form] = {
     **{key: form for key, form in FORMS.items() if not DENSITY.fullmatch(key)},
-    **dict.fromkeys((*MEANS, *COVARIANCES), _moment),
+    **MOMENT_FORMS,
     **dict.fromkeys(BRACKETS, _bracket),
     **dict.fromkeys((r"\log", r"\sin", r"\cos"), _elementary),
     r"\Pr": _event,
-    r"\langle \rangle": _angles,
+    r"\lVert \rVert": _norm,
     "name": _name,
     "number": _number,
     "table": _table,
 }
-LENIENT_OPERATORS = {**OPERATORS, **dict.fromkeys((r"\int", r"\iint", r"\iiint"), _integral)}
 
 
-def parser_for(scope: Scope, usage: Usage, where: int) -> Lenient:
+LENIENT_OPERATORS = {
+    **OPERATORS,
+    **dict.fromkeys((r"\int", r"\iint", r"\iiint"), _integral),
+    **dict.fromkeys((r"\sum", r"\prod"), _indexed_operator),
+    r"\nabla": _gradient,
+}
+
+
+def parser_for(scope: Scope, usage: Usage, where: int, integrated: list[str]) -> Lenient:
     scope.ranges.clear()
-    return Lenient(scope, LENIENT_FORMS, LENIENT_OPERATORS, where=where, usage=usage)
+    return Lenient(scope, LENIENT_FORMS, LENIENT_OPERATORS, where=where, integrated=integrated, usage=usage)

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from kenzan.audit.notation import Lenient, parser_for
+from kenzan.audit.habits import primes_transpose, respelled
+from kenzan.audit.lenient import Lenient
+from kenzan.audit.notation import parser_for
 from kenzan.audit.usage import Usage, usage_of
 from kenzan.read.calculus import bars_to_brackets
 from kenzan.read.chains import Chain, add_display, is_relation
-from kenzan.read.names import TRANSPOSES, survey
+from kenzan.read.names import survey
 from kenzan.read.scan import Math, scan
 from kenzan.read.source import Source
-from kenzan.read.spelling import LOGIC, ORDERINGS, WORDS
+from kenzan.read.spelling import LOGIC, ORDERINGS
 from kenzan.read.statements import read_statement, sides
 from kenzan.read.steps import LONGEST_CHAIN
 from kenzan.read.tidy import TOO_DEEP, nest, tidy
@@ -26,8 +28,6 @@ LABEL = re.compile(r"\\(?:label|tag)\*?\{([^{}]*)\}")
 REFERENCE = re.compile(r"\\(?:eq)?ref\{([^{}]*)\}|[(（]([\d.']+)[)）]")
 THEOREM = re.compile(r"^\W*(?:Theorem|定理|命題)\b.*?^\W*(?:Proof|証明)\b", re.S | re.M)
 CASE = re.compile(r"\b(?:if|case|when|otherwise|assum\w+|suppose)\b|のとき|の時|場合|なら|仮定", re.I)
-RUN_TOGETHER = re.compile(r"(?:Var|Cov|Tr|tr|det|log|ln|exp|Pr|KL|Gam|Beta|Bern|Bin|Dir|Poi)$")
-UPRIGHT = {**WORDS, **{word: rf"\mathrm{{{word}}}" for word in ("Var", "Cov", "tr", "erf")}}
 EQUALS = ("=", ":=", "=:", r"\equiv")
 JOINERS = {"and", "or", "with", "where", "for", "if", "for all", "where all", "かつ", "または", "ただし"}
 
@@ -78,11 +78,14 @@ def read_notes(source: Source) -> Notes:
     notes.faults = [each for each in found if isinstance(each, Fault)]
     spans = [Math(line.offset, line.offset, line.offset, line.text, display=False) for line in source.givens]
     spans += [each for each in found if isinstance(each, Math)]
-    pieces = [(tokens, chain.inline) for chain in _chains(notes, spans) for tokens in _statements(chain)]
+    chains = _chains(notes, spans)
+    primes = any(primes_transpose(chain.tokens) for chain in chains)
+    pieces = [(tokens, chain.inline) for chain in chains for tokens in _statements(chain, primes=primes)]
     notes.usage = usage_of([tokens for tokens, _ in pieces])
     survey(scope, [tokens for tokens, inline in pieces if not inline])
+    integrated: list[str] = []
     for tokens, inline in pieces:
-        _read_statement(notes, parser_for(scope, notes.usage, tokens[0].offset), tokens, inline=inline)
+        _read_statement(notes, parser_for(scope, notes.usage, tokens[0].offset, integrated), tokens, inline=inline)
     displays = [span for span in spans if span.display]
     theorems = [match.span() for match in THEOREM.finditer(source.text)]
     starts = [span.start for span in displays]
@@ -104,7 +107,7 @@ def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
     return displayed + inline
 
 
-def _statements(chain: Chain) -> Iterator[Tokens]:
+def _statements(chain: Chain, *, primes: bool) -> Iterator[Tokens]:
     """A chain falls apart at its arrows and joining words."""
     tokens: list[Token] = []
     for row in chain.rows:
@@ -113,36 +116,10 @@ def _statements(chain: Chain) -> Iterator[Tokens]:
         except Fault:
             tokens += [token for token in row.tokens if token.kind != "space" and token.text != "&"]
     cut = [
-        replace(token, text=r"\iff", kind="sign") if token.text in JOINERS else token for token in _respelled(tokens)
+        replace(token, text=r"\iff", kind="sign") if token.text in JOINERS else token
+        for token in respelled(tokens, primes=primes)
     ]
     yield from (piece for piece in split(cut, *LOGIC) if piece)
-
-
-def _respelled(tokens: Tokens) -> list[Token]:
-    """`Var(X)` without its `\\mathrm`, `\\text{tr}`, and `A^T`."""
-    found: list[Token] = []
-    for token in tokens:
-        if token.text == "_" and token.parts and [part.kind for part in token.inside] == ["text"]:
-            label = token.inside[0]
-            token = replace(token, parts=((replace(label, text=rf"\mathrm{{{label.text}}}", kind="name"),),))
-        elif token.kind == "text" and token.text in UPRIGHT:
-            token = replace(token, text=UPRIGHT[token.text], kind="name" if "{" in UPRIGHT[token.text] else "sign")
-        elif token.text == "^" and token.parts and spell(token.inside) in ("T", *TRANSPOSES):
-            token = replace(token, parts=((replace(token.inside[0], text=r"\top", kind="sign"),),))
-        elif token.parts:
-            token = replace(token, parts=tuple(tuple(_respelled(part)) for part in token.parts))
-        if token.kind == "bracket":
-            _join_word(found)
-        found.append(token)
-    return found
-
-
-def _join_word(tokens: list[Token]) -> None:
-    word = RUN_TOGETHER.search("".join(token.text if len(token.text) == 1 else " " for token in tokens[-4:]))
-    if word and tokens[-1].end - tokens[-len(word[0])].offset == len(word[0]):
-        text = UPRIGHT.get(word[0], rf"\mathrm{{{word[0]}}}")
-        start = tokens[-len(word[0])].offset
-        tokens[-len(word[0]) :] = [Token(text, start, tokens[-1].end, "name" if "{" in text else "sign")]
 
 
 def _read_statement(notes: Notes, parser: Lenient, tokens: Tokens, *, inline: bool) -> None:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from kenzan.audit import binders, chance
-from kenzan.audit.atoms import MOMENTS, letter_of, operations, parts, quantities, signature, transform
+from kenzan.audit.atoms import MOMENTS, is_capital, letter_of, operations, parts, quantities, signature, transform
+from kenzan.audit.binders import SIZE_LETTERS
 from kenzan.audit.kinds import Kinds
-from kenzan.audit.notation import function
+from kenzan.audit.lenient import function
 from kenzan.audit.ranges import Ranges, for_all, is_scale
 from kenzan.audit.sizes import LooseShapes, Sizes, is_open
 from kenzan.problem import Declaration, Problem
 from kenzan.read.claims import Unevaluable
 from kenzan.read.shapes import Shape
-from kenzan.tree import CONVERSE, INTEGERS, REALS, Node, apply, conjuncts, rel, substitute, var
+from kenzan.tree import CONVERSE, INTEGERS, ONE, REALS, Node, apply, conjuncts, rel, substitute, var
 from kenzan.verdict import Fault
 
-SIZE_LETTERS = ("n", "N", "D", "d", "p", "k", "K", "m", "M", "v")
 MOST_SIZINGS = 8
 UNREADY = {"ones", "order symbol", "differential"}
 
@@ -26,9 +26,10 @@ class Reading:
     any_measure: bool = False
     joint: bool = False
     independent: bool = False
+    constants: bool = False  # only what the page shows to be random is
     sizing: int = 0  # which way of naming the open sizes after the step's letters; 0 leaves them open
     # These are too generous to confirm a step. They only keep it from being called false.
-    generous: str = ""  # "positive", "fractions", "whole", "symmetric", "constants" or "numbers"
+    generous: str = ""  # "positive", "fractions", "whole", "symmetric" or "numbers"
 
 
 def readings(claim: Node, kinds: Kinds) -> Iterator[Reading]:
@@ -40,6 +41,8 @@ def readings(claim: Node, kinds: Kinds) -> Iterator[Reading]:
         yield Reading(any_measure)
         if len(densities) > 1 or (densities and ops & {"sum", "int"}):
             yield from [Reading(any_measure, joint=True)] * any_measure
+    if ops & set(MOMENTS) and quantities(claim) & set(kinds.random) and quantities(claim) - set(kinds.random):
+        yield Reading(any_measure=True, constants=True)
     if ops & set(MOMENTS) and kinds.independent:
         yield Reading(any_measure=True, independent=True)
     if quantities(claim) & set(kinds.arrays) and claim.free & set(SIZE_LETTERS) - set(kinds.arrays):
@@ -61,15 +64,16 @@ def _written_out(claim: Node, kinds: Kinds) -> tuple[Node, dict[str, Node]]:
     return substitute(transform(claim, plain), sizes), sizes
 
 
-def _with_entries(claim: Node, arrays: tuple[str, ...]) -> Node:
+def _with_entries(claim: Node, kinds: Kinds) -> Node:
     """Beside a vector z, z_i is its entry."""
-    present = claim.free & set(arrays)
+    present = claim.free & set(kinds.arrays)
 
     def entry(node: Node) -> Node:
-        if node.op == "call" and node.name.endswith(("_{#}", "_{#,#}")) and node.name not in arrays:
+        if node.op == "call" and node.name.endswith(("_{#}", "_{#,#}")) and node.name not in kinds.arrays:
             letter = node.name.rpartition("_")[0]
             for name in sorted(present & {letter, rf"\boldsymbol{{{letter}}}"}):
-                return apply("entry", var(name), *node.args)
+                if len(node.args) == 2 or not is_capital(name) or name in kinds.random:
+                    return apply("entry", var(name), *node.args)
         return node
 
     return transform(claim, entry)
@@ -80,6 +84,11 @@ def _shapes(claim: Node, kinds: Kinds, reading: Reading) -> dict[str, Shape]:
     for part in conjuncts(claim):
         sizes.of(part)
     shapes = sizes.settled()
+    # A missing transposition fits if every size is 1, and then the step would pass.
+    for name in (name for name in sizes.shapes if name in kinds.transposed or r"\boldsymbol" in name):
+        matrix = is_capital(name) and name not in kinds.random
+        if name not in shapes or (matrix and ONE in shapes[name]):
+            raise Unevaluable
     if not reading.sizing:
         return shapes
     open_sizes = list(dict.fromkeys(size for shape in shapes.values() for size in shape if is_open(size)))
@@ -101,7 +110,7 @@ def _prepared(claim: Node, kinds: Kinds, reading: Reading) -> Node:
     if "density" in ops:
         claim = chance.joined_densities(claim) if reading.joint else chance.separate_densities(claim)
     claim = chance.without_covariances(claim) if "cov" in ops else claim
-    return _with_entries(claim, kinds.arrays) if kinds.arrays else claim
+    return _with_entries(claim, kinds) if kinds.arrays else claim
 
 
 def pose(original: Node, kinds: Kinds, reading: Reading) -> Problem | None:
@@ -120,7 +129,7 @@ def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
     cells, outcomes = binders.Cells(kinds.arrays, reading.any_measure), chance.Outcomes(set(), reading.independent)
     cells.ranges.note(claim, terms=False)
     if "mean" in operations(claim):
-        outcomes.random = chance.random_names(claim, kinds, cells.ranges.counts, fewest=reading.generous == "constants")
+        outcomes.random = chance.random_names(claim, kinds, cells.ranges.counts, fewest=reading.constants)
         if reading.independent and outcomes.random & set(kinds.defined) and not reading.generous:
             raise Unevaluable
     claim = cells.spread(claim) if operations(claim) & set(binders.SUMMING) else claim
@@ -149,6 +158,8 @@ def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
     givens = [given for subject in numbers for given in ranges.givens(subject)]
     givens += [rel(var(letter), "=", size) for letter, size in fixed.items()]
     givens += _stated(kinds, numbers, origins)
+    ends = (part.args for part in parts(claim) if part.op == "range" and all(end in numbers for end in part.args))
+    givens += [rel(low, r"\le", high) for low, high in ends]
     # An index that is free in one place and summed over in another stays inside the range.
     summed = (
         part for part in parts(claim) if part.op == "sum" and part.name in claim.free and part.domain.op == "range"

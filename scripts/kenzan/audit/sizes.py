@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from kenzan.audit.atoms import is_capital, is_quantity
+from kenzan.audit.atoms import is_capital, is_quantity, parts
+from kenzan.obligations import shape as shape_of
+from kenzan.problem import Problem
 from kenzan.read.claims import Unevaluable
-from kenzan.read.shapes import Shape, Shapes
-from kenzan.tree import BINDERS, ONE, ZERO, Node, apply, num, var
+from kenzan.read.shapes import Shape, Shaped, Shapes
+from kenzan.tree import BINDERS, ONE, ZERO, Node, apply, bind, num, var
 
 OPEN = "d_{*"  # how the name of a size that the page does not give begins
 KEEPING = ("mean", "sum", "int", "diff", "lim")
@@ -16,8 +18,22 @@ def is_open(size: Node) -> bool:
     return size.name.startswith(OPEN)
 
 
+def has_gradient(problem: Problem) -> bool:
+    return any(part.op == "diff" and shape_of(part.domain, problem) for part in parts(problem.claim))
+
+
 class LooseShapes(Shapes):
     """A number is its own transpose, trace and determinant: one formula serves one dimension and many."""
+
+    def _binder(self, node: Node, bound: frozenset[str]) -> Shaped:
+        """The derivative of a number by a vector or matrix has the shape of that."""
+        point, shape = self.of(node.domain, bound) if node.op == "diff" else (node, ())
+        if not shape:
+            return super()._binder(node, bound)
+        body, extent = self.of(node.body, bound)
+        if extent:
+            raise Unevaluable
+        return bind("diff", node.name, body, point), shape
 
     def _of_numbers(self, node: Node) -> Node:
         if node.op in ("transpose", "det", "trace"):
@@ -83,6 +99,9 @@ class Sizes:
                 return self._square(found[0])
             case "det" | "trace" | "abs" if found[0] and (node.op != "abs" or self._find(found[0][1]) != ONE):
                 self._square(found[0])
+            case "diff" if found[2]:
+                self._fit(found[0], ())
+                return found[2]
             case op if op in KEEPING:
                 return found[0]
             case op if op not in (*BINDERS, "call", "density", "outcome", "given", "abs", "norm", "entry"):

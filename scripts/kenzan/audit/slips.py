@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kenzan.audit.atoms import is_quantity, parts, transform
+from kenzan.audit.atoms import is_quantity, letter_of, parts, transform
 from kenzan.tree import BINDERS, ONE, Node, apply, bind, joined, num
 
 TWO = num(2)
@@ -11,6 +11,12 @@ TWO = num(2)
 def renamings(claim: Node, stray: str, arrays: tuple[str, ...]) -> Iterator[Node]:
     """The claim with another of its quantities wherever the stray one stands."""
     others = [part for part in parts(claim) if is_quantity(part) and part.name != stray]
+    # An accent marks a new quantity, which the prose defines.
+    others = [
+        other
+        for other in others
+        if letter_of(other.name) != letter_of(stray) or "{" not in (other.name + stray).replace("_{", "")
+    ]
     for other in (other for other in others if (other.name in arrays) == (stray in arrays)):
 
         def renamed(node: Node, other: Node = other) -> Node:

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 from kenzan.audit.atoms import parts
 from kenzan.audit.binders import is_endless
@@ -12,7 +14,7 @@ from kenzan.refute.evaluate import Budget, Exhausted
 from kenzan.refute.models import Model, unquantified
 from kenzan.refute.numbers import Inconclusive
 from kenzan.refute.search import COARSE, Search, failure
-from kenzan.tree import EXTREMA, infinite, names
+from kenzan.tree import EXTREMA, INTEGERS, infinite, names
 
 TRIES = 6  # for each sample that is wanted
 GLANCE_WORK, SAMPLE_WORK = 60_000, 400_000  # nodes evaluated
@@ -23,10 +25,23 @@ SHARP = 1e-11
 @dataclass
 class Trial(Search):
     def admits(self, model: Model) -> bool:
-        """A model is made inside its numeric bounds. Only an equation or a search for the margin moves it out."""
+        """A model is made inside its bounds. Only an equation or the search for a margin moves it out."""
+        return (self.problem.claim.name == "=" and self._only_bounded) or super().admits(model)
+
+    @cached_property
+    def _only_bounded(self) -> bool:
+        """Whether the givens are just numeric bounds that leave room between them."""
         statements = [unquantified(given)[0] for given in self.problem.givens if given != NORMALISED]
-        bounded = all(each.op == "rel" and each.name != "=" and each.args[1].op == "num" for each in statements)
-        return (bounded and self.problem.claim.name == "=") or super().admits(model)
+        if not all(each.op == "rel" and each.name != "=" and each.args[1].op == "num" for each in statements):
+            return False
+        lows, highs = (
+            [each.args for each in statements if each.name in signs] for signs in ((">", r"\ge"), ("<", r"\le"))
+        )
+        return all(
+            high.value - low.value > (self.problem.declared(subject.name).values == INTEGERS)
+            for (subject, low), (same, high) in product(lows, highs)
+            if subject.name == same.name
+        )
 
     def glance(self, budget: Budget) -> bool | None:
         """Whether the claim holds in the first model in which it has a value."""

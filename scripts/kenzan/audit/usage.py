@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from kenzan.read.chains import is_relation
 from kenzan.read.names import Name, is_name, read_name, whole_name
 from kenzan.read.tokens import Token, Tokens, descend, spell, split
 
@@ -30,6 +31,8 @@ class Usage:
 
     def is_call(self, name: Name, bracket: Token, following: Token) -> bool:
         """Whether the bracket after a name holds its arguments or is the next factor."""
+        if bracket.kind == "bracket" and any(map(is_relation, bracket.inside)):
+            return True
         if bracket.text == "[ ]":
             return is_word(name) and name.text("") not in self.bare
         if bracket.text != "( )" or not bracket.inside:

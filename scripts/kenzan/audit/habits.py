@@ -1,0 +1,52 @@
+"""Spellings that a strict page would have to change, and that an audit takes as they are meant."""
+
+import re
+from dataclasses import replace
+
+from kenzan.read.names import TRANSPOSES
+from kenzan.read.spelling import WORDS
+from kenzan.read.tokens import Token, Tokens, spell
+
+RUN_TOGETHER = re.compile(r"(?:Var|Cov|Tr|tr|det|log|ln|exp|Pr|KL|Gam|Beta|Bern|Bin|Dir|Poi)$")
+UPRIGHT = {**WORDS, **{word: rf"\mathrm{{{word}}}" for word in ("Var", "Cov", "tr", "erf")}}
+
+
+def primes_transpose(tokens: Tokens) -> bool:
+    """Whoever writes X'X means the transpose."""
+    triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+    return any(b.text == "'" and a.text == c.text and (a.text.isupper() or "bold" in a.text) for a, b, c in triples)
+
+
+def _may_be_matrix(token: Token) -> bool:
+    if token.kind == "bracket":
+        return any(each.text.isupper() or "bold" in each.text for each in token.inside)
+    return token.text not in ("f", "g", r"\sigma", r"\phi", r"\Gamma")
+
+
+def respelled(tokens: Tokens, *, primes: bool) -> list[Token]:
+    """`Var(X)` without its `\\mathrm`, `\\text{tr}`, and `A^T`."""
+    found: list[Token] = []
+    for token in tokens:
+        if token.text == "_" and token.parts and [part.kind for part in token.inside] == ["text"]:
+            label = token.inside[0]
+            token = replace(token, parts=((replace(label, text=rf"\mathrm{{{label.text}}}", kind="name"),),))
+        elif token.kind == "text" and token.text in UPRIGHT:
+            token = replace(token, text=UPRIGHT[token.text], kind="name" if "{" in UPRIGHT[token.text] else "sign")
+        elif token.text == "^" and token.parts and spell(token.inside) in ("T", *TRANSPOSES):
+            token = replace(token, parts=((replace(token.inside[0], text=r"\top", kind="sign"),),))
+        elif token.text == "'" and primes and found and _may_be_matrix(found[-1]):
+            token = replace(token, text="^", parts=((replace(token, text=r"\top"),),))
+        elif token.parts:
+            token = replace(token, parts=tuple(tuple(respelled(part, primes=primes)) for part in token.parts))
+        if token.kind == "bracket":
+            _join_word(found)
+        found.append(token)
+    return found
+
+
+def _join_word(tokens: list[Token]) -> None:
+    word = RUN_TOGETHER.search("".join(token.text if len(token.text) == 1 else " " for token in tokens[-4:]))
+    if word and tokens[-1].end - tokens[-len(word[0])].offset == len(word[0]):
+        text = UPRIGHT.get(word[0], rf"\mathrm{{{word[0]}}}")
+        start = tokens[-len(word[0])].offset
+        tokens[-len(word[0]) :] = [Token(text, start, tokens[-1].end, "name" if "{" in text else "sign")]
