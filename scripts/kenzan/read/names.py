@@ -132,6 +132,8 @@ def survey(scope: Scope, formulas: list[Tokens]) -> None:
             defined.update([text] * (":=" in after))
             if name.text() == "d" and (end < len(tokens) and is_name(tokens[end])):
                 continue
+            if name.text() in ("E", "V") and after[:1] == ["[ ]"]:
+                continue
             if after[:1] not in (["( )"], [":"]) and not (name.text() == "d" and len(tokens) <= 2 and not at):
                 scope.numbers.update((text, name.text()))
     scope.families -= defined

@@ -202,7 +202,10 @@ class Model:
         rows, columns = (dimension(self.evaluator.value(side, {})) for side in kind.args)
         reach = 2 if self.palette.style == "small" else 5
         matrix = arb_mat(rows, columns, [self.palette.rng.randint(-reach, reach) for _ in range(rows * columns)])
-        if kind.name == "definite":
+        if kind.name == "definite" and self.palette.style == "wide" and self.palette.rng.random() < 0.5:
+            column = arb_mat(rows, 1, matrix.entries()[:rows])  # nearly singular, as at the edge of the cone
+            matrix = column * column.transpose() + identity(fmpq(rows)) / 64
+        elif kind.name == "definite":
             matrix = matrix * matrix.transpose() + identity(fmpq(rows))
         return matrix if self.palette.style == "small" else matrix * 2.0 ** self.palette.rng.choice((0, 0, -1, -4))
 
