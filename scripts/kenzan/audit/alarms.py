@@ -73,7 +73,7 @@ def _is_loose(claim: Node) -> bool:
     nodes = parts(claim)
     indefinite = any(part.op == "int" and part.domain == UNSTATED and part.name in claim.free for part in nodes)
     constant = any(CONSTANT.search(term.name) for side in claim.args if side.op == "add" for term in side.args)
-    rounded = any(part.op == "num" and part.value.denominator > 1 for part in nodes)
+    rounded = any(part.op == "num" and part.value.denominator > 2 for part in nodes)
     imaginary = "i" in claim.free and not any(is_quantity(part) and part.args and "i" in part.free for part in nodes)
     return indefinite or constant or rounded or imaginary
 
@@ -85,9 +85,12 @@ def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:
     if (
         rule.solved
         or rule.pattern not in (rule.premise.head, rule.premise.left)
-        or (link.first and rule.premise.offset > link.around[1])
+        or (link.first and not link.announced and rule.premise.offset > link.around[1])
     ):
         return False
+    if link.announced and link.first:  # a theorem is held against the last line of its proof
+        same = [other for other in premises if other.head == link.head]
+        return rule.premise == same[-1] and not any(other.announced and other.chain != link.chain for other in same)
     if rule.premise.head == link.head:  # one derivation goes on from the latest display, and only from there
         return not link.one_case and not any(
             rule.premise.offset < other.offset < link.chain and other.head == link.head for other in premises
@@ -118,7 +121,11 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
         return False
     labels = {label for premise in premises_of(state) for label in premise.labels}
     as_announced = _continues(state, link) and bool(link.mentioned) and {*link.mentioned} <= labels
-    return not link.first or as_announced or (unfolded and link.left is not None and link.left.op != "call")
+    return (
+        not link.first
+        or (as_announced and not link.announced)
+        or (unfolded and link.left is not None and link.left.op != "call")
+    )
 
 
 def _continues(state: State, link: Link) -> bool:
@@ -157,7 +164,7 @@ def _is_excused(derivation: Derivation, state: State) -> bool:
     """Whether the row holds under something that an author may well leave unsaid."""
     kinds, claim, budget = derivation.kinds, state.claim, Budget(2 * WORK)
     moments, arrays = bool(operations(claim) & {*MOMENTS}), bool(quantities(claim) & {*kinds.arrays})
-    generous = (*GENEROUS, *["symmetric", "numbers"] * arrays)
+    generous = (*GENEROUS, *["numbers"] * arrays)
     if operations(claim) & {"transpose"}:
         generous = tuple(word for word in generous if word != "numbers")
     ways = [replace(way, generous=word) for way in readings(claim, kinds) if not way.sizing for word in generous]

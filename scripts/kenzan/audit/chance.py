@@ -8,6 +8,7 @@ from kenzan.audit.kinds import Kinds
 from kenzan.audit.lenient import UNSTATED, function
 from kenzan.problem import Declaration
 from kenzan.read.claims import Unevaluable
+from kenzan.read.spelling import RELATIONS
 from kenzan.scope import OUTCOME, PROBABILITY, SAMPLE_SPACE
 from kenzan.tree import ONE, REALS, Node, apply, bind, rel, var
 
@@ -38,7 +39,7 @@ def joined_densities(claim: Node) -> Node:
             raise Unevaluable
         body = function(f"{letter}_{{{', '.join(variables)}}}", [values.get(name, var(name)) for name in variables])
         for name in (name for name in variables if name not in values):
-            if any(name in value.free for value in values.values()):
+            if name in ("", *RELATIONS) or any(name in value.free for value in values.values()):
                 raise Unevaluable
             like = binders.get(name) or bind("int", name, ONE, UNSTATED)
             body = bind(like.op, name, body, like.domain)

@@ -69,6 +69,8 @@ def may_use(link: Link, premise: Link) -> bool:
     """Never the step itself, its consequences, or the result that its chain is on its way to."""
     if premise.chain == link.chain:
         return premise.first and not link.first and premise.head in parts(rel(*_sides(link)))
+    if link.announced and link.first:
+        return premise.head == link.head and not premise.announced
     if premise.head == link.head or (link.first and premise.right == link.head):
         return link.first and premise.offset < link.offset and not premise.announced
     if premise.offset < link.offset:
@@ -98,6 +100,8 @@ class Derivation:
         link = self.link
 
         def distance(premise: Link) -> tuple[bool, bool, int]:
+            if link.announced and link.first:
+                return False, False, -premise.offset
             return not is_near(link, premise), premise.offset > link.around[1], abs(link.offset - premise.offset)
 
         usable = sorted((premise for premise in premises if may_use(link, premise)), key=distance)

@@ -10,7 +10,10 @@ from kenzan.read.operators import SOME_COUNT
 from kenzan.tree import CONVERSE, ONE, Node, rel
 
 INDEPENDENCE = re.compile(r"independen|i\.?i\.?d|uncorrelated|独立|無相関", re.I)
-SYMMETRY = re.compile(r"covariance|precision|symmetric|definite|normal|共分散|精度|対称|正定値|ガウス|正規", re.I)
+SYMMETRY = re.compile(
+    r"covariance|precision|symmetr|definite|normal|projection|diagonal|共分散|精度|対称|正定値|ガウス|正規|射影|対角|ヘッセ|グラム",
+    re.I,
+)
 SCALARS = {r"\sigma", r"\tau", r"\nu", r"\lambda", "n", "N", "D"}
 OF_MATRICES = {"transpose", "trace", "det"}
 Extent = tuple[bool, bool]  # whether there is more than one row, and more than one column

@@ -29,7 +29,7 @@ class Reading:
     constants: bool = False  # only what the page shows to be random is
     sizing: int = 0  # which way of naming the open sizes after the step's letters; 0 leaves them open
     # These are too generous to confirm a step. They only keep it from being called false.
-    generous: str = ""  # "positive", "fractions", "whole", "symmetric" or "numbers"
+    generous: str = ""  # "positive", "fractions", "whole" or "numbers"
 
 
 def readings(claim: Node, kinds: Kinds) -> Iterator[Reading]:
@@ -136,7 +136,7 @@ def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
     claim = outcomes.averaged(claim) if outcomes.random else claim
     origins = cells.renamed | outcomes.renamed
     subjects = _subjects(claim, shapes)
-    declared = _arrays(subjects, shapes, origins, kinds, reading) | outcomes.declarations
+    declared = _arrays(subjects, shapes, origins, kinds) | outcomes.declarations
     if declared.keys() - outcomes.declarations.keys() or operations(claim) & {
         "transpose",
         "matrix",
@@ -175,14 +175,12 @@ def _subjects(claim: Node, shapes: dict[str, Shape]) -> list[Node]:
 
 
 def _arrays(
-    subjects: list[Node], shapes: dict[str, Shape], origins: dict[str, str], kinds: Kinds, reading: Reading
+    subjects: list[Node], shapes: dict[str, Shape], origins: dict[str, str], kinds: Kinds
 ) -> dict[str, Declaration]:
     found = {}
     for subject in subjects:
         if shape := shapes.get(origin := origins.get(subject.name, subject.name)):
-            definite = shape[0] == shape[1] and (
-                origin in kinds.symmetric or (reading.generous == "symmetric" and origin not in kinds.transposed)
-            )
+            definite = shape[0] == shape[1] and origin in kinds.symmetric
             values = Node("matrices", shape, "definite" * definite)
             found[subject.name] = Declaration(subject.name, values, (REALS,) * len(subject.args))
     return found

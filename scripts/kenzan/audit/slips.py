@@ -54,7 +54,9 @@ def _here(node: Node, letters: list[Node]) -> Iterator[Node]:
             rest = [*node.args[:at], *node.args[at + 1 :]]
             yield from [joined("add", [*rest, -arg])] * (node.op == "add")
             yield from [joined(node.op, rest)] * (arg.op == "num" or (node.op == "mul" and arg.size < 4))
-        yield from [-node] * (node.op == "mul")
+        if node.op == "mul":
+            yield -node
+            yield from [joined("add", node.args)] * all(arg.size > 6 for arg in node.args)  # a `+` lost at a line break
     elif node.op == "div":
         yield from (node.args[1] / node.body, -node)
     elif node.op in ("pow", "exp", "log", "transpose"):

@@ -1,7 +1,7 @@
 """The verdict on each step of an undeclared page. This runs in the workers."""
 
 from kenzan.audit.alarms import alarm, suspects
-from kenzan.audit.derive import Confirmation, Derivation, State
+from kenzan.audit.derive import Confirmation, Derivation
 from kenzan.audit.kinds import Kinds
 from kenzan.audit.notes import Link
 from kenzan.audit.wording import conditions, premises_of, resting_on
@@ -10,6 +10,7 @@ from kenzan.verdict import Outcome, Verdict
 
 # How many states are tried, and how many nodes evaluated. A chain's first relation is mostly a premise.
 OPENING, CONTINUING, BEFORE_ALARM = (5, 40_000), (20, 120_000), (30, 100_000)
+SMALLEST_INEQUALITY = 5  # nodes; a smaller one only states a range
 PREMISE = Outcome(Verdict.ASSUMED, "著者の前提（定義、仮定、引用した結果）として扱いました。検算はしていません。")
 UNEVALUABLE = Outcome(Verdict.UNKNOWN, "この関係は計算では確かめられません。")
 UNSETTLED = Outcome(
@@ -28,19 +29,20 @@ def _judge(link: Link, premises: tuple[Link, ...], kinds: Kinds) -> Outcome:
         return PREMISE if link.first else UNEVALUABLE
     if not (link.left and link.right):
         return Outcome(Verdict.UNKNOWN, f"式を読めませんでした。{link.trouble}")
-    if link.first and (link.announced or link.defines or (link.sign != "=" and link.left.size + link.right.size < 5)):
+    if link.first and (link.defines or (link.sign != "=" and link.left.size + link.right.size < SMALLEST_INEQUALITY)):
         return PREMISE
     derivation = Derivation(link, kinds)
     derivation.gather(premises)
-    if found := derivation.search(*(OPENING if link.first else CONTINUING)):
-        return _confirmed(found)
-    if suspects(derivation, premises) and (found := derivation.search(*BEFORE_ALARM)):
-        return _confirmed(found)
+    found = derivation.search(*(OPENING if link.first else CONTINUING))
+    if not found and suspects(derivation, premises):
+        found = derivation.search(*BEFORE_ALARM)
+    if found:  # a theorem that agrees with the end of its proof is not thereby confirmed
+        return PREMISE if link.first and link.announced else _confirmed(found)
     return alarm(derivation, premises) or (PREMISE if link.first else UNSETTLED)
 
 
 def _confirmed(found: Confirmation) -> Outcome:
-    state: State = found.state
+    state = found.state
     proved = found.rules is not None
     how = "記号計算で証明しました。" if proved else f"{found.samples} 通りの値で高精度に一致しました。"
     return Outcome(
