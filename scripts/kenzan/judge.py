@@ -29,7 +29,7 @@ def closer_look(problem: Problem, proved_facts: int, named: tuple[int, ...] = ()
     """The verdict on the step alone, and a proof from the facts. The proved facts come first; the row names some."""
     alone = replace(problem, facts=())
     search = Search(alone)
-    for _ in range(0 if named else 4):  # a slip is far cheaper to find than a proof is to rule out
+    for _ in range(0 if named else 3):  # a slip is far cheaper to find than a proof is to rule out
         search.quickly()
     if search.counterexample:
         return refuted(search.counterexample), None

@@ -98,7 +98,8 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
         return True
     exponents = {part for exponential in t.parts(body, t.Exp) for part in t.collect(exponential.args[0], x)} - {t.ONE}
     plain = {part for part in exponents if not isinstance(part, t.Log)}
-    return bool(plain) and (body.has(t.Log(x)) or (len(plain) > 1 and plain != {x, x**2}))
+    logarithms = any(isinstance(part, t.Log) for part in functions)
+    return bool(plain) and (logarithms or (len(plain) > 1 and plain != {x, x**2}))
 
 
 def limit(algebra: Algebra, body: Expr, x: Expr) -> Expr:
