@@ -5,6 +5,7 @@ from canvas import MODEL_COLOURS, panels
 from kenzan import formula
 
 TICKS = (-1, 0, 1)
+LEVELS = (0.002, 0.02, 0.1, 0.3)
 
 
 def models() -> Figure:
@@ -18,8 +19,10 @@ def models() -> Figure:
 
     a, b = np.meshgrid(w, w)
     error, colour = formula("partition/models.md", "8.6").numpy("a", "b"), MODEL_COLOURS["P"]
-    lines = plane.contour(a, b, error(a, b), (0.002, 0.02, 0.1, 0.3), colors=colour, linewidths=1)
-    plane.clabel(lines, manual=[(0.25, 0.25), (0.45, 0.45), (0.67, 0.67), (-0.88, -0.88)], fmt="%g", fontsize=10)
+    plane.contour(a, b, error(a, b), LEVELS, colors=colour, linewidths=1)
+    for level in LEVELS:  # `clabel` with chosen positions puts a label on the wrong curve in SVG
+        at = np.interp(level, error(w, w)[w >= 0], w[w >= 0])
+        plane.text(at, at, f"{level:g}", fontsize=10, rotation=-45, rotation_mode="anchor", ha="center", va="top")
     plane.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=colour, linewidth=3)
     plane.set(title="モデル P（太い十字が $K = 0$）", xlabel="$a$", ylabel="$b$", xticks=TICKS, yticks=TICKS)
     plane.set_aspect("equal")
