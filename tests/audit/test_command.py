@@ -76,6 +76,13 @@ def test_nothing_is_confirmed_from_a_refuted_row(run):
     assert [step["verdict"] for step in found] == ["assumed", "refuted", "unknown"]
 
 
+@pytest.mark.parametrize(("sign", "verdict"), [("-", "assumed"), ("+", "refuted")])
+def test_a_theorem_is_held_against_the_end_of_its_proof(run, sign, verdict):
+    common = r"a + \log \Gamma(a) + a \psi(a)"
+    text = f"**Theorem:**\n\n$$ h = {common} {sign} b $$\n\n**Proof:**\n\n$$ h = g = {common} - b $$\n"
+    assert steps(run, text)[0]["verdict"] == verdict
+
+
 def test_the_cache_changes_nothing(run):
     flags = ("--audit", "--format", "json")
     assert run(NOTE, *flags).output == run(NOTE, *flags).output == run(NOTE, *flags, "--no-cache").output

@@ -42,25 +42,35 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
     found = [
         state
         for state in derivation.failed
-        if state.direct
-        and not state.constraints
+        if not state.constraints
         and len(_strays(state, kinds)) <= 2
         and SOME_COUNT not in state.one_sided
         and state.claim.size >= (SMALLEST_OPENING if link.first else SMALLEST)
         and set(link.cited) <= {label for premise in premises_of(state) for label in premise.labels}
-        and all(_is_settled(rule, link, premises) for rule in state.used)
     ]
-    return sorted(found, key=lambda state: (len(_strays(state, kinds)), len(state.used)))[:2]
+    found.sort(key=lambda state: (len(_strays(state, kinds)), len(state.used)))
+    direct = [state for state in found if _is_direct(state, link, premises)]
+    others = [state for state in found if state not in direct and not state.imbalance and not link.first]
+    return direct[:2] + others[:1]
 
 
 def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> Outcome | None:
     link, kinds, budget = derivation.link, derivation.kinds, Budget(WORK)
     for state in suspects(derivation, premises):
-        closed = _is_closed(state, derivation)
-        repairs = islice(_repairs(state, link, premises, kinds), MOST_EDITS)
-        if closed or any(_holds(claim, kinds, _cheapest(claim, kinds), budget) for claim in repairs if budget.left > 0):
+        direct = _is_direct(state, link, premises)
+        repairs = _repairs(state, link, premises, kinds) if direct else slips.edits(state.claim, arithmetic=True)
+        mended = (
+            _holds(claim, kinds, _cheapest(claim, kinds), budget)
+            for claim in islice(repairs, MOST_EDITS)
+            if budget.left > 0
+        )
+        if (direct and _is_closed(state, derivation)) or any(mended):
             return None if _is_excused(derivation, state) else _refutation(state, kinds)
     return None
+
+
+def _is_direct(state: State, link: Link, premises: tuple[Link, ...]) -> bool:
+    return state.direct and all(_is_settled(rule, link, premises) for rule in state.used)
 
 
 def _strays(state: State, kinds: Kinds) -> frozenset[str]:
@@ -146,8 +156,10 @@ def _repairs(state: State, link: Link, premises: tuple[Link, ...], kinds: Kinds)
         if unheard_of or (derived and not strays & {side.name for side in sides}):
             yield from slips.renamings(claim, stray, kinds.arrays)
         yield from slips.rebindings(claim, stray) if derived else ()
-    if derived and not state.imbalance:
-        yield from slips.edits(claim)
+    even = derived and not state.imbalance
+    if even or (not link.first and state.imbalance < 2):
+        yield from (plain := dict.fromkeys(slips.edits(claim, arithmetic=True)))
+        yield from (edited for edited in slips.edits(claim) if edited not in plain) if even else ()
 
 
 def _cheapest(claim: Node, kinds: Kinds) -> Reading:

@@ -12,11 +12,11 @@ from kenzan.audit.notes import Link
 from kenzan.audit.readings import Reading, pose, readings
 from kenzan.audit.rules import ATOMS, Rule, key, rules_of
 from kenzan.audit.sizes import has_gradient
-from kenzan.audit.trial import Trial
+from kenzan.audit.trial import GLANCE_WORK, Trial
 from kenzan.problem import Problem
 from kenzan.prove.prover import attempt
 from kenzan.refute.evaluate import Budget
-from kenzan.tree import Node, apply, rel
+from kenzan.tree import ZERO, Node, apply, rel
 
 LARGEST_STATE = 900
 DEEPEST = 6
@@ -90,6 +90,7 @@ class Derivation:
     kinds: Kinds
     rules: dict[tuple[str, str], list[Rule]] = field(default_factory=dict)  # the likeliest first
     constraints: list[Rule] = field(default_factory=list)
+    vanishes: bool = False  # the chain itself says that its sides are 0
     budget: Budget = field(default_factory=lambda: Budget(0))
     queue: list[tuple[float, int, State]] = field(default_factory=list)
     seen: set[Node] = field(default_factory=set)
@@ -104,6 +105,7 @@ class Derivation:
                 return False, False, -premise.offset
             return not is_near(link, premise), premise.offset > link.around[1], abs(link.offset - premise.offset)
 
+        self.vanishes = any(ZERO in (each.left, each.right) for each in (link, *premises) if each.chain == link.chain)
         usable = sorted((premise for premise in premises if may_use(link, premise)), key=distance)
         usable = [each for premise in usable for each in (premise, premise.other) if each]
         for rule in (*(rule for premise in usable for rule in rules_of(premise, self.kinds)), *standard_densities()):
@@ -146,10 +148,21 @@ class Derivation:
             if problem and problem not in posed:
                 posed.add(problem)
                 answers.append(Trial(problem).glance(self.budget))
-                if answers[-1] and (found := _confirmed(state, reading, problem)):
+                if (
+                    answers[-1]
+                    and not self._is_vacuous(state, problem)
+                    and (found := _confirmed(state, reading, problem))
+                ):
                     return found
         (self.failed if answers and set(answers) == {False} else self.unsettled).append(state)
         return None
+
+    def _is_vacuous(self, state: State, problem: Problem) -> bool:
+        """A premise from another case may make both sides vanish, whatever slip they hold."""
+        if self.vanishes or not (state.used or state.constraints) or problem.claim.name != "=":
+            return False
+        side = problem.claim.body
+        return bool(Trial(problem.asking(rel(side, "=", side + side))).glance(Budget(GLANCE_WORK)))
 
     def _children(self, state: State) -> Iterator[tuple[float, State]]:
         if state.constraints or len(state.used) >= DEEPEST:
@@ -182,6 +195,12 @@ class Derivation:
         near, leaves = is_near(self.link, rule.premise), _is_one_sided(rule, state)
         if rule.pattern.op == "var" and not quantities(rule.value) and not (near and leaves):
             return None  # a value such as `x = 0` holds for one case, and may make any two sides agree
+        if (
+            rule.pattern.name in self.kinds.arrays
+            and rule.value.op == "call"
+            and rule.value.name not in self.kinds.arrays
+        ):
+            return None  # the value of an undefined function is read as a number, and would commute
         if rule.solved and not (quantities(rule.value) <= present | set(self.kinds.indices) or (near and leaves)):
             return None
         return (not near) / 2 + rule.solved + 1.5 * (not leaves)

@@ -18,6 +18,7 @@ from kenzan.tree import CONVERSE, INTEGERS, ONE, REALS, Node, apply, conjuncts, 
 from kenzan.verdict import Fault
 
 MOST_SIZINGS = 8
+OF_ARRAYS = {"transpose", "matrix", "identity", "trace", "det", "norm", "entry"}
 UNREADY = {"ones", "order symbol", "differential"}
 
 
@@ -124,48 +125,45 @@ def pose(original: Node, kinds: Kinds, reading: Reading) -> Problem | None:
 def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
     claim, fixed = _written_out(original, kinds) if operations(original) & {"sized", "identity"} else (original, {})
     claim = _prepared(claim, kinds, reading)
-    shaped = bool(quantities(claim) & set(kinds.arrays) or operations(claim) & {"matrix", "identity"})
-    shapes = _shapes(claim, kinds, reading) if shaped or kinds.arrays else {}
-    cells, outcomes = binders.Cells(kinds.arrays, reading.any_measure), chance.Outcomes(set(), reading.independent)
+    shaped = bool(quantities(claim) & set(kinds.arrays) or operations(claim) & OF_ARRAYS)
+    shapes = _shapes(claim, kinds, reading) if shaped else {}
+    cells = binders.Cells(kinds.arrays, reading.any_measure)
     cells.ranges.note(claim, terms=False)
-    if "mean" in operations(claim):
-        outcomes.random = chance.random_names(claim, kinds, cells.ranges.counts, fewest=reading.constants)
-        if reading.independent and outcomes.random & set(kinds.defined) and not reading.generous:
-            raise Unevaluable
+    outcomes = _outcomes(claim, kinds, reading, cells.ranges.counts)
     claim = cells.spread(claim) if operations(claim) & set(binders.SUMMING) else claim
     claim = outcomes.averaged(claim) if outcomes.random else claim
-    origins = cells.renamed | outcomes.renamed
-    subjects = _subjects(claim, shapes)
+    origins, subjects = cells.renamed | outcomes.renamed, _subjects(claim, shapes)
     declared = _arrays(subjects, shapes, origins, kinds) | outcomes.declarations
-    if declared.keys() - outcomes.declarations.keys() or operations(claim) & {
-        "transpose",
-        "matrix",
-        "identity",
-        "trace",
-        "det",
-        "norm",
-        "entry",
-    }:
-        claim = LooseShapes(declared, 0).settle(claim)
-    relation, *constraints = conjuncts(claim)
-    ranges = cells.ranges
+    claim = LooseShapes(declared, 0).settle(claim) if shaped else claim
+    numbers, ranges = [subject for subject in subjects if subject.name not in declared], cells.ranges
     ranges.positive |= chance.weights(claim, original)
     ranges.counts.update(*(size.free for shape in shapes.values() for size in shape))
-    numbers = [subject for subject in subjects if subject.name not in declared]
     _widen(ranges, claim, numbers, reading)
     whole = [each for each in numbers if each.name in ranges.counts | ranges.whole]
     declared |= {each.name: Declaration(each.name, INTEGERS, (REALS,) * len(each.args)) for each in whole}
+    relation, *constraints = conjuncts(claim)
     givens = [given for subject in numbers for given in ranges.givens(subject)]
     givens += [rel(var(letter), "=", size) for letter, size in fixed.items()]
-    givens += _stated(kinds, numbers, origins)
-    ends = (part.args for part in parts(claim) if part.op == "range" and all(end in numbers for end in part.args))
-    givens += [rel(low, r"\le", high) for low, high in ends]
-    # An index that is free in one place and summed over in another stays inside the range.
-    summed = (
-        part for part in parts(claim) if part.op == "sum" and part.name in claim.free and part.domain.op == "range"
+    givens += [*_stated(kinds, numbers, origins), *_ordered(claim), *outcomes.givens, *constraints]
+    return Problem(relation, tuple(dict.fromkeys(givens)), tuple(declared.values()))
+
+
+def _outcomes(claim: Node, kinds: Kinds, reading: Reading, whole: set[str]) -> chance.Outcomes:
+    random = (
+        chance.random_names(claim, kinds, whole, fewest=reading.constants) if "mean" in operations(claim) else set()
     )
-    givens += [rel(var(part.name), r"\le", part.domain.args[1]) for part in summed if part.domain.args[1].op == "var"]
-    return Problem(relation, tuple(dict.fromkeys([*givens, *outcomes.givens, *constraints])), tuple(declared.values()))
+    if reading.independent and random & set(kinds.defined) and not reading.generous:
+        raise Unevaluable  # what is defined from the others is not independent of them
+    return chance.Outcomes(random, reading.independent)
+
+
+def _ordered(claim: Node) -> Iterator[Node]:
+    """A range runs upwards, and an index that is also free stays inside it."""
+    for total in (part for part in parts(claim) if part.op in ("sum", "prod") and part.domain.op == "range"):
+        low, high = total.domain.args
+        if high.op == "var" and high.name in claim.free:
+            letters = [name for name in (low.name * (low.op == "var"), total.name) if name in claim.free]
+            yield from (rel(var(name), r"\le", high) for name in letters)
 
 
 def _subjects(claim: Node, shapes: dict[str, Shape]) -> list[Node]:

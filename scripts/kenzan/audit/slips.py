@@ -25,10 +25,10 @@ def renamings(claim: Node, stray: str, arrays: tuple[str, ...]) -> Iterator[Node
         yield transform(claim, renamed)
 
 
-def edits(claim: Node) -> Iterator[Node]:
-    """Only where the sides differ, since what both have alike was copied."""
+def edits(claim: Node, *, arithmetic: bool = False) -> Iterator[Node]:
+    """Only where the sides differ, since what both have alike was copied. `arithmetic` ones keep every letter."""
     left, right = claim.args
-    letters = [part for part in parts(claim) if is_quantity(part)]
+    letters = [part for part in parts(claim) if is_quantity(part) and not arithmetic]
     for side, other, at in ((right, left, 1), (left, right, 0)):
         shared = {part for part in parts(other) if part.size > 6}
         for edited in _inside(side, shared, letters):
@@ -53,7 +53,9 @@ def _here(node: Node, letters: list[Node]) -> Iterator[Node]:
         for at, arg in enumerate(node.args):
             rest = [*node.args[:at], *node.args[at + 1 :]]
             yield from [joined("add", [*rest, -arg])] * (node.op == "add")
-            yield from [joined(node.op, rest)] * (arg.op == "num" or (node.op == "mul" and arg.size < 4))
+            yield from [joined(node.op, rest)] * (
+                arg.op == "num" or (node.op == "mul" and arg.size < 4 and bool(letters))
+            )
         if node.op == "mul":
             yield -node
             yield from [joined("add", node.args)] * all(arg.size > 6 for arg in node.args)  # a `+` lost at a line break
@@ -64,7 +66,8 @@ def _here(node: Node, letters: list[Node]) -> Iterator[Node]:
     elif node.op == "num":
         yield from (num(value) for value in (node.value + 1, node.value - 1) if value)
     elif is_quantity(node):
-        yield from (node**TWO, node**-ONE, node + 1, apply("transpose", node))
+        yield from (node**TWO, -node)
+        yield from (node**-ONE, node + 1, apply("transpose", node)) if letters else ()
         yield from (letter for letter in letters if letter != node)
 
 
