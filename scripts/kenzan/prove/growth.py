@@ -150,8 +150,7 @@ class Growth:
             case t.Log:
                 return self._logarithm(inner)
             case t.Abs:
-                scale, part = self.leading(inner)
-                return t.Abs(scale) * part
+                return self._magnitude(inner)
             case t.Power if self.x not in t.free(inner):
                 # |z| is at most (1 + z^2)/2, which is below 1 exactly if |z| is.
                 above = self.algebra.normal(base.args[1] * t.Log((1 + inner**2) / 2))
@@ -165,6 +164,16 @@ class Growth:
             case head if head in SLOPES and head is not t.Floor:
                 return self._of_function(base)
         raise Stuck
+
+    def _magnitude(self, inner: Expr) -> Expr:
+        """A pure monomial is positive but for its bounded sequences, which may have either sign."""
+        scale, part = self.leading(inner)
+        magnitudes = {
+            each: tending("bounded", t.Abs(each), self.x, *map(t.Abs, each.args[3:]))
+            for each in t.factors(part)[1]
+            if isinstance(each, t.Tending) and each.args[0].name == "bounded"
+        }
+        return t.Abs(scale) * part.xreplace(magnitudes)
 
     def _converging(self, base: Expr, value: Expr) -> Expr:
         """What tends to a value is like that value, unless the value may be zero."""

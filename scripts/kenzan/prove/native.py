@@ -15,6 +15,7 @@ NATIVE: dict[Any, Any] = {
     **{t.Sin: sp.sin, t.Cos: sp.cos, t.Atan: sp.atan, t.Asin: sp.asin, t.Erf: sp.erf, t.Floor: sp.floor},
     **{t.Binomial: sp.binomial, sp.Add: sp.Add, sp.Mul: sp.Mul, sp.Pow: sp.Pow},
 }
+WITHOUT_ANTIDERIVATIVE = (t.Gamma, t.Binomial, t.Floor)
 INTEGRATOR_COST = 300  # in the steps of `Work`
 LARGEST = 45  # subexpressions; SymPy's time grows steeply with the size
 
@@ -92,6 +93,9 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
     below = [base for found in powers for base, count in found.items() if base.is_Add and count < 0]
     degree = max((t.factors(term)[1].get(x, 0) for base in below for term in t.terms(base)), default=0)
     functions = [part for part in t.parts(body, t.Term) if x in t.free(part)]
+    inner = [part.args[0] for part in functions if not isinstance(part, t.Exp | t.Log | t.Power)]
+    if any(isinstance(part, WITHOUT_ANTIDERIVATIVE) for part in functions) or not all(t.linear_in(u, x) for u in inner):
+        return True
     if degree > 2 or len(below) > 3 or (degree == 2 and functions):
         return True
     if any(sum(abs(count) for base, count in found.items() if isinstance(base, t.Sin | t.Cos)) > 4 for found in powers):
