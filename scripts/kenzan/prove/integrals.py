@@ -160,8 +160,10 @@ def _by_antiderivative(algebra: Algebra, opened: Opened) -> Expr | None:
     if not inner.is_zero(inner.normal(derivative(inner, primitive, x) - opened.body)):
         return None
     algebra.note("原始関数（微分して確認）")
-    continuous = regular(enter(algebra, closed(opened.domain))[1], primitive, x)
-    if not (continuous or is_occupied(algebra, opened.domain)):
+    with_ends = enter(algebra, closed(opened.domain))[1]
+    continuous = regular(with_ends, primitive, x)
+    # Inside (0, m) the proposal may divide by m, and then says nothing of the empty range.
+    if not (is_occupied(algebra, opened.domain) or regular(with_ends, primitive, x, *t.free(primitive))):
         return None
 
     def at(end: Expr) -> Expr:
