@@ -20,6 +20,7 @@ from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, get_plugin_logger
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils import write_file
 
@@ -108,6 +109,9 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
             )
         files.append(tally := File.generated(config, self.config.tally, content=""))
         return tally.src_uri, tally.url
+
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._build.compose_tally([page.file.src_uri for page in nav.pages])
 
     def on_page_read_source(self, /, *, page: Page, config: MkDocsConfig) -> str | None:
         return self._build.markdown.get(page.file.src_uri)

@@ -37,3 +37,10 @@ def test_an_arithmatex_setting_may_stay(tmp_path):
     assert [word in html for word in ("kz-proved", "own.js", "arithmatex", "mathjax.js")] == [True, True, False, False]
     assert site.page().select_one(".kz-ref")["href"] == "a/b.html#eq-1"
     assert not (tmp_path / "site/tally.html").exists()
+
+
+def test_the_tally_follows_the_navigation(tmp_path):
+    config = "{site_name: order, theme: material, plugins: [kenzan], nav: [b.md, a.md]}"
+    site = Site(tmp_path).write({"mkdocs.yml": config, **{f"docs/{name}.md": "$$1 + 1 = 2$$" for name in "abc"}})
+    site.build()
+    assert [link["href"] for link in site.page("tally").select(".kz-table a")] == ["../b/", "../a/", "../c/"]

@@ -107,8 +107,6 @@ class Build:
                 self._figure_failures += future.result().failures
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-        if self._tally:
-            self._compose_tally(self._tally)
 
     def _figure_files(self) -> list[Path]:
         return sorted(self._project.figures.glob("[!.]*.py"))
@@ -129,11 +127,14 @@ class Build:
         head = summary.head(page, self._references.used_by(page), self._tally.url if self._tally else None)
         self._heads[page.name] = (notebook.download() if notebook else "") + head
 
-    def _compose_tally(self, tally: Page) -> None:
-        marked = [(page, self._compositions[name].formulas.anchors) for name, page in self.pages.items()]
+    def compose_tally(self, reading_order: list[str]) -> None:
+        if not (tally := self._tally):
+            return
+        pages = [self.pages[name] for name in dict.fromkeys([*reading_order, *self.pages]) if name in self.pages]
+        marked = [(page, self._compositions[page.name].formulas.anchors) for page in pages]
         self.markdown[tally.name] = TALLY.format(
             legend=self._slots.add(summary.legend()),
-            table=self._slots.add(summary.table(list(self.pages.values()), tally)),
+            table=self._slots.add(summary.table(pages, tally)),
             citations=self._slots.add(summary.citations(marked, tally)),
         )
 
