@@ -100,11 +100,25 @@ def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
         try:
             # Markdown authors escape the underscores of inline math.
             tokens = tidy(lexer.tokens(span.tex.replace("\\_", " _"), span.offset))
-            add_display(displayed if span.display else (own := list[Chain]()), tokens)
-            inline += [] if span.display else [replace(chain, inline=True) for chain in own]
+            chains = displayed if span.display else []
+            known = len(chains)
+            add_display(chains, tokens)
+            chains[known:] = _without_fragments(chains[known:])
+            inline += [] if span.display else [replace(chain, inline=True) for chain in chains]
         except (Fault, RecursionError) as error:
             notes.unread += [error if isinstance(error, Fault) else Fault(span.offset, TOO_DEEP)] * span.display
     return displayed + inline
+
+
+def _without_fragments(chains: list[Chain]) -> list[Chain]:
+    """A row that relates nothing is more of the row above, even if it is not indented."""
+    found = chains[:1]
+    for chain in chains[1:]:
+        if any(map(is_relation, chain.tokens)) or not any(map(is_relation, found[-1].tokens)):
+            found.append(chain)
+        else:
+            found[-1].rows[-1].tokens += chain.tokens
+    return found
 
 
 def _statements(chain: Chain, *, primes: bool) -> Iterator[Tokens]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kenzan.audit.atoms import is_quantity, letter_of, parts, transform
-from kenzan.tree import BINDERS, ONE, Node, apply, bind, joined, num
+from kenzan.tree import BINDERS, ONE, Node, apply, bind, joined, num, substitute
 
 TWO = num(2)
 
@@ -22,7 +22,7 @@ def renamings(claim: Node, stray: str, arrays: tuple[str, ...]) -> Iterator[Node
         def renamed(node: Node, other: Node = other) -> Node:
             return other if is_quantity(node) and node.name == stray else node
 
-        yield transform(claim, renamed)
+        yield substitute(claim, {stray: other}) if stray in claim.free else transform(claim, renamed)
 
 
 def edits(claim: Node, *, arithmetic: bool = False) -> Iterator[Node]:

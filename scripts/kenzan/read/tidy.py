@@ -276,6 +276,8 @@ def _pair(tokens: list[Token]) -> tuple[Token, ...]:
             if len(text) > LONGEST_NUMBER:
                 raise Fault(token.offset, f"数が長すぎます（上限は {LONGEST_NUMBER} 桁）。指数で書いてください。")
         else:
+            if token.text == "_" and opened[-1:] == [len(found) - 1]:
+                opened.pop()  # the bar of `f |_{x=a}` opens nothing
             opened += [len(found)] * (token.text in BARS)
             found.append(token)
     return _conditioning(found)
