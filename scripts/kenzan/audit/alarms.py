@@ -37,7 +37,7 @@ GENEROUS = ("positive", "fractions", "whole")
 def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
     """The false states that could be evidence, the most direct first."""
     link, kinds = derivation.link, derivation.kinds
-    if link.sign != "=" or not (link.left and link.right) or _is_loose(rel(link.left, "=", link.right)):
+    if link.sign != "=" or link.defines or not (link.left and link.right) or _is_loose(rel(link.left, "=", link.right)):
         return []
     found = [
         state
@@ -79,13 +79,15 @@ def _strays(state: State, kinds: Kinds) -> frozenset[str]:
 
 
 def _is_loose(claim: Node) -> bool:
-    """Whether `=` may hold only up to a constant or to rounding, or for an imaginary i."""
+    """Whether `=` may set a condition, or hold only up to a constant or to rounding, or for an imaginary i."""
     nodes = parts(claim)
     indefinite = any(part.op == "int" and part.domain == UNSTATED and part.name in claim.free for part in nodes)
     constant = any(CONSTANT.search(term.name) for side in claim.args if side.op == "add" for term in side.args)
     rounded = any(part.op == "num" and part.value.denominator > 2 for part in nodes)
     imaginary = "i" in claim.free and not any(is_quantity(part) and part.args and "i" in part.free for part in nodes)
-    return indefinite or constant or rounded or imaginary
+    # N(x | m, \sigma) may give the standard deviation where the table has the variance.
+    deviation = any(part.op == "call" and len(part.args) == 3 and part.args[2] == var(r"\sigma") for part in nodes)
+    return ZERO in claim.args or indefinite or constant or rounded or imaginary or deviation
 
 
 def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:

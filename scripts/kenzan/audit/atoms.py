@@ -57,3 +57,7 @@ def letter_of(name: str) -> str:
 
 def is_capital(name: str) -> bool:
     return bool(re.fullmatch(r"[A-Z]|\\[A-Z][a-z]+", letter_of(name)))
+
+
+def is_bold(name: str) -> bool:
+    return bool(re.search(r"\\(boldsymbol|vec)", name.split("_")[0]))

@@ -1,20 +1,29 @@
 """Spellings that a strict page would have to change, and that an audit takes as they are meant."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from kenzan.read.names import TRANSPOSES
 from kenzan.read.spelling import WORDS
 from kenzan.read.tokens import Token, Tokens, spell
 
 RUN_TOGETHER = re.compile(r"(?:Var|Cov|Tr|tr|det|log|ln|exp|Pr|KL|Gam|Beta|Bern|Bin|Dir|Poi)$")
+GRAM = re.compile(r"([A-Z]|\\boldsymbol\{\\?\w+\})'\1")
+SIGMA_SUM = re.compile(r"\\(Sigma|Pi)(_\{[a-z]=|(_\{[a-z]\})? ?\(?[a-zA-Z]_\{[ijkn]\})")
+SIGMA_MATRIX = re.compile(r"\\Sigma(_\{\w+\})?\^\{-1\}|\\top")
+OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 UPRIGHT = {**WORDS, **{word: rf"\mathrm{{{word}}}" for word in ("Var", "Cov", "tr", "erf")}}
 
 
-def primes_transpose(tokens: Tokens) -> bool:
-    """Whoever writes X'X means the transpose."""
-    triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
-    return any(b.text == "'" and a.text == c.text and (a.text.isupper() or "bold" in a.text) for a, b, c in triples)
+@dataclass(frozen=True)
+class Habits:
+    primes: bool  # whoever writes X'X means the transpose
+    sigmas: bool  # \Sigma and \Pi stand for \sum and \prod
+
+
+def habits_of(formulas: list[Tokens]) -> Habits:
+    text = " ".join(map(spell, formulas))
+    return Habits(bool(GRAM.search(text)), bool(SIGMA_SUM.search(text)) and not SIGMA_MATRIX.search(text))
 
 
 def _may_be_matrix(token: Token) -> bool:
@@ -23,7 +32,7 @@ def _may_be_matrix(token: Token) -> bool:
     return token.text not in ("f", "g", r"\sigma", r"\phi", r"\Gamma")
 
 
-def respelled(tokens: Tokens, *, primes: bool) -> list[Token]:
+def respelled(tokens: Tokens, habits: Habits) -> list[Token]:
     """`Var(X)` without its `\\mathrm`, `\\text{tr}`, and `A^T`."""
     found: list[Token] = []
     for token in tokens:
@@ -34,10 +43,12 @@ def respelled(tokens: Tokens, *, primes: bool) -> list[Token]:
             token = replace(token, text=UPRIGHT[token.text], kind="name" if "{" in UPRIGHT[token.text] else "sign")
         elif token.text == "^" and token.parts and spell(token.inside) in ("T", *TRANSPOSES):
             token = replace(token, parts=((replace(token.inside[0], text=r"\top", kind="sign"),),))
-        elif token.text == "'" and primes and found and _may_be_matrix(found[-1]):
+        elif token.text == "'" and habits.primes and found and _may_be_matrix(found[-1]):
             token = replace(token, text="^", parts=((replace(token, text=r"\top"),),))
+        elif token.text in OPERATORS and habits.sigmas:
+            token = replace(token, text=OPERATORS[token.text], kind="sign")
         elif token.parts:
-            token = replace(token, parts=tuple(tuple(respelled(part, primes=primes)) for part in token.parts))
+            token = replace(token, parts=tuple(tuple(respelled(part, habits)) for part in token.parts))
         if token.kind == "bracket":
             _join_word(found)
         found.append(token)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kenzan.audit.atoms import MOMENTS, is_capital, is_quantity, letter_of, operations, parts, quantities
+from kenzan.audit.atoms import MOMENTS, is_bold, is_capital, is_quantity, letter_of, operations, parts, quantities
 from kenzan.audit.notes import Notes
 from kenzan.read.operators import SOME_COUNT
 from kenzan.tree import CONVERSE, ONE, Node, rel
@@ -14,6 +14,7 @@ SYMMETRY = re.compile(
     r"covariance|precision|symmetr|definite|normal|projection|diagonal|共分散|精度|対称|正定値|ガウス|正規|射影|対角|ヘッセ|グラム",
     re.I,
 )
+MATRICES = re.compile(r"matri|行列", re.I)
 SCALARS = {r"\sigma", r"\tau", r"\nu", r"\lambda", "n", "N", "D"}
 OF_MATRICES = {"transpose", "trace", "det"}
 Extent = tuple[bool, bool]  # whether there is more than one row, and more than one column
@@ -91,14 +92,12 @@ def _number_places(node: Node) -> Iterator[Node]:
         yield from node.args
 
 
-def _arrays(formulas: list[Node], declared: set[str]) -> set[str]:
+def _arrays(formulas: list[Node], declared: set[str], suspected: set[str]) -> set[str]:
     nodes = [part for formula in formulas for part in parts(formula)]
     turned = {node.body.name for node in nodes if node.op == "transpose" and is_quantity(node.body)}
     arrays = Arrays({place.name for node in nodes for place in _number_places(node) if is_quantity(place)} - turned)
-    bold = {
-        node.name for node in nodes if is_quantity(node) and re.search(r"\\(boldsymbol|vec)", node.name.split("_")[0])
-    }
-    arrays.found = declared | turned | bold
+    bold = {node.name for node in nodes if is_quantity(node) and is_bold(node.name)}
+    arrays.found = declared | turned | bold | (set() if bold else suspected - arrays.numbers)
     for _ in range(3):
         for formula in formulas:
             if not bold and (operations(formula) & OF_MATRICES or quantities(formula) & arrays.found):
@@ -107,6 +106,16 @@ def _arrays(formulas: list[Node], declared: set[str]) -> set[str]:
             if arrays.found:
                 arrays.extent(formula)
     return arrays.found
+
+
+def _multiplied(formulas: list[Node]) -> set[str]:
+    """The capitals that are multiplied by one another or inverted, outside any moment."""
+    found = set()
+    for node in (part for formula in formulas if not operations(formula) & {*MOMENTS} for part in parts(formula)):
+        capitals = {arg.name for arg in node.args if arg.op == "var" and is_capital(arg.name)} - SCALARS
+        if (node.op == "mul" and len(capitals) > 1) or (node.op == "pow" and node.args[1] == -ONE):
+            found |= capitals
+    return found
 
 
 def _random(notes: Notes, nodes: list[Node], indices: set[str]) -> set[str]:
@@ -156,7 +165,11 @@ def kinds_of(notes: Notes) -> Kinds:
         if node.op == "member" and node.args[1].op == "matrices" and is_quantity(node.body)
     }
     shapes = {name: shape for name, shape in shapes.items() if shape.args != (ONE, ONE)}
-    arrays = _arrays([*dict.fromkeys([*notes.mentions, *equations])], set(shapes))
+    arrays = _arrays(
+        [*dict.fromkeys([*notes.mentions, *equations])],
+        set(shapes),
+        _multiplied(notes.mentions) if MATRICES.search(text) else set(),
+    )
     turned = {node.body.name for node in nodes if node.op == "transpose"}
     symmetric = {name for name in arrays if name not in turned or letter_of(name) in (r"\Sigma", r"\Lambda")}
     return Kinds(

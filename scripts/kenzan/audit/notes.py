@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from kenzan.audit.habits import primes_transpose, respelled
+from kenzan.audit.habits import Habits, habits_of, respelled
 from kenzan.audit.lenient import Lenient
 from kenzan.audit.notation import parser_for
 from kenzan.audit.usage import Usage, usage_of
@@ -44,7 +44,7 @@ class Link:
     head: Node | None  # the chain's first side, if only equalities have come since
     chain: int  # the offset of the chain's first relation
     displayed: bool
-    defines: bool = False  # with `:=`
+    defines: bool = False  # with `:=` or `\equiv`
     other: "Link | None" = None  # the second way to read it
     trouble: str = ""  # why a side cannot be read
     labels: tuple[str, ...] = ()  # of its display
@@ -79,8 +79,8 @@ def read_notes(source: Source) -> Notes:
     spans = [Math(line.offset, line.offset, line.offset, line.text, display=False) for line in source.givens]
     spans += [each for each in found if isinstance(each, Math)]
     chains = _chains(notes, spans)
-    primes = any(primes_transpose(chain.tokens) for chain in chains)
-    pieces = [(tokens, chain.inline) for chain in chains for tokens in _statements(chain, primes=primes)]
+    habits = habits_of([chain.tokens for chain in chains])
+    pieces = [(tokens, chain.inline) for chain in chains for tokens in _statements(chain, habits)]
     notes.usage = usage_of([tokens for tokens, _ in pieces])
     survey(scope, [tokens for tokens, inline in pieces if not inline])
     integrated: list[str] = []
@@ -121,7 +121,7 @@ def _without_fragments(chains: list[Chain]) -> list[Chain]:
     return found
 
 
-def _statements(chain: Chain, *, primes: bool) -> Iterator[Tokens]:
+def _statements(chain: Chain, habits: Habits) -> Iterator[Tokens]:
     """A chain falls apart at its arrows and joining words."""
     tokens: list[Token] = []
     for row in chain.rows:
@@ -131,7 +131,7 @@ def _statements(chain: Chain, *, primes: bool) -> Iterator[Tokens]:
             tokens += [token for token in row.tokens if token.kind != "space" and token.text != "&"]
     cut = [
         replace(token, text=r"\iff", kind="sign") if token.text in JOINERS else token
-        for token in respelled(tokens, primes=primes)
+        for token in respelled(tokens, habits)
     ]
     yield from (piece for piece in split(cut, *LOGIC) if piece)
 

@@ -5,7 +5,17 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from kenzan.audit import binders, chance
-from kenzan.audit.atoms import MOMENTS, is_capital, letter_of, operations, parts, quantities, signature, transform
+from kenzan.audit.atoms import (
+    MOMENTS,
+    is_bold,
+    is_capital,
+    letter_of,
+    operations,
+    parts,
+    quantities,
+    signature,
+    transform,
+)
 from kenzan.audit.binders import SIZE_LETTERS
 from kenzan.audit.kinds import Kinds
 from kenzan.audit.lenient import function
@@ -86,7 +96,7 @@ def _shapes(claim: Node, kinds: Kinds, reading: Reading) -> dict[str, Shape]:
         sizes.of(part)
     shapes = sizes.settled()
     # A missing transposition fits if every size is 1, and then the step would pass.
-    for name in (name for name in sizes.shapes if name in kinds.transposed or r"\boldsymbol" in name):
+    for name in (name for name in sizes.shapes if name in kinds.transposed or is_bold(name)):
         matrix = is_capital(name) and name not in kinds.random
         if name not in shapes or (matrix and ONE in shapes[name]):
             raise Unevaluable

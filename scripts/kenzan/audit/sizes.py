@@ -79,7 +79,9 @@ class Sizes:
             self.shapes[node.name] = (self._new(), self._new() if is_capital(node.name) else ONE)
         if is_quantity(node):
             return self.shapes.get(node.name, ())
-        found = [self.of(arg) for arg in node.args]
+        return self._of_operation(node, [self.of(arg) for arg in node.args])
+
+    def _of_operation(self, node: Node, found: list[Shape]) -> Shape:
         match node.op:
             case "add" | "rel":
                 shapes = [shape for arg, shape in zip(node.args, found, strict=True) if arg != ZERO] or [()]
