@@ -11,6 +11,7 @@ from itertools import islice
 
 from kenzan.audit import slips
 from kenzan.audit.atoms import MOMENTS, is_quantity, operations, parts, quantities
+from kenzan.audit.binders import with_dependence
 from kenzan.audit.derive import Derivation, State, is_near
 from kenzan.audit.kinds import Kinds
 from kenzan.audit.lenient import UNSTATED
@@ -45,6 +46,7 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
         if not state.constraints
         and len(_strays(state, kinds)) <= 2
         and SOME_COUNT not in state.one_sided
+        and with_dependence(state.claim, kinds) is state.claim  # or else what depends on what is a guess
         and state.claim.size >= (SMALLEST_OPENING if link.first else SMALLEST)
         and set(link.cited) <= {label for premise in premises_of(state) for label in premise.labels}
     ]

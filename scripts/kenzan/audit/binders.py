@@ -43,7 +43,10 @@ def with_dependence(claim: Node, kinds: Kinds) -> Node:
     """A derivative of something that does not show its variable must not pass for zero."""
     hidden = [part for part in parts(claim) if part.op == "diff" and part.name not in part.body.free]
     shown = any(part.op == "diff" and part.name in part.body.free for part in parts(claim))
-    varying = {part.body.name: part.name for part in hidden if part.body.op == "var"}
+    coordinates = {part.name for part in parts(claim) if part.op == "diff"}
+    varying = {
+        part.body.name: part.name for part in hidden if part.body.op == "var" and part.body.name not in coordinates
+    }
     varying = {name: letter for name, letter in varying.items() if not shown or name in kinds.defined}
     if not shown and any(part.body.op not in ("var", "call", "num", "diff") for part in hidden):
         raise Unevaluable

@@ -109,13 +109,14 @@ def _arrays(formulas: list[Node], declared: set[str], suspected: set[str]) -> se
 
 
 def _multiplied(formulas: list[Node]) -> set[str]:
-    """The capitals that are multiplied by one another or inverted, outside any moment."""
+    """The capitals that are multiplied by one another or inverted, outside any moment or matrix."""
     found = set()
+    cells = {name for formula in formulas for part in parts(formula) if part.op == "row" for name in part.free}
     for node in (part for formula in formulas if not operations(formula) & {*MOMENTS} for part in parts(formula)):
         capitals = {arg.name for arg in node.args if arg.op == "var" and is_capital(arg.name)} - SCALARS
         if (node.op == "mul" and len(capitals) > 1) or (node.op == "pow" and node.args[1] == -ONE):
             found |= capitals
-    return found
+    return found - cells
 
 
 def _random(notes: Notes, nodes: list[Node], indices: set[str]) -> set[str]:
