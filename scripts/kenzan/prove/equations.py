@@ -94,10 +94,11 @@ def matrix_equation(goal: Goal) -> Iterator[Way]:
     first, last = (
         dict.fromkeys(word[end].args[0] for word in words if isinstance(word[end], t.Inverse)) for end in (0, -1)
     )
-    for matrix in (matrix for matrix in first if not isinstance(matrix, t.Matrix)):
-        yield "両辺に左から正則行列を掛ける", [goal.of(matrix * goal.gap)]
-    for matrix in (matrix for matrix in last if not isinstance(matrix, t.Matrix)):
-        yield "両辺に右から正則行列を掛ける", [goal.of(goal.gap * matrix)]
+    if any(inverse.args[0].is_Add for inverse in t.parts(goal.gap, t.Inverse)):
+        sides = [(matrix, "左") for matrix in first] + [(matrix, "右") for matrix in last]
+        for matrix, side in sorted(sides, key=lambda pair: isinstance(pair[0], t.Matrix)):
+            gap = matrix * goal.gap if side == "左" else goal.gap * matrix
+            yield f"両辺に{side}から正則行列を掛ける", [goal.of(gap)]
     sizes = shape(words[0][0])[0], shape(words[0][-1])[1]
     if all(size.is_Integer for size in sizes) and sizes[0] * sizes[1] <= 16:
         places = product(*(map(sp.Integer, range(1, size + 1)) for size in sizes))

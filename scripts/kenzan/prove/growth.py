@@ -156,6 +156,8 @@ class Growth:
                 above = self.algebra.normal(base.args[1] * t.Log((1 + inner**2) / 2))
                 if self.algebra.holds(t.NonNeg(base.args[1])):
                     return tending("bounded", base, self.x) * self._exponential(above)
+            case t.Power if self._ends_positive(inner):
+                return self._exponential(self.algebra.normal(base.args[1] * t.Log(inner)))
             case t.Int | t.Sum if self.x not in t.free(inner) | t.free(base.args[1]):
                 ends = [end if end in t.INFINITIES else self.limit(end) for end in base.domain.args[:2]]
                 return self._converging(
@@ -164,6 +166,10 @@ class Growth:
             case head if head in SLOPES and head is not t.Floor:
                 return self._of_function(base)
         raise Stuck
+
+    def _ends_positive(self, expr: Expr) -> bool:
+        scale, part = self.leading(expr)
+        return not self.order(part).vague and self.algebra.holds(t.Pos(scale))
 
     def _magnitude(self, inner: Expr) -> Expr:
         """A pure monomial is positive but for its bounded sequences, which may have either sign."""
@@ -222,9 +228,8 @@ class Growth:
                 like = normal(self._like(log.args[0]))
                 if like == log.args[0] or self.order(t.separate(t.terms(like)[0], lambda f: x in t.free(f))[1]).vague:
                     continue
-                correction = self.limit(normal(line[0] * (log.args[0] / like - 1)))  # log(1 + u) is like u
-                if correction not in t.INFINITIES:
-                    exponent = normal(line[1] + line[0] * t.Log(like) + correction)
+                if (simpler := self._without_logarithm(line, like, normal(log.args[0] / like - 1))) is not None:
+                    exponent = simpler
         found, vague = [], t.ONE
         for part, scale in t.collect(exponent, x).items():
             like_scale, like = self.leading(part)
@@ -237,6 +242,17 @@ class Growth:
             elif direction != VANISHES:
                 found.append(scale * (part if direction == GROWS else like_scale))
         return vague * t.Exp(sp.Add(*found))
+
+    def _without_logarithm(self, line: tuple[Expr, Expr], like: Expr, u: Expr) -> Expr | None:
+        """a log(like (1 + u)) + b but for a vanishing term, where u vanishes: log(1 + u) = u - u^2/2 + o(u^2)."""
+        normal, (a, b) = self.algebra.normal, line
+        with suppress(Stuck):
+            if (correction := self.limit(normal(a * u))) not in t.INFINITIES:
+                return normal(b + a * t.Log(like) + correction)
+        second = self.limit(normal(a * u**2))
+        if second in t.INFINITIES or (first := self.limit(normal(b + a * t.Log(like) + a * u))) in t.INFINITIES:
+            return None
+        return normal(first - second / 2)
 
     def _log_series(self, inner: Expr, length: int) -> Expr:
         """log(M (1 + u)), where M is the leading monomial and u tends to 0, by Taylor's theorem."""

@@ -106,5 +106,5 @@ def eventually(goal: Goal) -> Iterator[Way]:
     if context.large and context.large[1] == context.depth and not goal.is_equation:
         growth = Growth(goal.algebra.in_mode("evaluate"), context.large[0])
         scale, part = growth.leading(growth.algebra.normal(goal.gap))
-        if part != 1 and not growth.order(part).vague:
+        if growth.x in t.free(goal.gap) and not growth.order(part).vague:
             yield "主要項の符号", [goal.asking(t.Pos(scale))]

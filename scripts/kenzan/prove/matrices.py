@@ -104,6 +104,8 @@ def _det(algebra: Algebra, expr: Expr) -> Expr:
     matrix, size = algebra.normal(expr.args[0]), algebra.normal(expr.args[1])
     if size.is_Integer and size <= LARGEST_WRITTEN_OUT and ("components" in algebra.modes or matrix.has(t.Literal)):
         return algebra.normal(_leibniz(matrix, size, list(range(size)), list(range(size))))
+    if (updated := _rank_one_update(algebra, matrix, size)) is not None:
+        return updated
     scale, word = _longest(matrix) if matrix is not t.ZERO else (t.ZERO, ())
     if len({t.factors(term)[2] for term in t.terms(matrix)}) > 1 or not _is_square(word):
         scale, word = t.ONE, (matrix,)
@@ -115,6 +117,17 @@ def _det(algebra: Algebra, expr: Expr) -> Expr:
         )
     algebra.note("行列式の法則")
     return algebra.product([(algebra.normal(t.Power(scale, size)), 1), *found])
+
+
+def _rank_one_update(algebra: Algebra, matrix: Expr, size: Expr) -> Expr | None:
+    """det(A + u v') = det(A) (1 + v' A^-1 u), for an invertible A."""
+    for term in t.terms(matrix):
+        if (rest := matrix - term) is not t.ZERO and any(shape(letter)[1] == 1 for letter in t.factors(term)[2][:-1]):
+            det = algebra.normal(t.Det(rest, size, size))
+            if algebra.holds(t.Not(t.Zero(det))):
+                algebra.note("行列式の補題（階数 1 の更新）")
+                return algebra.normal(det * (1 + t.Trace(t.Inverse(rest, size, size) * term, size, size)))
+    return None
 
 
 def _leibniz(matrix: Expr, size: Expr, rows: list[int], columns: list[int]) -> Expr:

@@ -65,6 +65,7 @@ def curve(atoms: list[Expr]) -> list[Expr]:
     """Exponentials and logarithms are points on one convex curve: each lies above the tangent at another."""
     points = [(atom.args[0], atom) for atom in atoms if isinstance(atom, t.Exp)]
     points += [(atom, atom.args[0]) for atom in atoms if isinstance(atom, t.Log)]
+    points += [(-x, 1 / y) for x, y in points if y.is_Rational]
     points = [*points[:MOST_CURVE_POINTS], (t.ZERO, t.ONE)]
     return [
         _implies(t.And(t.Pos(y), t.Pos(v)), t.Or(t.Pos(y - v * (1 + x - u)), t.And(t.Zero(x - u), t.Zero(y - v))))
