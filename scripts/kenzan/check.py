@@ -112,4 +112,8 @@ def _takes_finite(step: Step) -> bool:
         if node.op in ("int", "expect", *EXTREMA)
         or (node.op == "sum" and (node.domain.op == "set" or any(map(infinite, node.domain.args))))
     )
-    return any(node.has("call") for node in endless)
+    return any(
+        part.op == "call" and (node.op == "expect" or node.name in part.free)
+        for node in endless
+        for part in node.walk()
+    )

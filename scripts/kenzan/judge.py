@@ -5,11 +5,13 @@ from dataclasses import replace
 from kenzan.latex import latex
 from kenzan.problem import Problem
 from kenzan.prove.prover import Attempt, attempt, examine_givens
+from kenzan.refute.margin import Margin
 from kenzan.refute.search import Search
 from kenzan.tree import EXTREMA, TRUE, Node, names
 from kenzan.verdict import Counterexample, Outcome, Verdict
 
 FEWEST_SAMPLES = 12
+CROSS_CHECK_WORK = 24_000  # enough for a single integral on each side; a double one is beyond any quick look
 ONE_MORE_ROW = "この 2 つの辺の間に途中の式をもう 1 行入れるか、"
 CITE = r"定理の引用なら `cite:` に出典を書いて `\because \text{名前}` を添えてください。"
 
@@ -17,7 +19,7 @@ CITE = r"定理の引用なら `cite:` に出典を書いて `\because \text{名
 def first_look(problem: Problem) -> Outcome | None:
     """Most steps are settled here, without earlier results and with few samples."""
     search = Search(problem)
-    search.quickly()
+    search.quickly(CROSS_CHECK_WORK)
     if not search.witnessed and (trouble := _without_witness(problem, search)):
         return trouble
     if problem.claim == TRUE:
@@ -42,11 +44,17 @@ def closer_look(problem: Problem, proved_facts: int, named: tuple[int, ...] = ()
         closed_form = attempt(replace(problem, facts=problem.facts[:proved_facts])).closed_form
     if closed_form:
         exact = Search(alone.asking(closed_form))
-        exact.thoroughly(proof.points)
-        search.counterexample = exact.counterexample
+        _exhaust(exact, proof)
+        search.counterexample, search.meeting = exact.counterexample, exact.meeting
     if proof.rules is None and problem.claim.op != "order" and not search.counterexample:
-        search.thoroughly(proof.points)
+        _exhaust(search, proof)
     return _settled(search, proof) or _unproved(search, proof), derived
+
+
+def _exhaust(search: Search, proof: Attempt) -> None:
+    search.thoroughly(proof.points)
+    if search.problem.claim.op == "rel" and search.problem.claim.name != "=":
+        Margin(search).press()
 
 
 def _from_facts(problem: Problem, proved_facts: int, named: tuple[int, ...]) -> Outcome | None:
@@ -109,8 +117,8 @@ def _can_be_sampled(problem: Problem, search: Search) -> bool:
         return False  # the models draw two families independently of each other, which no given says
     if any(side.op == "infinity" or side.args[-1:] == (Node("infinity"),) for side in claim.args):
         return False
-    if claim.name in ("<", ">", r"\ne") and claim.has(*EXTREMA):
-        return False
+    if claim.name in ("<", ">", r"\ne") and claim.has(*EXTREMA, "call"):
+        return False  # equality would hold for a rare function, such as a constant
     return claim.name != r"\ne" or len(search.signs) == 1
 
 
@@ -121,9 +129,10 @@ def _unproved(search: Search, proof: Attempt) -> Outcome:
     needed = FEWEST_SAMPLES if names(problem.claim) else 1
     defined = proof.examined and (proof.converges or not problem.claim.has("lim"))
     if defined and _can_be_sampled(problem, search) and search.agreeing >= needed:
-        detail = (
-            f"証明はできませんでしたが、前提を満たす {search.agreeing} 通りの値で高精度に一致し、反例もありません。"
-        )
+        if search.meeting is not None:
+            cause = f"{_at(search.meeting)}両辺の差がなくなりそうです。等号や逆転が起きないか確かめてください。"
+            return Outcome(Verdict.UNKNOWN, f"{cause}正しい式なら、{ONE_MORE_ROW}{CITE}")
+        detail = f"証明はできませんでしたが、前提を満たす {search.agreeing} 通りの値で高精度に確かめました。"
         return Outcome(Verdict.NUMERIC, detail, samples=search.agreeing)
     if proof.out_of_work or search.exhausted:
         cause = "計算量の上限に達し、証明も反例も見つかりませんでした。"

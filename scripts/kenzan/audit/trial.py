@@ -9,8 +9,8 @@ from kenzan.audit.atoms import parts
 from kenzan.audit.binders import is_endless
 from kenzan.audit.chance import NORMALISED
 from kenzan.problem import Problem
-from kenzan.refute import numbers
-from kenzan.refute.evaluate import Budget, Exhausted
+from kenzan.refute.evaluate import Budget
+from kenzan.refute.margin import Margin
 from kenzan.refute.models import Model, unquantified
 from kenzan.refute.numbers import Inconclusive
 from kenzan.refute.search import COARSE, Search, failure
@@ -45,9 +45,8 @@ class Trial(Search):
 
     def glance(self, budget: Budget) -> bool | None:
         """Whether the claim holds in the first model in which it has a value."""
-        self.budget = Budget(granted := min(budget.left, GLANCE_WORK))
         try:
-            with suppress(Exhausted), numbers.precision(numbers.PRECISION):
+            with self.spending(granted := min(budget.left, GLANCE_WORK)):
                 for _ in range(TRIES):
                     with suppress(Inconclusive):
                         if self.admits(model := self._model(self.problem, "generic", {}, COARSE)):
@@ -63,17 +62,15 @@ class Trial(Search):
         piecewise = claim.name != "=" or claim.has("abs", "cases", "max", "min", "floor")
         styles = ("generic", "small", "wide") if piecewise else ("generic",)
         wanted = INEQUALITY_SAMPLES if piecewise and wanted == SAMPLES else wanted
-        self.budget = Budget(SAMPLE_WORK)
-        with suppress(Exhausted), numbers.precision(numbers.PRECISION):
+        with self.spending(SAMPLE_WORK):
             for count in range(TRIES * wanted):
                 if self.agreeing < wanted and not self.counterexample:
                     self._try(styles[count % len(styles)], {}, SHARP)
-            if claim.name != "=" and self.closest and not self.counterexample:
-                self.budget = Budget(GLANCE_WORK)
-                self._narrow_the_margin()
+        if claim.name != "=":
+            Margin(self).narrow(GLANCE_WORK)
         # Samples say nothing of limits, nor of the rare values at which two sides meet.
         telling = claim.name != r"\ne" and not claim.has("approach", *EXTREMA) and not any(map(infinite, claim.args))
-        return self.agreeing >= wanted and not self.counterexample and telling
+        return self.agreeing >= wanted and not self.counterexample and self.meeting is None and telling
 
 
 def mostly_fails(problem: Problem, budget: Budget, times: int) -> bool:

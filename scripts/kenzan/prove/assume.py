@@ -47,7 +47,7 @@ def _solutions(algebra: Algebra, gap: Expr) -> Iterator[tuple[Expr, Expr]]:
     }
 
     def rank(atom: Expr) -> tuple[int, ...]:
-        is_bound = atom.is_Symbol and atom.name[0] == "@"
+        is_bound = atom.is_Symbol and atom.name[:1] == "@"
         inner = len(t.free(atom.args[0])) if isinstance(atom, t.Binder) else 0
         return t.height(atom), inner, not atom.is_Symbol, not algebra.context.is_whole(atom), is_bound
 

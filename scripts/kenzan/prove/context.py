@@ -202,7 +202,7 @@ class Context:
 
     def _eventually(self, expr: Expr) -> Signs:
         """A polynomial in a variable that tends to infinity takes the sign of its leading coefficient."""
-        if self.large is None or any(s.name[0] == "@" and int(s.name[1:]) > self.large[1] for s in t.free(expr)):
+        if self.large is None or any(s.name[:1] == "@" and int(s.name[1:]) > self.large[1] for s in t.free(expr)):
             return ANY
         degrees = t.degrees(expr, self.large[0])
         if not degrees or list(degrees) == [0]:

@@ -226,7 +226,7 @@ class Model:
         )
 
     def _sequence(self, name: str, index: Value) -> Value:
-        self.formulas[name] = "{limit} + {scale} n^{{{rate}}}"
+        self.formulas[name] = "{limit} + ({scale}) n^{{{rate}}}"
         limit, rate = self._coefficient((name, (), "limit"), LIMITS), self._coefficient((name, (), "rate"), RATES)
         scale = self._coefficient((name, (), "scale"), [fmpq(1), fmpq(1), fmpq(1, 2), fmpq(2), fmpq(-1)])
         if not index > 0:

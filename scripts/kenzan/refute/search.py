@@ -1,7 +1,7 @@
 """Try a claim on many models that meet its givens."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import product
@@ -9,7 +9,6 @@ from random import Random
 
 from flint import arb, arb_mat, fmpq
 
-from kenzan.latex import call
 from kenzan.problem import Problem
 from kenzan.refute import numbers
 from kenzan.refute.constraints import enforce, satisfied
@@ -17,13 +16,22 @@ from kenzan.refute.evaluate import Budget, Exhausted
 from kenzan.refute.models import Key, Model
 from kenzan.refute.numbers import PRECISION, SIGNS, Diverges, Inconclusive, Undefined, Value, show, size
 from kenzan.refute.palette import Palette
-from kenzan.scope import OUTCOME
+from kenzan.refute.showing import values_of
 from kenzan.tree import BINDERS, conjuncts, names
 from kenzan.verdict import Counterexample
 
 COARSE, FINE = 1e-7, 1e-22
 QUICK_WORK, FULL_WORK = 60_000, 3_000_000  # nodes evaluated
 Point = Mapping[str, Fraction]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A model in which a relation is not contradicted."""
+
+    model: Model
+    gap: arb  # between the sides; 0 if they cannot be told apart
+    margin: arb  # the gap, relative to the sides
 
 
 @dataclass
@@ -34,18 +42,30 @@ class Search:
     counterexample: Counterexample | None = None
     undefined: tuple[str, ...] | None = None  # values at which a side certainly has no value
     diverging: tuple[str, ...] | None = None
+    meeting: tuple[str, ...] | None = None  # values near which the sides of an inequality may meet or cross
     witnessed: bool = False
     exhausted: bool = False
     agreeing: int = 0
     signs: set[int] = field(default_factory=set)
-    closest: tuple[arb, Model] | None = None
+    apart: list[Sample] = field(default_factory=list)  # the samples in which the sides differ
     budget: Budget = field(default_factory=lambda: Budget(0))
     tried: int = 0
     confirming: bool = False  # the extra work for confirming a counterexample has been granted
 
-    def quickly(self) -> None:
+    @property
+    def is_strict(self) -> bool:
+        return self.problem.claim.op == "rel" and 0 not in SIGNS[self.problem.claim.name]
+
+    @contextmanager
+    def spending(self, work: int) -> Iterator[None]:
+        """The block ends early when the work is used up."""
+        self.budget = Budget(work)
+        with suppress(Exhausted), numbers.precision(PRECISION):
+            yield
+
+    def quickly(self, work: int = QUICK_WORK) -> None:
         """Enough to catch most slips, and to cross-check a proof."""
-        self._run(["generic"] * 2, COARSE, QUICK_WORK)
+        self._run(["generic"] * 2, COARSE, work)
         self.witness([{}] * 50)
 
     def witness(self, points: Iterable[Point]) -> bool:
@@ -63,30 +83,33 @@ class Search:
             self._run(["small"] * 3, FINE, FULL_WORK // 10, _fixing(point))
         styles = ["generic", "small", "generic", "wide", "small", "wide"] * 50
         self._run(styles if names(self.problem.claim) else styles[:1], FINE, FULL_WORK)
-        if not self.problem.claim.has(
-            *BINDERS, "expect", "call", "det", "trace", "matmul"
-        ):  # so every ball is rigorous
-            self._run(["extreme"] * 60, FINE, FULL_WORK)
-        if self.problem.claim.op == "rel" and self.problem.claim.name != "=" and self.closest:
-            with suppress(Exhausted), numbers.precision(PRECISION):
-                self.budget = Budget(FULL_WORK // 3)
-                self._narrow_the_margin()
+        rigorous = not self.problem.claim.has(*BINDERS, "expect", "call", "det", "trace", "matmul")
+        self._run(["extreme"] * 60 * rigorous, FINE, FULL_WORK)
+
+    def vary(self, origin: Sample, key: Key, value: Value) -> Sample | None:
+        """Try the model of a sample with one value changed. It is too like its origin to count as evidence."""
+        model = Model(origin.model.problem, origin.model.palette, self.budget, {**origin.model.table, key: value})
+        model.sets, model.evaluator.tolerance = origin.model.sets, 1e-12
+        with suppress(Inconclusive):
+            if self.counterexample is None and self._examine(model):
+                return _sample(model)
+        return None
+
+    def suspect(self, sample: Sample) -> None:
+        self.meeting = self.meeting or values_of(sample.model)
 
     def _run(self, styles: list[str], tolerance: float, work: int, fixed: dict[Key, Value] | None = None) -> None:
-        self.budget = Budget(work)
-        try:
-            with numbers.precision(PRECISION):
-                for style in styles:
-                    if self.counterexample is None:
-                        self._try(style, fixed or {}, tolerance)
-                        if self.counterexample and not fixed:
-                            self._shrink()
-        except Exhausted:
-            self.exhausted = True
+        with self.spending(work):
+            for style in styles:
+                if self.counterexample is None:
+                    self._try(style, fixed or {}, tolerance)
+                    if self.counterexample and not fixed:
+                        self._shrink()
+        self.exhausted |= self.budget.left < 0
 
     def _shrink(self) -> None:
-        found, self.budget = [self.counterexample], Budget(FULL_WORK // 10)
-        with suppress(Exhausted):
+        found = [self.counterexample]
+        with self.spending(FULL_WORK // 10):
             for _ in range(40):
                 self.counterexample = None
                 self._try("small", {}, COARSE)
@@ -109,11 +132,13 @@ class Search:
     def _try(self, style: str, fixed: dict[Key, Value], tolerance: float) -> None:
         for problem in _directions(self.problem):
             with suppress(Inconclusive):
-                self._examine(self._model(problem, style, fixed, tolerance))
+                if self._examine(model := self._model(problem, style, fixed, tolerance)):
+                    self._count(model)
 
-    def _examine(self, model: Model) -> None:
+    def _examine(self, model: Model) -> bool:
+        """Whether the model meets the givens, and the claim has a value there that does not contradict it."""
         if not self.admits(model):
-            return
+            return False
         self.witnessed = True
         model.asked = {key: None for key in model.asked if not key[1] or key[0] in model.plan.totals}
         try:
@@ -126,19 +151,18 @@ class Search:
                 wrong = failure(model)
         except (Undefined, Diverges) as reason:
             if self.admits(model) and isinstance(reason, Undefined):
-                self.undefined = self.undefined or _values(model)
+                self.undefined = self.undefined or values_of(model)
             elif self.admits(model):
-                self.diverging = self.diverging or _values(model)
-            return
+                self.diverging = self.diverging or values_of(model)
+            return False
         shown = dict(model.asked)
         if not self.admits(model):  # the claim may have asked for values that the givens had not
-            return
+            return False
         model.asked = shown
         if wrong:
             sides = wrong if model.problem.claim == self.problem.claim else _truths(self.problem, model)
-            self.counterexample = Counterexample(_values(model), *sides)
-        else:
-            self._count(model)
+            self.counterexample = Counterexample(values_of(model), *sides)
+        return not wrong
 
     def _count(self, model: Model) -> None:
         claim = model.problem.claim
@@ -156,35 +180,15 @@ class Search:
         self.agreeing += bool(apart or (sharp and 0 in SIGNS[claim.name]))
         if apart:
             self.signs.add(numbers.sign(gap))
-            margin = (size(gap) / (size(left) + size(right) + 1e-3)).mid()
-            if self.closest is None or margin < self.closest[0]:
-                self.closest = (margin, model)
+            self.apart.append(_sample(model, left, right))
+        elif self.is_strict and sharp and model.palette.style == "small":
+            self.suspect(_sample(model, left, right))
 
-    def _narrow_the_margin(self) -> None:
-        """Move the values, one at a time, towards where an inequality is tightest."""
-        for step in (fmpq(2), *(fmpq(1, 2**halvings) for halvings in range(24))):
-            for _ in range(4):
-                assert self.closest
-                margin, model = self.closest
-                for key, value in list(model.table.items()):
-                    kind = self.problem.declared(key[0]).values.op
-                    if isinstance(value, fmpq) and kind != "set" and (kind != "range" or step >= 1):
-                        for moved in (value + step, value - step, value * (1 + step)):
-                            self._move(key, moved)
-                if self.counterexample or self.closest[0] == margin:
-                    break
 
-    def _move(self, key: Key, value: Value) -> None:
-        assert self.closest
-        origin, agreeing = self.closest[1], self.agreeing
-        model = Model(origin.problem, origin.palette, self.budget, {**origin.table, key: value})
-        model.sets, model.evaluator.tolerance = origin.sets, 1e-12
-        if self.counterexample is None and not any(
-            key[0] in entry.values.free for entry in origin.problem.declarations
-        ):
-            with suppress(Inconclusive):
-                self._examine(model)
-        self.agreeing = agreeing
+def _sample(model: Model, *sides: Value) -> Sample:
+    left, right = sides or (model.evaluator.value(side, {}) for side in model.problem.claim.args)
+    gap = size(left - right).mid() if left - right != 0 else arb(0)
+    return Sample(model, gap, (gap / (size(left) + size(right) + 1e-3)).mid())
 
 
 def _fixing(point: Point) -> dict[Key, Value]:
@@ -226,39 +230,3 @@ def _contradicts(gap: Value, sign: str, safety: int) -> bool:
     gap = gap if isinstance(gap, fmpq) or not gap.is_finite() else arb(gap.mid(), gap.rad() * safety)
     possible = {-1: not gap >= 0, 0: arb(gap).contains(0), 1: not gap <= 0}
     return not any(possible[each] for each in SIGNS[sign])
-
-
-def _values(model: Model) -> tuple[str, ...]:
-    """The model, for the author to recompute."""
-    found = []
-    for name, cells in model.sets.items():
-        weights = rf"\ (\text{{測度}}\ {', '.join(show(weight) for _, weight in cells)})" * any(
-            w != 1 for _, w in cells
-        )
-        found.append(rf"{name} = \{{{', '.join(show(cell) for cell, _ in cells)}\}}{weights}")
-    for name, args, part in sorted(model.table, key=lambda key: (bool(key[1]), key[0], str(key[1]))):
-        label = (
-            call(name.replace(OUTCOME.name, r"\omega"), [arg if isinstance(arg, str) else show(arg) for arg in args])
-            if not part
-            else ""
-        )
-        if label and (name, args, part) in model.asked:
-            scaled = name in model.plan.totals and all(isinstance(arg, fmpq) for arg in args)
-            found.append(f"{label} = {_typeset(model.value(name, args) if scaled else model.table[name, args, part])}")
-    for name, formula in model.formulas.items():
-        parts = {part: show(value) for (owner, args, part), value in model.table.items() if owner == name and not args}
-        label = call(name, ["n"] if name in model.plan.sequences else ["x"] * max(name.count("#"), 1))
-        found.append(
-            f"{label} = {formula.format_map(parts)}"
-            if formula and parts
-            else rf"{name.replace('#', 'i')} : \text{{ある滑らかな関数}}"
-        )
-    return tuple(found)
-
-
-def _typeset(value: Value) -> str:
-    if isinstance(value, arb_mat):
-        return (
-            r"\begin{pmatrix} " + r" \\ ".join(" & ".join(map(show, row)) for row in value.tolist()) + r" \end{pmatrix}"
-        )
-    return str(value) if isinstance(value, fmpq) and value.height_bits() < 100 else show(value, 12)

@@ -1,0 +1,41 @@
+"""A model as LaTeX, for the author to recompute."""
+
+from flint import arb_mat, fmpq
+
+from kenzan.latex import call
+from kenzan.refute.models import Model
+from kenzan.refute.numbers import Value, show
+from kenzan.scope import OUTCOME
+
+
+def values_of(model: Model) -> tuple[str, ...]:
+    found = [_set(name, cells) for name, cells in model.sets.items()]
+    for key in sorted(model.table, key=lambda key: (bool(key[1]), key[0], str(key[1]))):
+        name, args, coefficient = key
+        if key in model.asked and not coefficient:
+            places = [arg if isinstance(arg, str) else show(arg) for arg in args]
+            scaled = name in model.plan.totals and all(isinstance(arg, fmpq) for arg in args)
+            value = model.value(name, args) if scaled else model.table[key]
+            found.append(call(name.replace(OUTCOME.name, r"\omega"), places) + f" = {_typeset(value)}")
+    return (*found, *(_function(model, name, formula) for name, formula in model.formulas.items()))
+
+
+def _set(name: str, cells: list[tuple[Value, Value]]) -> str:
+    points, weights = (", ".join(map(show, column)) for column in zip(*cells, strict=True))
+    plain = all(weight == 1 for _, weight in cells)
+    return rf"{name} = \{{{points}\}}" + ("" if plain else rf"\ (\text{{測度}}\ {weights})")
+
+
+def _function(model: Model, name: str, formula: str) -> str:
+    parts = {part: show(value) for (owner, args, part), value in model.table.items() if owner == name and not args}
+    if not (formula and parts):
+        return rf"{name.replace('#', 'i')} : \text{{ある滑らかな関数}}"
+    label = call(name, ["n"] if name in model.plan.sequences else ["x"] * max(name.count("#"), 1))
+    return f"{label} = {formula.format_map(parts).removeprefix('0 + ').replace('(1) ', '')}"
+
+
+def _typeset(value: Value) -> str:
+    if isinstance(value, arb_mat):
+        rows = r" \\ ".join(" & ".join(map(show, row)) for row in value.tolist())
+        return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
+    return str(value) if isinstance(value, fmpq) and value.height_bits() < 100 else show(value, 12)
