@@ -7,7 +7,7 @@ from typing import Self
 
 from kenzan.audit.pages import audited
 from kenzan.cache import Judge, Progress
-from kenzan.read.page import Library, Page, used_path
+from kenzan.read.page import Library, Page, pages_behind
 from kenzan.read.source import Source, load
 from kenzan.read.steps import Step
 from kenzan.reasoning import Placed, Reasoning, failed
@@ -71,16 +71,8 @@ class Checker:
 
 def _key(path: Path, loader: Callable[[Path], Source]) -> str:
     """The page, and every page that it reads."""
-    paths, parts = [path.resolve()], []
-    for each in paths:
-        source = loader(each)
-        parts += [str(each), source.text, repr(source.file_lines), source.fault.message if source.fault else ""]
-        paths += [
-            used
-            for used in dict.fromkeys(used_path(source, entry) for entry in source.uses)
-            if used not in paths and used.is_file()
-        ]
-    return digest(*parts)
+    sources = map(loader, pages_behind(path, loader))
+    return digest(*(repr((str(each.path), each.text, each.file_lines, each.fault)) for each in sources))
 
 
 def _finding(source: Source, step: Step, outcome: Outcome) -> Finding:

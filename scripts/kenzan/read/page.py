@@ -46,6 +46,17 @@ def used_path(source: Source, entry: Excerpt) -> Path:
     return (source.path.parent / entry.text.replace("\0", "")).resolve()
 
 
+def pages_behind(path: Path, loader: Callable[[Path], Source]) -> list[Path]:
+    """The page and all that it uses, directly or not, whether or not they exist."""
+    paths = [path.resolve()]
+    for each in paths:
+        source = loader(each)
+        paths += [
+            used for used in dict.fromkeys(used_path(source, entry) for entry in source.uses) if used not in paths
+        ]
+    return paths
+
+
 class Library:
     """Reads each page once."""
 

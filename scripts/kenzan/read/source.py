@@ -81,6 +81,12 @@ def _too_large(path: Path, limit: str) -> Source:
     return Source(path, "", fault=Fault(0, f"ページが上限（{limit}）を超えています。複数のページに分けてください。"))
 
 
+def cell_lines(notebook: str) -> list[tuple[int, int]]:
+    """For each cell, the line of the JSON on which its source starts, and how many lines each further row takes."""
+    openings = re.finditer(r'(?<!\\)"source"\s*:\s*(\[[ \t]*\n)?', notebook)
+    return [(notebook.count("\n", 0, opening.end()) + 1, bool(opening[1])) for opening in openings]
+
+
 def _notebook(path: Path, text: str) -> Source:
     remedy = "Jupyter で開いて保存し直してください。"
     try:
@@ -90,13 +96,11 @@ def _notebook(path: Path, text: str) -> Source:
     except (KeyError, TypeError, RecursionError):
         return Source(path, "", fault=Fault(0, f"ノートブックのセルを読めません。{remedy}"))
     source = Source(path, "")
-    openings = re.finditer(r'(?<!\\)"source"\s*:\s*(\[[ \t]*\n)?', text)
-    for index, ((kind, cell), opening) in enumerate(zip(cells, openings, strict=False)):
+    for index, ((kind, cell), (first, step)) in enumerate(zip(cells, cell_lines(text), strict=False)):
         if kind == "markdown" or (kind == "raw" and index == 0):
-            first = text.count("\n", 0, opening.end()) + 1
             source.cells[index] = (len(source.text), len(source.text) + len(cell))
             source.text += cell + "\n\n"
-            source.file_lines += [first + row * bool(opening[1]) for row in range(cell.count("\n") + 2)]
+            source.file_lines += [first + row * step for row in range(cell.count("\n") + 2)]
     return source
 
 

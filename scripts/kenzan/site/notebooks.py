@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from html import escape
 from urllib.parse import quote
 
+from kenzan.read.source import cell_lines
 from kenzan.site import figures
 from kenzan.site.page import Page
 from kenzan.site.references import relative
@@ -46,9 +47,8 @@ class Notebook:
         index = list(self._code)[error.get("cell", 0)]
         kept = [(at, line) for at, line in enumerate(self._code[index].split("\n")) if not OPTION.match(line)]
         row, excerpt = kept[min(error.get("line", 1), len(kept)) - 1] if kept else (0, "")
-        opening = list(re.finditer(r'(?<!\\)"source"\s*:\s*(\[[ \t]*\n)?', self.text))[index]
-        line = self.text.count("\n", 0, opening.end()) + 1 + row * bool(opening[1])
-        return Finding(0, line, 1, excerpt, "", Outcome(Verdict.UNREADABLE, error["message"]))
+        first, step = cell_lines(self.text)[index]
+        return Finding(0, first + row * step, 1, excerpt, "", Outcome(Verdict.UNREADABLE, error["message"]))
 
     def markdown(self, lifted: Callable[[int, int], str], slots: Slots) -> str:
         """`lifted` gives a range of the page's text with its math in slots."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from kenzan.lookup import lookup
+from kenzan.read.page import pages_behind
 from kenzan.read.source import load
 from kenzan.site.project import Project, current
 from kenzan.store import digest
@@ -38,7 +39,8 @@ class Recorder:
     def formula(self, project: Project, page: str, key: str) -> Node:
         self._paused = True
         try:
-            self.reads["pages"] |= _pages_behind(project.docs / page, project)
+            for path in pages_behind(project.docs / page, load):
+                self.reads["pages"][os.path.relpath(path, project.root)] = fingerprint(path)
             node = lookup(project.docs / page, key)
         finally:
             self._paused = False
@@ -69,17 +71,6 @@ def fingerprint(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return "absent"
-
-
-def _pages_behind(page: Path, project: Project) -> dict[str, str]:
-    """The page and all that it uses, directly or not."""
-    found, waiting = {}, [page]
-    while waiting:
-        path = waiting.pop()
-        if (name := os.path.relpath(path, project.root)) not in found:
-            found[name] = fingerprint(path)
-            waiting += [path.parent / used.text for used in load(path).uses]
-    return found
 
 
 def unchanged(files: dict[str, str], project: Project) -> bool:
