@@ -84,7 +84,8 @@ def _edits(browser: Browser, site: Path, page: Path, shown: str) -> float:
         for number in range(70001, 70001 + REPEATS):
             tab.wait_for_timeout(2000)
             start = time.perf_counter()
-            path.write_text(f"{original}\n\n$$(q + 1) {number} = {number} q + {number} \\tag{{{number}}}$$\n", "utf-8")
+            step = rf"{number} (\upsilon + 1) = {number} \upsilon + {number} \tag{{{number}}}"  # a letter no page uses
+            path.write_text(f"{original}\n\n$${step}$$\n", "utf-8")
             tab.wait_for_selector(shown.format(number), timeout=120_000)
             seconds.append(time.perf_counter() - start)
     path.write_text(original, "utf-8")
