@@ -2,6 +2,7 @@
 
 import pytest
 
+from kenzan.check import Checker
 from kenzan.verdict import Verdict
 from pages import page
 
@@ -55,3 +56,17 @@ def test_a_missing_page_is_named(check):
     first, *_ = check(page("1 = 1", front=USES))
     assert (first.line, first.outcome.verdict) == (3, Verdict.UNREADABLE)
     assert "base.md" in first.outcome.detail
+
+
+def test_a_running_checker_follows_edits_to_a_page_that_is_used_at_second_hand(tmp_path):
+    def verdict(checker):
+        return checker.check([tmp_path / "c.md"])[0].findings[-1].outcome.verdict
+
+    (tmp_path / "b.md").write_text("---\nuses: [a.md]\n---\n$$g(x) := 2 f(x)$$\n")
+    (tmp_path / "c.md").write_text("---\nuses: [b.md]\n---\n$$g(1) = 2$$\n")
+    with Checker(None) as checker:
+        verdicts = [verdict(checker)]
+        for body in ("x", "x + 1", "x"):
+            (tmp_path / "a.md").write_text(f"$$f(x) := {body}$$\n")
+            verdicts.append(verdict(checker))
+    assert [each.passes for each in verdicts] == [False, True, False, True]

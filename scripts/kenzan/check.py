@@ -7,7 +7,7 @@ from typing import Self
 
 from kenzan.audit.pages import audited
 from kenzan.cache import Judge, Progress
-from kenzan.read.page import Library, Page, pages_behind
+from kenzan.read.page import LIBRARY, Page, pages_behind
 from kenzan.read.source import Source, load
 from kenzan.read.steps import Step
 from kenzan.reasoning import Placed, Reasoning, failed
@@ -53,8 +53,8 @@ class Checker:
         loader, judge = cache(load), self._counting(progress)
         keys = [(path, _key(path, loader)) for path in paths]
         reports = {path: judge.recall(key, path) for path, key in keys}
-        library = Library(loader)
-        pages = {path: library.page(path) for path, report in reports.items() if report is None}
+        changed = [path for path, report in reports.items() if report is None]
+        pages = dict(zip(changed, LIBRARY.current(changed, loader), strict=True))
         reasoning = Reasoning(judge)
         reasoning.settle([Placed(page, step) for page in pages.values() for step in page.steps])
         scoped = [page for page in pages.values() if page.witness and page.sound_scope]

@@ -3,17 +3,12 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from threading import Lock
 
-from kenzan.read.page import Library, Page
+from kenzan.read.page import LIBRARY
 from kenzan.read.shapes import Shaped, Shapes
-from kenzan.read.source import load
 from kenzan.read.steps import Step
 from kenzan.tree import Node
 from kenzan.verdict import Fault
-
-_LIBRARY = Library()  # a figure asks for several formulas, and reading their pages costs more than drawing them
-_READING = Lock()
 
 
 def plain(name: str) -> str:
@@ -35,7 +30,7 @@ def meant(typed: str, names: Collection[str]) -> str | None:
 
 def lookup(page: Path, key: str) -> Node:
     """The right side of the tagged row, or the body of the definition. The definitions in it keep their names."""
-    read = _read(page)
+    (read,) = LIBRARY.current([page])
     if read.source.fault:
         raise LookupError(f"{page} を読めません。{read.source.fault.message}")
     found = {name: definition.body for name, definition in read.scope.definitions.items()}
@@ -48,15 +43,6 @@ def lookup(page: Path, key: str) -> Node:
         return _NamedShapes(declarations | read.scope.declarations, 0).settle(found[name])
     except Fault as fault:
         raise LookupError(f"{page} の {key} を読めません。{fault.message}") from None
-
-
-def _read(path: Path) -> Page:
-    """A notebook's kernel and `mkdocs serve` both outlive edits, and a missing page may since have been written."""
-    known = _LIBRARY.pages
-    with _READING:
-        if any(not page.sound_scope or load(at).text != page.source.text for at, page in known.items()):
-            known.clear()
-        return _LIBRARY.page(path)
 
 
 def _last_side(step: Step) -> Node | None:

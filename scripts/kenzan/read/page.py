@@ -1,9 +1,10 @@
 """Read a whole page, and the pages that it uses."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 
 from kenzan.problem import Problem
 from kenzan.read import givens
@@ -64,6 +65,17 @@ class Library:
         self.loader = loader
         self.pages: dict[Path, Page] = {}
         self.reading: list[Path] = []
+        self._lock = Lock()
+
+    def current(self, paths: Collection[Path], loader: Callable[[Path], Source] = load) -> list[Page]:
+        """The pages as `loader` finds them now. `mkdocs serve` and a notebook's kernel both outlive edits."""
+        with self._lock:
+            self.loader = loader
+            known = {at: self.pages[at] for path in paths for at in pages_behind(path, loader) if at in self.pages}
+            # A page with an unsound scope may have missed another that has since been written.
+            stale = {page for at, page in known.items() if not page.sound_scope or loader(at) != page.source}
+            self.pages = {at: page for at, page in self.pages.items() if stale.isdisjoint([page, *page.uses])}
+            return [self.page(path) for path in paths]
 
     def page(self, path: Path) -> Page:
         path = path.resolve()
@@ -104,6 +116,9 @@ class Library:
             raise Fault(entry.offset, f"`{entry.text}` の前提か `uses:` を読めません。先にそのページを直してください。")
         page.uses += [each for each in (*used.uses, used) if each not in page.uses]
         page.scope.adopt(used.scope)
+
+
+LIBRARY = Library()  # one for the process: the checker and the figures ask for the same pages
 
 
 def read_page(page: Page) -> None:

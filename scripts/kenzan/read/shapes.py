@@ -1,7 +1,7 @@
 """Settle which products, bars and powers are those of matrices, and check that the sizes fit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 
 from kenzan.latex import latex
@@ -23,12 +23,19 @@ def _is_squared_norm(node: Node) -> bool:
 class Shapes:
     declarations: Mapping[str, Declaration]
     offset: int
+    # An unfolded definition is one subtree that occurs many times.
+    seen: dict[tuple[Node, frozenset[str]], Shaped] = field(default_factory=dict)
 
     def settle(self, node: Node) -> Node:
         """The same formula, without `named` wrappers and with the operations of matrices told apart."""
         return self._sized(self.of(node, frozenset())[0], None)
 
     def of(self, node: Node, bound: frozenset[str]) -> Shaped:
+        if (node, bound) not in self.seen:
+            self.seen[node, bound] = self._of(node, bound)
+        return self.seen[node, bound]
+
+    def _of(self, node: Node, bound: frozenset[str]) -> Shaped:
         if node.op == "named":
             return self.of(node.body, bound)
         if node.op in BINDERS:

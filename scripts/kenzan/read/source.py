@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import yaml
@@ -65,6 +65,7 @@ def load(path: Path) -> Source:
     return from_text(path, text)
 
 
+@lru_cache(maxsize=1024)  # one build loads a page many times over
 def from_text(path: Path, text: str) -> Source:
     source = _notebook(path, text) if path.suffix.lower() == ".ipynb" else Source(path, text)
     if len(source.text) > LARGEST_PAGE:
