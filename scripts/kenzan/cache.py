@@ -24,23 +24,15 @@ def checker_version() -> str:
 
 
 def _plain(value: Any) -> Any:
-    return (
-        {"outcome": asdict(value)}
-        if isinstance(value, Outcome)
-        else [*map(_plain, value)]
-        if isinstance(value, tuple | list)
-        else value
-    )
+    if isinstance(value, Outcome):
+        return {"outcome": asdict(value)}
+    return [*map(_plain, value)] if isinstance(value, tuple | list) else value
 
 
 def _restored(value: Any) -> Any:
-    return (
-        _outcome(value["outcome"])
-        if isinstance(value, dict)
-        else tuple(map(_restored, value))
-        if isinstance(value, list)
-        else value
-    )
+    if isinstance(value, dict):
+        return _outcome(value["outcome"])
+    return tuple(map(_restored, value)) if isinstance(value, list) else value
 
 
 def _outcome(fields: dict[str, Any]) -> Outcome:

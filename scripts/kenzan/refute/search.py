@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from random import Random
 
@@ -92,7 +93,7 @@ class Search:
         model.sets, model.evaluator.tolerance = origin.model.sets, 1e-12
         with suppress(Inconclusive):
             if self.counterexample is None and self._examine(model):
-                return _sample(model)
+                return _sample(model, *_sides(model))
         return None
 
     def suspect(self, sample: Sample) -> None:
@@ -118,10 +119,8 @@ class Search:
 
     def _model(self, problem: Problem, style: str, fixed: dict[Key, Value], tolerance: float) -> Model:
         self.tried += 1
-        whole = (node for part in (problem.claim, *problem.givens) for node in part.walk())
-        literals = tuple(fmpq(text) for text in sorted({node.name for node in whole if node.op == "num"}))
         # Seeded by the count alone: the same step meets the same models wherever and whenever it is checked.
-        model = Model(problem, Palette(style, Random(self.tried), literals), self.budget, fixed)
+        model = Model(problem, Palette(style, Random(self.tried), _literals(problem)), self.budget, fixed)
         model.evaluator.tolerance = tolerance
         enforce(model)
         return model
@@ -169,7 +168,7 @@ class Search:
         if claim.op != "rel":
             self.agreeing += model.evaluator.holds(claim, {})
             return
-        left, right = (model.evaluator.value(side, {}) for side in claim.args)
+        left, right = _sides(model)
         model.evaluator.weigh([left, right])
         gap, evaluator = left - right, model.evaluator
         digits = max((len(node.name) for node in claim.walk() if node.op == "num"), default=0)
@@ -185,8 +184,17 @@ class Search:
             self.suspect(_sample(model, left, right))
 
 
-def _sample(model: Model, *sides: Value) -> Sample:
-    left, right = sides or (model.evaluator.value(side, {}) for side in model.problem.claim.args)
+@lru_cache(maxsize=256)  # a search makes hundreds of models of one problem
+def _literals(problem: Problem) -> tuple[fmpq, ...]:
+    whole = (node for part in (problem.claim, *problem.givens) for node in part.walk())
+    return tuple(fmpq(text) for text in sorted({node.name for node in whole if node.op == "num"}))
+
+
+def _sides(model: Model) -> list[Value]:
+    return [model.evaluator.value(side, {}) for side in model.problem.claim.args]
+
+
+def _sample(model: Model, left: Value, right: Value) -> Sample:
     gap = size(left - right).mid() if left - right != 0 else arb(0)
     return Sample(model, gap, (gap / (size(left) + size(right) + 1e-3)).mid())
 
@@ -218,7 +226,7 @@ def failure(model: Model) -> tuple[str, str] | None:
     for bits in (PRECISION, 4096)[: 1 + (exact and evaluator.tolerance == FINE)]:
         with numbers.precision(bits):
             model.forget()
-            left, right = (evaluator.value(side, {}) for side in claim.args)
+            left, right = _sides(model)
             gaps = numbers.entries(left - right)
             if any(_contradicts(gap, claim.name, 1 if exact else 50) for gap in gaps):
                 digits = next((n for n in (6, 12, 25, 50, 120) if show(arb(1) * left, n) != show(arb(1) * right, n)), 6)
