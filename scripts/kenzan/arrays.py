@@ -41,10 +41,10 @@ KNOWN = {*OPERATIONS, *FOLDS, *RANGING, "num", "var", "call", "rel", "cases", "r
 
 def to_numpy(node: Node, typed: Sequence[str], *, log: bool = False) -> Callable[..., Any]:
     """A function of the variables, undefined functions and definitions that are named, in that order."""
-    defined = {part.name for part in node.walk() if part.op == "named"}
+    defined = {part.name for part in node.parts if part.op == "named"}
     chosen = [meant(name, names(node)) or meant(name, defined) for name in typed]
     node = _with_holes(node, {name: set() for name in defined if name in chosen}, frozenset())
-    if unknown := next((part for part in node.walk() if part.op not in KNOWN), None):
+    if unknown := next((part for part in node.parts if part.op not in KNOWN), None):
         remedy = "計算し終えた行を選ぶか、この部分を定義している名前を引数に加えてください。"
         raise ValueError(f"{latex(unknown)} は NumPy の関数にできません。{remedy}")
     if missing := sorted(map(plain, names(node).difference(chosen))):
@@ -78,8 +78,8 @@ def _with_holes(node: Node, holes: dict[str, set[Node]], bound: frozenset[str]) 
 
 def _varying(node: Node) -> set[str]:
     """The undefined functions that the formula needs at more than one point."""
-    bound = {part.name for part in node.walk() if part.op in BINDERS}
-    calls = {part for part in node.walk() if part.op == "call"}
+    bound = {part.name for part in node.parts if part.op in BINDERS}
+    calls = {part for part in node.parts if part.op == "call"}
     return {one.name for one in calls if one.free & bound or any(one.name == two.name for two in calls - {one})}
 
 

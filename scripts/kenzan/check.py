@@ -97,7 +97,7 @@ def report_on(path: Path, page: Page, outcomes: dict[Step, Outcome], witness: Ou
 
 
 def _takes_finite(step: Step) -> bool:
-    nodes = step.problem.claim.walk() if step.problem else ()
+    nodes = step.problem.claim.parts if step.problem else ()
     endless = (
         node
         for node in nodes
@@ -105,7 +105,5 @@ def _takes_finite(step: Step) -> bool:
         or (node.op == "sum" and (node.domain.op == "set" or any(map(infinite, node.domain.args))))
     )
     return any(
-        part.op == "call" and (node.op == "expect" or node.name in part.free)
-        for node in endless
-        for part in node.walk()
+        part.op == "call" and (node.op == "expect" or node.name in part.free) for node in endless for part in node.parts
     )

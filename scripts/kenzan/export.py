@@ -27,7 +27,7 @@ RANGING = {"int": sp.Integral, "sum": sp.Sum, "prod": sp.Product}
 
 def to_sympy(node: Node) -> Any:
     """Variables become real symbols with plain names, such as `mu`. Two that would share one keep their LaTeX."""
-    spoken = names(node) | {part.name for part in node.walk() if part.op in BINDERS}
+    spoken = names(node) | {part.name for part in node.parts if part.op in BINDERS}
     sharing = Counter(map(plain, spoken))
     return _convert(node, {name: plain(name) if sharing[plain(name)] == 1 else name for name in spoken})
 

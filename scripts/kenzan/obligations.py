@@ -46,7 +46,7 @@ def local(node: Node, problem: Problem, varying: frozenset[str] = frozenset()) -
         case "max" | "min" if smooth:
             return [rel(args[0], r"\ne", args[1])]
         case "cases":
-            edges = [part for arg in args[1::2] for part in arg.walk() if part.op == "rel" and part.free & varying]
+            edges = [part for arg in args[1::2] for part in arg.parts if part.op == "rel" and part.free & varying]
             return [joined("or", args[1::2]), *(rel(edge.args[0], r"\ne", edge.args[1]) for edge in edges)]
         case "call":
             domains = zip(args, problem.declared(node.name).domain, strict=False)

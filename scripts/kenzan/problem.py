@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from kenzan.tree import REALS, Node, match
 
@@ -30,8 +31,8 @@ class Fact:
         """Values of its variables that make a side of it, or a sum or integral in it, a part of the claim."""
         matrices = {entry.name for entry in self.declarations if entry.values.op == "matrices"}
         sides = self.statement.args if self.statement.op == "rel" else ()
-        binders = [part for side in sides for part in side.walk() if part.op in ("int", "sum", "sup")]
-        nodes = dict.fromkeys(claim.walk())
+        binders = [part for side in sides for part in side.parts if part.op in ("int", "sum", "sup")]
+        nodes = claim.parts
         for pattern in dict.fromkeys([*(side for side in sides if side.size > SMALLEST_PATTERN), *binders]):
             for node in (node for node in nodes if node.op == pattern.op):
                 found: dict[str, Node] = {}
@@ -50,7 +51,11 @@ class Problem:
     facts: tuple[Fact, ...] = ()
 
     def declared(self, name: str) -> Declaration:
-        return next((entry for entry in self.declarations if entry.name == name), None) or Declaration(name)
+        return self._by_name.get(name) or Declaration(name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Declaration]:
+        return {entry.name: entry for entry in reversed(self.declarations)}
 
     def asking(self, claim: Node) -> "Problem":
         return replace(self, claim=claim)

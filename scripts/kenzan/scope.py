@@ -122,8 +122,8 @@ class Scope:
 
 @lru_cache(maxsize=4096)
 def _sets(node: Node) -> frozenset[str]:
-    return frozenset(part.name for part in node.walk() if part.op == "set")
+    return frozenset(part.name for part in node.parts if part.op == "set")
 
 
 def definitions_in(node: Node) -> frozenset[str]:
-    return frozenset(part.name for part in node.walk() if part.op == "named")
+    return frozenset(part.name for part in node.parts if part.op == "named")

@@ -12,7 +12,7 @@ range interval set        domains: consecutive integers, real numbers, an abstra
 scale matmul transpose    matrices, with inverse, det, trace, entry, identity and matrix (written out)
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
@@ -23,16 +23,18 @@ NEGATION = {"=": r"\ne", r"\ne": "=", "<": r"\ge", ">": r"\le", r"\le": ">", r"\
 
 
 class Node:
-    __slots__ = ("_hash", "args", "free", "name", "op", "size")
+    __slots__ = ("_hash", "_parts", "args", "free", "name", "op", "ops", "size")
+    _hash: int
+    _parts: tuple["Node", ...]
+    op: str
+    args: tuple["Node", ...]
+    name: str
+    size: int
+    free: frozenset[str]
+    ops: frozenset[str]  # of all its parts
 
-    def __init__(self, op: str, args: Iterable["Node"] = (), name: str = "") -> None:
-        self.op = op
-        self.args: tuple[Node, ...] = tuple(args)
-        self.name = name
-        self._hash = hash((op, self.args, name))
-        self.size: int = 1 + sum(arg.size for arg in self.args)
-        free = frozenset([name] if op == "var" else ()).union(*(arg.free for arg in self.args))
-        self.free: frozenset[str] = (free - {name}) | self.domain.free if op in BINDERS else free
+    def __new__(cls, op: str, args: Iterable["Node"] = (), name: str = "") -> "Node":
+        return _made(op, tuple(args), name)
 
     def __hash__(self) -> int:
         return self._hash
@@ -53,7 +55,7 @@ class Node:
 
     @property
     def value(self) -> Fraction:
-        return Fraction(self.name)
+        return _fraction(self.name)
 
     @property
     def body(self) -> "Node":
@@ -70,15 +72,21 @@ class Node:
     def map(self, change: Callable[["Node"], "Node"]) -> "Node":
         return Node(self.op, map(change, self.args), self.name) if self.args else self
 
-    def walk(self) -> Iterator["Node"]:
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            yield node
-            stack.extend(reversed(node.args))
+    @property
+    def parts(self) -> tuple["Node", ...]:
+        """Itself and all that it holds, outermost first. Each comes once, however often a definition repeats it."""
+        if not self._parts:
+            found: dict[Node, None] = {}
+            stack = [self]
+            while stack:
+                if (node := stack.pop()) not in found:
+                    found[node] = None
+                    stack.extend(reversed(node.args))
+            self._parts = tuple(found)
+        return self._parts
 
     def has(self, *ops: str) -> bool:
-        return any(node.op in ops for node in self.walk())
+        return not self.ops.isdisjoint(ops)
 
     def __add__(self, other: "Node | int") -> "Node":
         return Node("add", (self, _node(other)))
@@ -97,6 +105,21 @@ class Node:
 
     def __neg__(self) -> "Node":
         return num(-self.value) if self.op == "num" else Node("mul", (num(-1), self))
+
+
+@lru_cache(maxsize=100_000)
+def _made(op: str, args: tuple[Node, ...], name: str) -> Node:
+    """Equal formulas are mostly one object, which makes comparing them immediate."""
+    node = object.__new__(Node)
+    node.op, node.args, node.name, node._hash = op, args, name, hash((op, args, name))
+    node.size, node._parts = 1 + sum(arg.size for arg in args), ()
+    node.ops = frozenset([op]).union(*(arg.ops for arg in args))
+    free = frozenset([name] if op == "var" else ()).union(*(arg.free for arg in args))
+    node.free = (free - {name}) | node.domain.free if op in BINDERS else free
+    return node
+
+
+_fraction = lru_cache(maxsize=4096)(Fraction)
 
 
 def num(value: Fraction | int) -> Node:
@@ -187,7 +210,7 @@ def renamed(binder: Node, taken: Iterable[str]) -> Node:
 @lru_cache(maxsize=4096)
 def names(node: Node) -> frozenset[str]:
     """The free variables, undefined functions and abstract sets that a formula speaks of."""
-    return node.free | {part.name for part in node.walk() if part.op in ("call", "set")}
+    return node.free | {part.name for part in node.parts if part.op in ("call", "set")}
 
 
 def within(value: Node, domain: Node) -> list[Node]:

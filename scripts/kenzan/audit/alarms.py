@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import islice
 
 from kenzan.audit import slips
-from kenzan.audit.atoms import MOMENTS, is_quantity, operations, parts, quantities
+from kenzan.audit.atoms import MOMENTS, is_quantity, quantities
 from kenzan.audit.binders import with_dependence
 from kenzan.audit.derive import Derivation, State, is_near
 from kenzan.audit.kinds import Kinds
@@ -82,7 +82,7 @@ def _strays(state: State, kinds: Kinds) -> frozenset[str]:
 
 def _is_loose(claim: Node) -> bool:
     """Whether `=` may set a condition, or hold only up to a constant or to rounding, or for an imaginary i."""
-    nodes = parts(claim)
+    nodes = claim.parts
     indefinite = any(part.op == "int" and part.domain == UNSTATED and part.name in claim.free for part in nodes)
     constant = any(CONSTANT.search(term.name) for side in claim.args if side.op == "add" for term in side.args)
     rounded = any(part.op == "num" and part.value.denominator > 2 for part in nodes)
@@ -111,18 +111,18 @@ def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:
         )
     # N(x | m, s) and N(x | m, \lambda) may be two functions.
     heads = {other.head for other in premises if other.head and other.head.name == rule.pattern.name}
-    literal = link.left and link.right and rule.pattern in (*parts(link.left), *parts(link.right))
+    literal = link.left and link.right and rule.pattern in (*link.left.parts, *link.right.parts)
     return rule.pattern.op != "call" or len(heads) < 2 or bool(literal)
 
 
 def _is_closed(state: State, derivation: Derivation) -> bool:
     """Both sides are explicit formulas in the same quantities, the row is no premise, and nothing is left untried."""
     claim, link, kinds = state.claim, derivation.link, derivation.kinds
-    undefined = any(part.op == "call" and not is_quantity(part) for part in parts(claim))
-    if state.one_sided - {*kinds.indices} or undefined or operations(claim) & {*MOMENTS, "density"} or link.other:
+    undefined = any(part.op == "call" and not is_quantity(part) for part in claim.parts)
+    if state.one_sided - {*kinds.indices} or undefined or claim.ops & {*MOMENTS, "density"} or link.other:
         return False
     # A mean or an estimate that the page never writes out has properties that cannot be seen.
-    derived = (part for part in parts(claim) if is_quantity(part) and part.name.startswith(ACCENTS))
+    derived = (part for part in claim.parts if is_quantity(part) and part.name.startswith(ACCENTS))
     if any(not any(rule.defines for rule in derivation.rules.get(key(part), ())) for part in derived):
         return False
     further = [other for other in derivation.unsettled if other.used[: len(state.used)] == state.used]
@@ -130,7 +130,7 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
     unfolded = bool(state.used) and all(rule.pattern.op == "call" for rule in state.used)
     # A matrix has too many properties that go without saying.
     if len(untried) > MOST_UNSETTLED or (
-        (quantities(claim) & {*kinds.arrays} or "matrix" in operations(claim)) and not unfolded
+        (quantities(claim) & {*kinds.arrays} or "matrix" in claim.ops) and not unfolded
     ):
         return False
     labels = {label for premise in premises_of(state) for label in premise.labels}
@@ -179,9 +179,9 @@ def _holds(claim: Node, kinds: Kinds, reading: Reading, budget: Budget) -> bool:
 def _is_excused(derivation: Derivation, state: State) -> bool:
     """Whether the row holds under something that an author may well leave unsaid."""
     kinds, claim, budget = derivation.kinds, state.claim, Budget(2 * WORK)
-    moments, arrays = bool(operations(claim) & {*MOMENTS}), bool(quantities(claim) & {*kinds.arrays})
+    moments, arrays = bool(claim.ops & {*MOMENTS}), bool(quantities(claim) & {*kinds.arrays})
     generous = (*GENEROUS, *["numbers"] * arrays)
-    if operations(claim) & {"transpose"}:
+    if claim.ops & {"transpose"}:
         generous = tuple(word for word in generous if word != "numbers")
     ways = [replace(way, generous=word) for way in readings(claim, kinds) if not way.sizing for word in generous]
     ways += [
@@ -192,7 +192,7 @@ def _is_excused(derivation: Derivation, state: State) -> bool:
     binary = (  # as the x of p^x (1 - p)^{1-x}
         all(_holds(substitute(claim, {name: value}), kinds, _cheapest(claim, kinds), budget) for value in (ZERO, ONE))
         for name in sorted(claim.free)
-        if any(part.op in ("pow", "gamma") and ONE - var(name) in parts(part.args[-1]) for part in parts(claim))
+        if any(part.op in ("pow", "gamma") and ONE - var(name) in part.args[-1].parts for part in claim.parts)
     )
     totals = (_holds(each, kinds, _cheapest(each, kinds), budget) for each in _with_totals(claim))
     return any(binary) or any(totals) or budget.left <= 0
@@ -200,11 +200,11 @@ def _is_excused(derivation: Derivation, state: State) -> bool:
 
 def _with_totals(claim: Node) -> Iterator[Node]:
     """The claim where a family adds up to one, to zero, or to one of its letters, as counts add up to n."""
-    sums = [part for part in parts(claim) if part.op == "sum" and part.domain.op == "range"]
+    sums = [part for part in claim.parts if part.op == "sum" and part.domain.op == "range"]
     totals = {
         element.name: bind("sum", total.name, element, total.domain)
         for total in sums
-        for element in parts(total.body)
+        for element in total.body.parts
         if element.op == "call" and element.args == (var(total.name),)
     }
     for total in totals.values():

@@ -18,20 +18,10 @@ def transform(node: Node, change: Callable[[Node], Node]) -> Node:
 
 
 @lru_cache(maxsize=8192)
-def parts(node: Node) -> tuple[Node, ...]:
-    return tuple(dict.fromkeys(node.walk()))
-
-
-@lru_cache(maxsize=8192)
-def operations(node: Node) -> frozenset[str]:
-    return frozenset(part.op for part in parts(node))
-
-
-@lru_cache(maxsize=8192)
 def quantities(node: Node) -> frozenset[str]:
     """Its free variables, families and functions. A density counts once for each choice of its variables."""
-    found = {part.name for part in parts(node) if part.op == "call"}
-    found |= {signature(part) for part in parts(node) if part.op == "density"}
+    found = {part.name for part in node.parts if part.op == "call"}
+    found |= {signature(part) for part in node.parts if part.op == "density"}
     return node.free | found
 
 
@@ -46,7 +36,7 @@ def is_quantity(node: Node) -> bool:
 
 
 def bound_names(node: Node) -> set[str]:
-    return {part.name for part in parts(node) if part.op in BINDERS}
+    return {part.name for part in node.parts if part.op in BINDERS}
 
 
 def letter_of(name: str) -> str:

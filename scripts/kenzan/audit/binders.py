@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from kenzan.audit.atoms import bound_names, is_quantity, letter_of, parts, transform
+from kenzan.audit.atoms import bound_names, is_quantity, letter_of, transform
 from kenzan.audit.kinds import Kinds
 from kenzan.audit.lenient import UNSTATED, function
 from kenzan.audit.ranges import Ranges
@@ -21,8 +21,8 @@ def _is_unstated(node: Node) -> bool:
 
 def with_ranges(claim: Node, kinds: Kinds) -> Node:
     """A range that is left out is the one that the step, or else the page, writes for the same letter."""
-    written = {part.name: part.domain for part in parts(claim) if part.op in SUMMING and not _is_unstated(part)}
-    subscripts = {name for part in parts(claim) if part.op == "call" and is_quantity(part) for name in part.free}
+    written = {part.name: part.domain for part in claim.parts if part.op in SUMMING and not _is_unstated(part)}
+    subscripts = {name for part in claim.parts if part.op == "call" and is_quantity(part) for name in part.free}
     counts = [
         letter for letter in SIZE_LETTERS[:2] if letter in claim.free and letter not in kinds.indices + kinds.arrays
     ]
@@ -41,9 +41,9 @@ def with_ranges(claim: Node, kinds: Kinds) -> Node:
 
 def with_dependence(claim: Node, kinds: Kinds) -> Node:
     """A derivative of something that does not show its variable must not pass for zero."""
-    hidden = [part for part in parts(claim) if part.op == "diff" and part.name not in part.body.free]
-    shown = any(part.op == "diff" and part.name in part.body.free for part in parts(claim))
-    coordinates = {part.name for part in parts(claim) if part.op == "diff"}
+    hidden = [part for part in claim.parts if part.op == "diff" and part.name not in part.body.free]
+    shown = any(part.op == "diff" and part.name in part.body.free for part in claim.parts)
+    coordinates = {part.name for part in claim.parts if part.op == "diff"}
     varying = {
         part.body.name: part.name for part in hidden if part.body.op == "var" and part.body.name not in coordinates
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kenzan.audit.atoms import MOMENTS, bound_names, is_capital, is_quantity, parts, quantities, signature, transform
+from kenzan.audit.atoms import MOMENTS, bound_names, is_capital, is_quantity, quantities, signature, transform
 from kenzan.audit.kinds import Kinds
 from kenzan.audit.lenient import UNSTATED, function
 from kenzan.problem import Declaration
@@ -29,8 +29,8 @@ def separate_densities(claim: Node) -> Node:
 
 def joined_densities(claim: Node) -> Node:
     """All densities with one letter are marginals and conditionals of one joint density."""
-    densities = [part for part in parts(claim) if part.op == "density"]
-    binders = {part.name: part for part in parts(claim) if part.op in ("sum", "int")}
+    densities = [part for part in claim.parts if part.op == "density"]
+    binders = {part.name: part for part in claim.parts if part.op in ("sum", "int")}
 
     def marginal(letter: str, slots: list[Node]) -> Node:
         variables = sorted({slot.name for each in densities if each.name == letter for slot in each.args})
@@ -72,7 +72,7 @@ def without_covariances(claim: Node) -> Node:
 def _quantities(node: Node, *, inside: bool) -> Iterator[str]:
     """The names inside the moments, or those outside."""
     if node.op in MOMENTS:
-        yield from (part.name for part in parts(node) if inside and is_quantity(part))
+        yield from (part.name for part in node.parts if inside and is_quantity(part))
         return
     yield from [node.name] * (is_quantity(node) and not inside)
     for arg in node.args:
@@ -84,13 +84,13 @@ def random_names(claim: Node, kinds: Kinds, whole: set[str], *, fewest: bool) ->
     inside = set(_quantities(claim, inside=True)) - bound_names(claim) - whole
     evident = {name for name in inside if name in kinds.random or (is_capital(name) and name not in kinds.arrays)}
     found = evident if fewest else evident | (inside - set(_quantities(claim, inside=False)))
-    if not found or any(_mixes_measures(part) for part in parts(claim) if part.op == "mean"):
+    if not found or any(_mixes_measures(part) for part in claim.parts if part.op == "mean"):
         raise Unevaluable
     return found
 
 
 def _mixes_measures(mean: Node) -> bool:
-    return any(part.op == "mean" and part.name != mean.name for part in parts(mean))
+    return any(part.op == "mean" and part.name != mean.name for part in mean.parts)
 
 
 @dataclass
@@ -136,5 +136,5 @@ class Outcomes:
 
 def weights(claim: Node, original: Node) -> set[str]:
     """The functions that stand for densities and measures, and so are positive."""
-    letters = tuple({f"{part.name}_{{" for part in parts(original) if part.op == "density"} | {f"{WEIGHT}_{{"})
+    letters = tuple({f"{part.name}_{{" for part in original.parts if part.op == "density"} | {f"{WEIGHT}_{{"})
     return {name for name in quantities(claim) if name.startswith(letters) and name.endswith("{}")}

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from kenzan.audit.atoms import parts
 from kenzan.audit.lenient import function
 from kenzan.audit.notes import read_notes
 from kenzan.audit.rules import Rule
@@ -49,8 +48,8 @@ def standard_densities() -> tuple[Rule, ...]:
 
 def sample_means(claim: Node) -> Iterator[Rule]:
     """Beside a sum over x_i, \\bar{x} is their mean."""
-    for total in (part for part in parts(claim) if part.op == "sum" and part.domain.args[:1] == (ONE,)):
-        for element in (part for part in parts(total.body) if part.op == "call" and part.args == (var(total.name),)):
+    for total in (part for part in claim.parts if part.op == "sum" and part.domain.args[:1] == (ONE,)):
+        for element in (part for part in total.body.parts if part.op == "call" and part.args == (var(total.name),)):
             name = rf"\bar{{{element.name.removesuffix('_{#}')}}}"
             if name in claim.free:
                 mean = bind("sum", total.name, element, total.domain) / total.domain.args[1]

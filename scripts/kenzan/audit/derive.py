@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kenzan.audit.atoms import MOMENTS, operations, parts, quantities
+from kenzan.audit.atoms import MOMENTS, quantities
 from kenzan.audit.binders import at_points
 from kenzan.audit.conventions import sample_means, standard_densities
 from kenzan.audit.kinds import Kinds
@@ -45,7 +45,7 @@ class State:
 
     @property
     def imbalance(self) -> int:
-        left, right = (bool(operations(side) & set(MOMENTS)) for side in self.claim.args)
+        left, right = (bool(side.ops & set(MOMENTS)) for side in self.claim.args)
         return len(self.one_sided) + (left != right)
 
 
@@ -68,7 +68,7 @@ def is_near(link: Link, premise: Link) -> bool:
 def may_use(link: Link, premise: Link) -> bool:
     """Never the step itself, its consequences, or the result that its chain is on its way to."""
     if premise.chain == link.chain:
-        return premise.first and not link.first and premise.head in parts(rel(*_sides(link)))
+        return premise.first and not link.first and premise.head in rel(*_sides(link)).parts
     if link.announced and link.first:
         return premise.head == link.head and not premise.announced
     if premise.head == link.head or (link.first and premise.right == link.head):
@@ -171,7 +171,7 @@ class Derivation:
         for rule in sample_means(state.claim):
             if not any(other.defines for other in self.rules.get(key(rule.pattern), ())):
                 yield 1, State(rule.apply(state.claim), (*state.used, rule))
-        for wanted in dict.fromkeys(map(key, parts(state.claim))):
+        for wanted in dict.fromkeys(map(key, state.claim.parts)):
             rivals: dict[Node, int] = {}
             for rule in self.rules.get(wanted, ()):
                 rank = rivals.get(rule.pattern, 0)
@@ -186,11 +186,11 @@ class Derivation:
 
     def _cost(self, state: State, rule: Rule, present: frozenset[str]) -> float | None:
         """How unlikely it is that the author meant this; None if it must not be done."""
-        if any(rule.pattern == earlier.pattern or earlier.pattern in parts(rule.value) for earlier in state.used):
+        if any(rule.pattern == earlier.pattern or earlier.pattern in rule.value.parts for earlier in state.used):
             return None
         if not rule.premise:
             return 0
-        if not rule.variables and rule.pattern not in parts(state.claim):
+        if not rule.variables and rule.pattern not in state.claim.parts:
             return None
         near, leaves = is_near(self.link, rule.premise), _is_one_sided(rule, state)
         if rule.pattern.op == "var" and not quantities(rule.value) and not (near and leaves):
@@ -207,14 +207,14 @@ class Derivation:
 
 
 def _is_one_sided(rule: Rule, state: State) -> bool:
-    left, right = (rule.pattern in parts(side) for side in state.claim.args)
+    left, right = (rule.pattern in side.parts for side in state.claim.args)
     return left != right or bool(quantities(rule.pattern) & state.one_sided)
 
 
 def _has_lone_name(claim: Node) -> bool:
     """A name alone on one side and absent from the other can only be a premise, or need one."""
     left, right = claim.args
-    if all("density" in operations(side) for side in claim.args):
+    if all("density" in side.ops for side in claim.args):
         return False
     return any(
         side.op in ATOMS[:3] and not quantities(side) <= quantities(other)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from kenzan.audit.atoms import is_quantity, parts, quantities
+from kenzan.audit.atoms import is_quantity, quantities
 from kenzan.audit.conventions import standard_densities
 from kenzan.audit.kinds import Kinds
 from kenzan.audit.notes import Notes
@@ -44,7 +44,7 @@ def _plain(node: Node) -> str:
 
 
 def _spoken(node: Node) -> set[str]:
-    return {_plain(part) for part in parts(node) if part.op in ("call", "density")} | node.free
+    return {_plain(part) for part in node.parts if part.op in ("call", "density")} | node.free
 
 
 def _definitions(notes: Notes, kinds: Kinds, premises: set[int]) -> dict[str, str]:
@@ -64,7 +64,7 @@ def _definitions(notes: Notes, kinds: Kinds, premises: set[int]) -> dict[str, st
                     name: uses
                 }
                 lines[name] = " := ".join(notes.typed[link.offset])
-    called = {part.name for formula in notes.mentions for part in parts(formula)}
+    called = {part.name for formula in notes.mentions for part in formula.parts}
     standard = {
         _plain(rule.pattern): latex(rel(rule.pattern, ":=", LooseShapes({}, 0).settle(rule.value)))
         for rule in reversed(standard_densities())
@@ -89,7 +89,7 @@ def _faulty(lines: list[str]) -> set[int]:
 def _statements(notes: Notes, kinds: Kinds) -> Iterator[tuple[str, str]]:
     """Each name with what is said of it, where @ stands for the name."""
     claims = [rel(link.left, "=", link.right) for link in notes.links if link.displayed and link.left and link.right]
-    nodes = list(dict.fromkeys(part for claim in claims for part in parts(claim)))
+    nodes = list(dict.fromkeys(part for claim in claims for part in claim.parts))
     present, ranges = frozenset[str]().union(*map(quantities, claims)), Ranges()
     for claim in claims:
         ranges.note(claim, terms=False)

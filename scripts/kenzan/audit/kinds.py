@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kenzan.audit.atoms import MOMENTS, is_bold, is_capital, is_quantity, letter_of, operations, parts, quantities
+from kenzan.audit.atoms import MOMENTS, is_bold, is_capital, is_quantity, letter_of, quantities
 from kenzan.audit.notes import Notes
 from kenzan.read.operators import SOME_COUNT
 from kenzan.tree import CONVERSE, ONE, Node, rel
@@ -65,8 +65,8 @@ class Arrays:
 
     def _product(self, factors: tuple[Node, ...]) -> Extent:
         found: list[Extent] = []
-        for factor in factors:
-            if found and found[-1][1] and factor is factors[-1]:
+        for position, factor in enumerate(factors, 1):
+            if found and found[-1][1] and position == len(factors):
                 self.force(factor)  # a matrix is followed by what it acts on; numbers stand before it
             if (extent := self.extent(factor)) != NUMBER:
                 found.append(extent)
@@ -93,15 +93,15 @@ def _number_places(node: Node) -> Iterator[Node]:
 
 
 def _arrays(formulas: list[Node], declared: set[str], suspected: set[str]) -> set[str]:
-    nodes = [part for formula in formulas for part in parts(formula)]
+    nodes = [part for formula in formulas for part in formula.parts]
     turned = {node.body.name for node in nodes if node.op == "transpose" and is_quantity(node.body)}
     arrays = Arrays({place.name for node in nodes for place in _number_places(node) if is_quantity(place)} - turned)
     bold = {node.name for node in nodes if is_quantity(node) and is_bold(node.name)}
     arrays.found = declared | turned | bold | (set() if bold else suspected - arrays.numbers)
     for _ in range(3):
         for formula in formulas:
-            if not bold and (operations(formula) & OF_MATRICES or quantities(formula) & arrays.found):
-                capitals = {part.name for part in parts(formula) if is_quantity(part) and is_capital(part.name)}
+            if not bold and (formula.ops & OF_MATRICES or quantities(formula) & arrays.found):
+                capitals = {part.name for part in formula.parts if is_quantity(part) and is_capital(part.name)}
                 arrays.found |= {name for name in capitals - arrays.numbers if letter_of(name) not in SCALARS}
             if arrays.found:
                 arrays.extent(formula)
@@ -111,8 +111,8 @@ def _arrays(formulas: list[Node], declared: set[str], suspected: set[str]) -> se
 def _multiplied(formulas: list[Node]) -> set[str]:
     """The capitals that are multiplied by one another or inverted, outside any moment or matrix."""
     found = set()
-    cells = {name for formula in formulas for part in parts(formula) if part.op == "row" for name in part.free}
-    for node in (part for formula in formulas if not operations(formula) & {*MOMENTS} for part in parts(formula)):
+    cells = {name for formula in formulas for part in formula.parts if part.op == "row" for name in part.free}
+    for node in (part for formula in formulas if not formula.ops & {*MOMENTS} for part in formula.parts):
         capitals = {arg.name for arg in node.args if arg.op == "var" and is_capital(arg.name)} - SCALARS
         if (node.op == "mul" and len(capitals) > 1) or (node.op == "pow" and node.args[1] == -ONE):
             found |= capitals
@@ -124,7 +124,7 @@ def _random(notes: Notes, nodes: list[Node], indices: set[str]) -> set[str]:
     found = {link.left.name for link in notes.links if link.sign == r"\sim" and link.left and is_quantity(link.left)}
     for node in (node for node in nodes if node.op in MOMENTS):
         for arg in node.args[: 1 + (node.op == "cov")]:
-            inside = {part.name for part in parts(arg) if is_quantity(part)} - indices
+            inside = {part.name for part in arg.parts if is_quantity(part)} - indices
             found |= inside if len(inside) == 1 else set()
     return found
 
@@ -159,7 +159,7 @@ def kinds_of(notes: Notes) -> Kinds:
     equations = [
         rel(link.left, "=", link.right) for link in notes.links if link.sign == "=" and link.left and link.right
     ]
-    nodes = list(dict.fromkeys(part for formula in notes.mentions for part in parts(formula)))
+    nodes = list(dict.fromkeys(part for formula in notes.mentions for part in formula.parts))
     shapes = {
         node.body.name: node.args[1]
         for node in notes.statements

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kenzan.audit.atoms import letter_of, parts
+from kenzan.audit.atoms import letter_of
 from kenzan.tree import ONE, REALS, Node, bind, rel, var
 
 SCALES = {r"\sigma", r"\tau", r"\lambda", r"\nu", "s", "n", "N"}
@@ -19,7 +19,7 @@ class Ranges:
 
     def note(self, formula: Node, *, terms: bool) -> None:
         """With `terms`, a sum that must be positive is made so term by term, which is more than it needs."""
-        for node in parts(formula):
+        for node in formula.parts:
             if node.op in ("range", "identity"):
                 self.counts |= node.free
             elif node.op in ("call", "entry"):
@@ -30,7 +30,7 @@ class Ranges:
             elif node.op in ("log", "gamma", "digamma") or (node.op == "pow" and not _is_whole(node.args[1])):
                 self._require(node.body, terms=terms)
             if node.op == "range":
-                self.whole |= {part.name for part in parts(node) if part.op == "call"}
+                self.whole |= {part.name for part in node.parts if part.op == "call"}
         self.positive |= self.whole
 
     def _require(self, node: Node, *, terms: bool) -> None:

@@ -10,8 +10,6 @@ from kenzan.audit.atoms import (
     is_bold,
     is_capital,
     letter_of,
-    operations,
-    parts,
     quantities,
     signature,
     transform,
@@ -45,7 +43,7 @@ class Reading:
 
 def readings(claim: Node, kinds: Kinds) -> Iterator[Reading]:
     """The most general come first."""
-    ops, nodes = operations(claim), parts(claim)
+    ops, nodes = claim.ops, claim.parts
     integrals = any(binders.is_endless(node) or (node.op == "int" and node.domain.op == "set") for node in nodes)
     densities = {signature(node) for node in nodes if node.op == "density"}
     for any_measure in (True, False)[: 1 + integrals]:
@@ -62,13 +60,13 @@ def readings(claim: Node, kinds: Kinds) -> Iterator[Reading]:
 
 def _written_out(claim: Node, kinds: Kinds) -> tuple[Node, dict[str, Node]]:
     """The claim at the sizes at which its dots leave nothing out."""
-    stated = [size.args for node in parts(claim) if node.op == "sized" for size in node.args[1:]]
+    stated = [size.args for node in claim.parts if node.op == "sized" for size in node.args[1:]]
     sizes = {letter.name: size for letter, size in stated}
     if any(sizes[letter.name] != size for letter, size in stated):
         raise Unevaluable
 
     def plain(node: Node) -> Node:
-        if node.op == "identity" and not kinds.arrays and "matrix" not in operations(claim):
+        if node.op == "identity" and not kinds.arrays and "matrix" not in claim.ops:
             return function("I_{#}" if node.args else "I", list(node.args))
         return node.body if node.op == "sized" else node
 
@@ -112,7 +110,7 @@ def _shapes(claim: Node, kinds: Kinds, reading: Reading) -> dict[str, Shape]:
 
 
 def _prepared(claim: Node, kinds: Kinds, reading: Reading) -> Node:
-    ops = operations(claim)
+    ops = claim.ops
     if ops & UNREADY:
         raise Unevaluable
     claim = binders.with_dependence(claim, kinds) if "diff" in ops else claim
@@ -133,14 +131,14 @@ def pose(original: Node, kinds: Kinds, reading: Reading) -> Problem | None:
 
 
 def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
-    claim, fixed = _written_out(original, kinds) if operations(original) & {"sized", "identity"} else (original, {})
+    claim, fixed = _written_out(original, kinds) if original.ops & {"sized", "identity"} else (original, {})
     claim = _prepared(claim, kinds, reading)
-    shaped = bool(quantities(claim) & set(kinds.arrays) or operations(claim) & OF_ARRAYS)
+    shaped = bool(quantities(claim) & set(kinds.arrays) or claim.ops & OF_ARRAYS)
     shapes = _shapes(claim, kinds, reading) if shaped else {}
     cells = binders.Cells(kinds.arrays, reading.any_measure)
     cells.ranges.note(claim, terms=False)
     outcomes = _outcomes(claim, kinds, reading, cells.ranges.counts)
-    claim = cells.spread(claim) if operations(claim) & set(binders.SUMMING) else claim
+    claim = cells.spread(claim) if claim.ops & set(binders.SUMMING) else claim
     claim = outcomes.averaged(claim) if outcomes.random else claim
     origins, subjects = cells.renamed | outcomes.renamed, _subjects(claim, shapes)
     declared = _arrays(subjects, shapes, origins, kinds) | outcomes.declarations
@@ -159,9 +157,7 @@ def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
 
 
 def _outcomes(claim: Node, kinds: Kinds, reading: Reading, whole: set[str]) -> chance.Outcomes:
-    random = (
-        chance.random_names(claim, kinds, whole, fewest=reading.constants) if "mean" in operations(claim) else set()
-    )
+    random = chance.random_names(claim, kinds, whole, fewest=reading.constants) if "mean" in claim.ops else set()
     if reading.independent and random & set(kinds.defined) and not reading.generous:
         raise Unevaluable  # what is defined from the others is not independent of them
     return chance.Outcomes(random, reading.independent)
@@ -169,7 +165,7 @@ def _outcomes(claim: Node, kinds: Kinds, reading: Reading, whole: set[str]) -> c
 
 def _ordered(claim: Node) -> Iterator[Node]:
     """A range runs upwards, and an index that is also free stays inside it."""
-    for total in (part for part in parts(claim) if part.op in ("sum", "prod") and part.domain.op == "range"):
+    for total in (part for part in claim.parts if part.op in ("sum", "prod") and part.domain.op == "range"):
         low, high = total.domain.args
         if high.op == "var" and high.name in claim.free:
             letters = [name for name in (low.name * (low.op == "var"), total.name) if name in claim.free]
@@ -178,7 +174,7 @@ def _ordered(claim: Node) -> Iterator[Node]:
 
 def _subjects(claim: Node, shapes: dict[str, Shape]) -> list[Node]:
     sizes = [size for shape in shapes.values() for size in shape if size.op == "var"]
-    found = [node for node in parts(claim) if node.op == "call" or (node.op == "var" and node.name in claim.free)]
+    found = [node for node in claim.parts if node.op == "call" or (node.op == "var" and node.name in claim.free)]
     return list({node.name: node for node in (*found, *sizes)}.values())
 
 
@@ -199,7 +195,7 @@ def _widen(ranges: Ranges, claim: Node, numbers: list[Node], reading: Reading) -
     equation, names = conjuncts(claim)[0].name == "=", {subject.name for subject in numbers}
     ranges.note(claim, terms=equation)
     ranges.positive |= {name for name in names if is_scale(name) and (equation or letter_of(name) in (r"\sigma", "n"))}
-    if reading.generous or (equation and any(map(binders.is_endless, parts(claim))) and "abs" not in operations(claim)):
+    if reading.generous or (equation and any(map(binders.is_endless, claim.parts)) and "abs" not in claim.ops):
         ranges.positive |= names
     if reading.generous == "fractions":
         ranges.fractions |= names

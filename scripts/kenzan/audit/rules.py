@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from kenzan.audit.atoms import MOMENTS, is_quantity, parts, quantities
+from kenzan.audit.atoms import MOMENTS, is_quantity, quantities
 from kenzan.audit.kinds import Kinds
 from kenzan.audit.notes import Link
 from kenzan.tree import BINDERS, ONE, Node, apply, joined, match, substitute
@@ -56,7 +56,7 @@ def rule(pattern: Node, value: Node, indices: tuple[str, ...], premise: Link | N
         else []
     )
     arguments = {arg.name for arg in args[pattern.name.count("#") :] if arg.op == "var"} & value.free
-    subscripts = {arg.name for part in parts(pattern) if is_quantity(part) for arg in part.args if arg.op == "var"}
+    subscripts = {arg.name for part in pattern.parts if is_quantity(part) for arg in part.args if arg.op == "var"}
     general = (subscripts & pattern.free & set(indices)) | (set() if solved else arguments)
     return Rule(pattern, value, frozenset(general), premise, solved)
 
@@ -68,7 +68,7 @@ def rules_of(premise: Link, kinds: Kinds) -> tuple[Rule, ...]:
         if left and premise.right:
             for pattern, value in ((left, premise.right), (premise.right, left)):
                 whole = left is premise.head or left.op in ATOMS or premise.right.op in ATOMS
-                if whole and quantities(pattern) and pattern not in parts(value):
+                if whole and quantities(pattern) and pattern not in value.parts:
                     found.append(rule(pattern, value, kinds.indices, premise))
                     solutions = _isolated(pattern, value, kinds.arrays) if pattern.op not in ATOMS else ()
                     found += [
@@ -78,7 +78,7 @@ def rules_of(premise: Link, kinds: Kinds) -> tuple[Rule, ...]:
 
 
 def _is_free_of(unknown: Node, value: Node) -> bool:
-    return unknown not in parts(value) and (unknown.op in MOMENTS or unknown.name not in quantities(value))
+    return unknown not in value.parts and (unknown.op in MOMENTS or unknown.name not in quantities(value))
 
 
 def _isolated(side: Node, value: Node, arrays: tuple[str, ...]) -> Iterator[tuple[Node, Node]]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from kenzan.audit.atoms import is_capital, is_quantity, parts
+from kenzan.audit.atoms import is_capital, is_quantity
 from kenzan.obligations import shape as shape_of
 from kenzan.problem import Problem
 from kenzan.read.claims import Unevaluable
@@ -19,7 +19,7 @@ def is_open(size: Node) -> bool:
 
 
 def has_gradient(problem: Problem) -> bool:
-    return any(part.op == "diff" and shape_of(part.domain, problem) for part in parts(problem.claim))
+    return any(part.op == "diff" and shape_of(part.domain, problem) for part in problem.claim.parts)
 
 
 class LooseShapes(Shapes):

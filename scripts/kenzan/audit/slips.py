@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kenzan.audit.atoms import is_quantity, letter_of, parts, transform
+from kenzan.audit.atoms import is_quantity, letter_of, transform
 from kenzan.tree import BINDERS, ONE, Node, apply, bind, joined, num, substitute
 
 TWO = num(2)
@@ -10,7 +10,7 @@ TWO = num(2)
 
 def renamings(claim: Node, stray: str, arrays: tuple[str, ...]) -> Iterator[Node]:
     """The claim with another of its quantities wherever the stray one stands."""
-    others = [part for part in parts(claim) if is_quantity(part) and part.name != stray]
+    others = [part for part in claim.parts if is_quantity(part) and part.name != stray]
     # An accent marks a new quantity, which the prose defines.
     others = [
         other
@@ -28,13 +28,13 @@ def renamings(claim: Node, stray: str, arrays: tuple[str, ...]) -> Iterator[Node
 def edits(claim: Node, *, arithmetic: bool = False) -> Iterator[Node]:
     """Only where the sides differ, since what both have alike was copied. `arithmetic` ones keep every letter."""
     left, right = claim.args
-    letters = [part for part in parts(claim) if is_quantity(part) and not arithmetic]
+    letters = [part for part in claim.parts if is_quantity(part) and not arithmetic]
     for side, other, at in ((right, left, 1), (left, right, 0)):
-        shared = {part for part in parts(other) if part.size > 6}
+        shared = {part for part in other.parts if part.size > 6}
         for edited in _inside(side, shared, letters):
             yield Node(claim.op, (other, edited) if at else (edited, other), claim.name)
         # One slip is often made in every copy of a part.
-        for part in (part for part in parts(side) if part.op == "pow" and part.size < 4):
+        for part in (part for part in side.parts if part.op == "pow" and part.size < 4):
             edited = transform(side, lambda node, part=part: node.body if node == part else node)  # type: ignore[misc]
             yield Node(claim.op, (other, edited) if at else (edited, other), claim.name)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from kenzan.audit.atoms import parts
 from kenzan.audit.binders import is_endless
 from kenzan.audit.chance import NORMALISED
 from kenzan.problem import Problem
@@ -58,7 +57,7 @@ class Trial(Search):
     def confirms(self) -> bool:
         """An analytic identity that fails, fails at generic values. An inequality may fail only at the edges."""
         claim = self.problem.claim
-        wanted = QUADRATURE_SAMPLES if any(map(is_endless, parts(claim))) else SAMPLES if names(claim) else 1
+        wanted = QUADRATURE_SAMPLES if any(map(is_endless, claim.parts)) else SAMPLES if names(claim) else 1
         piecewise = claim.name != "=" or claim.has("abs", "cases", "max", "min", "floor")
         styles = ("generic", "small", "wide") if piecewise else ("generic",)
         wanted = INEQUALITY_SAMPLES if piecewise and wanted == SAMPLES else wanted

@@ -66,7 +66,7 @@ def know_givens(algebra: Algebra) -> Algebra:
 def know_signs(algebra: Algebra, prove: Prove) -> Algebra:
     """That a sum of squares or a quadratic form is not negative shows as it is written, and no longer once expanded."""
     problem, informed = algebra.context.problem, algebra
-    for node in dict.fromkeys(problem.claim.walk()):
+    for node in problem.claim.parts:
         if node.op in ("sum", "int", "trace") and node.free <= problem.claim.free and _has_square(node):
             with suppress(Stuck, Undischarged):
                 written = lower(node, problem, {})
@@ -77,7 +77,7 @@ def know_signs(algebra: Algebra, prove: Prove) -> Algebra:
 
 
 def _has_square(node: Node) -> bool:
-    return any(part.op == "transpose" or (part.op == "pow" and part.body.op == "add") for part in node.walk())
+    return any(part.op == "transpose" or (part.op == "pow" and part.body.op == "add") for part in node.parts)
 
 
 @dataclass(frozen=True)

@@ -170,7 +170,7 @@ def _by_element(body: Node, element: Node) -> Node:
     """Vary one element of a family: every x_i in the body becomes "t if i = j"."""
     head = int(element.op == "entry")
     slots = {f"<{position}>": index for position, index in enumerate(element.args[head:])}
-    letter = "t_{" + "*" * (1 + sum(node.op == "diff" for node in body.walk())) + "}"
+    letter = "t_{" + "*" * (1 + sum(node.op == "diff" for node in body.parts)) + "}"
 
     def varied(node: Node) -> Node:
         if (node.op, node.name, node.args[:head]) != (element.op, element.name, element.args[:head]):

@@ -12,7 +12,7 @@ class Unevaluable(Exception):
 
 def without_differentials(claim: Node) -> Node:
     """`dz` for a defined z becomes its derivative times `d\\tau`, which is one more free variable."""
-    found = {node.name: node.body for node in claim.walk() if node.op == "differential"}
+    found = {node.name: node.body for node in claim.parts if node.op == "differential"}
     if not found:
         return claim
     defined = {name: value for name, value in found.items() if value.op == "named" and len(found) > 1}
@@ -60,7 +60,7 @@ def proportional(left: Node, right: Node, arguments: list[str]) -> tuple[Node, d
 
 def order(left: Node, right: Node, sign: Token, approach: tuple[str, Node] | None) -> Node:
     """Solve `left = right` for the one o or O in it, and divide by its argument."""
-    symbols = [node for node in right.walk() if node.op == "order symbol"]
+    symbols = [node for node in right.parts if node.op == "order symbol"]
     if sign.text != "=" or len(symbols) != 1 or left.has("order symbol") or not _is_linear(right):
         cause = "ランダウの記号は、式の最後の等号の右辺に 1 つだけ置けます。"
         raise Fault(sign.offset, cause + "`A = B + o(…)` の形にして、続きは別の式に分けてください。")
@@ -80,5 +80,5 @@ def order(left: Node, right: Node, sign: Token, approach: tuple[str, Node] | Non
 
 def _is_linear(node: Node) -> bool:
     holders = [arg for arg in node.args if arg.has("order symbol")]
-    carries = node.op in ("add", "mul") or (node.op == "div" and holders[0] is node.body)
+    carries = len(holders) == 1 and (node.op in ("add", "mul") or (node.op == "div" and holders[0] == node.body))
     return node.op == "order symbol" or (carries and _is_linear(holders[0]))

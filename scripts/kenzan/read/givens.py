@@ -131,7 +131,7 @@ def constrain(parser: Parser, tokens: Tokens, text: str) -> None:
         found = _law(parser, relations[0], *operands)
     else:
         found = [part for clause in clauses(tokens) for part in _constraints(parser, clause)]
-    for call in (node for statement in found for node in statement.walk() if node.op == "call"):
+    for call in (node for statement in found for node in statement.parts if node.op == "call"):
         parser.scope.declarations.setdefault(call.name, Declaration(call.name, domain=(REALS,) * len(call.args)))
     shapes = Shapes(parser.scope.declarations, tokens[0].offset)
     parser.scope.givens += [Given(shapes.settle(statement), text) for statement in found]
@@ -178,7 +178,7 @@ def _definite(scope: Scope, name: str, count: int, token: Token) -> list[Node]:
 
 def _for_all(scope: Scope, statement: Node) -> Node:
     """`p_i > 0` holds for every index, and `f(x) > 0` for every x that the givens do not otherwise speak of."""
-    calls = [node for node in statement.walk() if node.op == "call"]
+    calls = [node for node in statement.parts if node.op == "call"]
     indices = {
         arg.name for call in calls for arg in call.args[: call.name.count("#")] if arg.op == "var"
     } & statement.free

@@ -30,7 +30,7 @@ def take_body(parser: Parser, *names: str) -> tuple[list[Factor], list[Factor]]:
 
 def natural_domain(scope: Scope, name: str, *uses: Node) -> Node | None:
     """The set that a variable runs over when none is written: that of the functions that it is given to."""
-    for node in (node for use in uses if name in use.free for node in use.walk()):
+    for node in (node for use in uses if name in use.free for node in use.parts):
         if node.op == "call" and node.name in scope.declarations:
             domains = list(zip(node.args, scope.declarations[node.name].domain, strict=False))
             for arg, domain in domains[node.name.count("#") :]:

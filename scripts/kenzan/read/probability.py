@@ -68,7 +68,7 @@ def _draw_mean(letter: str, law: Node) -> Mean:
 
 def _mean(parser: Parser, token: Token, body: Node) -> Mean:
     scope = parser.scope
-    drawn = any(node.op == "call" and scope.law(node.name) for node in body.walk())
+    drawn = any(node.op == "call" and scope.law(node.name) for node in body.parts)
     if drawn and OUTCOME.name in body.free:
         cause = r"`\Omega` 上の確率変数と独立な標本の同時分布が分かりません。"
         raise Fault(token.offset, cause + "どちらか一方の書き方にそろえてください。")

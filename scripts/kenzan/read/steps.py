@@ -63,7 +63,7 @@ def pose(scope: Scope, claim: Node, conditions: list[Given], offset: int) -> tup
         for part in conjuncts(shapes.settle(given.statement) if given in conditions else given.statement)
     ]
     whole = apply("and", claim, *givens)
-    for call in (node for node in whole.walk() if node.op == "call" and node.name in kinds):
+    for call in (node for node in whole.parts if node.op == "call" and node.name in kinds):
         for arg, domain in zip(call.args, kinds[call.name].domain, strict=False):
             # Whatever is handed to a function on an abstract set is an element of that set.
             if domain.op == "set" and (arg.op == "call" or arg.name in whole.free) and arg.name not in kinds:
@@ -192,7 +192,7 @@ class ChainReader:
 
     def _hints(self, row: Row, claim: Node) -> tuple[Node, ...]:
         """Substitutions to try: those after `\\because`, and the definitions of the variables of integration."""
-        letters = sorted({node.name for node in claim.walk() if node.op in ("int", "sum")})
+        letters = sorted({node.name for node in claim.parts if node.op in ("int", "sum")})
         defined = [(name, self.scope.definitions.get(name)) for name in letters]
         found = [
             rel(Node("var", name=name), "=", meaning.body)

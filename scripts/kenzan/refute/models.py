@@ -80,13 +80,13 @@ def _is_total(node: Node, letters: set[Node]) -> bool:
 
 
 def _plan_functions(plan: Plan, whole: Node) -> None:
-    for node in whole.walk():
+    for node in whole.parts:
         if node.op == "call":
             plan.indices.update(arg.name for arg in node.args[: node.name.count("#")] if arg.op == "var")
         if node.op not in BINDERS or node.op == "all":
             continue
         plan.decaying |= node.op in ("int", "sum") and any(map(infinite, node.domain.args))
-        for call in (part for part in node.body.walk() if part.op == "call"):
+        for call in (part for part in node.body.parts if part.op == "call"):
             for position in (position for position, arg in enumerate(call.args) if node.name in arg.free):
                 if node.op in ("lim", "order") and position < call.name.count("#"):
                     plan.sequences.add(call.name)

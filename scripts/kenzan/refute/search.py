@@ -171,7 +171,7 @@ class Search:
         left, right = _sides(model)
         model.evaluator.weigh([left, right])
         gap, evaluator = left - right, model.evaluator
-        digits = max((len(node.name) for node in claim.walk() if node.op == "num"), default=0)
+        digits = max((len(node.name) for node in claim.parts if node.op == "num"), default=0)
         faintest = min(evaluator.faintest, arb(10) ** -(digits // 2))
         # Overlapping balls are evidence only if they are sharp enough to show the faintest term of either side.
         sharp = numbers.radius(gap) <= max(evaluator.largest, size(left)) * faintest * 1e-9
@@ -186,7 +186,7 @@ class Search:
 
 @lru_cache(maxsize=256)  # a search makes hundreds of models of one problem
 def _literals(problem: Problem) -> tuple[fmpq, ...]:
-    whole = (node for part in (problem.claim, *problem.givens) for node in part.walk())
+    whole = (node for part in (problem.claim, *problem.givens) for node in part.parts)
     return tuple(fmpq(text) for text in sorted({node.name for node in whole if node.op == "num"}))
 
 
