@@ -1,8 +1,7 @@
 """What is known at one place in a proof, and the signs that follow from it. Everything here is in normal form."""
 
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import product
 
 import sympy as sp
@@ -12,6 +11,7 @@ from kenzan.prove import definite
 from kenzan.prove import terms as t
 from kenzan.prove.solver import Query
 from kenzan.prove.terms import Expr
+from kenzan.prove.work import Work
 from kenzan.tree import INTEGERS
 
 Signs = frozenset[int]
@@ -19,25 +19,7 @@ ANY, POSITIVE, NONNEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
 NONZERO, NULL = Signs({-1, 1}), Signs({0})
 ALLOWED = {t.Pos: POSITIVE, t.NonNeg: NONNEGATIVE, t.Zero: NULL}
 MATCHED = (t.Call, t.Binder, t.Derived)
-GLANCE, STEPS = 6_000, 40_000  # rewrites, products of terms and signs
 QUERY_COST, RESOURCES_A_STEP = 50, 30  # what z3's work counts as
-
-
-class OutOfWork(Exception):
-    """Counted, not timed, so that a verdict does not depend on the machine or its load."""
-
-
-@dataclass
-class Work:
-    """Shared by all the contexts of one proof."""
-
-    steps: int = STEPS
-    points: list[dict[str, Fraction]] = field(default_factory=list)  # where z3 thinks that something may fail
-
-    def spend(self, steps: int) -> None:
-        self.steps -= steps
-        if self.steps < 0:
-            raise OutOfWork
 
 
 @dataclass(frozen=True)
@@ -56,10 +38,24 @@ def comparison(statement: Expr) -> tuple[Expr, Signs] | None:
     return (statement.args[0], ALLOWED[statement.func]) if statement.func in ALLOWED else None
 
 
+@lru_cache(maxsize=100_000)
+def _as_multiple(expr: Expr, other: Expr) -> tuple[Expr, Expr] | None:
+    """c and r such that the expression is c * other + r, where r is no longer than the expression."""
+    mine = {rest: scale for scale, rest in (term.as_coeff_Mul() for term in t.terms(expr))}
+    for scale, rest in (term.as_coeff_Mul() for term in t.terms(other)):
+        if rest in mine and rest != 1:
+            remainder = expr - (ratio := mine[rest] / scale) * other
+            if len(t.terms(remainder)) <= len(mine):
+                return ratio, remainder
+    return None
+
+
+@cache
 def times(a: Signs, b: Signs) -> Signs:
     return Signs(x * y for x, y in product(a, b))
 
 
+@cache
 def plus(a: Signs, b: Signs) -> Signs:
     return Signs(sign for x, y in product(a, b) for sign in (ANY if x * y < 0 else [x or y]))
 
@@ -140,7 +136,7 @@ class Context:
         """The universal statements, wherever one of their own atoms looks like this one."""
         found = []
         for rule in self.rules if isinstance(atom, MATCHED) else ():
-            for pattern in t.distinct(rule.statement, atom.func):
+            for pattern in t.parts(rule.statement, atom.func):
                 if values := t.matching(pattern, atom, rule.variables):
                     guard, statement = t.instance(rule.guard, values), t.instance(rule.statement, values)
                     if self._ground.evident(guard):
@@ -176,16 +172,10 @@ class Context:
         return self.cache[expr]
 
     def _compared(self, expr: Expr, other: Expr, signs: Signs) -> Signs:
-        """The expression is a multiple of one with known signs, plus a remainder that is simpler than itself."""
-        mine = {rest: scale for scale, rest in (term.as_coeff_Mul() for term in t.terms(expr))}
-        for scale, rest in (term.as_coeff_Mul() for term in t.terms(other)):
-            if rest in mine and rest != 1:
-                ratio = mine[rest] / scale
-                remainder = expr - ratio * other
-                if len(t.terms(remainder)) <= len(mine):
-                    known = self.cache.get(remainder) or self._structural(remainder)
-                    return plus(times(self.signs(ratio), signs), known)
-        return ANY
+        if (split := _as_multiple(expr, other)) is None:
+            return ANY
+        ratio, remainder = split
+        return plus(times(self.signs(ratio), signs), self.cache.get(remainder) or self._structural(remainder))
 
     def _structural(self, expr: Expr) -> Signs:
         if expr.is_Rational:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sympy as sp
 
@@ -73,7 +73,7 @@ class Discharger:
 
     def _approaching(self, algebra: Algebra, node: Node, limit: Expr, at: Locals, varying: frozenset[str]) -> None:
         """The body needs a value only far enough along. Known limits may help to see that, or hide a known sign."""
-        *earlier, last = [replace(algebra, trends=()), *([algebra] if algebra.trends else [])]
+        *earlier, last = dict.fromkeys([algebra.following(()), algebra])
         for knowing in (*earlier, last):
             with suppress(*[Undischarged] * (knowing is not last)):
                 for way in along(knowing, limit):
@@ -105,7 +105,7 @@ class Discharger:
         term = lower(node, algebra.context.problem, at)
         try:
             if node.op in tree.EXTREMA:
-                self._is_finite(algebra, node, next(t.parts(term, t.Sup)))
+                self._is_finite(algebra, node, t.parts(term, t.Sup)[0])
             elif algebra.normal(term) in t.INFINITIES:
                 raise Stuck(t.FALSE)
         except Stuck as stuck:

@@ -23,8 +23,8 @@ MODES = {
 }
 
 
-def _atoms(expr: Expr) -> list[Expr]:
-    return t.distinct(expr, t.Sum, t.Int)
+def _atoms(expr: Expr) -> tuple[Expr, ...]:
+    return t.parts(expr, t.Sum, t.Int)
 
 
 def _rewritten(goal: Goal) -> Iterator[tuple[Expr, str]]:
@@ -59,7 +59,7 @@ def rearrange(goal: Goal) -> Iterator[Way]:
 
 
 def align_ranges(goal: Goal) -> Iterator[Way]:
-    atoms, cut = t.distinct(goal.gap, t.Sum, t.Int, t.Prod), dict[Expr, Expr]()
+    atoms, cut = t.parts(goal.gap, t.Sum, t.Int, t.Prod), dict[Expr, Expr]()
     for kind in (t.Range, t.Interval):
         if alike := [atom for atom in atoms if isinstance(atom.domain, kind)]:
             cut |= rewrites.common_ranges(goal.algebra, alike)
@@ -145,7 +145,7 @@ def cases(goal: Goal) -> Iterator[Way]:
 def induction(goal: Goal) -> Iterator[Way]:
     """From the least value of an integer on, the gap never decreases (for an equation, never changes)."""
     context = goal.algebra.context
-    ends = frozenset[Expr]().union(*(t.free(atom.domain) for atom in t.distinct(goal.gap, t.Sum, t.Prod)))
+    ends = frozenset[Expr]().union(*(t.free(atom.domain) for atom in t.parts(goal.gap, t.Sum, t.Prod)))
     for n in sorted(ends if "induction" not in goal.used[:-1] else (), key=t.ORDER):
         about = [known for known in context.known if n in t.free(known) and known != t.Whole(n)]
         floors = [n - known.args[0] for known in about if isinstance(known, t.NonNeg)]

@@ -33,7 +33,7 @@ def _of_monomial(algebra: Algebra, monomial: Expr) -> Expr:
     if len({draw.args[0] for draw in draws}) > 1:
         raise Stuck  # two families are each independent, but nothing says how they are related
     variable, _ = algebra.context.deeper()
-    binders = [binder for binder in t.distinct(monomial, t.Binder) if _draws(algebra, binder)]
+    binders = [binder for binder in t.parts(monomial, t.Binder) if _draws(algebra, binder)]
     for binder in binders:
         finite = t.is_finite(binder.domain) and not _draws(algebra, sp.Tuple(*binder.args[1:]))
         if isinstance(binder, t.Sum | t.Int) and finite and t.factors(monomial)[1].get(binder, 0) > 0:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from kenzan import tree
@@ -38,7 +38,7 @@ def know(algebra: Algebra, statement: Node) -> Algebra:
     problem = algebra.context.problem
     with suppress(Stuck):
         if trend := _trend(statement, problem):
-            return replace(algebra, trends=(*algebra.trends, trend), memo={})
+            return algebra.following((*algebra.trends, trend))
         # A statement that holds is defined, which tells the signs of what stands under a logarithm or a root.
         needs = [each.statement for each in obligations(statement, problem) if not each.assuming]
         implied = [*(part for part in needs if part.op == "rel"), statement]

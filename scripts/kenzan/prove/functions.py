@@ -1,5 +1,6 @@
 """The normal form of each function. A law is applied only after the signs that it needs are proved."""
 
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -33,7 +34,14 @@ def argument(algebra: Algebra, expr: Expr) -> Expr:
 
 def _exp(algebra: Algebra, expr: Expr) -> Expr:
     algebra.note("指数法則", routine=True)
-    return algebra.monomial(t.ONE, {t.Exp(argument(algebra, expr.args[0])): 1})
+    return algebra.times(t.Exp(argument(algebra, expr.args[0])))
+
+
+@lru_cache(maxsize=1024)
+def _log_of_number(number: Expr) -> tuple[Expr, ...]:
+    """A term for each prime, as far as those are quickly found."""
+    primes = sp.factorrat(number, limit=10_000) if max(number.p, number.q) < 10**40 else {number: 1}
+    return tuple(count * t.Log(sp.Rational(prime)) for prime, count in primes.items() if prime != 1)
 
 
 def _log(algebra: Algebra, expr: Expr) -> Expr:
@@ -41,8 +49,7 @@ def _log(algebra: Algebra, expr: Expr) -> Expr:
     scale, powers = algebra.factored(argument(algebra, expr.args[0]))
     if scale is t.ZERO:
         raise Stuck
-    primes = sp.factorrat(abs(scale), limit=10_000) if max(abs(scale.p), scale.q) < 10**40 else {abs(scale): 1}
-    found = [count * t.Log(sp.Rational(prime)) for prime, count in primes.items() if prime != 1]
+    found = [*_log_of_number(abs(scale))]
     if len(powers) + len(found) > 1 or any(count != 1 for count in powers.values()):
         algebra.note("対数の法則（因数の符号を確認）", routine=True)
     signs = {base: algebra.sign(base, strict=False) for base in powers}
@@ -63,8 +70,10 @@ def _power(algebra: Algebra, expr: Expr) -> Expr:
         return algebra.product([(base, int(exponent))])
     if algebra.holds(t.Pos(base)):
         algebra.note("正の数のべきの法則", routine=True)
-        with algebra.trace.muted():
-            return algebra.normal(t.Exp(exponent * t.Log(base)))
+        mark = algebra.trace.mark()
+        found = algebra.normal(t.Exp(exponent * t.Log(base)))
+        algebra.trace.undo(mark)  # the reader sees a power, and no logarithm
+        return found
     if base is t.ZERO:
         return algebra.normal(t.When(t.Zero(exponent), t.ONE, t.ZERO))
     scale, powers = algebra.factored(base)

@@ -24,7 +24,7 @@ def tending(how: str, mark: Expr, variable: Expr, *limit: Expr) -> Expr:
 
 def _logarithms(expr: Expr) -> list[Expr]:
     """Each before those that it holds."""
-    return sorted(t.distinct(expr, t.Log), key=lambda log: -len(list(t.parts(log, t.Log))))
+    return sorted(t.parts(expr, t.Log), key=lambda log: -len(t.parts(log, t.Log)))
 
 
 @dataclass(frozen=True)

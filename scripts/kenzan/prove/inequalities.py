@@ -35,7 +35,7 @@ def exponentials(goal: Goal) -> Iterator[Way]:
 def logarithms(goal: Goal) -> Iterator[Way]:
     """Gather the logarithms into c log Y. Then use log Y >= 1 - 1/Y, or take exponentials."""
     algebra = goal.algebra
-    scales = {log: line[0] for log in t.distinct(goal.gap, t.Log) if (line := t.linear_in(goal.gap, log))}
+    scales = {log: line[0] for log in t.parts(goal.gap, t.Log) if (line := t.linear_in(goal.gap, log))}
     if goal.is_equation or not scales or "logarithms" in goal.used[:-1]:
         return
     unit = next(iter(scales.values())).as_content_primitive()[1]
@@ -53,7 +53,7 @@ def logarithms(goal: Goal) -> Iterator[Way]:
 def known_bounds(goal: Goal) -> Iterator[Way]:
     """Take away a multiple of a known inequality, so that a sum or an integral goes."""
     algebra, context = goal.algebra, goal.algebra.context
-    for atom in t.distinct(goal.gap, t.Binder, t.Expect) if not goal.is_equation else ():
+    for atom in t.parts(goal.gap, t.Binder, t.Expect) if not goal.is_equation else ():
         for known, signs in filter(None, map(comparison, (*context.known, *context.instances(atom)))):
             mine, theirs = t.linear_in(goal.gap, atom), t.linear_in(known, atom)
             if not (mine and theirs and signs <= NONNEGATIVE and algebra.sign(theirs[0])):

@@ -6,7 +6,7 @@ small as we like it is bounded, and the conclusion is then drawn for every bound
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 from kenzan.prove import native
@@ -59,7 +59,7 @@ def along(algebra: Algebra, limit: Expr, *, in_probability: bool = False) -> Ite
 def _envelopes(way: Way, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
     """A lower and an upper bound, from the known bounds on one integral or sum in the expression."""
     algebra, expr = way.plain, way.plain.normal(expr)
-    for atom in (atom for atom in t.distinct(expr, t.Binder) if way.growth.x in t.free(atom)):
+    for atom in (atom for atom in t.parts(expr, t.Binder) if way.growth.x in t.free(atom)):
         if (line := t.linear_in(expr, atom)) and algebra.sign(line[0]):
             bounds: dict[int, list[Expr]] = {1: [t.ZERO] * (algebra.context.signs(atom) <= NONNEGATIVE), -1: []}
             for compared in filter(None, map(comparison, algebra.context.instances(atom))):
@@ -85,9 +85,7 @@ def _limit(way: Way, body: Expr) -> Expr:
 def _preferences(algebra: Algebra) -> list[Algebra]:
     """Where two trends speak of one sequence only the first can stand for it, so each gets its turn at the front."""
     trends = algebra.trends
-    return [replace(algebra, trends=trends[start:] + trends[:start], memo={}) for start in range(len(trends))][
-        ::-1
-    ] or [algebra]
+    return [algebra.following(trends[start:] + trends[:start]) for start in reversed(range(len(trends) or 1))]
 
 
 def _lim(algebra: Algebra, expr: Expr) -> Expr:
@@ -127,7 +125,7 @@ def has_order(algebra: Algebra, ratio: Expr, kind: str) -> bool:
     algebra.trace.undo(start)
     algebra.note("2 乗平均を求めてチェビシェフの不等式を使う")
     moment = t.Lim(t.Expect(ratio.args[0] ** 2), *ratio.args[1:])
-    return _throughout(replace(algebra, trends=()), moment, kind)
+    return _throughout(algebra.following(()), moment, kind)
 
 
 def _throughout(algebra: Algebra, ratio: Expr, kind: str) -> bool:

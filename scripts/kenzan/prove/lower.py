@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 import sympy as sp
 from sympy.core.symbol import Str
 
 from kenzan import tree
 from kenzan.obligations import shape
-from kenzan.problem import Problem
+from kenzan.problem import Declaration, Problem
 from kenzan.prove import terms as t
 from kenzan.prove.terms import Expr, Stuck
 from kenzan.tree import Node
@@ -19,20 +19,30 @@ HEADS |= {"sin": t.Sin, "cos": t.Cos, "atan": t.Atan, "asin": t.Asin, "erf": t.E
 HEADS |= {"and": t.And, "or": t.Or, "range": t.Range, "add": sp.Add, "mul": sp.Mul}
 BINDERS = {"sum": t.Sum, "prod": t.Prod, "int": t.Int, "sup": t.Sup, "lim": t.Lim, "diff": t.Diff, "all": t.All}
 Locals = Mapping[str, Expr]
+Values = tuple[tuple[str, Expr], ...]  # the same, as a key; the last for a name counts
+Matrices = tuple[Declaration, ...]
 
 
 def lower(node: Node, problem: Problem, at: Locals) -> Expr:
+    matrices = tuple(entry for entry in problem.declarations if entry.values.op == "matrices")
+    return _lower(node, matrices, tuple(at.items()))
+
+
+@lru_cache(maxsize=50_000)
+def _lower(node: Node, matrices: Matrices, at: Values) -> Expr:
+    """Of a problem only its matrices matter here, so the steps of a page share their terms."""
     if node.op in tree.BINDERS:
-        return _binder(node, problem, at)
-    args = [lower(arg, problem, at) for arg in node.args]
-    sizes = [lower(size, problem, at) for size in shape(node, problem)] if node.name not in at else []
+        return _binder(node, matrices, at)
+    problem, values = Problem(node, declarations=matrices), dict(at)
+    args = [_lower(arg, matrices, at) for arg in node.args]
+    sizes = [_lower(size, matrices, at) for size in shape(node, problem)] if node.name not in values else []
     match node.op:
         case "num":
             return sp.Rational(*node.value.as_integer_ratio())
         case "var" | "call" if sizes:
             return t.Matrix(t.Call(Str(node.name), *args), Str(problem.declared(node.name).values.name), *sizes)
         case "var":
-            return at.get(node.name, sp.Symbol(node.name))
+            return values.get(node.name, sp.Symbol(node.name))
         case "call":
             return t.Call(Str(node.name), *args)
         case "rel":
@@ -42,7 +52,7 @@ def lower(node: Node, problem: Problem, at: Locals) -> Expr:
         case "interval" | "set" | "approach" | "end":
             return {"interval": t.Interval, "set": t.Set}.get(node.op, t.Approach)(*args, Str(node.name))
         case "det" | "trace" | "inverse" | "entry":
-            rows, columns = (lower(size, problem, at) for size in shape(node.body, problem))
+            rows, columns = (_lower(size, matrices, at) for size in shape(node.body, problem))
             head = {"det": t.Det, "trace": t.Trace, "inverse": t.Inverse, "entry": t.Entry}[node.op]
             return head(*args, rows, columns)
         case "matrix":
@@ -86,14 +96,13 @@ def _operation(op: str, args: list[Expr]) -> Expr:
     raise Stuck
 
 
-def _binder(node: Node, problem: Problem, at: Locals) -> Expr:
+def _binder(node: Node, matrices: Matrices, at: Values) -> Expr:
     if node.op == "order":
         raise Stuck
     variable = sp.Symbol(f"{node.name}~{node.size}")
-    inner = {**at, node.name: variable}
-    body, condition = lower(node.body, problem, inner), lower(node.condition, problem, inner)
-    domain, direction = lower(node.domain, problem, at), tree.EXTREMA.get(node.op, 1)
-    if body.is_commutative and shape(node, problem):
+    body, condition = (_lower(part, matrices, (*at, (node.name, variable))) for part in node.args[:2])
+    domain, direction = _lower(node.domain, matrices, at), tree.EXTREMA.get(node.op, 1)
+    if body.is_commutative and shape(node, Problem(node, declarations=matrices)):
         raise Stuck  # a multiple of the identity, whose size the term would lose
     return direction * t.close(BINDERS.get(node.op, t.Sup), variable, direction * body, domain, condition)
 

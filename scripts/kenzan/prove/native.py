@@ -80,7 +80,7 @@ def _integrated(native: Expr, x: Expr) -> Expr | None:
 
 def antiderivative(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
     """A guess, for the caller to check."""
-    algebra.context.work.spend(INTEGRATOR_COST)
+    algebra.work.spend(INTEGRATOR_COST)
     names: dict[Expr, Expr] = {}
     native = _to_native(algebra, body, x, names)
     found = _integrated(native, names[x]) if _is_small(native) and not _is_hopeless(body, x) else None

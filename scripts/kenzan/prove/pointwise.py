@@ -41,7 +41,7 @@ class Measure:
         return self.outer.normal(t.close(self.head, self.x, body, self.domain))
 
     def functions(self, expr: Expr) -> list[Expr]:
-        return [call for call in t.distinct(expr, t.Call) if self.x in t.free(call)]
+        return [call for call in t.parts(expr, t.Call) if self.x in t.free(call)]
 
     def masses(self, integrand: Expr) -> list[Mass]:
         """Weights with a positive total: those that a given normalises, the integrand's functions, and 1."""
@@ -124,7 +124,7 @@ def _tangent(measure: Measure, integrand: Expr, weight: Expr, total: Expr) -> Ex
 
 def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
     """If f g = h^2 and neither is negative, the product of their totals is at least the square of that of h."""
-    atoms = [atom for atom in t.distinct(goal.gap, t.Sum, t.Int) if atom.args[1] == t.TRUE and atom.is_commutative]
+    atoms = [atom for atom in t.parts(goal.gap, t.Sum, t.Int) if atom.args[1] == t.TRUE and atom.is_commutative]
     lemmas = []
     for measure in _measures(goal, atoms) if not goal.is_equation and len(atoms) > 1 else ():
         inner = measure.inner

@@ -13,7 +13,7 @@ from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import STATEMENTS
 from kenzan.prove.binders import BINDERS
-from kenzan.prove.context import GLANCE, STEPS, Context, OutOfWork, Work
+from kenzan.prove.context import Context
 from kenzan.prove.convergence import diverges
 from kenzan.prove.defined import Discharger, Undischarged
 from kenzan.prove.derivatives import DERIVATIVES
@@ -25,6 +25,7 @@ from kenzan.prove.matrices import MATRICES
 from kenzan.prove.tactics import Tactic, search
 from kenzan.prove.terms import Expr, Stuck
 from kenzan.prove.trace import Trace
+from kenzan.prove.work import GLANCE, STEPS, OutOfWork, Work
 from kenzan.tree import Node
 
 MOST_POINTS = 4

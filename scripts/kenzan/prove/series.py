@@ -49,7 +49,7 @@ def _kernels(opened: Opened, z: Expr) -> Iterator[Kernel]:
         yield Kernel("指数関数の級数", 1 / factorial, t.Exp(Z), t.TRUE)
     else:
         yield Kernel("等比数列の和", t.ONE, (1 - t.Power(Z, high + 1)) / (1 - Z), t.Not(t.Zero(z - 1)), high)
-    for gamma in t.distinct(opened.body, t.Gamma):
+    for gamma in t.parts(opened.body, t.Gamma):
         slope, rest = t.linear_in(gamma.args[0], k) or (0, 0)
         for r in (rest, rest - 1) if slope == 1 and high is t.OO and rest != 1 else ():
             if opened.inner.holds(t.Pos(r)):

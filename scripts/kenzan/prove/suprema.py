@@ -12,7 +12,7 @@ from kenzan.prove.terms import Expr
 
 
 def at_least_each_value(goal: Goal) -> Iterator[Way]:
-    algebra, atoms = goal.algebra, t.distinct(goal.gap, t.Sup)
+    algebra, atoms = goal.algebra, t.parts(goal.gap, t.Sup)
     if goal.is_equation or not atoms:
         return
     points = [*t.arguments(goal.gap), *(known.args[0] for known in algebra.context.known if isinstance(known, t.In))]
@@ -31,7 +31,7 @@ def at_least_each_value(goal: Goal) -> Iterator[Way]:
 
 def at_most_any_bound(goal: Goal) -> Iterator[Way]:
     """Only for a weak inequality: a supremum may reach a bound that no value does."""
-    for atom in t.distinct(goal.gap, t.Sup) if isinstance(goal.statement, t.NonNeg) else ():
+    for atom in t.parts(goal.gap, t.Sup) if isinstance(goal.statement, t.NonNeg) else ():
         if (line := t.linear_in(goal.gap, atom)) and goal.algebra.holds(t.NonNeg(-line[0])):
             x, inner = enter(goal.algebra, atom.domain)
             body, condition = atom.opened(x)

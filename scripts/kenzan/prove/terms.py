@@ -4,7 +4,7 @@ SymPy does the ring arithmetic. Every other operation is an inert head, so that 
 each rewrite is ours, and is made only after its condition is proved.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cmp_to_key, lru_cache
 from itertools import islice, product
 from typing import Any
@@ -30,7 +30,7 @@ class Stuck(Exception):
 class Term(sp.Expr):  # type: ignore[misc]
     is_number = False
 
-    @sp.cacheit  # type: ignore[untyped-decorator]
+    @lru_cache(maxsize=100_000, typed=True)  # type: ignore[misc]
     def __new__(cls, *args: Expr) -> Expr:
         """Equal terms are mostly the same object, which makes comparing them immediate."""
         return super().__new__(cls, *args)
@@ -93,6 +93,7 @@ def height(expr: Expr) -> int:
     return max(map(height, expr.args), default=0) + isinstance(expr, Binder)
 
 
+@lru_cache(maxsize=50_000)
 def close(head: Any, variable: Expr, body: Expr, domain: Expr, condition: Expr = TRUE) -> Expr:
     name = sp.Symbol(f"#{1 + max(height(body), height(condition))}")
     return head(subst(body, variable, name), subst(condition, variable, name), domain, name)
@@ -110,22 +111,17 @@ def subst(expr: Expr, variable: Expr, value: Expr) -> Expr:
     return expr.func(*(subst(arg, variable, value) for arg in expr.args))
 
 
-def parts(expr: Expr, *heads: Any, inside_binders: bool = False) -> Iterator[Expr]:
-    """The subexpressions with these heads, outermost first."""
-    if isinstance(expr, heads):
-        yield expr
-    if isinstance(expr, Tending):
-        return
-    for arg in (expr.domain,) if isinstance(expr, Binder) and not inside_binders else expr.args:
-        yield from parts(arg, *heads, inside_binders=inside_binders)
-
-
-def distinct(expr: Expr, *heads: Any, inside_binders: bool = False) -> list[Expr]:
-    return list(dict.fromkeys(parts(expr, *heads, inside_binders=inside_binders)))
+@lru_cache(maxsize=100_000)
+def parts(expr: Expr, *heads: Any, inside_binders: bool = False) -> tuple[Expr, ...]:
+    """The subexpressions with these heads, each once, outermost first."""
+    shut = isinstance(expr, Binder) and not inside_binders
+    args = () if isinstance(expr, Tending) else (expr.domain,) if shut else expr.args
+    inner = dict.fromkeys(part for arg in args for part in parts(arg, *heads, inside_binders=inside_binders))
+    return (expr, *inner) if isinstance(expr, heads) else tuple(inner)
 
 
 def terms(expr: Expr) -> tuple[Expr, ...]:
-    return () if expr is ZERO else tuple(sp.Add.make_args(expr))
+    return tuple(expr.args) if expr.is_Add else () if expr is ZERO else (expr,)
 
 
 @lru_cache(maxsize=50_000)
@@ -181,6 +177,7 @@ def linear_in(expr: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
     return None if slope is ZERO or slope.has(atom) or rest.has(atom) else (slope, rest)
 
 
+@lru_cache(maxsize=50_000)
 def negate(statement: Expr) -> Expr:
     if isinstance(statement, Pos | NonNeg):
         return (NonNeg if isinstance(statement, Pos) else Pos)(-statement.args[0])
@@ -210,11 +207,13 @@ def moved(end: Expr, by: Expr) -> Expr:
     return end if end in INFINITIES else end + by
 
 
+@lru_cache(maxsize=50_000)
 def length(domain: Expr) -> Expr:
     """Of a finite interval, or the number of integers in a range; negative if the ends are the wrong way round."""
     return domain.args[1] - domain.args[0] + int(isinstance(domain, Range))
 
 
+@lru_cache(maxsize=50_000)
 def inside(value: Expr, domain: Expr) -> Expr:
     """Membership of a domain whose lower end comes first."""
     if isinstance(domain, Set):
@@ -233,7 +232,8 @@ def arguments(expr: Expr) -> list[Expr]:
     return [arg for call in calls for arg in call.args[1:] if free(arg) <= free(expr)]
 
 
-def matching(pattern: Expr, atom: Expr, variables: tuple[Expr, ...]) -> dict[Expr, Expr] | None:
+@lru_cache(maxsize=50_000)
+def matching(pattern: Expr, atom: Expr, variables: tuple[Expr, ...]) -> Mapping[Expr, Expr] | None:
     """Values of the variables that turn the pattern into the atom: its own variables or arguments, by trial."""
     if not free(pattern) >= set(variables) or (isinstance(atom, Call) and pattern.args[0] != atom.args[0]):
         return None
@@ -244,7 +244,7 @@ def matching(pattern: Expr, atom: Expr, variables: tuple[Expr, ...]) -> dict[Exp
     return None
 
 
-def instance(expr: Expr, values: dict[Expr, Expr]) -> Expr:
+def instance(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     """Substitute for several variables that no value mentions."""
     for variable, value in values.items():
         expr = subst(expr, variable, value)

@@ -1,7 +1,5 @@
 """The rules that a proof used, as a reader wants them: what made this step, not all that was computed."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from kenzan.prove.terms import Expr
@@ -12,21 +10,16 @@ Note = tuple[str, bool]  # a rule, and whether it is routine algebra
 @dataclass
 class Trace:
     notes: list[Note] = field(default_factory=list)
-    unchanged: set[Expr] = field(
-        default_factory=set
-    )  # parts that stand on both sides, whose rewriting explains nothing
+    unchanged: set[Expr] = field(default_factory=set)  # on both sides, so that rewriting them explains nothing
 
     def mark(self) -> int:
         return len(self.notes)
 
-    def undo(self, mark: int) -> None:
+    def undo(self, mark: int) -> list[Note]:
+        """Take back the notes since the mark, and return them."""
+        taken = self.notes[mark:]
         del self.notes[mark:]
-
-    @contextmanager
-    def muted(self) -> Iterator[None]:
-        mark = self.mark()
-        yield
-        self.undo(mark)
+        return list(dict.fromkeys(taken)) if len(taken) > 1 else taken
 
     def rules(self) -> tuple[str, ...]:
         notes = [note for note in dict.fromkeys(self.notes) if note[0]]
