@@ -23,9 +23,10 @@ NEGATION = {"=": r"\ne", r"\ne": "=", "<": r"\ge", ">": r"\le", r"\le": ">", r"\
 
 
 class Node:
-    __slots__ = ("_hash", "_parts", "args", "free", "name", "op", "ops", "size")
+    __slots__ = ("_hash", "_parts", "_text", "args", "free", "name", "op", "ops", "size")
     _hash: int
     _parts: tuple["Node", ...]
+    _text: str
     op: str
     args: tuple["Node", ...]
     name: str
@@ -47,7 +48,8 @@ class Node:
         )
 
     def __repr__(self) -> str:
-        return f"({' '.join([self.op, self.name, *map(repr, self.args)])})"
+        self._text = self._text or f"({' '.join([self.op, self.name, *map(repr, self.args)])})"
+        return self._text
 
     def __reduce__(self) -> tuple[type["Node"], tuple[str, tuple["Node", ...], str]]:
         # String hashes differ between processes, so the cached one must not travel.
@@ -112,7 +114,7 @@ def _made(op: str, args: tuple[Node, ...], name: str) -> Node:
     """Equal formulas are mostly one object, which makes comparing them immediate."""
     node = object.__new__(Node)
     node.op, node.args, node.name, node._hash = op, args, name, hash((op, args, name))
-    node.size, node._parts = 1 + sum(arg.size for arg in args), ()
+    node.size, node._parts, node._text = 1 + sum(arg.size for arg in args), (), ""
     node.ops = frozenset([op]).union(*(arg.ops for arg in args))
     free = frozenset([name] if op == "var" else ()).union(*(arg.free for arg in args))
     node.free = (free - {name}) | node.domain.free if op in BINDERS else free

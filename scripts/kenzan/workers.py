@@ -67,6 +67,9 @@ def _start() -> subprocess.Popen[bytes]:
         **os.environ,
         "PYTHONHASHSEED": "0",
         "SYMPY_CACHE_SIZE": "20000",
+        # Each z3 context takes 8 MB. Left alone, glibc hands them back to the system and faults them in again.
+        "MALLOC_MMAP_THRESHOLD_": str(2**25),
+        "MALLOC_TRIM_THRESHOLD_": str(2**27),
         "PYTHONPATH": os.pathsep.join(paths),
     }
     command = [sys.executable, "-P", "-m", "kenzan.worker"]

@@ -9,6 +9,7 @@ from kenzan.audit.ranges import Ranges
 from kenzan.latex import latex
 from kenzan.read.claims import Unevaluable
 from kenzan.read.operators import SOME_COUNT
+from kenzan.refute.terrain import is_endless
 from kenzan.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, substitute, var
 
 SIZE_LETTERS = ("n", "N", "D", "d", "p", "k", "K", "m", "M", "v")
@@ -76,11 +77,6 @@ def at_points(claim: Node) -> Node:
         return bind("diff", node.name, inner.map(lambda arg: node.domain if arg == places[0] else arg), places[0])
 
     return transform(claim, pointed)
-
-
-def is_endless(node: Node) -> bool:
-    """An integral or a series, which takes quadrature."""
-    return node.op in ("int", "sum") and (node.domain.op == "interval" or any(map(infinite, node.domain.args)))
 
 
 def on_the_line(claim: Node) -> Node:

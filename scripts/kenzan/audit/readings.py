@@ -22,6 +22,7 @@ from kenzan.audit.sizes import LooseShapes, Sizes, is_open
 from kenzan.problem import Declaration, Problem
 from kenzan.read.claims import Unevaluable
 from kenzan.read.shapes import Shape
+from kenzan.refute.terrain import is_endless
 from kenzan.tree import CONVERSE, INTEGERS, ONE, REALS, Node, apply, conjuncts, rel, substitute, var
 from kenzan.verdict import Fault
 
@@ -44,7 +45,7 @@ class Reading:
 def readings(claim: Node, kinds: Kinds) -> Iterator[Reading]:
     """The most general come first."""
     ops, nodes = claim.ops, claim.parts
-    integrals = any(binders.is_endless(node) or (node.op == "int" and node.domain.op == "set") for node in nodes)
+    integrals = any(is_endless(node) or (node.op == "int" and node.domain.op == "set") for node in nodes)
     densities = {signature(node) for node in nodes if node.op == "density"}
     for any_measure in (True, False)[: 1 + integrals]:
         yield Reading(any_measure)
@@ -195,7 +196,7 @@ def _widen(ranges: Ranges, claim: Node, numbers: list[Node], reading: Reading) -
     equation, names = conjuncts(claim)[0].name == "=", {subject.name for subject in numbers}
     ranges.note(claim, terms=equation)
     ranges.positive |= {name for name in names if is_scale(name) and (equation or letter_of(name) in (r"\sigma", "n"))}
-    if reading.generous or (equation and any(map(binders.is_endless, claim.parts)) and "abs" not in claim.ops):
+    if reading.generous or (equation and any(map(is_endless, claim.parts)) and "abs" not in claim.ops):
         ranges.positive |= names
     if reading.generous == "fractions":
         ranges.fractions |= names

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from kenzan.audit.binders import is_endless
 from kenzan.audit.chance import NORMALISED
 from kenzan.problem import Problem
 from kenzan.refute.evaluate import Budget
@@ -13,6 +12,7 @@ from kenzan.refute.margin import Margin
 from kenzan.refute.models import Model, unquantified
 from kenzan.refute.numbers import Inconclusive
 from kenzan.refute.search import COARSE, Search, failure
+from kenzan.refute.terrain import is_endless
 from kenzan.tree import EXTREMA, INTEGERS, infinite, names
 
 TRIES = 6  # for each sample that is wanted

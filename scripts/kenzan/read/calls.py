@@ -146,6 +146,8 @@ def shadowed(node: Node, bound: frozenset[str]) -> Node:
 
 def _derivative(parser: Parser, name: Name) -> Node | None:
     """f'(x) and f^{(2)}(x), where f is a function and the marked name is nothing else."""
+    if not (name.primes or name.superscript):
+        return None
     order = spell(name.superscript).strip("()")
     plain = replace(name, primes=0, superscript=() if order.isdigit() else name.superscript)
     count = name.primes + (int(order) if order.isdigit() else 0)

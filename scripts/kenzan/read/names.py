@@ -26,8 +26,10 @@ class Name:
         return self.token.text if self.token.kind == "name" else rf"\mathrm{{{self.token.text}}}"
 
     def text(self, subscript: str | None = None, superscript: str | None = None) -> str:
+        if not (self.subscript or self.superscript or subscript or superscript):
+            return self.base + "'" * self.primes
         below = spell(self.subscript) if subscript is None else subscript
-        above = MARKS.get(spell(self.superscript), spell(self.superscript)) if superscript is None else superscript
+        above = MARKS.get(mark := spell(self.superscript), mark) if superscript is None else superscript
         return self.base + "'" * self.primes + (f"^{{{above}}}" if above else "") + (f"_{{{below}}}" if below else "")
 
     def template(self, count: int) -> str:
@@ -91,7 +93,7 @@ def index_lists(subscript: Tokens) -> list[list[Tokens]]:
 
 def as_indexed(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) -> tuple[str, list[Tokens]] | None:
     """The family that a name is an element of, and its indices; None if its scripts are mere labels."""
-    if name.text() in bound or scope.knows(name.text()):
+    if not (name.subscript or name.superscript) or name.text() in bound or scope.knows(name.text()):
         return None
     if name.superscript and name.superscript[0].parts and not name.subscript:
         index, template = name.superscript[0].inside, name.text(superscript="(#)")

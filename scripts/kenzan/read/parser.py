@@ -74,7 +74,7 @@ class Parser:
 
     @property
     def token(self) -> Token:
-        return self.peek(0)
+        return self.tokens[self.at] if self.at < len(self.tokens) else END
 
     def peek(self, ahead: int) -> Token:
         return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END

@@ -1,8 +1,7 @@
 """Settle which products, bars and powers are those of matrices, and check that the sizes fit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 
 from kenzan.latex import latex
 from kenzan.problem import Declaration
@@ -19,21 +18,26 @@ def _is_squared_norm(node: Node) -> bool:
     return node.op == "trace" and node.body.op == "matmul" and node.body.body == apply("transpose", node.body.args[1])
 
 
-@dataclass(frozen=True)
+@lru_cache(maxsize=64)
+def _memory(reader: str, matrices: tuple[tuple[str, Shape], ...]) -> dict[tuple[Node, frozenset[str]], Shaped]:
+    """An unfolded definition is one subtree that occurs many times, in many steps."""
+    return {}
+
+
 class Shapes:
-    declarations: Mapping[str, Declaration]
-    offset: int
-    # An unfolded definition is one subtree that occurs many times.
-    seen: dict[tuple[Node, frozenset[str]], Shaped] = field(default_factory=dict)
+    def __init__(self, declarations: Mapping[str, Declaration], offset: int) -> None:
+        self.offset = offset
+        self.matrices = {name: each.values.args for name, each in declarations.items() if each.values.op == "matrices"}
+        self.seen = _memory(type(self).__name__, tuple(self.matrices.items()))
 
     def settle(self, node: Node) -> Node:
         """The same formula, without `named` wrappers and with the operations of matrices told apart."""
         return self._sized(self.of(node, frozenset())[0], None)
 
     def of(self, node: Node, bound: frozenset[str]) -> Shaped:
-        if (node, bound) not in self.seen:
-            self.seen[node, bound] = self._of(node, bound)
-        return self.seen[node, bound]
+        if (found := self.seen.get((node, bound))) is None:
+            found = self.seen[node, bound] = self._of(node, bound)
+        return found
 
     def _of(self, node: Node, bound: frozenset[str]) -> Shaped:
         if node.op == "named":
@@ -43,8 +47,7 @@ class Shapes:
         parts = [self.of(arg, bound) for arg in node.args]
         rebuilt = Node(node.op, (part for part, _ in parts), node.name)
         if node.op in ("var", "call"):
-            values = self.declarations[node.name].values if node.name in self.declarations.keys() - bound else ZERO
-            return rebuilt, values.args if values.op == "matrices" else ()
+            return rebuilt, () if node.name in bound else self.matrices.get(node.name, ())
         if node.op == "identity":
             size = rebuilt.args or (ANY,)
             return apply("identity", *size), size * 2
@@ -79,7 +82,7 @@ class Shapes:
         return node
 
     def _binder(self, node: Node, bound: frozenset[str]) -> Shaped:
-        inner = bound | {node.name}
+        inner = bound | (self.matrices.keys() & {node.name})
         (body, shape), (domain, extent) = self.of(node.body, inner), self.of(node.domain, bound)
         if extent:
             raise Fault(self.offset, "ベクトルや行列による微分は検算できません。成分やスカラーで微分してください。")
@@ -90,12 +93,7 @@ class Shapes:
     def _sized(self, node: Node, size: Node | None) -> Node:
         """Give the identity matrices of unknown size this one, or the page's only one."""
         if node == ANY:
-            sizes = {
-                side
-                for entry in self.declarations.values()
-                if entry.values.op == "matrices"
-                for side in entry.values.args
-            }
+            sizes = {side for shape in self.matrices.values() for side in shape}
             if size is None and len(sizes - {ONE}) != 1:
                 raise Fault(self.offset, "単位行列の大きさが決まりません。`I_n` のように書いてください。")
             return size or (sizes - {ONE}).pop()

@@ -48,7 +48,7 @@ class Tidier:
             raise Fault(token.offset, f"`{text}` に対応する始まりがありません。消すか、始まりを補ってください。")
         elif text in spelling.DECORATIONS:
             self._decoration(token)
-        elif text in spelling.FONTS | spelling.ACCENTS:
+        elif text in spelling.FONTS or text in spelling.ACCENTS:
             self.stream.accept("*")
             self._styled(token, self.stream.argument(token))
         elif text in spelling.SWITCHES:

@@ -30,7 +30,8 @@ def instances(model: Model, given: Node) -> Iterator[tuple[Node, Locals]]:
         if quantifier.domain.op == "set":
             points = [cell for cell, _ in model.cells(quantifier.domain.name)]
         else:
-            used = [arg for name, args, _ in model.asked if name in spoken for arg in args if isinstance(arg, fmpq)]
+            labels = (label for name, args, _ in model.asked if name in spoken for label in args)
+            used = [fmpq(*label) for label in labels if not isinstance(label, str)]
             continuous = spoken & model.plan.smooth.keys()
             points = list(dict.fromkeys([*used, *map(fmpq, (1, 2, 3)), *(PROBES if continuous else ())]))
         conditions = [*within(var(quantifier.name), quantifier.domain), quantifier.condition]

@@ -10,7 +10,9 @@ from flint import arb, arb_mat, fmpq
 from kenzan.problem import Problem
 from kenzan.refute import analysis, numbers, quadrature
 from kenzan.refute.numbers import POINTWISE, SIGNS, Inconclusive, Undefined, Value, integer, sign, size
-from kenzan.tree import BINDERS, EXTREMA, INTEGERS, Node, infinite
+from kenzan.refute.quadrature import Function
+from kenzan.refute.terrain import landmarks
+from kenzan.tree import EXTREMA, INTEGERS, Node, infinite
 
 Locals = Mapping[str, Value]
 Draw = tuple[str, tuple[Value, ...]]
@@ -47,6 +49,16 @@ class World(Protocol):
 @lru_cache(maxsize=4096)
 def constant(text: str) -> fmpq:
     return fmpq(text)
+
+
+def _composed(operation: Callable[..., Value], parts: list[Function]) -> Function:
+    """This is quadrature's inner loop, where building a list of arguments would cost as much as the arithmetic."""
+    match parts:
+        case [only]:
+            return lambda x: operation(only(x))
+        case [first, second]:
+            return lambda x: operation(first(x), second(x))
+    return lambda x: operation(*[part(x) for part in parts])
 
 
 @dataclass
@@ -101,13 +113,14 @@ class Evaluator:
             case "member" if node.args[1] == INTEGERS:
                 return numbers.is_integer(self.value(node.body, at))
             case "member" if node.args[1].op == "set":
-                return any(self.value(node.body, at) == cell for cell, _ in self.world.cells(node.args[1].name))
+                cells, value = self.world.cells(node.args[1].name), self.value(node.body, at)
+                return any(value == cell for cell, _ in cells)
         raise Inconclusive
 
-    def function(self, body: Node, name: str, at: Locals) -> Callable[[Value], Value]:
+    def function(self, body: Node, name: str, at: Locals) -> Function:
         """The body as a function of one variable. What does not depend on it is computed once."""
 
-        def staged(node: Node) -> Callable[[Value], Value]:
+        def staged(node: Node) -> Function:
             if name not in node.free:
                 once = cache(lambda: self.value(node, at))
                 return lambda x: once()
@@ -116,7 +129,7 @@ class Evaluator:
             if node.op not in POINTWISE:
                 return lambda x: self.value(node, {**at, name: x})
             operation, parts = POINTWISE[node.op], [staged(arg) for arg in node.args]
-            return lambda x: operation(*[part(x) for part in parts])
+            return _composed(operation, parts)
 
         inner, cost = staged(body), 1 + min(body.size, 60)
 
@@ -172,9 +185,7 @@ class Evaluator:
             if not node.condition.args or self.holds(node.condition, {**at, node.name: point[0]})
         )
 
-    def _restricted(
-        self, node: Node, at: Locals, f: Callable[[Value], Value], outside: int = 0
-    ) -> Callable[[Value], Value]:
+    def _restricted(self, node: Node, at: Locals, f: Function, outside: int = 0) -> Function:
         if not node.condition.args:
             return f
         return lambda x: f(x) if self.holds(node.condition, {**at, node.name: x}) else fmpq(outside)
@@ -185,7 +196,7 @@ class Evaluator:
             return numbers.add(*[f(x) for x, _ in self._points(node, at)] or [fmpq(0)])
         return self._series(node, at, self._restricted(node, at, f))
 
-    def _series(self, node: Node, at: Locals, f: Callable[[Value], Value]) -> Value:
+    def _series(self, node: Node, at: Locals, f: Function) -> Value:
         low, high = (None if infinite(end) else integer(self.value(end, at)) for end in node.domain.args)
         upward = [analysis.series(f, low or 0, self.tolerance)] if high is None else []
         top = -1 if high is None else high
@@ -201,7 +212,7 @@ class Evaluator:
     def _int(self, node: Node, at: Locals) -> Value:
         return self._over(node, at, self.function(node.body, node.name, at))
 
-    def _over(self, node: Node, at: Locals, f: Callable[[Value], Value]) -> Value:
+    def _over(self, node: Node, at: Locals, f: Function) -> Value:
         if node.domain.op == "set":
             return numbers.add(*[f(x) * weight for x, weight in self._points(node, at)] or [fmpq(0)])
         ends = [self.value(end, at) for end in node.domain.args]
@@ -268,35 +279,3 @@ class Evaluator:
 
     def _order(self, node: Node, at: Locals) -> Value:
         raise Inconclusive
-
-
-@lru_cache(maxsize=1024)
-def landmarks(binder: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
-    name = binder.name
-    linear: dict[Node, None] = {}
-    switches: dict[Node, None] = {}
-
-    def visit(node: Node, hidden: frozenset[str], switch: bool) -> None:
-        if name not in node.free or (node.op in BINDERS and node.name == name):
-            return
-        if node.free.isdisjoint(hidden) and (switch or node.op == "add"):
-            if _is_linear(node, name):
-                linear[node] = None
-                return
-            switches.update([(node, None)] * switch)
-        if node.op in ("rel", "max", "min"):
-            visit(node.args[0] - node.args[1], hidden, True)
-        for arg in node.args if node.op not in ("rel", "max", "min") else ():
-            visit(arg, hidden | {node.name} if node.op in BINDERS else hidden, node.op == "abs")
-
-    for part in binder.args[:2]:
-        visit(part, frozenset(), False)
-    return tuple(linear)[:6], tuple(switches)
-
-
-def _is_linear(node: Node, name: str) -> bool:
-    holders = [arg for arg in node.args if name in arg.free]
-    carries = node.op == "add" or (
-        len(holders) == 1 and (node.op == "mul" or (node.op == "div" and holders[0] is node.body))
-    )
-    return node.op == "var" or (carries and all(_is_linear(arg, name) for arg in holders))

@@ -17,7 +17,8 @@ from kenzan.refute.numbers import Inconclusive, Undefined, Value, dimension, div
 from kenzan.refute.palette import Palette, Range
 from kenzan.tree import BINDERS, CONVERSE, INTEGERS, TRUE, Node, apply, infinite, names, var, within
 
-Key = tuple[str, tuple[Value, ...], str]  # a name, its tabled arguments, and which coefficient ("" for the value)
+Label = tuple[int, int] | str  # a fraction, which python-flint is slow to hash, or the digits of anything else
+Key = tuple[str, tuple[Label, ...], str]  # a name, its tabled arguments, and which coefficient ("" for the value)
 RATES = [fmpq(*rate) for rate in ((-1, 4), (-1, 4), (-1, 3), (-1, 1), (-2, 1), (1, 4), (1, 1), (-3, 4))]
 LIMITS = [fmpq(value) for value in (0, 0, 0, 1, 2)]
 
@@ -94,11 +95,16 @@ def _plan_functions(plan: Plan, whole: Node) -> None:
                     plan.smooth.setdefault(call.name, set()).add(position)
 
 
-def _label(argument: Value) -> Value:
+def _label(argument: Value) -> Label:
     """What a function's table files an argument under."""
     if isinstance(argument, fmpq):
-        return argument
+        return int(argument.p), int(argument.q)
     return ", ".join(arb(entry).str(40, radius=False) for entry in entries(argument))
+
+
+@lru_cache(maxsize=256)
+def _membership(domain: Node) -> list[Node]:
+    return within(var(""), domain)
 
 
 class Model:
@@ -109,7 +115,7 @@ class Model:
         self.asked: dict[Key, None] = {}
         self.formulas: dict[str, str] = {}  # for showing the smooth functions
         self.evaluator = Evaluator(self, budget)
-        self._totals: dict[tuple[str, str], Value] = {}
+        self._totals: dict[tuple[Label, ...], Value] = {}
         self._choosing: set[str] = set()
         self._unscaled: set[str] = set()
 
@@ -131,8 +137,9 @@ class Model:
         if not args:
             return self._tabled((name, (), ""))
         for arg, domain in zip(args, self.problem.declared(name).domain, strict=False):
-            if not all(self.evaluator.holds(part, {"": arg}) for part in within(var(""), domain)):
-                raise Undefined
+            for condition in _membership(domain):
+                if not self.evaluator.holds(condition, {"": arg}):
+                    raise Undefined
         raw = self._raw(name, args)
         return raw if name not in self.plan.totals or name in self._unscaled else raw * self._scale(name, args)
 
@@ -143,7 +150,7 @@ class Model:
             for letter, arg in zip(total.subject.body.args, args, strict=False)
             if letter.name != total.subject.name
         }
-        key = (name, " ".join(arb(arg).str(60) for arg in others.values()))
+        key = (name, *map(_label, others.values()))
         if key not in self._totals:
             self._unscaled.add(name)
             try:
@@ -156,12 +163,11 @@ class Model:
         return self._totals[key]
 
     def _raw(self, name: str, args: tuple[Value, ...]) -> Value:
-        varying = self.plan.smooth.get(name, set())
         if name in self.plan.sequences and len(args) == 1:
             return self._sequence(name, args[0])
+        if not (varying := self.plan.smooth.get(name)):
+            return self._tabled((name, tuple(map(_label, args)), ""), args)
         key = tuple(_label(arg) for position, arg in enumerate(args) if position not in varying)
-        if not varying:
-            return self._tabled((name, key, ""), args)
         return self._smooth(name, key, [args[position] for position in sorted(varying)], self._range(name, args))
 
     def _tabled(self, key: Key, args: tuple[Value, ...] = ()) -> Value:
@@ -233,7 +239,7 @@ class Model:
             raise Inconclusive
         return limit + scale * power(index, rate)
 
-    def _smooth(self, name: str, key: tuple[Value, ...], xs: list[Value], allowed: Range) -> Value:
+    def _smooth(self, name: str, key: tuple[Label, ...], xs: list[Value], allowed: Range) -> Value:
         if self.problem.declared(name).values.op != "interval":
             raise Inconclusive
         a, b, c, d = (self._coefficient((name, key, letter), Range(-4, 4)) for letter in "abcd")

@@ -6,9 +6,10 @@ or a slow tail decays there like any other. The error is the change at the last 
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from kenzan.refute.numbers import Diverges, Inconclusive, Undefined, Value, blurred, size
 
@@ -71,6 +72,12 @@ def summit(height: Callable[[float], float], drop: float) -> tuple[float, float,
     return points[1][0], (points[2][0] - points[0][0]) / 2, heights
 
 
+@lru_cache(maxsize=8192)
+def _sinh_cosh(t: float, bits: int) -> tuple[arb, arb]:
+    """Every integral has the same nodes."""
+    return arb(t).sinh_cosh()
+
+
 def integrate(f: Function, low: Value | None, high: Value | None, tolerance: float, skew: float) -> tuple[Value, arb]:
     """The integral over one piece, and that of the absolute value. Another `skew` gives other nodes."""
     place = unfolding(low, high)
@@ -95,7 +102,7 @@ def integrate(f: Function, low: Value | None, high: Value | None, tolerance: flo
     reach = [math.asinh((edge - centre) / scale) for edge in (min(massive), max(massive))]
 
     def term(t: float) -> Value:
-        sinh, cosh = arb(t).sinh_cosh()
+        sinh, cosh = _sinh_cosh(t, ctx.prec)
         return mapped(centre + scale * sinh) * (scale * cosh)
 
     return _trapezoid(term, reach, tolerance)

@@ -18,6 +18,7 @@ from kenzan.refute.models import Key, Model
 from kenzan.refute.numbers import PRECISION, SIGNS, Diverges, Inconclusive, Undefined, Value, show, size
 from kenzan.refute.palette import Palette
 from kenzan.refute.showing import values_of
+from kenzan.refute.terrain import is_multiple
 from kenzan.tree import BINDERS, conjuncts, names
 from kenzan.verdict import Counterexample
 
@@ -66,7 +67,8 @@ class Search:
 
     def quickly(self, work: int = QUICK_WORK) -> None:
         """Enough to catch most slips, and to cross-check a proof."""
-        self._run(["generic"] * 2, COARSE, work)
+        hopeless = work < QUICK_WORK and is_multiple(self.problem.claim)
+        self._run(["generic"] * 2 * (not hopeless), COARSE, work)
         self.witness([{}] * 50)
 
     def witness(self, points: Iterable[Point]) -> bool:
@@ -149,10 +151,7 @@ class Search:
                 self.confirming = True
                 wrong = failure(model)
         except (Undefined, Diverges) as reason:
-            if self.admits(model) and isinstance(reason, Undefined):
-                self.undefined = self.undefined or values_of(model)
-            elif self.admits(model):
-                self.diverging = self.diverging or values_of(model)
+            self._note_gap(model, reason)
             return False
         shown = dict(model.asked)
         if not self.admits(model):  # the claim may have asked for values that the givens had not
@@ -162,6 +161,14 @@ class Search:
             sides = wrong if model.problem.claim == self.problem.claim else _truths(self.problem, model)
             self.counterexample = Counterexample(values_of(model), *sides)
         return not wrong
+
+    def _note_gap(self, model: Model, reason: Undefined | Diverges) -> None:
+        if not self.admits(model):
+            return
+        if isinstance(reason, Undefined):
+            self.undefined = self.undefined or values_of(model)
+        else:
+            self.diverging = self.diverging or values_of(model)
 
     def _count(self, model: Model) -> None:
         claim = model.problem.claim

@@ -11,7 +11,8 @@ from kenzan.scope import OUTCOME
 def values_of(model: Model) -> tuple[str, ...]:
     found = [_set(name, cells) for name, cells in model.sets.items()]
     for key in sorted(model.table, key=lambda key: (bool(key[1]), key[0], str(key[1]))):
-        name, args, coefficient = key
+        name, labels, coefficient = key
+        args = tuple(label if isinstance(label, str) else fmpq(*label) for label in labels)
         if key in model.asked and not coefficient:
             places = [arg if isinstance(arg, str) else show(arg) for arg in args]
             scaled = name in model.plan.totals and all(isinstance(arg, fmpq) for arg in args)

@@ -1,0 +1,52 @@
+"""What the shape of a sum or an integral tells the quadrature in advance."""
+
+from functools import lru_cache
+
+from kenzan.tree import BINDERS, Node, infinite
+
+
+def is_endless(node: Node) -> bool:
+    """An integral or a series, which takes quadrature."""
+    return node.op in ("int", "sum") and (node.domain.op == "interval" or any(map(infinite, node.domain.args)))
+
+
+def is_multiple(node: Node) -> bool:
+    """Whether some quadrature must be done anew at each node of another."""
+    return any(
+        is_endless(inner) and outer.name in inner.free
+        for outer in filter(is_endless, node.parts)
+        for inner in outer.body.parts
+    )
+
+
+@lru_cache(maxsize=1024)
+def landmarks(binder: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+    """The linear parts of the body, and the others at whose zeros it bends or jumps."""
+    name = binder.name
+    linear: dict[Node, None] = {}
+    switches: dict[Node, None] = {}
+
+    def visit(node: Node, hidden: frozenset[str], switch: bool) -> None:
+        if name not in node.free or (node.op in BINDERS and node.name == name):
+            return
+        if node.free.isdisjoint(hidden) and (switch or node.op == "add"):
+            if _is_linear(node, name):
+                linear[node] = None
+                return
+            switches.update([(node, None)] * switch)
+        if node.op in ("rel", "max", "min"):
+            visit(node.args[0] - node.args[1], hidden, True)
+        for arg in node.args if node.op not in ("rel", "max", "min") else ():
+            visit(arg, hidden | {node.name} if node.op in BINDERS else hidden, node.op == "abs")
+
+    for part in binder.args[:2]:
+        visit(part, frozenset(), False)
+    return tuple(linear)[:6], tuple(switches)
+
+
+def _is_linear(node: Node, name: str) -> bool:
+    holders = [arg for arg in node.args if name in arg.free]
+    carries = node.op == "add" or (
+        len(holders) == 1 and (node.op == "mul" or (node.op == "div" and holders[0] == node.body))
+    )
+    return node.op == "var" or (carries and all(_is_linear(arg, name) for arg in holders))
