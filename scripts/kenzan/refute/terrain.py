@@ -11,12 +11,9 @@ def is_endless(node: Node) -> bool:
 
 
 def is_multiple(node: Node) -> bool:
-    """Whether some quadrature must be done anew at each node of another."""
-    return any(
-        is_endless(inner) and outer.name in inner.free
-        for outer in filter(is_endless, node.parts)
-        for inner in outer.body.parts
-    )
+    """Whether some quadrature must be done anew at each node of another, or along a limit."""
+    outers = (part for part in node.parts if is_endless(part) or part.op == "lim")
+    return any(is_endless(inner) and outer.name in inner.free for outer in outers for inner in outer.body.parts)
 
 
 @lru_cache(maxsize=1024)
