@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from signal import SIGINT
-from statistics import median
+from statistics import mean, median
 
 from playwright.sync_api import Browser, sync_playwright
 
@@ -22,7 +22,7 @@ from benchmarks.measure import Row, timed, watched
 from kenzan.check import Checker
 from kenzan.verdict import Report, Verdict
 
-REPEATS = 5
+REPEATS, EDITS = 5, 10
 
 
 def reports(site: Path) -> list[Report]:
@@ -70,8 +70,8 @@ def serve(site: Path, scratch: Path) -> Iterator[Row]:
     page = longest(site)
     with sync_playwright() as playwright:
         browser = launch(playwright)
-        ours = _edits(browser, site, page, "#eq-{}:has(.kz-proved)")
-        theirs = _edits(browser, copies.bare(scratch), page, "p:has-text('{}')")
+        ours = _edits(browser, site, page, "document.querySelector('#eq-{} .kz-proved')")
+        theirs = _edits(browser, copies.bare(scratch), page, "document.body?.textContent.includes('{}')")
     yield Row("`serve` で保存から判定の表示まで", ours, "素の Material の再読み込み", theirs, "s", "1.5 以下")
 
 
@@ -81,15 +81,18 @@ def _edits(browser: Browser, site: Path, page: Path, shown: str) -> float:
     original = path.read_text("utf-8")
     with _server(site) as base, closing(browser.new_page()) as tab:
         tab.goto(base + url(page))
-        for number in range(70001, 70001 + REPEATS):
-            tab.wait_for_timeout(2000)
+        for edit in range(EDITS):
+            number = 70001 + edit
+            # MkDocs looks for changes twice a second, so the saves are spread evenly over that period.
+            time.sleep(2 + (edit / EDITS - time.monotonic() * 2) % 1 / 2)
             start = time.perf_counter()
             step = rf"{number} (\upsilon + 1) = {number} \upsilon + {number} \tag{{{number}}}"  # a letter no page uses
             path.write_text(f"{original}\n\n$${step}$$\n", "utf-8")
-            tab.wait_for_selector(shown.format(number), timeout=120_000)
+            tab.wait_for_function(shown.format(number), polling="raf", timeout=120_000)
+            tab.evaluate("new Promise((painted) => setTimeout(painted))")
             seconds.append(time.perf_counter() - start)
     path.write_text(original, "utf-8")
-    return median(seconds)
+    return mean(seconds)
 
 
 @contextmanager

@@ -4,6 +4,7 @@
 before any is written, so it fails the build with every failure at once; `serve` shows them in the pages instead.
 """
 
+import gc
 import os
 import re
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ from kenzan.site.build import Build, Workshop
 from kenzan.site.mathjax import SetupError
 from kenzan.site.project import FIGURES, Project
 from kenzan.site.styles import ASSETS
+from kenzan.site.templates import CompiledTemplates
 
 log = get_plugin_logger(__name__)
 CLIENT_MATH = re.compile(r"mathjax|katex", re.I)
@@ -128,6 +130,8 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
             return self._build.decorate(own.name, html)
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        assert self._workshop
+        env.bytecode_cache = env.bytecode_cache or CompiledTemplates(self._workshop.store)
         with _without_traceback():
             self._build.finish()
         config.extra_css[:0] = [name for name in self._build.files if name.endswith(".css")]
@@ -152,6 +156,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         assert self._workshop
         with _without_traceback():
             self._workshop.mathjax.start()  # ahead of the first edit
+        gc.freeze()  # what the first build loaded stays, and need not be searched for garbage at every rebuild
         if self._workshop.project.figures.is_dir():
             server.watch(str(self._workshop.project.figures))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 
 from kenzan.cache import Judge
@@ -48,6 +49,7 @@ def _by_form(page: Page, step: Step) -> Outcome | None:
     return None if step.problem else Outcome(Verdict.UNKNOWN, UNEVALUABLE)
 
 
+@lru_cache(maxsize=8192)
 def _resembles(fact: Fact, claim: Node) -> bool:
     statement = fact.statement
     if statement.op == "order" or (statement.op == "rel" and statement.body.op == "lim"):

@@ -74,7 +74,7 @@ class Notes:
 
 def read_notes(source: Source) -> Notes:
     notes, scope = Notes(source), Scope()
-    found = [source.fault] if source.fault else scan(source.text, source.body)
+    found = (source.fault,) if source.fault else scan(source.text, source.body)
     notes.faults = [each for each in found if isinstance(each, Fault)]
     spans = [Math(line.offset, line.offset, line.offset, line.text, display=False) for line in source.givens]
     spans += [each for each in found if isinstance(each, Math)]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from kenzan.verdict import Fault
 
@@ -173,8 +174,9 @@ def _has_prose(tex: str) -> bool:
     return bool(PROSE.search(tex))
 
 
-def scan(text: str, start: int = 0) -> list[Math | Fault]:
+@lru_cache(maxsize=1024)  # the checker and the typesetter both ask, and again at each rebuild
+def scan(text: str, start: int = 0) -> tuple[Math | Fault, ...]:
     """The math spans from `start` on, in order, with a fault in the place of each that is never closed."""
     scanner = Scanner(text)
     scanner.run(start)
-    return scanner.found
+    return tuple(scanner.found)

@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urljoin
@@ -30,7 +31,7 @@ class Drawing:
 
 def draw(path: Path, runner: Runner) -> Drawing:
     try:
-        figures = _declared(ast.parse(path.read_bytes()))
+        figures = _declared(path.read_bytes())
     except (SyntaxError, ValueError) as error:
         message = f"Python として読めません（`{error.args[0]}`）。文法と、UTF-8 で保存したことを確かめてください。"
         return Drawing(failures=[_failure(path, getattr(error, "lineno", 1), message)])
@@ -44,11 +45,12 @@ def draw(path: Path, runner: Runner) -> Drawing:
     return Drawing(images, failures)
 
 
-def _declared(module: ast.Module) -> dict[str, int]:
+@lru_cache(maxsize=256)
+def _declared(code: bytes) -> dict[str, int]:
     """The public functions that need no argument and are annotated to return a `Figure`, with their lines."""
     return {
         node.name: node.lineno
-        for node in module.body
+        for node in ast.parse(code).body
         if isinstance(node, ast.FunctionDef)
         and not node.name.startswith("_")
         and len(node.args.posonlyargs + node.args.args) == len(node.args.defaults)

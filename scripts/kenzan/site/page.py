@@ -46,7 +46,7 @@ class Page:
             if isinstance(span, Math):
                 tex, definitions = rows.without_definitions(span.tex)
                 self._macros[span.start] = macros = macros + "".join(definitions)
-                self.spans.append(replace(span, tex=tex))
+                self.spans.append(span if tex == span.tex else replace(span, tex=tex))
         self.sheet.preamble = macros
         self._number({span.start: rows.split(span.tex, span.offset) for span in self.spans if span.display})
         heading = HEADING.search(self.source.text, self.source.body)
@@ -78,7 +78,7 @@ class Page:
         self.complain(offset, message)
         return result
 
-    def _number(self, displays: dict[int, list[Row]]) -> None:
+    def _number(self, displays: dict[int, tuple[Row, ...]]) -> None:
         tags = {row.tag for display in displays.values() for row in display}
         free = (str(number) for number in count(1) if str(number) not in tags)
         anchors: Counter[str] = Counter()

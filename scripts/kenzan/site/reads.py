@@ -39,8 +39,9 @@ class Recorder:
     def formula(self, project: Project, page: str, key: str) -> Node:
         self._paused = True
         try:
-            for path in pages_behind(project.docs / page, load):
-                self.reads["pages"][os.path.relpath(path, project.root)] = fingerprint(path)
+            if all(page != known for known, *_ in self.reads["formulas"]):
+                for path in pages_behind(project.docs / page, load):
+                    self.reads["pages"][os.path.relpath(path, project.root)] = fingerprint(path)
             node = lookup(project.docs / page, key)
         finally:
             self._paused = False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from kenzan.read.scan import BEGIN
@@ -61,13 +62,14 @@ def without_definitions(tex: str) -> tuple[str, list[str]]:
     return tex, definitions
 
 
-def split(tex: str, offset: int) -> list[Row]:
+@lru_cache(maxsize=8192)  # a rebuild finds most displays where they were
+def split(tex: str, offset: int) -> tuple[Row, ...]:
     three_columns = bool(re.search(r"\\begin\s*\{eqnarray", tex))
     tex = _unwrap(tex)
     breaks = [token.span() for token in outermost(tex) if token[0].startswith("\\\\")]
     bounds = [(start, end) for (_, start), (end, _) in pairwise([(0, 0), *breaks, (len(tex), 0)])]
     rows = [_row(tex[start:end], offset + start, three_columns) for start, end in bounds]
-    return [row for row in rows if any(row.cells) or row.hint or row.tag or row.label]
+    return tuple(row for row in rows if any(row.cells) or row.hint or row.tag or row.label)
 
 
 def _blank(tex: str, start: int, end: int) -> str:

@@ -1,5 +1,7 @@
 // What needs a script: previews of references, and copying LaTeX. Math, marks and evidence work without it.
 (() => {
+  document.documentElement.classList.add("kz-loaded");
+
   const pages = new Map();
   const preview = Object.assign(document.createElement("div"), { className: "kz-preview md-typeset", hidden: true });
   preview.id = "kz-preview";
