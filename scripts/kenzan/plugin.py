@@ -155,7 +155,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: object) -> None:
         assert self._workshop
         with _without_traceback():
-            self._workshop.mathjax.start()  # ahead of the first edit
+            self._workshop.start()
         gc.freeze()  # what the first build loaded stays, and need not be searched for garbage at every rebuild
         if self._workshop.project.figures.is_dir():
             server.watch(str(self._workshop.project.figures))

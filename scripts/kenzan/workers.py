@@ -34,11 +34,20 @@ class Workers:
         """The answers of a function, named with its module, in the order of the calls."""
         return self.threads.map(lambda args: self._call(function, args), calls)
 
-    def _call(self, function: str, args: tuple[Any, ...]) -> Any:
+    def start(self) -> None:
+        """Have one worker load its libraries ahead of the first call."""
+        self.threads.submit(self._process)
+
+    def _process(self) -> subprocess.Popen[bytes] | None:
+        """That of the calling thread; None once the workers are closed."""
         with self.lock:
-            if self.closed:
-                return Failure()
-            process = self.processes[threading.get_ident()] = self.processes.get(threading.get_ident()) or _start()
+            if not self.closed and threading.get_ident() not in self.processes:
+                self.processes[threading.get_ident()] = _start()
+            return None if self.closed else self.processes[threading.get_ident()]
+
+    def _call(self, function: str, args: tuple[Any, ...]) -> Any:
+        if (process := self._process()) is None:
+            return Failure()
         assert process.stdin and process.stdout
         try:
             process.stdin.write(pickle.dumps((function, args)))

@@ -1,6 +1,7 @@
 """Every page of the project's own site, in Chromium."""
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.browser import hosted
 from sites import ROOT, Site
@@ -44,3 +45,16 @@ def test_notebooks_are_light_and_show_no_local_path(folder):
     notebooks = [folder / "notes" / url / "index.html" for url, path in PAGES.items() if path.suffix == ".ipynb"]
     assert [path for path in notebooks if path.stat().st_size >= 150_000] == []
     assert [path for path in notebooks if str(ROOT) in path.read_text("utf-8")] == []
+
+
+def test_a_link_and_a_reload_land_on_their_row(visit, base):
+    """Displays out of sight have no height of their own while the page loads."""
+    path = "partition/lemma12/"
+    row = "#" + visit(base, path).locator(".kz-row").nth(-12).get_attribute("id")
+    page = visit(base, path + row)
+    expect(page.locator(row)).to_be_in_viewport(ratio=1)
+    page.mouse.wheel(0, -150)
+    page.wait_for_timeout(500)
+    top = page.locator(row).bounding_box()["y"]
+    page.reload()
+    page.wait_for_function(f"Math.abs(document.querySelector('{row}').getBoundingClientRect().y - {top}) < 2")

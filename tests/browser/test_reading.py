@@ -34,6 +34,7 @@ def test_the_keyboard_opens_and_closes_evidence(visit, base):
     page = visit(base, GAMMA)
     page.press("#eq-1 .kz-mark", "Enter")
     expect(page.locator(".kz-card:visible")).to_contain_text("証明済み")
+    expect(page.locator(".kz-card:visible .kz-changed").first).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator(".kz-card:visible")).to_have_count(0)
 

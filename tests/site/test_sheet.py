@@ -1,9 +1,11 @@
 import pytest
 from bs4 import BeautifulSoup
 
+from kenzan.site.evidence import card
 from kenzan.site.mathjax import MathJax
 from kenzan.site.sheet import Sheet
 from kenzan.store import Store
+from kenzan.verdict import Finding, Outcome, Verdict
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +90,9 @@ def test_text_stays_text(sheet):
     assert not html.select("i, b, u, a")
     assert html.code.text == "<b>$x$"
     assert html.select_one("math mtext").text == "<u>"
+
+
+def test_tex_cannot_end_the_element_that_holds_its_evidence(sheet):
+    outcome = Outcome(Verdict.PROVED, "", conditions=(r"\mmlToken{mi}[class='</noscript><i>']{y}", "z"))
+    html = card(Finding(0, 1, 1, "", "=", outcome), "card", "row", sheet)
+    assert html.lower().count("</noscript") == 1

@@ -60,6 +60,11 @@ class Workshop:
             self._sheets[name] = Sheet(name, self.mathjax, self.store)
         return Page(name, url, source, self._sheets[name])
 
+    def start(self) -> None:
+        """Start what an edit will need, so that the first is as quick as the rest."""
+        self.mathjax.start()
+        self.checker.judge.workers.start()
+
     def close(self) -> None:
         self.checker.close()
         self.mathjax.close()

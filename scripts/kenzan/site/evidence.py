@@ -1,11 +1,14 @@
 """A step's mark, the evidence behind it, and the notes that show a false or failing step without being opened."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
 from kenzan.report import LABELS
 from kenzan.site.sheet import Sheet
 from kenzan.verdict import Counterexample, Finding, Outcome, Verdict
+
+END_OF_NOSCRIPT = re.compile("<(?=/noscript)", re.I)  # TeX can put this into an attribute
 
 
 def badge(verdict: Verdict) -> str:
@@ -31,13 +34,19 @@ def card(finding: Finding, identifier: str, anchor: str, sheet: Sheet) -> str:
             f"{outcome.samples} 通りの値で反例なし" if outcome.samples and not outcome.counterexample else "",
         ),
     ]
+    listed = "".join(f"<dt>{name}</dt><dd>{body}</dd>" for name, body in facts if body)
     return (
         f'<div class="kz-card" id="{identifier}" popover role="dialog" aria-label="この行の根拠">'
         f'<header>{badge(outcome.verdict)}<a href="#{anchor}">この行へのリンク</a>'
         f'<button popovertarget="{identifier}" popovertargetaction="hide">閉じる</button></header>'
         f"<p>{sheet.prose(outcome.detail)}</p>"
-        f"<dl>{''.join(f'<dt>{name}</dt><dd>{body}</dd>' for name, body in facts if body)}</dl></div>"
+        f"{_on_demand(f'<dl>{listed}</dl>')}</div>"
     )
+
+
+def _on_demand(html: str) -> str:
+    """Evidence is two thirds of a page. Where scripts run it stays text, until `kenzan.js` is asked to show it."""
+    return f"<noscript>{END_OF_NOSCRIPT.sub('&lt;', html)}</noscript>"
 
 
 def note(outcome: Outcome, sheet: Sheet) -> str:

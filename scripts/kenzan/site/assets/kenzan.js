@@ -9,6 +9,13 @@
   document.body.append(preview);
   let current = null;
 
+  function unpack(card) {
+    const packed = card?.querySelector(":scope > noscript");
+    if (packed) packed.outerHTML = packed.innerHTML;
+  }
+  document.addEventListener("beforetoggle", ({ target }) => unpack(target), true);
+  unpack(document.querySelector(".kz-card:popover-open"));
+
   function pageOf(link) {
     if (link.pathname === location.pathname) return document;
     if (!pages.has(link.pathname)) {
