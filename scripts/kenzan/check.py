@@ -7,12 +7,13 @@ from typing import Self
 
 from kenzan.audit.pages import audited
 from kenzan.cache import Judge, Progress
+from kenzan.problem import Problem
 from kenzan.read.page import LIBRARY, Page, pages_behind
 from kenzan.read.source import Source, load
 from kenzan.read.steps import Step
 from kenzan.reasoning import Placed, Reasoning, failed
 from kenzan.store import digest
-from kenzan.tree import EXTREMA, infinite
+from kenzan.tree import EXTREMA, Node, is_endless
 from kenzan.verdict import Finding, Outcome, Report, Verdict
 from kenzan.workers import Failure
 
@@ -97,13 +98,11 @@ def report_on(path: Path, page: Page, outcomes: dict[Step, Outcome], witness: Ou
 
 
 def _takes_finite(step: Step) -> bool:
-    nodes = step.problem.claim.parts if step.problem else ()
-    endless = (
-        node
-        for node in nodes
-        if node.op in ("int", "expect", *EXTREMA)
-        or (node.op == "sum" and (node.domain.op == "set" or any(map(infinite, node.domain.args))))
-    )
-    return any(
-        part.op == "call" and (node.op == "expect" or node.name in part.free) for node in endless for part in node.parts
-    )
+    return step.problem is not None and any(_is_taken_finite(node, step.problem) for node in step.problem.claim.parts)
+
+
+def _is_taken_finite(node: Node, problem: Problem) -> bool:
+    if node.op in ("expect", "order"):  # an order in probability is found from a second moment
+        return problem.is_random(node)
+    endless = node.op in ("int", *EXTREMA) or (node.op == "sum" and (node.domain.op == "set" or is_endless(node)))
+    return endless and any(part.op == "call" and node.name in part.free for part in node.parts)

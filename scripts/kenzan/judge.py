@@ -108,18 +108,10 @@ def _without_witness(problem: Problem, search: Search) -> Outcome | None:
     return Outcome(Verdict.UNKNOWN, detail, faulty=True)
 
 
-def _can_be_sampled(problem: Problem, search: Search) -> bool:
-    """Samples say nothing of limits, of rare solutions, or of suprema that a finite model always attains."""
-    claim = problem.claim
-    if claim.op != "rel" or any(part.has("approach") for part in (claim, *problem.givens)):
-        return False
-    if sum(entry.law is not None for entry in problem.declarations) > 1 and claim.has("expect"):
-        return False  # the models draw two families independently of each other, which no given says
-    if any(side.op == "infinity" or side.args[-1:] == (Node("infinity"),) for side in claim.args):
-        return False
-    if claim.name in ("<", ">", r"\ne") and claim.has(*EXTREMA, "call"):
-        return False  # equality would hold for a rare function, such as a constant
-    return claim.name != r"\ne" or len(search.signs) == 1
+def _can_be_sampled(search: Search) -> bool:
+    """The models draw two families independently of each other, which no given says."""
+    families = sum(entry.law is not None for entry in search.problem.declarations)
+    return search.can_confirm and not (families > 1 and search.problem.claim.has("expect"))
 
 
 def _unproved(search: Search, proof: Attempt) -> Outcome:
@@ -128,7 +120,7 @@ def _unproved(search: Search, proof: Attempt) -> Outcome:
         return Outcome(Verdict.UNKNOWN, gap, faulty=search.undefined is not None)
     needed = FEWEST_SAMPLES if names(problem.claim) else 1
     defined = proof.examined and (proof.converges or not problem.claim.has("lim"))
-    if defined and _can_be_sampled(problem, search) and search.agreeing >= needed:
+    if defined and _can_be_sampled(search) and search.agreeing >= needed:
         if search.meeting is not None:
             cause = f"{_at(search.meeting)}両辺の差がなくなりそうです。等号や逆転が起きないか確かめてください。"
             return Outcome(Verdict.UNKNOWN, f"{cause}正しい式なら、{ONE_MORE_ROW}{CITE}")
@@ -136,7 +128,7 @@ def _unproved(search: Search, proof: Attempt) -> Outcome:
         return Outcome(Verdict.NUMERIC, detail, samples=search.agreeing)
     if proof.out_of_work or search.exhausted:
         cause = "計算量の上限に達し、証明も反例も見つかりませんでした。"
-    elif not _can_be_sampled(problem, search):
+    elif not _can_be_sampled(search):
         cause = "証明できませんでした。この種の主張（極限や同値変形など）は、数値の一致だけでは通せません。"
     else:
         cause = f"証明できず、十分な精度で確かめられた値も {search.agreeing} 通りだけでした。"

@@ -57,5 +57,9 @@ class Problem:
     def _by_name(self) -> dict[str, Declaration]:
         return {entry.name: entry for entry in reversed(self.declarations)}
 
+    def is_random(self, node: Node) -> bool:
+        """Whether it speaks of the draws of an independent family."""
+        return any(part.op == "call" and self.declared(part.name).law for part in node.parts)
+
     def asking(self, claim: Node) -> "Problem":
         return replace(self, claim=claim)

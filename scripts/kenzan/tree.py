@@ -179,6 +179,11 @@ def infinite(node: Node) -> int:
     return (node == INFINITY) - (node == REALS.args[0])
 
 
+def is_endless(node: Node) -> bool:
+    """A series, or an integral over real numbers."""
+    return node.op in ("int", "sum") and (node.domain.op == "interval" or any(map(infinite, node.domain.args)))
+
+
 def fresh(name: str, taken: Iterable[str]) -> str:
     names = set(taken)
     while name in names:

@@ -9,8 +9,7 @@ from kenzan.audit.ranges import Ranges
 from kenzan.latex import latex
 from kenzan.read.claims import Unevaluable
 from kenzan.read.operators import SOME_COUNT
-from kenzan.refute.terrain import is_endless
-from kenzan.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, substitute, var
+from kenzan.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, is_endless, substitute, var
 
 SIZE_LETTERS = ("n", "N", "D", "d", "p", "k", "K", "m", "M", "v")
 SUMMING = ("sum", "prod", "int")

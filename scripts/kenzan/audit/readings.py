@@ -22,8 +22,7 @@ from kenzan.audit.sizes import LooseShapes, Sizes, is_open
 from kenzan.problem import Declaration, Problem
 from kenzan.read.claims import Unevaluable
 from kenzan.read.shapes import Shape
-from kenzan.refute.terrain import is_endless
-from kenzan.tree import CONVERSE, INTEGERS, ONE, REALS, Node, apply, conjuncts, rel, substitute, var
+from kenzan.tree import CONVERSE, INTEGERS, ONE, REALS, Node, apply, conjuncts, is_endless, rel, substitute, var
 from kenzan.verdict import Fault
 
 MOST_SIZINGS = 8

@@ -9,11 +9,11 @@ from kenzan.audit.chance import NORMALISED
 from kenzan.problem import Problem
 from kenzan.refute.evaluate import Budget
 from kenzan.refute.margin import Margin
-from kenzan.refute.models import Model, unquantified
+from kenzan.refute.models import Model
 from kenzan.refute.numbers import Inconclusive
+from kenzan.refute.plan import unquantified
 from kenzan.refute.search import COARSE, Search, failure
-from kenzan.refute.terrain import is_endless
-from kenzan.tree import EXTREMA, INTEGERS, infinite, names
+from kenzan.tree import INTEGERS, is_endless, names
 
 TRIES = 6  # for each sample that is wanted
 GLANCE_WORK, SAMPLE_WORK = 60_000, 400_000  # nodes evaluated
@@ -65,11 +65,10 @@ class Trial(Search):
             for count in range(TRIES * wanted):
                 if self.agreeing < wanted and not self.counterexample:
                     self._try(styles[count % len(styles)], {}, SHARP)
-        if claim.name != "=":
-            Margin(self).narrow(GLANCE_WORK)
-        # Samples say nothing of limits, nor of the rare values at which two sides meet.
-        telling = claim.name != r"\ne" and not claim.has("approach", *EXTREMA) and not any(map(infinite, claim.args))
-        return self.agreeing >= wanted and not self.counterexample and self.meeting is None and telling
+        agrees = self.agreeing >= wanted and self.can_confirm
+        if agrees and claim.name != "=":
+            Margin(self, 3 * GLANCE_WORK).press()
+        return agrees and not self.counterexample and self.meeting is None
 
 
 def mostly_fails(problem: Problem, budget: Budget, times: int) -> bool:

@@ -3,6 +3,7 @@
 Every sum or integral that is left as an atom converges absolutely. That is what makes the later tactics sound.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import sympy as sp
@@ -10,7 +11,7 @@ import sympy as sp
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import assume, decide, enter, is_ordered
-from kenzan.prove.context import comparison
+from kenzan.prove.context import POSITIVE, comparison
 from kenzan.prove.convergence import require_convergence
 from kenzan.prove.regular import is_defined, regular
 from kenzan.prove.terms import Expr, Stuck
@@ -186,10 +187,8 @@ def _occupied(algebra: Algebra, opened: Opened) -> Expr:
 
 def _term_by_term(algebra: Algebra, opened: Opened) -> Expr:
     groups = t.collect(opened.body, opened.variable)
-    if len(groups) > 1 and len(reduced := t.collect(opened.inner.canonical(opened.body), opened.variable)) < len(
-        groups
-    ):
-        groups = reduced
+    if len(groups) > 1:
+        groups = min(groups, t.collect(opened.inner.canonical(opened.body), opened.variable), key=len)
     if (occupied := _occupied(algebra, opened)) != t.TRUE and not all(
         is_defined(algebra, scale) for scale in groups.values()
     ):
@@ -205,15 +204,22 @@ def _term_by_term(algebra: Algebra, opened: Opened) -> Expr:
         and any(_shifted(algebra, replace(opened, body=part)) for part in groups)
     ):
         return algebra.normal(sp.Add(*(scale * opened.rebuilt(part) for part, scale in groups.items())))
+    groups = _convergent(algebra, opened, groups)
+    return sp.Add(*(algebra.times(scale, _atom(algebra, opened, part)) for part, scale in groups.items()))
+
+
+def _convergent(algebra: Algebra, opened: Opened, groups: Mapping[Expr, Expr]) -> Mapping[Expr, Expr]:
+    """The terms one by one, or as a whole if they converge only together. Terms of one sign never do that."""
     try:
         for part in groups:
             require_convergence(algebra, opened.rebuilt(part))
     except Stuck:
-        if len(groups) == 1:
+        signs = {opened.inner.context.signs(term) - {0} for term in t.terms(opened.body)}
+        if len(groups) == 1 or (opened.body.is_commutative and signs in ({POSITIVE}, {frozenset({-1})})):
             raise
-        require_convergence(algebra, opened.rebuilt())  # the terms may converge only together
-        groups = {opened.body: t.ONE}
-    return sp.Add(*(algebra.times(scale, _atom(algebra, opened, part)) for part, scale in groups.items()))
+        require_convergence(algebra, opened.rebuilt())
+        return {opened.body: t.ONE}
+    return groups
 
 
 def _atom(algebra: Algebra, opened: Opened, part: Expr) -> Expr:

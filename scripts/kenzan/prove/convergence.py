@@ -36,8 +36,11 @@ def require_convergence(algebra: Algebra, atom: Expr) -> None:
     domain = atom.domain
     if isinstance(domain, t.Set) or (isinstance(domain, t.Range) and t.is_finite(domain)):
         return
-    if is_opaque(atom.args[0], atom.args[3]) or (not atom.is_commutative and t.is_finite(domain)):
+    if is_opaque(atom.args[0], atom.args[3]):
         return
+    scalar, word = t.separate(atom.args[0], lambda factor: False)
+    if not atom.is_commutative and atom.args[3] not in t.free(word):
+        return require_convergence(algebra, atom.func(scalar, *atom.args[1:]))
     algebra = algebra.in_mode("evaluate")
     if atom.args[0].has(t.Binder):
         variable, inner = enter(algebra, domain)

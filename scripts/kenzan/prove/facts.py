@@ -93,19 +93,22 @@ def _speaks_of_the_same(fact: Fact, problem: Problem) -> bool:
     return all(a == b for a, b in pairs if a.domain or "matrices" in (a.values.op, b.values.op))
 
 
-def _instances(fact: Fact, claim: Node) -> Iterator[Instance]:
+def _instances(fact: Fact, problem: Problem) -> Iterator[Instance]:
     """The fact as it stands, and wherever a part of it has the shape of a part of the claim."""
+    claim = problem.claim
     yield Instance()
     for found in fact.matches(claim):
         general = tuple(sorted(name for name, value in found.items() if not value.free <= claim.free))
         values = {name: value for name, value in found.items() if name not in general and value != tree.var(name)}
-        if not any(value.free & set(general) for value in values.values()):
+        # What comes out of an expectation as a constant must not be random.
+        random = fact.statement.has("expect") and any(map(problem.is_random, values.values()))
+        if not random and not any(value.free & set(general) for value in values.values()):
             yield Instance(tuple(values.items()), general)
 
 
 def use(algebra: Algebra, fact: Fact, prove: Prove) -> Algebra:
     problem = algebra.context.problem
-    instances = dict.fromkeys(_instances(fact, problem.claim) if _speaks_of_the_same(fact, problem) else ())
+    instances = dict.fromkeys(_instances(fact, problem) if _speaks_of_the_same(fact, problem) else ())
     for instance in islice(instances, MOST_INSTANCES):
         parts = (fact.statement, *fact.givens, *_memberships(fact.declarations))
         statement, *needs = (tree.substitute(part, dict(instance.values)) for part in parts)

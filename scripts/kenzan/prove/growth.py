@@ -9,6 +9,7 @@ from sympy.core.symbol import Str
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.derivatives import SLOPES, derivative
+from kenzan.prove.moving import limit_of_total
 from kenzan.prove.terms import Expr, Stuck
 
 VANISHES, STAYS, GROWS = -1, 0, 1
@@ -160,9 +161,7 @@ class Growth:
                 return self._exponential(self.algebra.normal(base.args[1] * t.Log(inner)))
             case t.Int | t.Sum if self.x not in t.free(inner) | t.free(base.args[1]):
                 ends = [end if end in t.INFINITIES else self.limit(end) for end in base.domain.args[:2]]
-                return self._converging(
-                    base, base.func(inner, base.args[1], base.domain.func(*ends, *base.domain.args[2:]), base.args[3])
-                )
+                return self._converging(base, limit_of_total(self.algebra, base, ends))
             case head if head in SLOPES and head is not t.Floor:
                 return self._of_function(base)
         raise Stuck

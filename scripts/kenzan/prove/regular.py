@@ -7,7 +7,7 @@ from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import enter
 from kenzan.prove.terms import Expr
 
-ROUGH = (t.When, t.Floor, t.Binomial, t.Sup, t.Lim, t.Diff, t.Inverse, t.Expect, t.Tending)
+ROUGH = (t.When, t.Floor, t.Binomial, t.Sup, t.Lim, t.Diff, t.Expect, t.Tending)
 
 
 def is_opaque(expr: Expr, variable: Expr) -> bool:
@@ -54,6 +54,8 @@ def _condition(expr: Expr) -> Expr:
         return t.Not(t.Zero(expr.base))
     if isinstance(expr, t.Log | t.Gamma | t.Polygamma):
         return t.Pos(expr.args[-1])
+    if isinstance(expr, t.Inverse):
+        return t.Not(t.Zero(t.Det(*expr.args)))
     if isinstance(expr, t.Power):
         base, exponent = expr.args
         whole = t.And(t.Whole(exponent), t.Or(t.NonNeg(exponent), t.Not(t.Zero(base))))

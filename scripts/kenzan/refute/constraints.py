@@ -8,8 +8,9 @@ from itertools import islice
 from flint import arb, arb_mat, fmpq
 
 from kenzan.refute.evaluate import Locals
-from kenzan.refute.models import Key, Model, unquantified
+from kenzan.refute.models import Key, Model
 from kenzan.refute.numbers import Inconclusive, Value, blurred, entries, radius, size
+from kenzan.refute.plan import unquantified
 from kenzan.tree import INTEGERS, Node, names, var, within
 
 PROBES = [fmpq(*ratio) for step in (1, 3, 7, 13, 25, 60, 400) for ratio in ((step, 8), (-step, 8))] + [fmpq(0)]
@@ -31,9 +32,9 @@ def instances(model: Model, given: Node) -> Iterator[tuple[Node, Locals]]:
             points = [cell for cell, _ in model.cells(quantifier.domain.name)]
         else:
             labels = (label for name, args, _ in model.asked if name in spoken for label in args)
-            used = [fmpq(*label) for label in labels if not isinstance(label, str)]
-            continuous = spoken & model.plan.smooth.keys()
-            points = list(dict.fromkeys([*used, *map(fmpq, (1, 2, 3)), *(PROBES if continuous else ())]))
+            used = [model.points[label] for label in dict.fromkeys(labels) if isinstance(label, int)]
+            probes = [*map(fmpq, (1, 2, 3)), *(PROBES if spoken & model.plan.smooth.keys() else ())]
+            points = [*used, *(probe for probe in probes if probe not in used)]
         conditions = [*within(var(quantifier.name), quantifier.domain), quantifier.condition]
         for point in points:
             here = {**at, quantifier.name: point}

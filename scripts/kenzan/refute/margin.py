@@ -26,28 +26,27 @@ class Margin:
     """What it finds is left in the search, as its `counterexample` or its `meeting`."""
 
     search: Search
+    work: int = FULL_WORK  # each stage gets a share of this
 
     def press(self) -> None:
-        self.narrow(FULL_WORK // 3)
+        with self.search.spending(self.work // 3):
+            if self.search.apart:
+                self._narrow(_tightest(self.search.apart), STEPS)
+        self.search.on_large_sets(self.work // 10)
         ordinary = [sample for sample in self.search.apart if sample.model.palette.style in ("small", "generic")]
         if not ordinary:
             return
         start = _tightest(ordinary)
         for sample in [start, *ordinary[:OTHER_STARTS]]:  # the sides may draw together far out, which hides a dip
-            with self.search.spending(FULL_WORK // 50):
+            with self.search.spending(self.work // 50):
                 self._narrow(sample, STEPS[2:])
         for key in self._movable(start)[:MOST_FOLLOWED]:
             for factor in (fmpq(2), fmpq(1, 2))[: 1 if self._is_whole(key) else 2]:
-                with self.search.spending(FULL_WORK // 6):
+                with self.search.spending(self.work // 6):
                     self._follow(start, key, factor)
-            with self.search.spending(FULL_WORK // 60):
+            with self.search.spending(self.work // 60):
                 for value in range(COUNTED_UP_TO * self._is_whole(key)):
                     self.search.vary(start, key, fmpq(value))
-
-    def narrow(self, work: int) -> None:
-        with self.search.spending(work):
-            if self.search.apart:
-                self._narrow(_tightest(self.search.apart), STEPS)
 
     def _is_whole(self, key: Key) -> bool:
         return self.search.problem.declared(key[0]).values.op == "range"

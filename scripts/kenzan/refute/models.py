@@ -6,100 +6,33 @@ is a smooth formula with made-up coefficients. Bounds and normalisations are bui
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 from flint import arb, arb_mat, fmpq
 
 from kenzan.problem import Problem
 from kenzan.refute.evaluate import Budget, Evaluator
-from kenzan.refute.numbers import Inconclusive, Undefined, Value, dimension, divide, entries, identity, power
+from kenzan.refute.numbers import Inconclusive, Undefined, Value, dimension, divide, identity, multiply, power
 from kenzan.refute.palette import Palette, Range
-from kenzan.tree import BINDERS, CONVERSE, INTEGERS, TRUE, Node, apply, infinite, names, var, within
+from kenzan.refute.plan import plan_for
+from kenzan.tree import INTEGERS, Node, names, var, within
 
-Label = tuple[int, int] | str  # a fraction, which python-flint is slow to hash, or the digits of anything else
+Label = int | tuple[int, ...]  # where a number, or each entry of a matrix, lies on a fine grid
 Key = tuple[str, tuple[Label, ...], str]  # a name, its tabled arguments, and which coefficient ("" for the value)
 RATES = [fmpq(*rate) for rate in ((-1, 4), (-1, 4), (-1, 3), (-1, 1), (-2, 1), (1, 4), (1, 1), (-3, 4))]
+LEVELS = [fmpq(value) for value in (0, 0, 1)]
+GRID = 2**100  # lines in a unit; a tabled function is constant between them, so log 1 and 0 give one value
 LIMITS = [fmpq(value) for value in (0, 0, 0, 1, 2)]
 
 
-@dataclass(frozen=True)
-class Bound:
-    """A given of the form `subject sign limit`, for all values of the subject's arguments."""
-
-    subject: Node
-    sign: str
-    limit: Node
-    given: Node
-
-
-@dataclass
-class Plan:
-    """What a problem's givens and binders ask of each name."""
-
-    bounds: dict[str, list[Bound]] = field(default_factory=dict)
-    totals: dict[str, Bound] = field(default_factory=dict)  # here the subject is the sum or integral of the name
-    smooth: dict[str, set[int]] = field(default_factory=dict)  # the arguments that vary continuously
-    sequences: set[str] = field(default_factory=set)
-    indices: set[str] = field(default_factory=set)
-    decaying: bool = False
-
-
-def unquantified(given: Node) -> tuple[Node, list[Node]]:
-    quantifiers = []
-    while given.op == "all":
-        quantifiers.append(given)
-        given = given.body
-    return given, quantifiers
-
-
-@lru_cache(maxsize=8)
-def plan_for(problem: Problem) -> Plan:
-    plan = Plan()
-    for given in problem.givens:
-        statement, quantifiers = unquantified(given)
-        letters = {var(quantifier.name) for quantifier in quantifiers}
-        sides = (
-            [(statement.args, statement.name), (statement.args[::-1], CONVERSE[statement.name])]
-            if statement.op == "rel"
-            else []
-        )
-        for (subject, limit), sign in sides:
-            if subject.op in ("var", "call") and set(subject.args) <= letters and subject not in letters:
-                plan.bounds.setdefault(subject.name, []).append(Bound(subject, sign, limit, given))
-            elif sign == "=" and limit.op == "num" and limit.value and _is_total(subject, letters):
-                plan.totals.setdefault(subject.body.name, Bound(subject, sign, limit, given))
-    _plan_functions(
-        plan, apply("and", problem.claim, *problem.givens, *(entry.law or TRUE for entry in problem.declarations))
-    )
-    return plan
-
-
-def _is_total(node: Node, letters: set[Node]) -> bool:
-    is_plain = node.op in ("sum", "int") and node.body.op == "call" and node.condition == TRUE
-    return is_plain and set(node.body.args) <= letters | {var(node.name)}
-
-
-def _plan_functions(plan: Plan, whole: Node) -> None:
-    for node in whole.parts:
-        if node.op == "call":
-            plan.indices.update(arg.name for arg in node.args[: node.name.count("#")] if arg.op == "var")
-        if node.op not in BINDERS or node.op == "all":
-            continue
-        plan.decaying |= node.op in ("int", "sum") and any(map(infinite, node.domain.args))
-        for call in (part for part in node.body.parts if part.op == "call"):
-            for position in (position for position, arg in enumerate(call.args) if node.name in arg.free):
-                if node.op in ("lim", "order") and position < call.name.count("#"):
-                    plan.sequences.add(call.name)
-                elif node.domain.op != "set" and (node.domain.op != "range" or any(map(infinite, node.domain.args))):
-                    plan.smooth.setdefault(call.name, set()).add(position)
-
-
-def _label(argument: Value) -> Label:
-    """What a function's table files an argument under."""
-    if isinstance(argument, fmpq):
-        return int(argument.p), int(argument.q)
-    return ", ".join(arb(entry).str(40, radius=False) for entry in entries(argument))
+def _on_the_grid(number: Value) -> int:
+    """The offset keeps simple numbers away from the grid's lines."""
+    if isinstance(number, fmpq):
+        return (3 * GRID * int(number.p) + int(number.q)) // (3 * int(number.q))
+    cell = (number * GRID + fmpq(1, 3)).floor().unique_fmpz() if abs(number) < GRID else None
+    if cell is None:
+        raise Inconclusive
+    return int(cell)
 
 
 @lru_cache(maxsize=256)
@@ -113,9 +46,10 @@ class Model:
         self.table = dict(fixed)
         self.sets: dict[str, list[tuple[Value, Value]]] = {}
         self.asked: dict[Key, None] = {}
+        self.points: dict[Label, Value] = {}  # the argument that each label was first given for
         self.formulas: dict[str, str] = {}  # for showing the smooth functions
         self.evaluator = Evaluator(self, budget)
-        self._totals: dict[tuple[Label, ...], Value] = {}
+        self._totals: dict[tuple[str, ...], Value] = {}
         self._choosing: set[str] = set()
         self._unscaled: set[str] = set()
 
@@ -126,11 +60,7 @@ class Model:
 
     def cells(self, name: str) -> list[tuple[Value, Value]]:
         if name not in self.sets:
-            rng, style = self.palette.rng, self.palette.style
-            count = rng.choice({"small": (1, 2, 2, 2), "generic": (2, 3), "wide": (1, 2, 3, 4)}.get(style, (2,)))
-            labels = range(1, count + 1) if style == "small" else sorted(rng.sample(range(-3, 5), count))
-            plain = style == "small" and rng.random() < 0.7
-            self.sets[name] = [(fmpq(label), fmpq(1) if plain else self.palette.real(Range(0))) for label in labels]
+            self.sets[name] = self.palette.cells()
         return self.sets[name]
 
     def value(self, name: str, args: tuple[Value, ...]) -> Value:
@@ -143,6 +73,13 @@ class Model:
         raw = self._raw(name, args)
         return raw if name not in self.plan.totals or name in self._unscaled else raw * self._scale(name, args)
 
+    def _label(self, argument: Value) -> Label:
+        label = (
+            tuple(map(_on_the_grid, argument.entries())) if isinstance(argument, arb_mat) else _on_the_grid(argument)
+        )
+        self.points.setdefault(label, argument)
+        return label
+
     def _scale(self, name: str, args: tuple[Value, ...]) -> Value:
         total = self.plan.totals[name]
         others = {
@@ -150,7 +87,7 @@ class Model:
             for letter, arg in zip(total.subject.body.args, args, strict=False)
             if letter.name != total.subject.name
         }
-        key = (name, *map(_label, others.values()))
+        key = (name, *map(str, others.values()))
         if key not in self._totals:
             self._unscaled.add(name)
             try:
@@ -166,8 +103,8 @@ class Model:
         if name in self.plan.sequences and len(args) == 1:
             return self._sequence(name, args[0])
         if not (varying := self.plan.smooth.get(name)):
-            return self._tabled((name, tuple(map(_label, args)), ""), args)
-        key = tuple(_label(arg) for position, arg in enumerate(args) if position not in varying)
+            return self._tabled((name, tuple(map(self._label, args)), ""), args)
+        key = tuple(self._label(arg) for position, arg in enumerate(args) if position not in varying)
         return self._smooth(name, key, [args[position] for position in sorted(varying)], self._range(name, args))
 
     def _tabled(self, key: Key, args: tuple[Value, ...] = ()) -> Value:
@@ -240,25 +177,26 @@ class Model:
         return limit + scale * power(index, rate)
 
     def _smooth(self, name: str, key: tuple[Label, ...], xs: list[Value], allowed: Range) -> Value:
-        if self.problem.declared(name).values.op != "interval":
+        if self.problem.declared(name).values.op != "interval" or any(isinstance(x, arb_mat) for x in xs):
             raise Inconclusive
         a, b, c, d = (self._coefficient((name, key, letter), Range(-4, 4)) for letter in "abcd")
-        if any(isinstance(x, arb_mat) for x in xs):
-            raise Inconclusive
-        t = sum((position + 1) * x for position, x in enumerate(xs))
-        shape, text = a + b * t + c * t * xs[0] + d * arb(t).atan(), r"({a}) + ({b}) t + ({c}) t x + ({d}) \arctan t"
-        damping, damped = arb(1), ""
-        if self.plan.decaying:
-            damping, damped = arb(-sum(x * x for x in xs)).exp(), " e^{{-|x|^2}}"
-        if allowed.low is None and allowed.high is None:
-            value, text = shape * damping, f"({text}){damped}"
-        else:
+        t = xs[0] if len(xs) == 1 else sum(place * x for place, x in enumerate(xs, 1)) + multiply(*xs)
+        value, text = a + b * t + c * t * xs[0] + d * arb(t).atan(), r"({a}) + ({b}) x + ({c}) x^2 + ({d}) \arctan x"
+        bounded = allowed.low is not None or allowed.high is not None
+        if bounded:
             height = self._coefficient((name, key, "height"), Range(0, 4))
-            share, text = height * (1 + shape * shape) * damping, f"{{height}} (1 + ({text})^2){damped}"
-            if allowed.low is not None and allowed.high is not None:
-                value, text = allowed.low + (allowed.high - allowed.low) * share / (1 + share), ""
-            else:
-                value = allowed.low + share if allowed.high is None else allowed.high - share
-                text = text if allowed.low == 0 and name not in self.plan.totals else ""
-        self.formulas[name] = text.replace(" t", " x") if len(xs) == 1 else ""
-        return value
+            value, text = height * (1 + value * value), f"{{height}} (1 + ({text})^2)"
+        if self.plan.decaying:
+            value, text = value * arb(-sum(x * x for x in xs)).exp(), f"({text}) e^{{{{-x^2}}}}"
+        if name in self.plan.levelling and (level := self._coefficient((name, key, "level"), LEVELS)):
+            value, text = value + level * (2 + arb(t).tanh()), text + r" + {level} (2 + \tanh x)"
+        plain = not bounded or (allowed.low == 0 and allowed.high is None and name not in self.plan.totals)
+        self.formulas[name] = text if plain and len(xs) == 1 else ""
+        return _into(allowed, value) if bounded else value
+
+
+def _into(allowed: Range, positive: Value) -> Value:
+    """Map the positive numbers smoothly onto a range with an end."""
+    if allowed.low is not None and allowed.high is not None:
+        return allowed.low + (allowed.high - allowed.low) * positive / (1 + positive)
+    return allowed.low + positive if allowed.high is None else allowed.high - positive

@@ -8,6 +8,7 @@ from flint import arb, fmpq
 from kenzan.refute.numbers import Inconclusive, Value
 
 SMALL = [fmpq(*ratio) for ratio in ((1, 1), (2, 1), (1, 2), (3, 1), (1, 1), (2, 1), (-1, 1), (0, 1), (-2, 1), (1, 4))]
+SET_SIZES = {"small": (1, 2, 2, 2), "generic": (2, 3), "wide": (1, 2, 3, 4), "crowded": (8, 30, 120)}
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,10 @@ class Range:
 
 @dataclass(frozen=True)
 class Palette:
-    """`small` makes readable counterexamples, `generic` avoids coincidences, `wide` and `extreme` go far out."""
+    """`small` makes readable counterexamples, `generic` avoids coincidences, `wide` and `extreme` go far out.
+
+    `crowded` is generic, but for its large sets.
+    """
 
     style: str
     rng: Random
@@ -55,17 +59,23 @@ class Palette:
         step = abs(self._real()) or fmpq(1)
         if allowed.low is not None and allowed.high is not None:
             return allowed.low + (allowed.high - allowed.low) * step / (1 + step)
-        return (
-            allowed.low + step
-            if allowed.low is not None
-            else allowed.high - step
-            if allowed.high is not None
-            else self._real()
-        )
+        if allowed.low is not None:
+            return allowed.low + step
+        return self._real() if allowed.high is None else allowed.high - step
+
+    def cells(self) -> list[tuple[Value, Value]]:
+        """The points of an abstract set, each with its measure."""
+        count = self.rng.choice(SET_SIZES.get(self.style, (2,)))
+        small = self.style == "small"
+        labels = range(1, count + 1) if small else sorted(self.rng.sample(range(-3, max(5, count)), count))
+        if small and self.rng.random() < 0.7:
+            return [(fmpq(label), fmpq(1)) for label in labels]
+        return [(fmpq(label), self.real(Range(0))) for label in labels]
 
     def whole(self, allowed: Range) -> fmpq:
         steps = {"small": (0, 1, 1, 1, 2), "generic": (1, 2, 2, 3), "wide": (0, 0, 1, 3, 4, 5, 6, 8, 11, 17, 40, 100)}
-        step = self.rng.choice(steps.get(self.style, (2, 60, 250, 1000, 10**4, 10**6, 10**12)))
+        steps["extreme"] = (2, 60, 250, 1000, 10**4, 10**6, 10**12)
+        step = self.rng.choice(steps.get(self.style, steps["generic"]))
         low, high = (_nearest(end, allowed, side) for end, side in ((allowed.low, 1), (allowed.high, -1)))
         if self.style == "wide" and self.literals and self.rng.random() < 0.3:
             near = fmpq(self.rng.choice(self.literals).floor() + self.rng.choice((-1, 0, 1)))

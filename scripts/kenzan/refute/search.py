@@ -19,7 +19,7 @@ from kenzan.refute.numbers import PRECISION, SIGNS, Diverges, Inconclusive, Unde
 from kenzan.refute.palette import Palette
 from kenzan.refute.showing import values_of
 from kenzan.refute.terrain import is_multiple
-from kenzan.tree import BINDERS, conjuncts, names
+from kenzan.tree import BINDERS, EXTREMA, conjuncts, infinite, names
 from kenzan.verdict import Counterexample
 
 COARSE, FINE = 1e-7, 1e-22
@@ -58,6 +58,18 @@ class Search:
     def is_strict(self) -> bool:
         return self.problem.claim.op == "rel" and 0 not in SIGNS[self.problem.claim.name]
 
+    @property
+    def can_confirm(self) -> bool:
+        """Samples say nothing of limits, of rare solutions, or of suprema that a finite model always attains."""
+        problem, claim = self.problem, self.problem.claim
+        if claim.op != "rel" or any(part.has("approach") for part in (claim, *problem.givens)):
+            return False
+        if any(map(infinite, claim.args)):
+            return False
+        if self.is_strict and claim.has(*EXTREMA, "call"):
+            return False  # equality would hold for a rare function, such as a constant
+        return claim.name != r"\ne" or len(self.signs) == 1
+
     @contextmanager
     def spending(self, work: int) -> Iterator[None]:
         """The block ends early when the work is used up."""
@@ -88,6 +100,10 @@ class Search:
         self._run(styles if names(self.problem.claim) else styles[:1], FINE, FULL_WORK)
         rigorous = not self.problem.claim.has(*BINDERS, "expect", "call", "det", "trace", "matmul")
         self._run(["extreme"] * 60 * rigorous, FINE, FULL_WORK)
+
+    def on_large_sets(self, work: int) -> None:
+        """A constant that bounds a sum over a few points may not bound one over many."""
+        self._run(["crowded"] * 12 * self.problem.claim.has("set"), COARSE, work)
 
     def vary(self, origin: Sample, key: Key, value: Value) -> Sample | None:
         """Try the model of a sample with one value changed. It is too like its origin to count as evidence."""

@@ -3,22 +3,22 @@
 from flint import arb_mat, fmpq
 
 from kenzan.latex import call
-from kenzan.refute.models import Model
+from kenzan.refute.models import Key, Model
 from kenzan.refute.numbers import Value, show
 from kenzan.scope import OUTCOME
 
 
 def values_of(model: Model) -> tuple[str, ...]:
     found = [_set(name, cells) for name, cells in model.sets.items()]
-    for key in sorted(model.table, key=lambda key: (bool(key[1]), key[0], str(key[1]))):
-        name, labels, coefficient = key
-        args = tuple(label if isinstance(label, str) else fmpq(*label) for label in labels)
-        if key in model.asked and not coefficient:
-            places = [arg if isinstance(arg, str) else show(arg) for arg in args]
-            scaled = name in model.plan.totals and all(isinstance(arg, fmpq) for arg in args)
-            value = model.value(name, args) if scaled else model.table[key]
-            found.append(call(name.replace(OUTCOME.name, r"\omega"), places) + f" = {_typeset(value)}")
+    for key in sorted((key for key in model.table if key in model.asked and not key[2]), key=_order):
+        name, args = key[0], tuple(model.points[label] for label in key[1])
+        value = model.value(name, args) if name in model.plan.totals else model.table[key]
+        found.append(call(name.replace(OUTCOME.name, r"\omega"), [*map(show, args)]) + f" = {_typeset(value)}")
     return (*found, *(_function(model, name, formula) for name, formula in model.formulas.items()))
+
+
+def _order(key: Key) -> tuple[bool, str, list[tuple[int, ...]]]:
+    return bool(key[1]), key[0], [(label,) if isinstance(label, int) else label for label in key[1]]
 
 
 def _set(name: str, cells: list[tuple[Value, Value]]) -> str:

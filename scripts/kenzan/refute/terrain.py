@@ -2,12 +2,7 @@
 
 from functools import lru_cache
 
-from kenzan.tree import BINDERS, Node, infinite
-
-
-def is_endless(node: Node) -> bool:
-    """An integral or a series, which takes quadrature."""
-    return node.op in ("int", "sum") and (node.domain.op == "interval" or any(map(infinite, node.domain.args)))
+from kenzan.tree import BINDERS, Node, is_endless
 
 
 def is_multiple(node: Node) -> bool:

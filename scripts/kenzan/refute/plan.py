@@ -1,0 +1,83 @@
+"""What a problem asks of each name, so that a model can be made to fit and need not be thrown away."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from kenzan.problem import Problem
+from kenzan.tree import BINDERS, CONVERSE, TRUE, Node, apply, infinite, names, var
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A given of the form `subject sign limit`, for all values of the subject's arguments."""
+
+    subject: Node
+    sign: str
+    limit: Node
+    given: Node
+
+
+@dataclass
+class Plan:
+    """What a problem's givens and binders ask of each name."""
+
+    bounds: dict[str, list[Bound]] = field(default_factory=dict)
+    totals: dict[str, Bound] = field(default_factory=dict)  # here the subject is the sum or integral of the name
+    smooth: dict[str, set[int]] = field(default_factory=dict)  # the arguments that vary continuously
+    sequences: set[str] = field(default_factory=set)
+    indices: set[str] = field(default_factory=set)
+    levelling: set[str] = field(default_factory=set)  # only the derivative need decay
+    decaying: bool = False
+
+
+def unquantified(given: Node) -> tuple[Node, list[Node]]:
+    quantifiers = []
+    while given.op == "all":
+        quantifiers.append(given)
+        given = given.body
+    return given, quantifiers
+
+
+@lru_cache(maxsize=8)
+def plan_for(problem: Problem) -> Plan:
+    plan = Plan()
+    for given in problem.givens:
+        statement, quantifiers = unquantified(given)
+        letters = {var(quantifier.name) for quantifier in quantifiers}
+        sides = (
+            [(statement.args, statement.name), (statement.args[::-1], CONVERSE[statement.name])]
+            if statement.op == "rel"
+            else []
+        )
+        for (subject, limit), sign in sides:
+            if subject.op in ("var", "call") and set(subject.args) <= letters and subject not in letters:
+                plan.bounds.setdefault(subject.name, []).append(Bound(subject, sign, limit, given))
+            elif sign == "=" and limit.op == "num" and limit.value and _is_total(subject, letters):
+                plan.totals.setdefault(subject.body.name, Bound(subject, sign, limit, given))
+    _plan_functions(
+        plan, apply("and", problem.claim, *problem.givens, *(entry.law or TRUE for entry in problem.declarations))
+    )
+    return plan
+
+
+def _is_total(node: Node, letters: set[Node]) -> bool:
+    is_plain = node.op in ("sum", "int") and node.body.op == "call" and node.condition == TRUE
+    return is_plain and set(node.body.args) <= letters | {var(node.name)}
+
+
+def _plan_functions(plan: Plan, whole: Node) -> None:
+    for node in whole.parts:
+        if node.op == "call":
+            plan.indices.update(arg.name for arg in node.args[: node.name.count("#")] if arg.op == "var")
+        if node.op not in BINDERS or node.op == "all":
+            continue
+        if node.op in ("int", "sum") and any(map(infinite, node.domain.args)):
+            plan.decaying = True
+            slopes = (part for part in node.body.parts if part.op == "diff")
+            plan.levelling.update(*(names(slope) - plan.totals.keys() for slope in slopes))
+        for call in (part for part in node.body.parts if part.op == "call"):
+            for position in (position for position, arg in enumerate(call.args) if node.name in arg.free):
+                if node.op in ("lim", "order") and position < call.name.count("#"):
+                    plan.sequences.add(call.name)
+                elif node.domain.op != "set" and (node.domain.op != "range" or any(map(infinite, node.domain.args))):
+                    plan.smooth.setdefault(call.name, set()).add(position)
