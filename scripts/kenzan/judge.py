@@ -141,7 +141,7 @@ def _undefined(search: Search, proof: Attempt) -> str:
     if proof.undischarged:
         node, needs = proof.undischarged.node, proof.undischarged.needs
         if needs == Node("or"):
-            if node.op in ("int", "sum", "lim", *EXTREMA):
+            if node.op in ("int", "sum", "lim", "expect", *EXTREMA):
                 return rf"${latex(node)}$ は有限の値に定まりません。発散を述べるなら `= \infty` と書いてください。"
             return r"$\infty$ は数ではないので、計算には使えません。辺の全体か、積分などの端に置いてください。"
         return f"両辺が定まるには ${latex(_simplest(needs))}$ が必要ですが、前提からは示せません。{example}{remedy}"

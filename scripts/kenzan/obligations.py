@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kenzan.problem import Problem
-from kenzan.tree import INTEGERS, REALS, TRUE, Node, apply, infinite, joined, negated, rel, within
+from kenzan.tree import BINDERS, INTEGERS, ONE, REALS, TRUE, Node, apply, infinite, joined, negated, num, rel, within
 from kenzan.vocabulary import PRIMITIVES
 
 
 @dataclass(frozen=True)
 class Obligation:
-    statement: Node  # a binder stands for "this converges", and its own obligations go with it
+    statement: Node  # a binder or an expectation stands for "this converges", and its own obligations go with it
     assuming: tuple[Node, ...] = ()  # the conditions of the branch that it arises in
 
 
@@ -53,9 +53,7 @@ def local(node: Node, problem: Problem, varying: frozenset[str] = frozenset()) -
             return [part for arg, domain in domains if domain != REALS for part in within(arg, domain)]
         case "entry":
             sizes = zip(args[1:], shape(args[0], problem), strict=True)
-            return [
-                part for index, size in sizes for part in within(index, apply("range", Node("num", name="1"), size))
-            ]
+            return [part for index, size in sizes for part in within(index, apply("range", ONE, size))]
         case "range":
             return [whole(end) for end in args if not infinite(end)]
         case "infinity":
@@ -69,8 +67,9 @@ def obligations(
     node: Node, problem: Problem, varying: frozenset[str] = frozenset(), assuming: tuple[Node, ...] = ()
 ) -> Iterator[Obligation]:
     """From the inside out, so that each may take the earlier ones for granted."""
-    if node.op in ("sum", "prod", "int", "sup", "inf", "greatest", "least", "lim", "diff", "all", "order"):
+    if node.op in BINDERS:
         yield from obligations(node.domain, problem, varying, assuming)
+    if node.op in BINDERS or node.op == "expect":
         yield Obligation(node, assuming)
         return
     for index, arg in enumerate(node.args):
@@ -97,7 +96,7 @@ def shape(node: Node, problem: Problem) -> tuple[Node, ...]:
         case "identity":
             return node.args * 2
         case "matrix":
-            return tuple(Node("num", name=str(len(part.args))) for part in (node, node.body))
+            return tuple(num(len(part.args)) for part in (node, node.body))
         case "matmul":
             return shape(node.args[0], problem)[0], shape(node.args[1], problem)[1]
         case "transpose":

@@ -11,6 +11,7 @@ from kenzan.obligations import obligations
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import assume, enter
+from kenzan.prove.expectation import averaging
 from kenzan.prove.limits import along
 from kenzan.prove.lower import Locals, lift, lower
 from kenzan.prove.regular import is_opaque, regular
@@ -41,20 +42,24 @@ class Discharger:
             statement = obligation.statement
             if statement.op in tree.BINDERS:
                 self._binder(inner, statement, at, varying)
-                continue
-            condition = lower(statement, problem, at)
-            with suppress(Stuck):
-                if inner.context.evident(inner.normal(condition)):
-                    continue
-                if condition.has(t.Int):
-                    inner, condition = inner.in_mode("evaluate"), inner.normal(condition)
-            if not self.prove(inner, condition) and not (
-                obligation.assuming and self._is_void(algebra, obligation.assuming, at)
-            ):
-                raise Undischarged(node, statement)
-            if not obligation.assuming and statement.op == "rel":
-                algebra = assume(algebra, condition)
+            elif statement.op == "expect":
+                self.discharge(averaging(inner), statement.body, at, varying)
+                self._converges(inner, statement, at)
+            elif (shown := self._shown(inner, lower(statement, problem, at))) is None:
+                if not (obligation.assuming and self._is_void(algebra, obligation.assuming, at)):
+                    raise Undischarged(node, statement)
+            elif not obligation.assuming and statement.op == "rel":
+                algebra = assume(algebra, shown)
         return algebra
+
+    def _shown(self, algebra: Algebra, condition: Expr) -> Expr | None:
+        """What is worth remembering of a condition; None if it cannot be proved."""
+        with suppress(Stuck):
+            if algebra.context.evident(algebra.normal(condition)):
+                return t.TRUE
+            if condition.has(t.Int):
+                algebra, condition = algebra.in_mode("evaluate"), algebra.normal(condition)
+        return condition if self.prove(algebra, condition) else None
 
     def _is_void(self, algebra: Algebra, branch: tuple[Node, ...], at: Locals) -> bool:
         return self.prove(algebra, t.negate(t.And(*(lower(part, algebra.context.problem, at) for part in branch))))

@@ -1,5 +1,6 @@
 """The expectation over independent draws: open the sums, tell equal indices from different ones, then integrate."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import sympy as sp
@@ -19,7 +20,18 @@ def _draws(algebra: Algebra, expr: Expr) -> list[Expr]:
     return list(dict.fromkeys(draw for arg in expr.args for draw in _draws(algebra, arg)))
 
 
+def averaging(algebra: Algebra) -> Algebra:
+    """An expectation runs over every sample, so what is known of the one at hand does not hold under it."""
+    context = algebra.context
+    known = tuple(statement for statement in context.known if not _draws(algebra, statement))
+    if known == context.known:
+        return algebra
+    solved = {atom: value for atom, value in context.solved.items() if not _draws(algebra, sp.Tuple(atom, value))}
+    return algebra.under(replace(context, known=known).knowing(solved=solved))
+
+
 def _expect(algebra: Algebra, expr: Expr) -> Expr:
+    algebra = averaging(algebra)
     algebra.note("期待値の線形性", routine=True)
     found = []
     for term in t.terms(algebra.normal(expr.args[0])):

@@ -147,13 +147,24 @@ def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
             yield _folded(opened), True
 
 
+def _proposal(opened: Opened) -> Expr | None:
+    """A guess at an antiderivative."""
+    x, body, inner = opened.variable, opened.body, opened.inner
+    if isinstance(body, t.Derived) and x in body.args[0].args[1:]:
+        call, counts = body.args
+        fewer = [count - int(arg == x) for count, arg in zip(counts, call.args[1:], strict=True)]
+        return None if min(fewer) < 0 else t.Derived(call, sp.Tuple(*fewer)) if any(fewer) else call
+    if is_opaque(body, x):
+        return None
+    # SymPy does better once the square is completed. Whatever this does to the context, the guess is checked.
+    centre = _centre(opened) if body.has(t.Exp) and not body.has(t.Log(x)) else t.ZERO
+    found = native.antiderivative(inner, inner.normal(opened.at(x + centre)), x)
+    return None if found is None else t.subst(found, x, x - centre)
+
+
 def _by_antiderivative(algebra: Algebra, opened: Opened) -> Expr | None:
-    """SymPy only proposes. The proposal must be continuous inside the range and differentiate back."""
-    x, inner = opened.variable, opened.inner
-    # SymPy does better once the square is completed. Whatever this does to the context, the result is checked below.
-    centre = _centre(opened) if opened.body.has(t.Exp) and not opened.body.has(t.Log(x)) else t.ZERO
-    proposal = native.antiderivative(inner, inner.normal(opened.at(x + centre)), x)
-    proposal = None if proposal is None else t.subst(proposal, x, x - centre)
+    """The proposal must be continuous inside the range and differentiate back."""
+    x, inner, proposal = opened.variable, opened.inner, _proposal(opened)
     if proposal is None or not regular(inner, proposal, x, *t.free(proposal)):
         return None
     primitive = inner.normal(proposal)
@@ -179,6 +190,9 @@ def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
     if not opened.body.is_commutative:
         return None
     if is_opaque(opened.body, x):
+        with suppress(Stuck):
+            if (found := _by_antiderivative(algebra, opened)) is not None:
+                return found
         return algebra.normal(_folded(opened)) if low == -high and t.is_finite(opened.domain) and low != 0 else None
     if low == 0 and high in (t.ONE, t.OO):
         with suppress(Stuck):

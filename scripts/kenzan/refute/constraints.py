@@ -1,15 +1,15 @@
 """Make a model meet the givens that are not built into it, and check that it meets them all."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from itertools import islice
 
 from flint import arb, arb_mat, fmpq
 
+from kenzan.refute import solving
 from kenzan.refute.evaluate import Locals
 from kenzan.refute.models import Key, Model
-from kenzan.refute.numbers import Inconclusive, Value, blurred, entries, radius, size
+from kenzan.refute.numbers import Inconclusive, Value, entries, radius, size
 from kenzan.refute.plan import unquantified
 from kenzan.tree import INTEGERS, Node, names, var, within
 
@@ -118,7 +118,7 @@ def _solve(model: Model, equation: Node, at: Locals, read: list[Key], used: set[
         raise Inconclusive
     chosen = rng.choice([key for key in movable if key not in used] or movable)
     if isinstance(model.table[chosen], arb_mat):
-        _shape_matrix(model, equation, at, chosen)
+        _solve_for_matrix(model, equation, at, chosen)
         return
     move = rng.choice(("one", "scale", "shift"))
     start = {key: model.table[key] for key in movable if key == chosen or (move != "one" and key[0] == chosen[0])}
@@ -128,43 +128,19 @@ def _solve(model: Model, equation: Node, at: Locals, read: list[Key], used: set[
         model.forget()
         return entries(model.evaluator.value(equation.args[0] - equation.args[1], at))[0]
 
-    gap(_root(gap))
+    gap(solving.root(gap))
 
 
-def _shape_matrix(model: Model, equation: Node, at: Locals, key: Key) -> None:
-    """The usual equations on a matrix ask for a symmetric, a diagonal or an orthogonal one, or only fix its scale."""
-    matrix = model.table[key]
-    rows, columns = matrix.nrows(), matrix.ncols()
-    unit = arb_mat(rows, columns, [int(row == column) for row in range(rows) for column in range(columns)])
-    candidates = [unit, 0 * unit]
-    if rows == columns:
-        skew = matrix - matrix.transpose()
-        candidates[:0] = [matrix + matrix.transpose(), skew, (unit - skew) * (unit + skew).inv()]
-    if model.problem.declared(key[0]).values.name == "definite":
-        candidates = [unit]
-    for candidate in candidates:
-        model.table[key] = candidate
+def _solve_for_matrix(model: Model, equation: Node, at: Locals, key: Key) -> None:
+    def gap(matrix: Value) -> Value:
+        model.table[key] = matrix
         model.forget()
-        if _meets(model, equation, at):
-            return
+        return model.evaluator.value(equation.args[0], at) - model.evaluator.value(equation.args[1], at)
 
-
-def _root(f: Callable[[Value], Value]) -> Value:
-    """By the secant method: exactly if the root is a simple fraction, else as a ball around it."""
-    a: Value = fmpq(0)
-    b: Value = fmpq(1, 4)
-    at_a, at_b = f(a), f(b)
-    for _ in range(40):
-        slope = (at_b - at_a) / (b - a)
-        if arb(slope).contains(0):
-            break
-        a, at_a, b = b, at_b, b - at_b / slope
-        b = b if isinstance(b, fmpq) and b.height_bits() < 64 else arb(b).mid()
-        if not abs(b) < 10**9:
-            break
-        if (at_b := f(b)) == 0:
-            return b
-        if arb(at_b).contains(0) or size(b - a) < 1e-45:
-            simple = fmpq(*Fraction(float(b)).limit_denominator(10_000).as_integer_ratio())
-            return simple if f(simple) == 0 else blurred(arb(b), 4 * size(at_b / slope))
-    raise Inconclusive
+    definite = model.problem.declared(key[0]).values.name == "definite"
+    for candidate in solving.matrices(gap, model.table[key], model.palette.rng, definite=definite):
+        with suppress(Inconclusive):
+            gap(candidate)
+            if _meets(model, equation, at):
+                model.degenerate |= solving.is_scalar(candidate)
+                return

@@ -48,6 +48,7 @@ class Model:
         self.asked: dict[Key, None] = {}
         self.points: dict[Label, Value] = {}  # the argument that each label was first given for
         self.formulas: dict[str, str] = {}  # for showing the smooth functions
+        self.degenerate = False  # an equation was met in a way that makes most claims true
         self.evaluator = Evaluator(self, budget)
         self._totals: dict[tuple[str, ...], Value] = {}
         self._choosing: set[str] = set()
@@ -74,9 +75,8 @@ class Model:
         return raw if name not in self.plan.totals or name in self._unscaled else raw * self._scale(name, args)
 
     def _label(self, argument: Value) -> Label:
-        label = (
-            tuple(map(_on_the_grid, argument.entries())) if isinstance(argument, arb_mat) else _on_the_grid(argument)
-        )
+        is_matrix = isinstance(argument, arb_mat)
+        label = tuple(map(_on_the_grid, argument.entries())) if is_matrix else _on_the_grid(argument)
         self.points.setdefault(label, argument)
         return label
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from kenzan.problem import Problem
-from kenzan.tree import BINDERS, CONVERSE, TRUE, Node, apply, infinite, names, var
+from kenzan.tree import BINDERS, CONVERSE, TRUE, Node, apply, infinite, is_endless, names, var
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,12 @@ def plan_for(problem: Problem) -> Plan:
                 plan.bounds.setdefault(subject.name, []).append(Bound(subject, sign, limit, given))
             elif sign == "=" and limit.op == "num" and limit.value and _is_total(subject, letters):
                 plan.totals.setdefault(subject.body.name, Bound(subject, sign, limit, given))
-    _plan_functions(
-        plan, apply("and", problem.claim, *problem.givens, *(entry.law or TRUE for entry in problem.declarations))
-    )
+    whole = apply("and", problem.claim, *problem.givens, *(entry.law or TRUE for entry in problem.declarations))
+    _plan_functions(plan, whole)
+    real_draws = {entry.name for entry in problem.declarations if entry.law and is_endless(entry.law)}
+    for call in (part for mean in whole.parts if mean.op == "expect" for part in mean.parts if part.op == "call"):
+        for position in (position for position, arg in enumerate(call.args) if names(arg) & real_draws):
+            plan.smooth.setdefault(call.name, set()).add(position)
     return plan
 
 

@@ -149,7 +149,7 @@ class Search:
     def _try(self, style: str, fixed: dict[Key, Value], tolerance: float) -> None:
         for problem in _directions(self.problem):
             with suppress(Inconclusive):
-                if self._examine(model := self._model(problem, style, fixed, tolerance)):
+                if self._examine(model := self._model(problem, style, fixed, tolerance)) and not model.degenerate:
                     self._count(model)
 
     def _examine(self, model: Model) -> bool:
