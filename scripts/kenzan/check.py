@@ -104,5 +104,8 @@ def _takes_finite(step: Step) -> bool:
 def _is_taken_finite(node: Node, problem: Problem) -> bool:
     if node.op in ("expect", "order"):  # an order in probability is found from a second moment
         return problem.is_random(node)
-    endless = node.op in ("int", *EXTREMA) or (node.op == "sum" and (node.domain.op == "set" or is_endless(node)))
-    return endless and any(part.op == "call" and node.name in part.free for part in node.parts)
+    if node.op in ("int", "sum") and node.domain.op == "set":
+        return True
+    return (node.op in EXTREMA or is_endless(node)) and any(
+        part.op == "call" and node.name in part.free for part in node.parts
+    )

@@ -41,6 +41,7 @@ class Scope:
     imported: dict[str, Background] = field(default_factory=dict)  # each under its own page's givens
     unusable: dict[str, str] = field(default_factory=dict)  # why: two pages disagree, or the definition is unreadable
     declared: set[str] = field(default_factory=set)  # the variables that the givens speak of
+    bars: dict[str, int] = field(default_factory=dict)  # how many of a function's arguments stand before its bar
     seen: set[str] = field(default_factory=set)  # every name used so far, and so no longer fresh
     # From a look over the whole page, before any of it is parsed:
     numbers: set[str] = field(default_factory=set)  # somewhere not followed by a bracket
@@ -77,6 +78,7 @@ class Scope:
         if name in self.imported:
             del self.imported[name]
             self.unusable.pop(name, None)
+            self.bars.pop(name, None)
             self.definitions.pop(name, None)
             self.declarations.pop(name, None)
 
@@ -117,6 +119,7 @@ class Scope:
                 spoken = (names(meaning.body) - set(meaning.parameters)) | definitions_in(meaning.body)
             else:
                 self.declarations[name], spoken = meaning, frozenset()
+            self.bars |= {name: other.bars[name]} if name in other.bars else {}
             self.imported.setdefault(name, other.background(spoken | {name}))
 
 

@@ -126,6 +126,8 @@ def _derivative(parser: Parser) -> list[Factor] | None:
     points = [parser.read([replace(name.token), *_scripts(name)]) for name in targets[:order]]
     letters = [name.text() for name, point in zip(targets, points, strict=False) if point.op not in ("call", "entry")]
     body, spilled = (parser.read(operand, *letters), []) if operand else _operand(parser, fraction, letters)
+    if operand and _is_stray(parser, body, points):
+        parser.ambiguous(fraction, f"{body.name}({targets[0].text()})", rf"given: {body.name} \in \mathbb{{R}}")
     for name, point in zip(targets, points, strict=False):
         body = _differentiate(
             fraction, body, name.text(), point if point.op != "named" or len(points) == 1 else var(name.text())
@@ -136,6 +138,12 @@ def _derivative(parser: Parser) -> list[Factor] | None:
         )
     body = body / (num(2) * points[0]) if squared else body
     return [Factor(parser.postfix(body) if operand else body, fraction), *spilled]
+
+
+def _is_stray(parser: Parser, body: Node, points: list[Node]) -> bool:
+    """A reader takes y in dy/dx for a function of x. As a variable of its own it would make the derivative 0."""
+    unknown = body.op == "var" and body.name not in parser.bound and not parser.scope.knows(body.name)
+    return unknown and not any(body.name in point.free for point in points)
 
 
 def _scripts(name: Name) -> list[Token]:

@@ -16,6 +16,11 @@ from kenzan.vocabulary import BRACKETED, FUNCTIONS, INVERSES, LETTERS
 CONSTANTS = {"e": E, r"\mathrm{e}": E, r"\pi": PI}
 BRACKETS = ("( )", "[ ]", r"\{ \}")
 ORDERS = {"o": "o", "O": "O", "o_{p}": "o_p", "O_{p}": "O_p", "o_{P}": "o_p", "O_{P}": "O_p"}
+OPERATOR_WORDS = {
+    r"\mathbb{E}",
+    r"\mathbb{P}",
+    *(rf"\mathrm{{{word}}}" for word in ("Var", "Cov", "Pr", "arg", "argmax", "argmin", "rank", "diag", "adj", "vec")),
+}
 
 
 def is_differential(parser: Parser, tokens: Tokens, at: int) -> bool:
@@ -62,6 +67,9 @@ def _resolve(parser: Parser, name: Name) -> Node:
     args = indices + _arguments(parser, name, text)
     if text in scope.definitions:
         return _unfold(parser, name.token, text, args)
+    if name.base in OPERATOR_WORDS and not (args or scope.knows(text)):
+        cause = f"`{name.base}` に引数の括弧がないので、掛け算の因子になってしまいます。"
+        raise Fault(name.token.offset, cause + "括弧を付けるか、数の名前なら `given:` で宣言してください。")
     scope.seen.add(text)
     if scope.is_random(text) and len(args) == len(indices):
         args.append(OUTCOME)
@@ -120,7 +128,18 @@ def _arguments(parser: Parser, name: Name, text: str) -> list[Node]:
         return []
     elif count != arity:
         raise Fault(name.token.offset, f"`{name.text()}` は引数を {arity} 個とる関数です。引数の数をそろえてください。")
+    note_bar(scope, name, text, bracket)
     return parser.arguments(parser.take())
+
+
+def note_bar(scope: Scope, name: Name, text: str, bracket: Token) -> None:
+    """One letter is one function, so p(x | y) must not pass for p(x, y). A word such as Gam has only one meaning."""
+    pieces = split(bracket.inside, r"\mid")
+    before = len(split(pieces[0], ","))
+    plain = not name.base.startswith((r"\mathrm", r"\mathcal")) and len(split(bracket.inside, ";")) == 1
+    if plain and scope.bars.setdefault(text, before) != before:
+        cause = f"`{name.text()}` は、縦棒の位置が違う形でも使われています。同じ名前の関数は 1 つとみなされます。"
+        raise Fault(name.token.offset, cause + "別の関数なら名前を変え、同じ関数なら書き方をそろえてください。")
 
 
 def _refuse_unusable(parser: Parser, token: Token, name: str) -> None:

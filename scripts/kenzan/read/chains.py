@@ -9,7 +9,7 @@ from kenzan.read.tidy import CLOSERS, OPENERS, nest
 from kenzan.read.tokens import Token, Tokens, split
 from kenzan.verdict import Fault
 
-OPERATORS = {"+", "-", r"\times", r"\cdot", "/", r"\pm"}
+OPERATORS = {"+", "-", r"\times", r"\cdot", "/", r"\pm", r"\mp"}
 PUNCTUATION = {",", ".", ";"}
 CONDITION_WORDS = {"if", "for", "for all", "when", "ただし", "但し"}
 NUMBER = re.compile(r"[(（](\d[\d.]*'*|\\cdot|\\star|[A-Z※])[)）]|([①-⑳※☆★])")
@@ -105,7 +105,7 @@ def _merge(row: Row, more: Row) -> None:
 def _continues_side(previous: Row, row: Row, line: Tokens, *, same_display: bool) -> bool:
     before, first = _ink(previous.tokens)[-1], _ink(row.tokens)[0]
     if not same_display:
-        return first.text in OPERATORS - {"-", r"\pm"}
+        return first.text in OPERATORS - {"-", r"\pm", r"\mp"}
     unclosed = sum((token.text in OPENERS) - (token.text in CLOSERS) for token in previous.tokens) > 0
     if unclosed or before.text in OPERATORS or is_relation(before):
         if before.text in OPERATORS and first.text == before.text != "-":

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kenzan.problem import Declaration
-from kenzan.read.calls import CONSTANTS
+from kenzan.read.calls import CONSTANTS, note_bar
 from kenzan.read.chains import is_relation
 from kenzan.read.names import Name, as_indexed, index_lists, is_name, read_name, whole_name
 from kenzan.read.operators import natural_domain
@@ -59,6 +59,8 @@ def define(parser: Parser, head: Tokens, body: Tokens) -> tuple[Node, list[str]]
         cause = "定義の右辺で自分自身を使っています" if recursive else "すでに使われている名前です"
         remedy = "別の名前にするか、等式を主張するなら `=` を使ってください。"
         raise Fault(head[0].offset, f"`{name.text()}{phrase}` は{cause}。`:=` は新しい名前にだけ使えます。{remedy}")
+    if parameters:
+        note_bar(scope, name, text, head[-1])
     scope.definitions[text] = Definition((*letters, *parameters), value)
     return Node("named", (value,), text), parameters
 

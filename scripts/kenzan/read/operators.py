@@ -7,7 +7,7 @@ from kenzan.problem import Declaration
 from kenzan.read.calls import BRACKETS
 from kenzan.read.names import whole_name
 from kenzan.read.parser import Factor, Parser, product
-from kenzan.read.statements import clauses, read_set, read_statement, sides
+from kenzan.read.statements import clauses, listed, read_set, read_statement, sides
 from kenzan.read.tokens import Token, Tokens, spell, split
 from kenzan.scope import Given, Scope
 from kenzan.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, Node, apply, bind, conjuncts, joined, rel, var
@@ -79,8 +79,9 @@ def _written_domain(parser: Parser, operator: Token, clause: Tokens, above: Toke
     operands, relations = sides(clause)
     signs = [token.text for token in relations]
     if signs == ["="] and (above or r"\dots" in spell(clause)):
-        items = split(operands[1], ",")
-        return apply("range", parser.read(items[0]), parser.read(above or items[-1]))
+        if not above:
+            return listed(parser, split(operands[1], ","))
+        return apply("range", parser.read(operands[1]), parser.read(above))
     if above and signs in ([], [r"\ne"]):
         return apply("range", ONE, parser.read(above))
     if above or signs == ["="]:

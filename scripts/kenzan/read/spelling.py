@@ -26,6 +26,8 @@ SPELLINGS = {
     ".": "。",
     r"\cdot": r"* \ast · ・ ⋅ \cdotp",
     r"\times": "×",
+    r"\pm": "±",
+    r"\mp": "∓",
     "/": r"\div ÷",
     r"\infty": "∞",
     r"\in": "∈",

@@ -8,7 +8,7 @@ from kenzan.read.names import whole_name
 from kenzan.read.parser import Parser
 from kenzan.read.spelling import AND, OR, ORDERINGS
 from kenzan.read.tidy import nest
-from kenzan.read.tokens import Token, Tokens, spell, split
+from kenzan.read.tokens import Token, Tokens, descend, spell, split
 from kenzan.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, ZERO, Node, apply, joined, negated, rel, within
 from kenzan.verdict import Fault
 
@@ -22,6 +22,7 @@ NUMBER_SETS = {
     r"\mathbb{R}_{\ge 0}": Node("interval", (ZERO, INFINITY), "[)"),
     r"\mathbb{R}_{>0}": Node("interval", (ZERO, INFINITY), "()"),
 }
+DOUBLE_SIGNS = ({r"\pm": "+", r"\mp": "-"}, {r"\pm": "-", r"\mp": "+"})
 
 
 def read_set(parser: Parser, tokens: Tokens) -> Node:
@@ -38,7 +39,7 @@ def read_set(parser: Parser, tokens: Tokens) -> Node:
     if len(tokens) == 1 and tokens[0].kind == "bracket":
         items = split(tokens[0].inside, ",")
         if tokens[0].text == r"\{ \}":
-            return _listed(parser, items)
+            return listed(parser, items)
         if len(items) == 2 and tokens[0].text[0] in "([":
             return Node("interval", map(parser.read, items), tokens[0].text.replace(" ", ""))
     if (name := whole_name(tokens)) and not text.startswith(r"\mathbb"):
@@ -47,7 +48,7 @@ def read_set(parser: Parser, tokens: Tokens) -> Node:
     raise Fault(parser.within(tokens).where, cause + r"`\mathbb{R}`、`[0, 1]`、`W` のように書いてください。")
 
 
-def _listed(parser: Parser, items: list[list[Token]]) -> Node:
+def listed(parser: Parser, items: list[list[Token]]) -> Node:
     texts = [spell(item) for item in items]
     if r"\dots" not in texts[1:]:
         return apply("values", *map(parser.read, items))
@@ -122,20 +123,32 @@ def read_statement(parser: Parser, tokens: Tokens) -> Node:
     return joined("and", [_clause(parser, clause) for clause in clauses(tokens)])
 
 
-def _with_sign(tokens: Tokens, sign: str) -> list[Token]:
+def _with_signs(tokens: Tokens, signs: dict[str, str]) -> list[Token]:
     return [
         replace(
             token,
-            text=sign if token.text == r"\pm" else token.text,
-            parts=tuple(tuple(_with_sign(part, sign)) for part in token.parts),
+            text=signs.get(token.text, token.text),
+            parts=tuple(tuple(_with_signs(part, signs)) for part in token.parts),
         )
         for token in tokens
     ]
 
 
+def has_double_sign(tokens: Tokens) -> bool:
+    return any(token.text in DOUBLE_SIGNS[0] for part in descend(tokens) for token in part)
+
+
+def read_claim(parser: Parser, tokens: Tokens) -> Node:
+    """`(a \\pm b)^2 = ...` claims two identities, where `x = \\pm 1` and a condition `x \\pm 1 = 0` offer a choice."""
+    if has_double_sign(sides(tokens)[0][0]):
+        return apply("and", *(read_statement(parser, _with_signs(tokens, signs)) for signs in DOUBLE_SIGNS))
+    return read_statement(parser, tokens)
+
+
 def _clause(parser: Parser, tokens: Tokens) -> Node:
-    if r"\pm" in spell(tokens) and (signed := _with_sign(tokens, "+")) != list(tokens):
-        return apply("or", _clause(parser, signed), _clause(parser, _with_sign(tokens, "-")))
+    if has_double_sign(tokens):
+        op = "or" if any(token.text == "=" for token in tokens) else "and"
+        return apply(op, *(_clause(parser, _with_signs(tokens, signs)) for signs in DOUBLE_SIGNS))
     operands, relations = sides(tokens)
     found: list[Node] = []
     for (left, right), sign in zip(pairwise(operands), relations, strict=True):
@@ -144,7 +157,7 @@ def _clause(parser: Parser, tokens: Tokens) -> Node:
             members = [membership(subject, read_set(parser, right)) for subject in subjects]
             found += members if sign.text == r"\in" else map(negated, members)
         elif sign.text == "=" and len(items := split(right, ",")) > 1:
-            found += [membership(subject, _listed(parser, items)) for subject in subjects]
+            found += [membership(subject, listed(parser, items)) for subject in subjects]
         elif sign.text in ORDERINGS:
             pairs = product(subjects, [parser.read(item) for item in split(right, ",")])
             found += [rel(a, sign.text, b) for a, b in pairs if not (sign.text == "<" and INFINITY in (-a, b))]

@@ -11,12 +11,13 @@ from kenzan.read.calculus import bars_to_brackets
 from kenzan.read.chains import Chain, Row
 from kenzan.read.givens import define
 from kenzan.read.grammar import parser_for
+from kenzan.read.misleading import refuse_misleading
 from kenzan.read.names import whole_name
 from kenzan.read.operators import read_approach
 from kenzan.read.shapes import Shapes
 from kenzan.read.source import Source
 from kenzan.read.spelling import LOGIC, ORDERINGS
-from kenzan.read.statements import clauses, read_statement, sides
+from kenzan.read.statements import clauses, has_double_sign, read_claim, read_statement, sides
 from kenzan.read.tidy import nest
 from kenzan.read.tokens import Token, Tokens, descend, spell, split
 from kenzan.scope import Background, Given, Scope, definitions_in
@@ -150,6 +151,7 @@ class ChainReader:
         approach, conditions = self._conditions(row)
         claim, other = self._relation(index, sign, approach)
         claim = claims.without_differentials(claim)
+        refuse_misleading(claim, self.scope, sign.offset)
         problem, known = pose(self.scope, claim, conditions, sign.offset)
         step.problem = replace(_at_both_points(problem, other), hints=self._hints(row, claim))
         step.conditions = tuple(dict.fromkeys(given.text for given in known.givens))
@@ -163,10 +165,9 @@ class ChainReader:
             left, right = (self.side(index), self.side(index + 1))[:: -1 if sign.text == r"\impliedby" else 1]
             return apply("iff" if sign.text == r"\iff" else "implies", left, right), {}
         tokens = [*self.sides[index], sign, *self.sides[index + 1]]
-        if sign.text in (r"\in", r"\notin") or (
-            sign.text in ORDERINGS and any(t.text in (",", r"\pm") for t in tokens)
-        ):
-            return read_statement(self.parser, tokens), {}
+        several = has_double_sign(tokens) or any(token.text == "," for token in tokens)
+        if sign.text in (r"\in", r"\notin") or (sign.text in ORDERINGS and several):
+            return read_claim(self.parser, tokens), {}
         if sign.text not in (*ORDERINGS, r"\propto") and not (sign.text == r"\to" and approach):
             raise claims.Unevaluable
         left, right = self.side(index), self.side(index + 1)

@@ -12,7 +12,7 @@ from kenzan.site.page import Page
 from kenzan.site.references import relative
 from kenzan.verdict import Citation, Finding, Verdict
 
-FINITE = "具体形を与えていない関数の積分・期待値・上限は、有限であるものとします。"
+FINITE = "具体形を与えていない関数や集合についての積分・期待値・上限は、有限であるものとします。"
 MEANINGS = {
     Verdict.PROVED: "前提のもとで両辺が定義され、関係が成り立つことを記号計算で示しました。",
     Verdict.NUMERIC: "証明はできていません。多数の値を高精度で試し、反例は見つかりませんでした。",
