@@ -8,7 +8,7 @@ import pytest
 
 from kenzan.check import Checker
 from kenzan.prove.prover import attempt
-from kenzan.read.page import Library
+from kenzan.read.library import Library
 from kenzan.refute.search import Search
 from kenzan.verdict import Verdict
 from mutations import mutants

@@ -64,7 +64,7 @@ def test_a_changed_given_or_used_page_drops_the_verdict(folder, name, old, new, 
 
 def test_a_changed_checker_drops_every_verdict(folder, monkeypatch):
     _, asked = run(folder)
-    monkeypatch.setattr(cache, "checker_version", lambda: "another")
+    monkeypatch.setattr(cache, "toolchain", lambda *libraries: "another")
     assert run(folder)[1] == asked
 
 

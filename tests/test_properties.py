@@ -20,7 +20,7 @@ from kenzan.prove.lower import lift, lower
 from kenzan.prove.prover import RULES, attempt
 from kenzan.prove.terms import Stuck
 from kenzan.prove.trace import Trace
-from kenzan.read.page import Library
+from kenzan.read.library import Library
 from kenzan.read.source import from_text
 from kenzan.refute.evaluate import Budget
 from kenzan.refute.models import Model

@@ -2,25 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from kenzan.store import Store, digest
+from kenzan.store import Store, digest, toolchain
 from kenzan.verdict import Citation, Counterexample, Finding, Outcome, Report, Verdict
 from kenzan.workers import Failure, Workers
 
+LIBRARIES = ("sympy", "z3-solver", "python-flint")
 Progress = Callable[[int, int], None]  # steps done, steps known of so far
-
-
-@cache
-def checker_version() -> str:
-    package = Path(__file__).parent
-    sources = sorted(path for path in package.rglob("*.py") if "site" not in path.relative_to(package).parts)
-    return digest(
-        *(path.read_text(encoding="utf-8") for path in sources), *map(version, ("sympy", "z3-solver", "python-flint"))
-    )
 
 
 def _plain(value: Any) -> Any:
@@ -55,7 +45,7 @@ class Judge:
 
     def ask(self, function: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Each answer is made of outcomes, tuples and plain values, or is a `Failure`."""
-        keys = [digest(checker_version() if self.store else "", function, repr(args)) for args in calls]
+        keys = [digest(toolchain(*LIBRARIES) if self.store else "", function, repr(args)) for args in calls]
         stored = {key: self.store.get(key) for key in keys} if self.store else {}
         answers = {key: _restored(entry[0]) for key, entry in stored.items() if entry}
         missing = {key: args for key, args in zip(keys, calls, strict=True) if key not in answers}
@@ -70,7 +60,7 @@ class Judge:
         return [answers[key] for key in keys]
 
     def recall(self, key: str, path: Path) -> Report | None:
-        if not (self.store and (entry := self.store.get(digest(checker_version(), key)))):
+        if not (self.store and (entry := self.store.get(digest(toolchain(*LIBRARIES), key)))):
             return None
         findings = tuple(Finding(**fields | {"outcome": _outcome(fields["outcome"])}) for fields in entry["findings"])
         return Report(path, findings, tuple(entry["givens"]), tuple(map(Path, entry["uses"])), entry["takes_finite"])
@@ -78,5 +68,5 @@ class Judge:
     def keep(self, key: str, report: Report) -> None:
         if self.store:
             self.store.put(
-                digest(checker_version(), key), asdict(report) | {"path": "", "uses": [*map(str, report.uses)]}
+                digest(toolchain(*LIBRARIES), key), asdict(report) | {"path": "", "uses": [*map(str, report.uses)]}
             )

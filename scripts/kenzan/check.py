@@ -8,7 +8,8 @@ from typing import Self
 from kenzan.audit.pages import audited
 from kenzan.cache import Judge, Progress
 from kenzan.problem import Problem
-from kenzan.read.page import LIBRARY, Page, pages_behind
+from kenzan.read.library import LIBRARY, pages_behind
+from kenzan.read.page import Page
 from kenzan.read.source import Source, load
 from kenzan.read.steps import Step
 from kenzan.reasoning import Placed, Reasoning, failed

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from kenzan.read.page import LIBRARY
+from kenzan.read.library import LIBRARY
 from kenzan.read.shapes import Shaped, Shapes
 from kenzan.read.steps import Step
 from kenzan.tree import Node
@@ -38,9 +38,8 @@ def lookup(page: Path, key: str) -> Node:
     if (name := meant(key, found)) is None:
         choices = "、".join(map(plain, found)) or "なし"
         raise LookupError(f"{page} に式 ({key}) も名前 {key} もありません。使えるのは {choices} です。")
-    declarations = {entry.name: entry for known in read.scope.imported.values() for entry in known.declarations}
     try:
-        return _NamedShapes(declarations | read.scope.declarations, 0).settle(found[name])
+        return _NamedShapes(read.scope.all_declarations(), 0).settle(found[name])
     except Fault as fault:
         raise LookupError(f"{page} の {key} を読めません。{fault.message}") from None
 

@@ -30,6 +30,11 @@ def _power(base: Node, exponent: Node, smooth: bool) -> Node:
     )
 
 
+def _binomial(total: Node, chosen: Node, *, smooth: bool) -> Node:
+    real = joined("and", (rel(part, ">", -1) for part in (total, chosen, total - chosen)))
+    return real if smooth else apply("or", real, whole(chosen))
+
+
 def local(node: Node, problem: Problem, varying: frozenset[str] = frozenset()) -> list[Node]:
     """The conditions of one operation. Where a `varying` variable enters, it must be smooth as well."""
     args, smooth = node.args, bool(node.free & varying)
@@ -41,8 +46,7 @@ def local(node: Node, problem: Problem, varying: frozenset[str] = frozenset()) -
         case "inverse":
             return [rel(apply("det", args[0]), r"\ne", 0)]
         case "binom":
-            real = joined("and", (rel(part, ">", -1) for part in (*args, args[0] - args[1])))
-            return [real if args[1].free & varying else apply("or", real, whole(args[1]))]
+            return [_binomial(*args, smooth=bool(args[1].free & varying))]
         case "max" | "min" if smooth:
             return [rel(args[0], r"\ne", args[1])]
         case "cases":

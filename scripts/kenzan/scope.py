@@ -23,6 +23,7 @@ class Given:
 class Definition:
     parameters: tuple[str, ...]  # subscripts first
     body: Node  # with the definitions that it uses written out, each inside a `named` node
+    shape: tuple[Node, ...] = ()  # rows and columns, if it takes no parameters and is a matrix
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,15 @@ class Scope:
         return name in self.indices or (name in self.declarations and self.declarations[name].values == INTEGERS)
 
     def shape(self, name: str) -> tuple[Node, ...]:
+        if name in self.definitions:
+            return self.definitions[name].shape
         values = self.declarations[name].values if name in self.declarations else None
         return values.args if values and values.op == "matrices" else ()
+
+    def all_declarations(self) -> dict[str, Declaration]:
+        """With those that the definitions of used pages rest on."""
+        brought = {entry.name: entry for known in self.imported.values() for entry in known.declarations}
+        return brought | self.declarations
 
     def is_random(self, name: str) -> bool:
         return name in self.declarations and self.declarations[name].domain[-1:] == (SAMPLE_SPACE,)

@@ -3,15 +3,27 @@
 import hashlib
 import json
 import os
+import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+PACKAGE = Path(__file__).parent
 
 
 def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:40]
+
+
+@cache
+def toolchain(*libraries: str) -> str:
+    """Changes with Python, with kenzan's own code, or with one of the libraries."""
+    sources = (path.read_text("utf-8") for path in sorted(PACKAGE.rglob("*.py")))
+    return digest(sys.version, *sources, *map(version, libraries))
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
+
+from kenzan.store import PACKAGE
 
 MOST_WORKERS = 8
 
@@ -71,7 +72,7 @@ class Workers:
 
 def _start() -> subprocess.Popen[bytes]:
     # A fixed hash seed fixes the order of SymPy's sets, and with it every verdict.
-    paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    paths = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     environment = {
         **os.environ,
         "PYTHONHASHSEED": "0",

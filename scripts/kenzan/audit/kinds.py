@@ -154,18 +154,21 @@ def _ranges(nodes: list[Node]) -> tuple[tuple[str, Node], ...]:
     return tuple((name, domains.pop()) for name, domains in sorted(written.items()) if len(domains) == 1)
 
 
+def _stated_shapes(statements: list[Node]) -> dict[str, Node]:
+    shapes = {
+        node.body.name: node.args[1]
+        for node in statements
+        if node.op == "member" and node.args[1].op == "matrices" and is_quantity(node.body)
+    }
+    return {name: shape for name, shape in shapes.items() if shape.args != (ONE, ONE)}
+
+
 def kinds_of(notes: Notes) -> Kinds:
-    text = notes.source.text[notes.source.body :]
+    text, shapes = notes.source.text[notes.source.body :], _stated_shapes(notes.statements)
     equations = [
         rel(link.left, "=", link.right) for link in notes.links if link.sign == "=" and link.left and link.right
     ]
     nodes = list(dict.fromkeys(part for formula in notes.mentions for part in formula.parts))
-    shapes = {
-        node.body.name: node.args[1]
-        for node in notes.statements
-        if node.op == "member" and node.args[1].op == "matrices" and is_quantity(node.body)
-    }
-    shapes = {name: shape for name, shape in shapes.items() if shape.args != (ONE, ONE)}
     arrays = _arrays(
         [*dict.fromkeys([*notes.mentions, *equations])],
         set(shapes),

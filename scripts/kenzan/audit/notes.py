@@ -10,6 +10,7 @@ from kenzan.audit.habits import Habits, habits_of, respelled
 from kenzan.audit.lenient import Lenient
 from kenzan.audit.notation import parser_for
 from kenzan.audit.usage import Usage, usage_of
+from kenzan.read.brackets import TOO_DEEP, nest
 from kenzan.read.calculus import bars_to_brackets
 from kenzan.read.chains import Chain, add_display, is_relation
 from kenzan.read.names import survey
@@ -18,7 +19,7 @@ from kenzan.read.source import Source
 from kenzan.read.spelling import LOGIC, ORDERINGS
 from kenzan.read.statements import read_statement, sides
 from kenzan.read.steps import LONGEST_CHAIN
-from kenzan.read.tidy import TOO_DEEP, nest, tidy
+from kenzan.read.tidy import tidy
 from kenzan.read.tokens import Lexer, Token, Tokens, spell, split
 from kenzan.scope import Scope
 from kenzan.tree import Node, conjuncts

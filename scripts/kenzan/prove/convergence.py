@@ -48,15 +48,26 @@ def require_convergence(algebra: Algebra, atom: Expr) -> None:
     start = algebra.trace.mark()
     for growth, term in _ends(algebra, atom):
         if not _is_summable(growth, term):
-            condition, exact = growth.summability(term)
+            condition, exact = _summability(growth, term)
             if not growth.algebra.holds(condition):
                 raise Stuck(condition if exact and atom.args[1] == t.TRUE else None)
     algebra.trace.undo(start)
 
 
+def _summability(growth: Growth, term: Expr) -> tuple[Expr, bool]:
+    """The condition for the absolute value to be integrable at infinity, and whether it is also necessary."""
+    order = growth.order(growth.leading(term)[1])
+    if order.sequences or order.loglogs:
+        raise Stuck
+    if steep := growth.steep(order):
+        return t.TRUE if steep < 0 else t.FALSE, not order.vague
+    rate = order.logs if growth.algebra.is_zero(order.power + 1) else order.power
+    return growth.algebra.normal(t.Pos(-rate - 1)), not order.vague
+
+
 def _is_summable(growth: Growth, term: Expr) -> bool:
     try:
-        return all(growth.algebra.holds(growth.summability(part)[0]) for part in t.collect(term, growth.x))
+        return all(growth.algebra.holds(_summability(growth, part)[0]) for part in t.collect(term, growth.x))
     except Stuck:
         return False
 

@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
-from sympy.core.symbol import Str
 
 from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.derivatives import SLOPES, derivative
 from kenzan.prove.moving import limit_of_total
+from kenzan.prove.orders import Order, order_of, tending
 from kenzan.prove.terms import Expr, Stuck
 
 VANISHES, STAYS, GROWS = -1, 0, 1
@@ -18,26 +18,10 @@ TAYLOR_TERMS = 6
 AT_INFINITY = {t.Atan: t.PI / 2, t.Erf: t.ONE}
 
 
-def tending(how: str, mark: Expr, variable: Expr, *limit: Expr) -> Expr:
-    """A sequence known only to be positive and "infinite", or "bounded" and perhaps convergent to a limit."""
-    return t.Tending(Str(how), sp.Tuple(mark), variable, *limit)
-
-
-def _logarithms(expr: Expr) -> list[Expr]:
-    """Each before those that it holds."""
-    return sorted(t.parts(expr, t.Log), key=lambda log: -len(t.parts(log, t.Log)))
-
-
-@dataclass(frozen=True)
-class Order:
-    """A pure monomial: x^power (log x)^logs (log log x)^loglogs e^exponent, times `Tending` sequences."""
-
-    power: Expr
-    logs: Expr
-    loglogs: Expr
-    exponent: Expr
-    sequences: tuple[int, ...]  # whether each of the infinite ones multiplies or divides
-    vague: bool  # a merely bounded factor makes this an upper estimate
+def _logarithms(expr: Expr, x: Expr) -> list[Expr]:
+    """Those that are not on the scale, each before those that it holds."""
+    found = (log for log in t.parts(expr, t.Log) if x in t.free(log) and log.args[0] not in (x, t.Log(x)))
+    return sorted(found, key=lambda log: -len(t.parts(log, t.Log)))
 
 
 @dataclass(frozen=True)
@@ -47,25 +31,7 @@ class Growth:
     cancellations: int = 0
 
     def order(self, part: Expr) -> Order:
-        powers, log = t.factors(part)[1], t.Log(self.x)
-        exponent = next((base.args[0] for base in powers if isinstance(base, t.Exp)), t.ZERO)
-        groups = dict(t.collect(exponent, self.x))
-        power, logs = (
-            powers.get(self.x, 0) + groups.pop(log, t.ZERO),
-            powers.get(log, 0) + groups.pop(t.Log(log), t.ZERO),
-        )
-        known = [(base.args[0].name, count) for base, count in powers.items() if isinstance(base, t.Tending)]
-        if any(how == "bounded" and count < 0 for how, count in known):
-            raise Stuck
-        rest = sp.Add(*(self.algebra.times(scale, term) for term, scale in groups.items()))
-        return Order(
-            power,
-            logs,
-            sp.Integer(powers.get(t.Log(log), 0)),
-            rest,
-            tuple(sp.sign(count) for how, count in known if how == "infinite"),
-            any(how == "bounded" for how, _ in known),
-        )
+        return order_of(self.algebra, part, self.x)
 
     def steep(self, order: Order) -> int:
         """Whether the exponential beats every power, upwards or downwards; 0 if there is none."""
@@ -136,11 +102,8 @@ class Growth:
         return sp.Mul(*self.leading(expr))
 
     def _equivalent(self, base: Expr) -> Expr:
-        if (
-            self.x not in t.free(base)
-            or base in (self.x, t.Log(self.x), t.Log(t.Log(self.x)))
-            or isinstance(base, t.Tending)
-        ):
+        pure = isinstance(base, t.Tending) or base in (self.x, t.Log(self.x), t.Log(t.Log(self.x)))
+        if pure or self.x not in t.free(base):
             return base
         if base.is_Add:
             return self._dominant(base)
@@ -222,8 +185,8 @@ class Growth:
     def _exponential(self, exponent: Expr) -> Expr:
         """Terms of the exponent that tend to a constant may be replaced by it; no others may be touched."""
         normal, x = self.algebra.normal, self.x
-        for log in _logarithms(exponent):
-            if x in t.free(log) and log.args[0] not in (x, t.Log(x)) and (line := t.linear_in(exponent, log)):
+        for log in _logarithms(exponent, x):
+            if line := t.linear_in(exponent, log):
                 like = normal(self._like(log.args[0]))
                 if like == log.args[0] or self.order(t.separate(t.terms(like)[0], lambda f: x in t.free(f))[1]).vague:
                     continue
@@ -259,9 +222,8 @@ class Growth:
         if self.order(part).vague or part == inner or (length > 1 and inner.has(t.Binder, t.Gamma)):
             raise Stuck
         if length == 1:
-            return t.Log(scale * part) + tending("bounded", sp.Tuple(inner, 1), self.x) / tending(
-                "infinite", inner, self.x
-            )
+            vanishing = tending("bounded", sp.Tuple(inner, 1), self.x) / tending("infinite", inner, self.x)
+            return t.Log(scale * part) + vanishing
         u = self.algebra.canonical(self.algebra.normal(inner / (scale * part) - 1))
         remainder = tending("bounded", sp.Tuple(inner, length), self.x) * u**length
         return t.Log(scale * part) - sp.Add(*((-u) ** k / k for k in range(1, length))) + remainder
@@ -286,12 +248,8 @@ class Growth:
     def _dominant(self, total: Expr) -> Expr:
         """Divide by the largest term. If what is left cancels in the limit, its derivative tells how fast."""
         algebra = self.algebra
-        for log in _logarithms(total):
-            if (
-                self.x in t.free(log)
-                and log.args[0] not in (self.x, t.Log(self.x))
-                and (line := t.linear_in(total, log))
-            ):
+        for log in _logarithms(total, self.x):
+            if line := t.linear_in(total, log):
                 return self._with_series(line, log.args[0])
         largest, ratio, level = self._largest(total)
         if not algebra.is_zero(level):
@@ -305,13 +263,3 @@ class Growth:
             raise Stuck
         algebra.note("ロピタルの定理")
         return largest * scale * part * self.x / (order.power + 1)
-
-    def summability(self, expr: Expr) -> tuple[Expr, bool]:
-        """The condition for the absolute value to be integrable at infinity, and whether it is also necessary."""
-        order = self.order(self.leading(expr)[1])
-        if order.sequences or order.loglogs:
-            raise Stuck
-        if steep := self.steep(order):
-            return t.TRUE if steep < 0 else t.FALSE, not order.vague
-        rate = order.logs if self.algebra.is_zero(order.power + 1) else order.power
-        return self.algebra.normal(t.Pos(-rate - 1)), not order.vague

@@ -14,7 +14,8 @@ from kenzan.prove import terms as t
 from kenzan.prove.algebra import Algebra
 from kenzan.prove.assume import approach, assume
 from kenzan.prove.context import NONNEGATIVE, comparison
-from kenzan.prove.growth import Growth, tending
+from kenzan.prove.growth import Growth
+from kenzan.prove.orders import tending
 from kenzan.prove.terms import Expr, Stuck
 
 

@@ -121,12 +121,11 @@ def _unbounded(claim: Node) -> tuple[Node, ...]:
     if claim.op != "rel" or claim.name != "=" or not any(map(tree.infinite, claim.args)):
         return ()
     side = claim.args[not tree.infinite(claim.args[1])]
-    while (
-        side.op in ("mul", "div")
-        and len(inner := [arg for arg in side.args[: 1 if side.op == "div" else None] if arg.has("int", "sum", "lim")])
-        == 1
-    ):
-        side = inner[0]
+    while side.op in ("mul", "div"):
+        holders = [arg for arg in side.args[: 1 if side.op == "div" else None] if arg.has("int", "sum", "lim")]
+        if len(holders) != 1:
+            break
+        side = holders[0]
     return (side,)
 
 

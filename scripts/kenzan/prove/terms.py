@@ -50,9 +50,8 @@ Exp, Log, Power, Abs, Gamma, Polygamma, Binomial = _heads(
 Sin, Cos, Atan, Asin, Erf, Floor = _heads("Sin Cos Atan Asin Erf Floor", is_commutative=True)
 Call, Derived = _heads("Call Derived", is_commutative=True)  # (name, *args); (call, how often by each argument)
 When, Expect = _heads("When Expect")  # (condition, then, otherwise); (body)
-(Tending,) = _heads(
-    "Tending", is_commutative=True
-)  # (how, a mark of its own, variable, limit): a sequence known by its trend
+# A sequence known by its trend: (how, a mark of its own, variable, limit).
+(Tending,) = _heads("Tending", is_commutative=True)
 
 # Statements. The first three compare their argument with zero.
 Pos, NonNeg, Zero, Whole, In, Not, And, Or = _heads("Pos NonNeg Zero Whole In Not And Or", is_commutative=True)

@@ -1,12 +1,10 @@
 """Names in an expression: variables, definitions, undefined functions and the built-in ones."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from kenzan.problem import Declaration
-from kenzan.read.names import Name, as_indexed, index_lists, is_name, read_name
+from kenzan.read.names import Name, as_indexed, is_name, read_name
 from kenzan.read.parser import Form, Parser, product
-from kenzan.read.shapes import Shapes
 from kenzan.read.tokens import Token, Tokens, spell, split
 from kenzan.scope import OUTCOME, Scope
 from kenzan.tree import PI, REALS, E, Node, apply, bind, fresh, substitute, var
@@ -56,13 +54,12 @@ def _resolve(parser: Parser, name: Name) -> Node:
         return var(name.text())
     if built_in := _built_in(parser, name):
         return built_in
-    text, scripts = as_indexed(name, scope, parser.bound) or _numbered_entry(scope, name) or (name.text(), [])
+    text, scripts = as_indexed(name, scope, parser.bound) or (name.text(), [])
     indices = [parser.read(script) for script in scripts]
-    if indices and not scope.knows(text):
-        if scope.shape(name.text("")):
-            return apply("entry", var(name.text("")), *indices)
-        if name.text("") in scope.definitions and not scope.arity(name.text("")) and text not in scope.families:
-            return apply("entry", _unfold(parser, name.token, name.text(""), []), *indices)
+    if indices and not scope.knows(text) and scope.shape(whole := name.text("")):
+        return apply(
+            "entry", _unfold(parser, name.token, whole, []) if whole in scope.definitions else var(whole), *indices
+        )
     _refuse_unusable(parser, name.token, text)
     args = indices + _arguments(parser, name, text)
     if text in scope.definitions:
@@ -74,20 +71,6 @@ def _resolve(parser: Parser, name: Name) -> Node:
     if scope.is_random(text) and len(args) == len(indices):
         args.append(OUTCOME)
     return Node("call", args, text) if args else var(text)
-
-
-def _numbered_entry(scope: Scope, name: Name) -> tuple[str, list[Tokens]] | None:
-    """`C_{12}` is a name of its own, unless C is defined as a matrix."""
-    definition = scope.definitions.get(name.text(""))
-    numbered = name.subscript and not any(token.kind == "name" for token in name.subscript)
-    if not (numbered and definition) or definition.parameters or scope.knows(name.text()):
-        return None
-    with suppress(Fault):
-        shape = Shapes(scope.declarations, 0).of(definition.body, frozenset())[1]
-        for indices in index_lists(name.subscript):
-            if len(indices) == len([size for size in shape if size.name != "1"]):
-                return name.template(len(indices)), indices
-    return None
 
 
 def _built_in(parser: Parser, name: Name) -> Node | None:

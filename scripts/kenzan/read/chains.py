@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from kenzan.read.brackets import CLOSERS, OPENERS, nest
 from kenzan.read.spelling import LOGIC, ORDERINGS, RELATIONS
-from kenzan.read.tidy import CLOSERS, OPENERS, nest
 from kenzan.read.tokens import Token, Tokens, split
 from kenzan.verdict import Fault
 

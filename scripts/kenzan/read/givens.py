@@ -1,5 +1,6 @@
 """Read declarations, constraints and definitions into the scope."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from kenzan.problem import Declaration
@@ -8,7 +9,7 @@ from kenzan.read.chains import is_relation
 from kenzan.read.names import Name, as_indexed, index_lists, is_name, read_name, whole_name
 from kenzan.read.operators import natural_domain
 from kenzan.read.parser import Parser
-from kenzan.read.shapes import Shapes
+from kenzan.read.shapes import Shape, Shapes
 from kenzan.read.statements import clauses, membership, read_set, read_statement, sides
 from kenzan.read.tokens import Token, Tokens, spell, split
 from kenzan.scope import OUTCOME, PROBABILITY, SAMPLE_SPACE, Definition, Given, Scope
@@ -55,14 +56,25 @@ def define(parser: Parser, head: Tokens, body: Tokens) -> tuple[Node, list[str]]
     scope.release(text)
     built_in = text in (*CONSTANTS, *FUNCTIONS, r"\Gamma")
     if text in scope.seen or scope.knows(text) or built_in or (name.text() in seen and letters):
-        recursive = text in scope.seen - seen
-        cause = "定義の右辺で自分自身を使っています" if recursive else "すでに使われている名前です"
-        remedy = "別の名前にするか、等式を主張するなら `=` を使ってください。"
-        raise Fault(head[0].offset, f"`{name.text()}{phrase}` は{cause}。`:=` は新しい名前にだけ使えます。{remedy}")
+        raise _not_fresh(head[0], name.text() + phrase, recursive=text in scope.seen - seen)
     if parameters:
         note_bar(scope, name, text, head[-1])
-    scope.definitions[text] = Definition((*letters, *parameters), value)
+    scope.definitions[text] = Definition(
+        (*letters, *parameters), value, () if letters or parameters else _shape(scope, value)
+    )
     return Node("named", (value,), text), parameters
+
+
+def _not_fresh(token: Token, name: str, *, recursive: bool) -> Fault:
+    cause = "定義の右辺で自分自身を使っています" if recursive else "すでに使われている名前です"
+    remedy = "別の名前にするか、等式を主張するなら `=` を使ってください。"
+    return Fault(token.offset, f"`{name}` は{cause}。`:=` は新しい名前にだけ使えます。{remedy}")
+
+
+def _shape(scope: Scope, value: Node) -> Shape:
+    with suppress(Fault):  # told where the definition is used
+        return Shapes(scope.all_declarations(), 0).of(value, frozenset())[1]
+    return ()
 
 
 def _subjects(parser: Parser, tokens: Tokens) -> list[tuple[str, int]] | None:

@@ -1,12 +1,11 @@
 """Parse one side of a step, by recursive descent with the page's scope in hand. All input is consumed or refused."""
 
-import math
-import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from kenzan.read.ellipsis import DOTS, filled
+from kenzan.read.magnitude import refuse_huge
 from kenzan.read.names import TRANSPOSES, is_name
 from kenzan.read.spelling import RELATIONS
 from kenzan.read.tokens import Token, Tokens, spell, split
@@ -17,16 +16,6 @@ from kenzan.vocabulary import gamma, root
 
 LARGEST_TREE = 20_000
 LONGEST_TERM = 200
-MOST_DIGITS = 100_000
-ESTIMATES: dict[str, Callable[..., float]] = {
-    "pow": math.pow,
-    "gamma": math.gamma,
-    "exp": math.exp,
-    "div": operator.truediv,
-    "add": lambda *terms: sum(terms),
-    "mul": lambda *factors: math.prod(factors),
-    "named": lambda value: value,
-}
 TIMES = (r"\cdot", r"\times")
 END = Token("", 0, 0)
 
@@ -206,30 +195,8 @@ class Parser:
                 node = apply("entry", node, *(self.read([index]) for index in indices))
             else:
                 break
-            if _digits(node) > MOST_DIGITS:
-                cause = f"数が大きすぎるか小さすぎます（上限は {MOST_DIGITS:,} 桁）。"
-                raise Fault(self.peek(-1).offset, cause + "対数をとるか、文字で置いてください。")
+            refuse_huge(node, self.peek(-1).offset)
         return node
-
-
-def _estimate(node: Node) -> float:
-    """The value of plain arithmetic on numerals, roughly; 0 for anything else."""
-    if node.op == "num":
-        return float(max(min(node.value, Fraction(10**99)), Fraction(-(10**99))))
-    if node.op not in ESTIMATES or node.free:
-        return 0.0
-    try:
-        return float(ESTIMATES[node.op](*map(_estimate, node.args)))
-    except (OverflowError, ValueError, ZeroDivisionError) as error:
-        return 1e99 * isinstance(error, OverflowError)
-
-
-def _digits(node: Node) -> float:
-    """How long a power or a factorial of numerals is when written out."""
-    if node.op not in ("pow", "gamma") or node.free:
-        return 0.0
-    base, count = abs(_estimate(node.body)), abs(_estimate(node.args[-1]))
-    return count * (_digits(node.body) or abs(math.log10(base or 1)))
 
 
 def product(factors: list[Factor]) -> Node:

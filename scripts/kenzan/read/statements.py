@@ -3,11 +3,11 @@
 from dataclasses import replace
 from itertools import pairwise, product
 
+from kenzan.read.brackets import nest
 from kenzan.read.chains import is_relation
 from kenzan.read.names import whole_name
 from kenzan.read.parser import Parser
 from kenzan.read.spelling import AND, OR, ORDERINGS
-from kenzan.read.tidy import nest
 from kenzan.read.tokens import Token, Tokens, descend, spell, split
 from kenzan.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, ZERO, Node, apply, joined, negated, rel, within
 from kenzan.verdict import Fault

@@ -7,6 +7,7 @@ from functools import cache
 
 from kenzan.problem import Declaration, Fact, Problem
 from kenzan.read import claims
+from kenzan.read.brackets import nest
 from kenzan.read.calculus import bars_to_brackets
 from kenzan.read.chains import Chain, Row
 from kenzan.read.givens import define
@@ -18,7 +19,6 @@ from kenzan.read.shapes import Shapes
 from kenzan.read.source import Source
 from kenzan.read.spelling import LOGIC, ORDERINGS
 from kenzan.read.statements import clauses, has_double_sign, read_claim, read_statement, sides
-from kenzan.read.tidy import nest
 from kenzan.read.tokens import Token, Tokens, descend, spell, split
 from kenzan.scope import Background, Given, Scope, definitions_in
 from kenzan.tree import REALS, ZERO, Node, apply, bind, conjuncts, names, rel, substitute

@@ -26,24 +26,6 @@ from kenzan.site.slots import Slots
 from kenzan.store import Store
 from kenzan.verdict import Report
 
-TALLY = """\
-# 検算の集計
-
-サイトのすべてのステップ（等号や不等号 1 つ分の式変形）を、ビルドのたびに数えています。
-
-## 印の意味
-
-<div>{legend}</div>
-
-## ページごとの内訳
-
-<div>{table}</div>
-
-## 引用した定理
-
-<div>{citations}</div>
-"""
-
 
 class Workshop:
     """The processes and caches that outlive a build, so that `serve` rebuilds quickly."""
@@ -137,7 +119,7 @@ class Build:
             return
         pages = [self.pages[name] for name in dict.fromkeys([*reading_order, *self.pages]) if name in self.pages]
         marked = [(page, self._compositions[page.name].formulas.anchors) for page in pages]
-        self.markdown[tally.name] = TALLY.format(
+        self.markdown[tally.name] = summary.TALLY.format(
             legend=self._slots.add(summary.legend()),
             table=self._slots.add(summary.table(pages, tally)),
             citations=self._slots.add(summary.citations(marked, tally)),

@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from kenzan.lookup import lookup
-from kenzan.read.page import pages_behind
+from kenzan.read.library import pages_behind
 from kenzan.read.source import load
 from kenzan.site.project import Project, current
-from kenzan.store import digest
+from kenzan.store import PACKAGE, digest
 from kenzan.tree import Node
-
-PACKAGE = Path(__file__).parents[1]
 
 
 class Reads(TypedDict):

@@ -7,26 +7,18 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from kenzan.site import reads
 from kenzan.site.project import Project
-from kenzan.store import Store, digest
+from kenzan.store import Store, digest, toolchain
 
 LIBRARIES = ("matplotlib", "numpy", "scipy", "sympy")
 # Two runs at a time already fill the cores. Bytecode is keyed by whole seconds, so it can hide a quick edit.
 ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1"}
 
 Json = dict[str, Any]
-
-
-@cache
-def _toolchain() -> str:
-    code = (reads.fingerprint(path) for path in sorted(reads.PACKAGE.rglob("*.py")))
-    return digest(sys.version, *code, *map(version, LIBRARIES))
 
 
 @dataclass(frozen=True)
@@ -37,7 +29,7 @@ class Runner:
 
     def run(self, module: str, task: Json) -> Json:
         """The reply of `module` to `task`. One that has `errors` is never kept, so it fails every build."""
-        key, inputs = digest(module, task["file"]), digest(json.dumps(task), _toolchain())
+        key, inputs = digest(module, task["file"]), digest(json.dumps(task), toolchain(*LIBRARIES))
         reply: Json | None = self.store.get(key)
         if reply and reply["inputs"] == inputs and reads.unchanged(reply["reads"]["files"], self.project):
             if reads.unchanged(reply["reads"]["pages"], self.project):

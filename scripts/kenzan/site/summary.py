@@ -20,6 +20,23 @@ MEANINGS = {
     Verdict.ASSUMED: "引用した定理か、それに依存する行です。定理そのものは検算していません。",
     Verdict.EXHIBIT: "誤りの例として載せた行です。ビルドが反例を見つけています。",
 }
+TALLY = """\
+# 検算の集計
+
+サイトのすべてのステップ（等号や不等号 1 つ分の式変形）を、ビルドのたびに数えています。
+
+## 印の意味
+
+<div>{legend}</div>
+
+## ページごとの内訳
+
+<div>{table}</div>
+
+## 引用した定理
+
+<div>{citations}</div>
+"""
 
 
 def tally(findings: Iterable[Finding]) -> Counter[Verdict]:
