@@ -16,6 +16,7 @@ NATIVE: dict[Any, Any] = {
     **{t.Binomial: sp.binomial, sp.Add: sp.Add, sp.Mul: sp.Mul, sp.Pow: sp.Pow},
 }
 WITHOUT_ANTIDERIVATIVE = (t.Gamma, t.Binomial, t.Floor)
+BY_PARTS = (t.Log, t.Atan, t.Asin, t.Erf)  # integration by parts removes one of these, but not two
 INTEGRATOR_COST = 300  # in the steps of `Work`
 LARGEST = 45  # subexpressions; SymPy's time grows steeply with the size
 
@@ -24,7 +25,7 @@ def _to_native(algebra: Algebra, expr: Expr, x: Expr, names: dict[Expr, Expr]) -
     """Whatever does not depend on x becomes a symbol that knows its sign."""
     if expr.is_Rational or expr == t.PI:
         return expr if expr.is_Rational else sp.pi
-    if expr.is_Symbol or (x not in t.free(expr) and isinstance(expr, t.Term) and t.free(expr) - {t.PI}):
+    if expr.is_Symbol or (x not in t.free(expr) and isinstance(expr, t.Term | sp.Add) and t.free(expr) - {t.PI}):
         if expr not in names:
             sign = algebra.sign(expr)
             names[expr] = sp.Symbol(f"c{len(names)}", real=True, positive=sign > 0 or None, negative=sign < 0 or None)
@@ -96,14 +97,16 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
     inner = [part.args[0] for part in functions if not isinstance(part, t.Exp | t.Log | t.Power)]
     if any(isinstance(part, WITHOUT_ANTIDERIVATIVE) for part in functions) or not all(t.linear_in(u, x) for u in inner):
         return True
+    if any(len({base for base in found if isinstance(base, BY_PARTS)} & {*functions}) > 1 for found in powers):
+        return True
     if degree > 2 or len(below) > 3 or (degree == 2 and functions):
         return True
     if any(sum(abs(count) for base, count in found.items() if isinstance(base, t.Sin | t.Cos)) > 4 for found in powers):
         return True
     exponents = {part for exponential in t.parts(body, t.Exp) for part in t.collect(exponential.args[0], x)} - {t.ONE}
     plain = {part for part in exponents if not isinstance(part, t.Log)}
-    logarithms = any(isinstance(part, t.Log) for part in functions)
-    return bool(plain) and (logarithms or (len(plain) > 1 and plain != {x, x**2}))
+    inverses = any(isinstance(part, t.Log | t.Atan | t.Asin) for part in functions)
+    return bool(plain) and (inverses or (len(plain) > 1 and plain != {x, x**2}))
 
 
 def limit(algebra: Algebra, body: Expr, x: Expr) -> Expr:

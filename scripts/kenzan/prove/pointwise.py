@@ -113,7 +113,7 @@ def _tangent(measure: Measure, integrand: Expr, weight: Expr, total: Expr) -> Ex
     smooth = sp.Add(*(term for term in t.terms(integrand) if not term.has(t.When)))
     curve = measure.inner.normal(smooth / weight)
     values = measure.functions(curve)
-    if len(values) != 1 or measure.x in t.free(curve := curve.xreplace({values[0]: U})):
+    if len(values) != 1 or curve.has(t.Derived) or measure.x in t.free(curve := curve.xreplace({values[0]: U})):
         return None
     mean = measure.outer.normal(measure.total(weight * values[0]) / total)
     slope = derivative(measure.outer, curve, U)
