@@ -72,6 +72,8 @@ def _universal(algebra: Algebra, statement: Expr) -> Algebra:
         guards.append(inner.normal(t.And(t.inside(variable, domain), condition)))
         inner = assume(inner, guards[-1])
     body = inner.normal(statement)
+    if t.free(body).isdisjoint(variables) and all(guard == t.TRUE for guard in guards):
+        return _ground(algebra, body)  # such as E[x_i] = 0, from which the index has dropped out
     solution = next(_solutions(inner, body.args[0]), None) if isinstance(body, t.Zero) else None
     if solution and any(
         t.matching(solution[0], part, tuple(variables)) for part in t.parts(solution[1], solution[0].func)
