@@ -160,6 +160,8 @@ class Model:
                     yield bound.sign, self.evaluator.value(bound.limit, at)
 
     def _range(self, name: str, args: tuple[Value, ...]) -> Range:
+        if name not in self.plan.bounds:
+            return Range()
         limits = list(self._limits(name, args))
         lows, highs = ([limit for sign, limit in limits if sign in signs] for signs in ((">", r"\ge"), ("<", r"\le")))
         low, high = max(lows, default=None), min(highs, default=None)

@@ -24,6 +24,7 @@ from kenzan.verdict import Counterexample
 
 COARSE, FINE = 1e-7, 1e-22
 QUICK_WORK, FULL_WORK = 60_000, 3_000_000  # nodes evaluated
+SMALL_COUNTEREXAMPLES = 4
 Point = Mapping[str, Fraction]
 
 
@@ -127,12 +128,14 @@ class Search:
         self.exhausted |= self.budget.left < 0
 
     def _shrink(self) -> None:
+        """Prefer the shortest of a few counterexamples with small numbers."""
         found = [self.counterexample]
         with self.spending(FULL_WORK // 10):
             for _ in range(40):
-                self.counterexample = None
-                self._try("small", {}, COARSE)
-                found.append(self.counterexample)
+                if len(found) <= SMALL_COUNTEREXAMPLES:
+                    self.counterexample = None
+                    self._try("small", {}, COARSE)
+                    found += filter(None, [self.counterexample])
         self.counterexample = min(filter(None, found), key=lambda example: len("".join(example.values)))
 
     def _model(self, problem: Problem, style: str, fixed: dict[Key, Value], tolerance: float) -> Model:
