@@ -25,7 +25,7 @@ class Lenient(Parser):
     doubts: list[Token] = field(default_factory=list)
     narrow: bool = True
 
-    def ambiguous(self, token: Token, *spellings: str) -> bool:
+    def doubt(self, token: Token, message: str) -> bool:
         self.doubts.append(token)
         return self.narrow
 

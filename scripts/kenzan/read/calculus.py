@@ -127,7 +127,8 @@ def _derivative(parser: Parser) -> list[Factor] | None:
     letters = [name.text() for name, point in zip(targets, points, strict=False) if point.op not in ("call", "entry")]
     body, spilled = (parser.read(operand, *letters), []) if operand else _operand(parser, fraction, letters)
     if operand and _is_stray(parser, body, points):
-        parser.ambiguous(fraction, f"{body.name}({targets[0].text()})", rf"given: {body.name} \in \mathbb{{R}}")
+        cause = f"`{body.name}` が `{targets[0].text()}` の関数なのか定数なのかを決められません。"
+        parser.doubt(fraction, cause + "関数なら引数を書くか `:=` で定義し、定数なら `given:` で宣言してください。")
     for name, point in zip(targets, points, strict=False):
         body = _differentiate(
             fraction, body, name.text(), point if point.op != "named" or len(points) == 1 else var(name.text())

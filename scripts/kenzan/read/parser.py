@@ -98,9 +98,12 @@ class Parser:
         return Fault(token.offset, f"ここに `{spell([token])}` は置けません。前後の記号と括弧を確かめてください。")
 
     def ambiguous(self, token: Token, *spellings: str) -> bool:
-        """Refuse. A parser that reads on instead says whether to take the first spelling, the narrower one."""
         offers = " か ".join(f"`{spelling}`" for spelling in spellings)
-        raise Fault(token.offset, f"二通りに読めます。{offers} のどちらかに書き直してください。")
+        return self.doubt(token, f"二通りに読めます。{offers} のどちらかに書き直してください。")
+
+    def doubt(self, token: Token, message: str) -> bool:
+        """Refuse. A parser that reads on instead says whether to take the first spelling, the narrower one."""
+        raise Fault(token.offset, message)
 
     def expression(self) -> Node:
         terms = [self.signed(self.term)]
