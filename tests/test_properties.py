@@ -1,5 +1,6 @@
 """On generated formulas, the printer, the parser, the evaluator and the prover agree with one another."""
 
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from random import Random
@@ -14,12 +15,13 @@ from kenzan.export import to_sympy
 from kenzan.latex import latex
 from kenzan.problem import Declaration, Problem
 from kenzan.prove.algebra import Algebra
-from kenzan.prove.context import Context, OutOfWork, Work
+from kenzan.prove.context import Context
 from kenzan.prove.facts import know_givens
 from kenzan.prove.lower import lift, lower
 from kenzan.prove.prover import RULES, attempt
 from kenzan.prove.terms import Stuck
 from kenzan.prove.trace import Trace
+from kenzan.prove.work import OutOfWork, Work
 from kenzan.read.library import Library
 from kenzan.read.source import from_text
 from kenzan.refute.evaluate import Budget
@@ -130,3 +132,15 @@ def test_a_damaged_page_gets_a_message_at_a_place_in_it(text, data):
     for step in read(text).steps:
         assert 0 <= step.offset <= len(text)
         assert step.fault is None or step.fault.message.endswith("。")
+
+
+@seeded
+@given(formulas)
+def test_a_remembered_result_costs_as_much_work_as_a_new_one(formula):
+    def steps_left():
+        work = Work()
+        with suppress(Stuck, OutOfWork):
+            know_givens(Algebra(Context(SCOPE, work), RULES, Trace())).normal(lower(formula, SCOPE, {}))
+        return work.steps
+
+    assert steps_left() == steps_left()

@@ -44,3 +44,13 @@ def test_the_tally_follows_the_navigation(tmp_path):
     site = Site(tmp_path).write({"mkdocs.yml": config, **{f"docs/{name}.md": "$$1 + 1 = 2$$" for name in "abc"}})
     site.build()
     assert [link["href"] for link in site.page("tally").select(".kz-table a")] == ["../b/", "../a/", "../c/"]
+
+
+def test_an_edited_template_is_compiled_again(tmp_path):
+    config = "{site_name: own, theme: {name: material, custom_dir: own}, plugins: [kenzan]}"
+    template = '{% extends "base.html" %}{% block announce %}first{% endblock %}'
+    site = Site(tmp_path).write({"mkdocs.yml": config, "docs/index.md": "# Notes", "own/main.html": template})
+    site.build()
+    site.edit("own/main.html", "first", "second")
+    site.build()
+    assert site.page().select_one(".md-banner").text.strip() == "second"
