@@ -74,3 +74,8 @@ def test_a_finding_stands_at_the_line_of_its_relation(check):
     findings = check("文。\n\n\\begin{align}\na + a\n&= 2a \\\\\n&\\le\n3a\n\\end{align}\n")
     assert [(finding.line, finding.column, finding.relation) for finding in findings] == [(5, 2, "="), (6, 2, r"\le")]
     assert [(finding.left, finding.right) for finding in findings] == [("a + a", "2a"), ("2a", "3a")]
+
+
+def test_a_counterexample_leaves_out_the_variable_of_a_limit(check):
+    (finding,) = check(page(r"\lim_{n \to \infty} \left(a + \frac{1}{n}\right) = 0", given=[NATURAL, "a > 0"]))
+    assert [value.split(" = ")[0] for value in finding.outcome.counterexample.values] == ["a"]

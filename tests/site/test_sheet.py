@@ -96,3 +96,8 @@ def test_tex_cannot_end_the_element_that_holds_its_evidence(sheet):
     outcome = Outcome(Verdict.PROVED, "", conditions=(r"\mmlToken{mi}[class='</noscript><i>']{y}", "z"))
     html = card(Finding(0, 1, 1, "", "=", outcome), "card", "row", sheet)
     assert html.lower().count("</noscript") == 1
+
+
+def test_evidence_never_shows_a_relation_as_raw_tex(sheet):
+    finding = Finding(0, 1, 1, "", r"\xrightarrow", Outcome(Verdict.ASSUMED, ""), "x", "y")
+    assert "xrightarrow" not in card(finding, "card", "row", sheet)

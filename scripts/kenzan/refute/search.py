@@ -160,7 +160,8 @@ class Search:
         if not self.admits(model):
             return False
         self.witnessed = True
-        model.asked = {key: None for key in model.asked if not key[1] or key[0] in model.plan.totals}
+        shown = _involved(self.problem)
+        model.asked = {key: None for key in model.asked if key[0] in (model.plan.totals if key[1] else shown)}
         try:
             wrong = failure(model)
             if wrong and model.problem.claim.has("int", "sum", "expect"):
@@ -172,10 +173,10 @@ class Search:
         except (Undefined, Diverges) as reason:
             self._note_gap(model, reason)
             return False
-        shown = dict(model.asked)
+        asked = dict(model.asked)
         if not self.admits(model):  # the claim may have asked for values that the givens had not
             return False
-        model.asked = shown
+        model.asked = asked
         if wrong:
             sides = wrong if model.problem.claim == self.problem.claim else _truths(self.problem, model)
             self.counterexample = Counterexample(values_of(model), *sides)
@@ -214,6 +215,13 @@ class Search:
 def _literals(problem: Problem) -> tuple[fmpq, ...]:
     whole = (node for part in (problem.claim, *problem.givens) for node in part.parts)
     return tuple(fmpq(text) for text in sorted({node.name for node in whole if node.op == "num"}))
+
+
+@lru_cache(maxsize=256)
+def _involved(problem: Problem) -> frozenset[str]:
+    """The names that a counterexample is about. The n of a limit has a given, and still is not one of them."""
+    linking = (found for found in map(names, problem.givens) if len(found) > 1)
+    return names(problem.claim).union(*linking, *(entry.values.free for entry in problem.declarations))
 
 
 def _sides(model: Model) -> list[Value]:

@@ -1,5 +1,7 @@
 """A model as LaTeX, for the author to recompute."""
 
+import re
+
 from flint import arb_mat, fmpq
 
 from kenzan.latex import call
@@ -32,7 +34,8 @@ def _function(model: Model, name: str, formula: str) -> str:
     if not (formula and parts):
         return rf"{name.replace('#', 'i')} : \text{{ある滑らかな関数}}"
     label = call(name, ["n"] if name in model.plan.sequences else ["x"] * max(name.count("#"), 1))
-    return f"{label} = {formula.format_map(parts).removeprefix('0 + ').replace('(1) ', '')}"
+    text = formula.format_map(parts).removeprefix("0 + ").replace("(1) ", "")
+    return f"{label} = " + re.sub(r"\((\d+)\)", r"\1", text)
 
 
 def _typeset(value: Value) -> str:

@@ -71,12 +71,12 @@ def _change(finding: Finding, sheet: Sheet) -> str:
         return ""
     before = sheet.math(finding.left, display=True, against=finding.right)
     after = sheet.math(finding.right, display=True, against=finding.left)
-    if before.error or after.error:
+    relation = sheet.math(finding.relation)
+    if before.error or after.error or relation.error:  # such as \xrightarrow, which is nothing without its label
         return ""
-    relation = sheet.math(finding.relation).html
     return (
         '<div class="kz-change" tabindex="0"><span></span>'
-        f"<span>{before.html}</span><span>{relation}</span><span>{after.html}</span></div>"
+        f"<span>{before.html}</span><span>{relation.html}</span><span>{after.html}</span></div>"
     )
 
 
