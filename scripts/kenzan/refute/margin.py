@@ -32,7 +32,7 @@ class Margin:
         with self.search.spending(self.work // 3):
             if self.search.apart:
                 self._narrow(_tightest(self.search.apart), STEPS)
-        self.search.on_large_sets(self.work // 10)
+        self.search.unusually(self.work // 10)
         ordinary = [sample for sample in self.search.apart if sample.model.palette.style in ("small", "generic")]
         if not ordinary:
             return

@@ -20,6 +20,7 @@ from kenzan.tree import INTEGERS, Node, names, var, within
 Label = int | tuple[int, ...]  # where a number, or each entry of a matrix, lies on a fine grid
 Key = tuple[str, tuple[Label, ...], str]  # a name, its tabled arguments, and which coefficient ("" for the value)
 RATES = [fmpq(*rate) for rate in ((-1, 4), (-1, 4), (-1, 3), (-1, 1), (-2, 1), (1, 4), (1, 1), (-3, 4))]
+DECAYS = [fmpq(1), fmpq(1), fmpq(64), fmpq(1, 64)]  # a density may be higher than 1, or very flat
 LEVELS = [fmpq(value) for value in (0, 0, 1)]
 GRID = 2**100  # lines in a unit; a tabled function is constant between them, so log 1 and 0 give one value
 LIMITS = [fmpq(value) for value in (0, 0, 0, 1, 2)]
@@ -51,6 +52,7 @@ class Model:
         self.degenerate = False  # an equation was met in a way that makes most claims true
         self.evaluator = Evaluator(self, budget)
         self._totals: dict[tuple[str, ...], Value] = {}
+        self._first_state = palette.rng.getstate() if palette.style == "alike" else ()
         self._choosing: set[str] = set()
         self._unscaled: set[str] = set()
 
@@ -129,6 +131,8 @@ class Model:
 
     def _choose(self, name: str, args: tuple[Value, ...]) -> Value:
         values = self.problem.declared(name).values
+        if self.palette.style == "alike":
+            self.palette.rng.setstate(self._first_state)
         if values.op == "set":
             return self.palette.rng.choice(self.cells(values.name))[0]
         if values.op == "matrices":
@@ -143,7 +147,8 @@ class Model:
 
     def _matrix(self, kind: Node) -> arb_mat:
         rows, columns = (dimension(self.evaluator.value(side, {})) for side in kind.args)
-        reach = 2 if self.palette.style == "small" else 5
+        reach = self.palette.rng.choice((0, 2)) if self.palette.style == "alike" else 5
+        reach = 2 if self.palette.style == "small" else reach
         matrix = arb_mat(rows, columns, [self.palette.rng.randint(-reach, reach) for _ in range(rows * columns)])
         if kind.name == "definite" and self.palette.style == "wide" and self.palette.rng.random() < 0.5:
             column = arb_mat(rows, 1, matrix.entries()[:rows])  # nearly singular, as at the edge of the cone
@@ -189,7 +194,8 @@ class Model:
             height = self._coefficient((name, key, "height"), Range(0, 4))
             value, text = height * (1 + value * value), f"{{height}} (1 + ({text})^2)"
         if self.plan.decaying:
-            value, text = value * arb(-sum(x * x for x in xs)).exp(), f"({text}) e^{{{{-x^2}}}}"
+            rate = self._coefficient((name, key, "rate"), DECAYS[: 1 if self.palette.style == "generic" else None])
+            value, text = value * arb(-rate * sum(x * x for x in xs)).exp(), f"({text}) e^{{{{-({{rate}}) x^2}}}}"
         if name in self.plan.levelling and (level := self._coefficient((name, key, "level"), LEVELS)):
             value, text = value + level * (2 + arb(t).tanh()), text + r" + {level} (2 + \tanh x)"
         plain = not bounded or (allowed.low == 0 and allowed.high is None and name not in self.plan.totals)

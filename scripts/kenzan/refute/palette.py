@@ -26,7 +26,7 @@ class Range:
 class Palette:
     """`small` makes readable counterexamples, `generic` avoids coincidences, `wide` and `extreme` go far out.
 
-    `crowded` is generic, but for its large sets.
+    `crowded` has large sets. In `alike` all values of one kind are equal, which is where most inequalities are tight.
     """
 
     style: str

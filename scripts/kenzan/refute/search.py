@@ -102,8 +102,9 @@ class Search:
         rigorous = not self.problem.claim.has(*BINDERS, "expect", "call", "det", "trace", "matmul")
         self._run(["extreme"] * 60 * rigorous, FINE, FULL_WORK)
 
-    def on_large_sets(self, work: int) -> None:
-        """A constant that bounds a sum over a few points may not bound one over many."""
+    def unusually(self, work: int) -> None:
+        """Try the models that chance would not give: those with large sets, and those whose values are all alike."""
+        self._run(["alike"] * 12, COARSE, work)
         self._run(["crowded"] * 12 * self.problem.claim.has("set"), COARSE, work)
 
     def vary(self, origin: Sample, key: Key, value: Value) -> Sample | None:
@@ -207,7 +208,7 @@ class Search:
         if apart:
             self.signs.add(numbers.sign(gap))
             self.apart.append(_sample(model, left, right))
-        elif self.is_strict and sharp and model.palette.style == "small":
+        elif self.is_strict and sharp and model.palette.style in ("small", "alike"):
             self.suspect(_sample(model, left, right))
 
 
