@@ -13,7 +13,7 @@ from kenzan.refute.models import Model
 from kenzan.refute.numbers import Inconclusive
 from kenzan.refute.plan import unquantified
 from kenzan.refute.search import COARSE, Search, failure
-from kenzan.tree import INTEGERS, is_endless, names
+from kenzan.tree import EXTREMA, INTEGERS, is_endless, names
 
 TRIES = 6  # for each sample that is wanted
 GLANCE_WORK, SAMPLE_WORK = 60_000, 400_000  # nodes evaluated
@@ -65,7 +65,8 @@ class Trial(Search):
             for count in range(TRIES * wanted):
                 if self.agreeing < wanted and not self.counterexample:
                     self._try(styles[count % len(styles)], {}, SHARP)
-        agrees = self.agreeing >= wanted and self.can_confirm
+        # A supremum is a loose bound, which a false inequality meets on a few samples as well.
+        agrees = self.agreeing >= wanted and self.can_confirm and not claim.has(*EXTREMA)
         if agrees and claim.name != "=":
             Margin(self, 3 * GLANCE_WORK).press()
         return agrees and not self.counterexample and self.meeting is None
