@@ -43,9 +43,12 @@ class Judge:
         self.progress: Progress = lambda done, total: None
         self.done = self.total = self.failures = 0
 
+    def _key(self, *parts: str) -> str:
+        return digest(toolchain(*LIBRARIES) if self.store else "", *parts)
+
     def ask(self, function: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Each answer is made of outcomes, tuples and plain values, or is a `Failure`."""
-        keys = [digest(toolchain(*LIBRARIES) if self.store else "", function, repr(args)) for args in calls]
+        keys = [self._key(function, repr(args)) for args in calls]
         stored = {key: self.store.get(key) for key in keys} if self.store else {}
         answers = {key: _restored(entry[0]) for key, entry in stored.items() if entry}
         missing = {key: args for key, args in zip(keys, calls, strict=True) if key not in answers}
@@ -60,13 +63,11 @@ class Judge:
         return [answers[key] for key in keys]
 
     def recall(self, key: str, path: Path) -> Report | None:
-        if not (self.store and (entry := self.store.get(digest(toolchain(*LIBRARIES), key)))):
+        if not (self.store and (entry := self.store.get(self._key(key)))):
             return None
         findings = tuple(Finding(**fields | {"outcome": _outcome(fields["outcome"])}) for fields in entry["findings"])
         return Report(path, findings, tuple(entry["givens"]), tuple(map(Path, entry["uses"])), entry["takes_finite"])
 
     def keep(self, key: str, report: Report) -> None:
         if self.store:
-            self.store.put(
-                digest(toolchain(*LIBRARIES), key), asdict(report) | {"path": "", "uses": [*map(str, report.uses)]}
-            )
+            self.store.put(self._key(key), asdict(report) | {"path": "", "uses": [*map(str, report.uses)]})

@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
-from kenzan.audit.pages import audited
 from kenzan.cache import Judge, Progress
 from kenzan.problem import Problem
 from kenzan.read.library import LIBRARY, pages_behind
@@ -41,6 +40,8 @@ class Checker:
 
     def audit(self, paths: Iterable[Path], progress: Progress | None = None) -> list[Report]:
         """Check pages that declare nothing. The `givens` of each report are the inferred ones."""
+        from kenzan.audit.pages import audited  # a build or a strict check need not load the audit
+
         judge, sources = self._counting(progress), [load(path) for path in paths]
         keys = [digest("audit", source.text, repr((source.file_lines, source.fault))) for source in sources]
         known = [judge.recall(key, source.path) for key, source in zip(keys, sources, strict=True)]

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from kenzan.check import Checker
 from kenzan.verdict import Verdict
 from pages import page
 
@@ -14,12 +13,6 @@ CLASSES = {"follows": {Verdict.PROVED, Verdict.NUMERIC}, "open": {Verdict.ASSUME
 def table(name):
     lines = (Path(__file__).parent / name).read_text(encoding="utf-8").splitlines()
     return [pytest.param(*line.split(" | ", 1), id=str(n)) for n, line in enumerate(lines, 1) if line[:1] not in "#"]
-
-
-@pytest.fixture(scope="module")
-def checker():
-    with Checker(None) as checker:
-        yield checker
 
 
 def last_outcome(run, folder, text):

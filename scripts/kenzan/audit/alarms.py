@@ -46,7 +46,7 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
         if not state.constraints
         and len(_strays(state, kinds)) <= 2
         and SOME_COUNT not in state.one_sided
-        and with_dependence(state.claim, kinds) is state.claim  # or else what depends on what is a guess
+        and with_dependence(state.claim, kinds) == state.claim  # or else what depends on what is a guess
         and state.claim.size >= (SMALLEST_OPENING if link.first else SMALLEST)
         and set(link.cited) <= {label for premise in premises_of(state) for label in premise.labels}
     ]
@@ -119,7 +119,7 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
     """Both sides are explicit formulas in the same quantities, the row is no premise, and nothing is left untried."""
     claim, link, kinds = state.claim, derivation.link, derivation.kinds
     undefined = any(part.op == "call" and not is_quantity(part) for part in claim.parts)
-    if state.one_sided - {*kinds.indices} or undefined or claim.ops & {*MOMENTS, "density"} or link.other:
+    if state.one_sided - {*kinds.indices} or undefined or claim.has(*MOMENTS, "density") or link.other:
         return False
     # A mean or an estimate that the page never writes out has properties that cannot be seen.
     derived = (part for part in claim.parts if is_quantity(part) and part.name.startswith(ACCENTS))
@@ -129,9 +129,7 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
     untried = [other for other in further if all(is_near(link, each) for each in premises_of(other))]
     unfolded = bool(state.used) and all(rule.pattern.op == "call" for rule in state.used)
     # A matrix has too many properties that go without saying.
-    if len(untried) > MOST_UNSETTLED or (
-        (quantities(claim) & {*kinds.arrays} or "matrix" in claim.ops) and not unfolded
-    ):
+    if len(untried) > MOST_UNSETTLED or ((quantities(claim) & {*kinds.arrays} or claim.has("matrix")) and not unfolded):
         return False
     labels = {label for premise in premises_of(state) for label in premise.labels}
     as_announced = _continues(state, link) and bool(link.mentioned) and {*link.mentioned} <= labels
@@ -179,9 +177,9 @@ def _holds(claim: Node, kinds: Kinds, reading: Reading, budget: Budget) -> bool:
 def _is_excused(derivation: Derivation, state: State) -> bool:
     """Whether the row holds under something that an author may well leave unsaid."""
     kinds, claim, budget = derivation.kinds, state.claim, Budget(2 * WORK)
-    moments, arrays = bool(claim.ops & {*MOMENTS}), bool(quantities(claim) & {*kinds.arrays})
+    moments, arrays = claim.has(*MOMENTS), bool(quantities(claim) & {*kinds.arrays})
     generous = (*GENEROUS, *["numbers"] * arrays)
-    if claim.ops & {"transpose"}:
+    if claim.has("transpose"):
         generous = tuple(word for word in generous if word != "numbers")
     ways = [replace(way, generous=word) for way in readings(claim, kinds) if not way.sizing for word in generous]
     ways += [

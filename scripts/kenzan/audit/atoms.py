@@ -12,9 +12,7 @@ DECORATED = re.compile(r"(?:\\(?:hat|bar|tilde|boldsymbol|vec)\{)*(\\[a-zA-Z]+(?
 
 def transform(node: Node, change: Callable[[Node], Node]) -> Node:
     """Change every part, from the leaves up."""
-    args = [transform(arg, change) for arg in node.args]
-    same = all(new is old for new, old in zip(args, node.args, strict=True))
-    return change(node if same else Node(node.op, args, node.name))
+    return change(node.map(lambda arg: transform(arg, change)))
 
 
 @lru_cache(maxsize=8192)

@@ -45,7 +45,7 @@ class State:
 
     @property
     def imbalance(self) -> int:
-        left, right = (bool(side.ops & set(MOMENTS)) for side in self.claim.args)
+        left, right = (side.has(*MOMENTS) for side in self.claim.args)
         return len(self.one_sided) + (left != right)
 
 
@@ -176,7 +176,7 @@ class Derivation:
             for rule in self.rules.get(wanted, ()):
                 rank = rivals.get(rule.pattern, 0)
                 cost = self._cost(state, rule, present) if rank < RIVALS or not rule.premise else None
-                if cost is not None and (claim := rule.apply(state.claim)) is not state.claim:
+                if cost is not None and (claim := rule.apply(state.claim)) != state.claim:
                     rivals[rule.pattern] = rank + 1
                     direct = state.direct and _is_one_sided(rule, state)
                     yield cost + rank / 2, State(claim, (*state.used, rule), direct=direct)
@@ -214,7 +214,7 @@ def _is_one_sided(rule: Rule, state: State) -> bool:
 def _has_lone_name(claim: Node) -> bool:
     """A name alone on one side and absent from the other can only be a premise, or need one."""
     left, right = claim.args
-    if all("density" in side.ops for side in claim.args):
+    if all(side.has("density") for side in claim.args):
         return False
     return any(
         side.op in ATOMS[:3] and not quantities(side) <= quantities(other)

@@ -100,7 +100,7 @@ def _arrays(formulas: list[Node], declared: set[str], suspected: set[str]) -> se
     arrays.found = declared | turned | bold | (set() if bold else suspected - arrays.numbers)
     for _ in range(3):
         for formula in formulas:
-            if not bold and (formula.ops & OF_MATRICES or quantities(formula) & arrays.found):
+            if not bold and (formula.has(*OF_MATRICES) or quantities(formula) & arrays.found):
                 capitals = {part.name for part in formula.parts if is_quantity(part) and is_capital(part.name)}
                 arrays.found |= {name for name in capitals - arrays.numbers if letter_of(name) not in SCALARS}
             if arrays.found:
@@ -112,7 +112,7 @@ def _multiplied(formulas: list[Node]) -> set[str]:
     """The capitals that are multiplied by one another or inverted, outside any moment or matrix."""
     found = set()
     cells = {name for formula in formulas for part in formula.parts if part.op == "row" for name in part.free}
-    for node in (part for formula in formulas if not formula.ops & {*MOMENTS} for part in formula.parts):
+    for node in (part for formula in formulas if not formula.has(*MOMENTS) for part in formula.parts):
         capitals = {arg.name for arg in node.args if arg.op == "var" and is_capital(arg.name)} - SCALARS
         if (node.op == "mul" and len(capitals) > 1) or (node.op == "pow" and node.args[1] == -ONE):
             found |= capitals

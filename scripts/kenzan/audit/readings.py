@@ -66,7 +66,7 @@ def _written_out(claim: Node, kinds: Kinds) -> tuple[Node, dict[str, Node]]:
         raise Unevaluable
 
     def plain(node: Node) -> Node:
-        if node.op == "identity" and not kinds.arrays and "matrix" not in claim.ops:
+        if node.op == "identity" and not kinds.arrays and not claim.has("matrix"):
             return function("I_{#}" if node.args else "I", list(node.args))
         return node.body if node.op == "sized" else node
 
@@ -131,14 +131,14 @@ def pose(original: Node, kinds: Kinds, reading: Reading) -> Problem | None:
 
 
 def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
-    claim, fixed = _written_out(original, kinds) if original.ops & {"sized", "identity"} else (original, {})
+    claim, fixed = _written_out(original, kinds) if original.has("sized", "identity") else (original, {})
     claim = _prepared(claim, kinds, reading)
-    shaped = bool(quantities(claim) & set(kinds.arrays) or claim.ops & OF_ARRAYS)
+    shaped = bool(quantities(claim) & set(kinds.arrays) or claim.has(*OF_ARRAYS))
     shapes = _shapes(claim, kinds, reading) if shaped else {}
     cells = binders.Cells(kinds.arrays, reading.any_measure)
     cells.ranges.note(claim, terms=False)
     outcomes = _outcomes(claim, kinds, reading, cells.ranges.counts)
-    claim = cells.spread(claim) if claim.ops & set(binders.SUMMING) else claim
+    claim = cells.spread(claim) if claim.has(*binders.SUMMING) else claim
     claim = outcomes.averaged(claim) if outcomes.random else claim
     origins, subjects = cells.renamed | outcomes.renamed, _subjects(claim, shapes)
     declared = _arrays(subjects, shapes, origins, kinds) | outcomes.declarations
@@ -157,7 +157,7 @@ def _pose(original: Node, kinds: Kinds, reading: Reading) -> Problem:
 
 
 def _outcomes(claim: Node, kinds: Kinds, reading: Reading, whole: set[str]) -> chance.Outcomes:
-    random = chance.random_names(claim, kinds, whole, fewest=reading.constants) if "mean" in claim.ops else set()
+    random = chance.random_names(claim, kinds, whole, fewest=reading.constants) if claim.has("mean") else set()
     if reading.independent and random & set(kinds.defined) and not reading.generous:
         raise Unevaluable  # what is defined from the others is not independent of them
     return chance.Outcomes(random, reading.independent)
@@ -195,7 +195,7 @@ def _widen(ranges: Ranges, claim: Node, numbers: list[Node], reading: Reading) -
     equation, names = conjuncts(claim)[0].name == "=", {subject.name for subject in numbers}
     ranges.note(claim, terms=equation)
     ranges.positive |= {name for name in names if is_scale(name) and (equation or letter_of(name) in (r"\sigma", "n"))}
-    if reading.generous or (equation and any(map(is_endless, claim.parts)) and "abs" not in claim.ops):
+    if reading.generous or (equation and any(map(is_endless, claim.parts)) and not claim.has("abs")):
         ranges.positive |= names
     if reading.generous == "fractions":
         ranges.fractions |= names

@@ -37,11 +37,7 @@ class Rule:
             return substitute(self.value, {name: self.apply(value, bound) for name, value in found.items()})
         inner = bound | {node.name} if node.op in BINDERS else bound
         args = [self.apply(arg, inner if at < 2 else bound) for at, arg in enumerate(node.args)]
-        return (
-            node
-            if all(new is old for new, old in zip(args, node.args, strict=True))
-            else Node(node.op, args, node.name)
-        )
+        return Node(node.op, args, node.name)
 
 
 def key(node: Node) -> tuple[str, str]:
@@ -67,7 +63,7 @@ def rules_of(premise: Link, kinds: Kinds) -> tuple[Rule, ...]:
     for left in dict.fromkeys((premise.head, premise.left)):
         if left and premise.right:
             for pattern, value in ((left, premise.right), (premise.right, left)):
-                whole = left is premise.head or left.op in ATOMS or premise.right.op in ATOMS
+                whole = left == premise.head or left.op in ATOMS or premise.right.op in ATOMS
                 if whole and quantities(pattern) and pattern not in value.parts:
                     found.append(rule(pattern, value, kinds.indices, premise))
                     solutions = _isolated(pattern, value, kinds.arrays) if pattern.op not in ATOMS else ()

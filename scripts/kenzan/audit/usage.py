@@ -84,10 +84,11 @@ def usage_of(formulas: list[Tokens]) -> Usage:
             _note_range(usage, tokens[at + 1 : at + 3])
     for tokens in lists:
         dotted = any(token.text == r"\dots" for token in tokens)
+        outermost = any(tokens is formula for formula in formulas)
         for at in (at for at, token in enumerate(tokens) if is_name(token)):
             name, end = read_name(tokens, at)
             _note_family(usage, name, dotted=dotted or (at + 2 < len(tokens) and tokens[at + 2].text == "&"))
-            _note_use(usage, name, tokens[end:], alone=any(tokens is formula for formula in formulas) and not at)
+            _note_use(usage, name, tokens[end:], alone=outermost and not at)
     return usage
 
 

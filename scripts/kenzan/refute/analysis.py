@@ -4,7 +4,7 @@ import math
 
 from flint import arb, arb_mat, ctx, fmpq
 
-from kenzan.refute.numbers import Diverges, Inconclusive, Undefined, Value, blurred, precision, radius, size
+from kenzan.refute.numbers import Diverges, Inconclusive, Undefined, Value, basis, blurred, precision, radius, size
 from kenzan.refute.quadrature import Function, pieces, unfolding
 
 MOST_TERMS = 1024
@@ -84,13 +84,11 @@ def derivative(f: Function, point: Value) -> Value:
 
 def gradient(f: Function, point: arb_mat) -> arb_mat:
     """The derivative of a number by each entry, laid out like the point."""
-    shape, count = (point.nrows(), point.ncols()), point.nrows() * point.ncols()
 
-    def slope(place: int) -> Value:
-        unit = arb_mat(*shape, [int(other == place) for other in range(count)])
+    def slope(unit: arb_mat) -> Value:
         return derivative(lambda step: f(point + unit * arb(step)), fmpq(0))
 
-    return arb_mat(*shape, [slope(place) for place in range(count)])
+    return arb_mat(point.nrows(), point.ncols(), [slope(unit) for unit in basis(point)])
 
 
 def supremum(f: Function, low: Value | None, high: Value | None, marks: list[Value]) -> Value:

@@ -189,8 +189,7 @@ class Model:
         a, b, c, d = (self._coefficient((name, key, letter), Range(-4, 4)) for letter in "abcd")
         t = xs[0] if len(xs) == 1 else sum(place * x for place, x in enumerate(xs, 1)) + multiply(*xs)
         value, text = a + b * t + c * t * xs[0] + d * arb(t).atan(), r"({a}) + ({b}) x + ({c}) x^2 + ({d}) \arctan x"
-        bounded = allowed.low is not None or allowed.high is not None
-        if bounded:
+        if allowed.has_end:
             height = self._coefficient((name, key, "height"), Range(0, 4))
             value, text = height * (1 + value * value), f"{{height}} (1 + ({text})^2)"
         if self.plan.decaying:
@@ -198,13 +197,6 @@ class Model:
             value, text = value * arb(-rate * sum(x * x for x in xs)).exp(), f"({text}) e^{{{{-({{rate}}) x^2}}}}"
         if name in self.plan.levelling and (level := self._coefficient((name, key, "level"), LEVELS)):
             value, text = value + level * (2 + arb(t).tanh()), text + r" + {level} (2 + \tanh x)"
-        plain = not bounded or (allowed.low == 0 and allowed.high is None and name not in self.plan.totals)
+        plain = not allowed.has_end or (allowed.low == 0 and allowed.high is None and name not in self.plan.totals)
         self.formulas[name] = text if plain and len(xs) == 1 else ""
-        return _into(allowed, value) if bounded else value
-
-
-def _into(allowed: Range, positive: Value) -> Value:
-    """Map the positive numbers smoothly onto a range with an end."""
-    if allowed.low is not None and allowed.high is not None:
-        return allowed.low + (allowed.high - allowed.low) * positive / (1 + positive)
-    return allowed.low + positive if allowed.high is None else allowed.high - positive
+        return allowed.point(value) if allowed.has_end else value

@@ -185,8 +185,17 @@ def _entry(matrix: arb_mat, row: Value, column: Value) -> Value:
 
 
 def identity(order: Value) -> arb_mat:
-    count = dimension(order)
-    return arb_mat(count, count, [int(row == column) for row in range(count) for column in range(count)])
+    return unit_matrix(dimension(order), dimension(order))
+
+
+def unit_matrix(rows: int, columns: int) -> arb_mat:
+    return arb_mat(rows, columns, [int(row == column) for row in range(rows) for column in range(columns)])
+
+
+def basis(like: arb_mat) -> list[arb_mat]:
+    """For each entry in turn, the matrix of this shape with a 1 there and 0 elsewhere."""
+    places = range(like.nrows() * like.ncols())
+    return [arb_mat(like.nrows(), like.ncols(), [int(place == one) for place in places]) for one in places]
 
 
 def dimension(order: Value) -> int:

@@ -9,6 +9,12 @@ from kenzan.refute.numbers import Inconclusive, Value
 
 SMALL = [fmpq(*ratio) for ratio in ((1, 1), (2, 1), (1, 2), (3, 1), (1, 1), (2, 1), (-1, 1), (0, 1), (-2, 1), (1, 4))]
 SET_SIZES = {"small": (1, 2, 2, 2), "generic": (2, 3), "wide": (1, 2, 3, 4), "crowded": (8, 30, 120)}
+WHOLE_STEPS = {
+    "small": (0, 1, 1, 1, 2),
+    "generic": (1, 2, 2, 3),
+    "wide": (0, 0, 1, 3, 4, 5, 6, 8, 11, 17, 40, 100),
+    "extreme": (2, 60, 250, 1000, 10**4, 10**6, 10**12),
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,16 @@ class Range:
     def admits(self, value: Value) -> bool:
         inside = (self.low is None or value > self.low) and (self.high is None or value < self.high)
         return bool(inside or any(value == edge for edge in self.edges))
+
+    @property
+    def has_end(self) -> bool:
+        return self.low is not None or self.high is not None
+
+    def point(self, positive: Value) -> Value:
+        """Map the positive numbers smoothly onto a range that has an end."""
+        if self.low is not None and self.high is not None:
+            return self.low + (self.high - self.low) * positive / (1 + positive)
+        return self.low + positive if self.high is None else self.high - positive
 
 
 @dataclass(frozen=True)
@@ -57,11 +73,7 @@ class Palette:
             if allowed.admits(value := self._real()):
                 return value
         step = abs(self._real()) or fmpq(1)
-        if allowed.low is not None and allowed.high is not None:
-            return allowed.low + (allowed.high - allowed.low) * step / (1 + step)
-        if allowed.low is not None:
-            return allowed.low + step
-        return self._real() if allowed.high is None else allowed.high - step
+        return allowed.point(step) if allowed.has_end else self._real()
 
     def cells(self) -> list[tuple[Value, Value]]:
         """The points of an abstract set, each with its measure."""
@@ -73,9 +85,7 @@ class Palette:
         return [(fmpq(label), self.real(Range(0))) for label in labels]
 
     def whole(self, allowed: Range) -> fmpq:
-        steps = {"small": (0, 1, 1, 1, 2), "generic": (1, 2, 2, 3), "wide": (0, 0, 1, 3, 4, 5, 6, 8, 11, 17, 40, 100)}
-        steps["extreme"] = (2, 60, 250, 1000, 10**4, 10**6, 10**12)
-        step = self.rng.choice(steps.get(self.style, steps["generic"]))
+        step = self.rng.choice(WHOLE_STEPS.get(self.style, WHOLE_STEPS["generic"]))
         low, high = (_nearest(end, allowed, side) for end, side in ((allowed.low, 1), (allowed.high, -1)))
         if self.style == "wide" and self.literals and self.rng.random() < 0.3:
             near = fmpq(self.rng.choice(self.literals).floor() + self.rng.choice((-1, 0, 1)))

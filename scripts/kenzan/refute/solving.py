@@ -7,7 +7,7 @@ from random import Random
 
 from flint import arb, arb_mat, fmpq
 
-from kenzan.refute.numbers import Inconclusive, Value, blurred, entries, identity, size
+from kenzan.refute.numbers import Inconclusive, Value, basis, blurred, entries, identity, size, unit_matrix
 
 MOST_UNKNOWNS = 64
 Gap = Callable[[Value], Value]  # between the sides, for a value of the unknown
@@ -53,8 +53,7 @@ def is_scalar(matrix: arb_mat) -> bool:
 
 
 def _unit(like: arb_mat) -> arb_mat:
-    rows, columns = like.nrows(), like.ncols()
-    return arb_mat(rows, columns, [int(row == column) for row in range(rows) for column in range(columns)])
+    return unit_matrix(like.nrows(), like.ncols())
 
 
 def _if_linear(gap: Gap, start: arb_mat) -> arb_mat:
@@ -63,9 +62,7 @@ def _if_linear(gap: Gap, start: arb_mat) -> arb_mat:
     if rows * columns > MOST_UNKNOWNS:
         raise Inconclusive
     here = gap(start)
-    places = range(rows * columns)
-    moves = (arb_mat(rows, columns, [int(place == moved) for place in places]) for moved in places)
-    slopes, miss = arb_mat([entries(gap(start + move) - here) for move in moves]), arb_mat([entries(here)])
+    slopes, miss = arb_mat([entries(gap(start + move) - here) for move in basis(start)]), arb_mat([entries(here)])
     across = slopes.transpose()
     if slopes.nrows() >= slopes.ncols():
         step = slopes * (across * slopes).solve(miss.transpose())
