@@ -2,24 +2,25 @@
 
 from fractions import Fraction
 
-from kenzan.tree import CONVERSE, Node, num
+from kenzan.core.op import Op
+from kenzan.core.tree import CONVERSE, Node, num
 
 
 def _variants(node):
-    if node.op == "add":
-        yield "sign", Node("add", (*node.args[:-1], -node.args[-1]))
-    if node.op == "pow":
+    if node.op == Op.ADD:
+        yield "sign", Node(Op.ADD, (*node.args[:-1], -node.args[-1]))
+    if node.op == Op.POW:
         yield "exponent", node.body ** (node.args[1] + num(Fraction(1, 2)))
         yield "exponent", node.body ** (node.args[1] - 1)
-    if node.op == "mul" and len(node.args) > 1:
-        yield "factor", Node("mul", node.args[1:])
-    if node.op == "div":
+    if node.op == Op.MUL and len(node.args) > 1:
+        yield "factor", Node(Op.MUL, node.args[1:])
+    if node.op == Op.DIV:
         yield "factor", node / 2
-    if node.op == "range" and node.free:
-        yield "index", Node("range", (node.args[0] + 1, node.args[1]))
-        yield "index", Node("range", (node.args[0], node.args[1] - 1))
-    if node.op == "rel" and node.name != CONVERSE[node.name]:
-        yield "direction", Node("rel", node.args, CONVERSE[node.name])
+    if node.op == Op.RANGE and node.free:
+        yield "index", Node(Op.RANGE, (node.args[0] + 1, node.args[1]))
+        yield "index", Node(Op.RANGE, (node.args[0], node.args[1] - 1))
+    if node.op == Op.REL and node.name != CONVERSE[node.name]:
+        yield "direction", Node(Op.REL, node.args, CONVERSE[node.name])
 
 
 def mutants(node):

@@ -8,7 +8,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from kenzan.verdict import Verdict
+from kenzan.core.verdict import Verdict
 
 CLASSES = {
     "passes": {Verdict.PROVED, Verdict.NUMERIC},

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from kenzan.check import Checker
-from kenzan.prove.prover import attempt
-from kenzan.read.library import Library
-from kenzan.refute.search import Search
-from kenzan.verdict import Verdict
+from kenzan.core.op import Op
+from kenzan.core.verdict import Verdict
+from kenzan.engine.prove.prover import attempt
+from kenzan.engine.refute.search import Search
+from kenzan.meaning.library import Library
 from mutations import mutants
 
 ROOT = Path(__file__).parents[1]
@@ -57,7 +58,7 @@ def test_no_false_mutant_is_proved(kind):
     false = 0
     for problem in rng.sample(problems, len(problems)):
         claims = [claim for its_kind, claim in mutants(problem.claim) if its_kind == kind]
-        if claims and false < MUTANTS_OF_A_KIND and not problem.claim.has("trace", "det"):
+        if claims and false < MUTANTS_OF_A_KIND and not problem.claim.has(Op.TRACE, Op.DET):
             search = Search(problem.asking(rng.choice(claims)))
             search.quickly()
             if search.counterexample or search.undefined is not None:

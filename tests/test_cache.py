@@ -6,9 +6,10 @@ import threading
 
 import pytest
 
-from kenzan import cache, workers
 from kenzan.check import Checker
-from kenzan.verdict import Verdict
+from kenzan.checking import cache
+from kenzan.checking import pool as workers
+from kenzan.core.verdict import Verdict
 from pages import page
 
 DISPLAYS = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kenzan.verdict import Verdict
+from kenzan.core.verdict import Verdict
 from pages import page
 
 CITE = "cite:\n  定理: 教科書\n"

@@ -7,8 +7,8 @@ import pytest
 import sympy as sp
 
 from kenzan import formula
-from kenzan.site.project import Project
-from kenzan.vocabulary import PRIMITIVES
+from kenzan.core.vocabulary import PRIMITIVES
+from kenzan.site.run.project import Project
 from pages import page
 
 DATA = (r"n \in \mathbb{N}", r"x_i \in \mathbb{R}")

@@ -10,26 +10,27 @@ from flint import arb, fmpq
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from kenzan import tree
-from kenzan.export import to_sympy
-from kenzan.latex import latex
-from kenzan.problem import Declaration, Problem
-from kenzan.prove.algebra import Algebra
-from kenzan.prove.context import Context
-from kenzan.prove.facts import know_givens
-from kenzan.prove.lower import lift, lower
-from kenzan.prove.prover import RULES, attempt
-from kenzan.prove.terms import Stuck
-from kenzan.prove.trace import Trace
-from kenzan.prove.work import OutOfWork, Work
-from kenzan.read.library import Library
-from kenzan.read.source import from_text
-from kenzan.refute.evaluate import Budget
-from kenzan.refute.models import Model
-from kenzan.refute.numbers import Inconclusive, precision
-from kenzan.refute.palette import Palette
-from kenzan.refute.search import Search
-from kenzan.tree import apply, bind, num, rel, var
+from kenzan.core import tree
+from kenzan.core.latex import latex
+from kenzan.core.op import Op
+from kenzan.core.problem import Declaration, Problem
+from kenzan.core.tree import apply, bind, num, rel, var
+from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.context import Context
+from kenzan.engine.prove.facts import know_givens
+from kenzan.engine.prove.lower import lift, lower
+from kenzan.engine.prove.prover import RULES, attempt
+from kenzan.engine.prove.terms import Stuck
+from kenzan.engine.prove.trace import Trace
+from kenzan.engine.prove.work import OutOfWork, Work
+from kenzan.engine.refute.evaluate import Budget
+from kenzan.engine.refute.models import Model
+from kenzan.engine.refute.numbers import Inconclusive, precision
+from kenzan.engine.refute.palette import Palette
+from kenzan.engine.refute.search import Search
+from kenzan.export.symbolic import to_sympy
+from kenzan.meaning.library import Library
+from kenzan.syntax.source import from_text
 from pages import page, rows
 
 seeded = settings(
@@ -47,13 +48,13 @@ POINT = {"a": Fraction(5, 3), "x": Fraction(-7, 4), "n": Fraction(3)}
 def compound(parts):
     exponents = st.sampled_from([num(2), num(-1), tree.HALF, num(Fraction(-3, 2)), N, A])
     return st.one_of(
-        st.builds(apply, st.sampled_from(["add", "mul", "div", "max"]), parts, parts),
-        st.builds(apply, st.sampled_from(["exp", "log", "abs", "sin", "cos", "gamma"]), parts),
+        st.builds(apply, st.sampled_from([Op.ADD, Op.MUL, Op.DIV, Op.MAX]), parts, parts),
+        st.builds(apply, st.sampled_from([Op.EXP, Op.LOG, Op.ABS, Op.SIN, Op.COS, Op.GAMMA]), parts),
         st.builds(pow, parts, exponents),
         parts.map(lambda part: -part),
         st.builds(
-            lambda op, body: bind(op, "k", tree.substitute(body, {"a": var("k")}), apply("range", tree.ONE, N)),
-            st.sampled_from(["sum", "prod"]),
+            lambda op, body: bind(op, "k", tree.substitute(body, {"a": var("k")}), apply(Op.RANGE, tree.ONE, N)),
+            st.sampled_from([Op.SUM, Op.PROD]),
             parts,
         ),
     )

@@ -3,7 +3,7 @@
 import pytest
 
 from kenzan.check import Checker
-from kenzan.verdict import Verdict
+from kenzan.core.verdict import Verdict
 from pages import page
 
 USES = "uses:\n  - base.md\n"

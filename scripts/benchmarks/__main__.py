@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import building, copies, reading
-from kenzan.site.mathjax import installed
+from kenzan.site.math.mathjax import installed
 
 STEPS = (building.cold, building.check, building.rebuild, building.serve, reading.paint, building.scale)
 MEASUREMENTS = {step.__name__: step for step in STEPS}

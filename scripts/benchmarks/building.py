@@ -20,7 +20,7 @@ from benchmarks.browser import launch
 from benchmarks.copies import BUILD
 from benchmarks.measure import Row, timed, watched
 from kenzan.check import Checker
-from kenzan.verdict import Report, Verdict
+from kenzan.core.verdict import Report, Verdict
 
 REPEATS, EDITS = 5, 10
 

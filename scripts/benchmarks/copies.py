@@ -7,7 +7,7 @@ from typing import Any
 from mkdocs.utils.yaml import yaml_load
 from yaml import safe_dump
 
-from kenzan.read.source import load
+from kenzan.syntax.source import load
 
 ROOT = Path(__file__).parents[2]
 BUILD = ("mkdocs", "build", "--quiet")

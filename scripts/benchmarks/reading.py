@@ -16,9 +16,9 @@ from benchmarks.browser import hosted, launch
 from benchmarks.building import longest, url
 from benchmarks.copies import BUILD
 from benchmarks.measure import Row, timed
-from kenzan.read.scan import Math, scan
-from kenzan.read.source import load
-from kenzan.site.mathjax import installed
+from kenzan.site.math.mathjax import installed
+from kenzan.syntax.scan import Math, scan
+from kenzan.syntax.source import load
 
 NETWORK = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 94_000}
 MATHJAX = {

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kenzan.api import Formula, formula
-    from kenzan.site.plotting import prepare
+    from kenzan.site.run.plotting import prepare
 
 __all__ = ["Formula", "formula", "prepare"]
-_HOMES = {"Formula": "kenzan.api", "formula": "kenzan.api", "prepare": "kenzan.site.plotting"}
+_HOMES = {"Formula": "kenzan.api", "formula": "kenzan.api", "prepare": "kenzan.site.run.plotting"}
 
 
 def __getattr__(name: str) -> object:

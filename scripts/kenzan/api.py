@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from kenzan.arrays import to_numpy
-from kenzan.site.project import current
-from kenzan.site.reads import RECORDER
-from kenzan.tree import Node
+from kenzan.core.tree import Node
+from kenzan.export.arrays import to_numpy
+from kenzan.site.run.inputs import RECORDER
+from kenzan.site.run.project import current
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,9 @@ class Formula:
 
     def sympy(self) -> Any:
         """The SymPy expression, with definitions unfolded."""
-        from kenzan.export import to_sympy  # loading SymPy would double the time of a figure that has no use for it
+        from kenzan.export.symbolic import (
+            to_sympy,  # loading SymPy would double the time of a figure that has no use for it
+        )
 
         return to_sympy(self._node)
 

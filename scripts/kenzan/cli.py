@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from kenzan.cache import Progress
-from kenzan.check import Checker
-from kenzan.report import AUDIT_FORMATS, FORMATS
-from kenzan.verdict import Verdict
+from kenzan.checking.cache import Progress
+from kenzan.checking.checker import Checker
+from kenzan.checking.report import AUDIT_FORMATS, FORMATS
+from kenzan.core.verdict import Verdict
 
 SUFFIXES = (".md", ".ipynb")
 CACHE = Path(".cache/kenzan")

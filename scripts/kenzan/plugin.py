@@ -25,11 +25,11 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils import write_file
 
-from kenzan.report import describe
+from kenzan.checking.report import describe
 from kenzan.site.build import Build, Workshop
-from kenzan.site.mathjax import SetupError
-from kenzan.site.project import FIGURES, Project
-from kenzan.site.styles import ASSETS
+from kenzan.site.math.mathjax import SetupError
+from kenzan.site.math.styles import ASSETS
+from kenzan.site.run.project import FIGURES, Project
 from kenzan.site.templates import CompiledTemplates
 
 log = get_plugin_logger(__name__)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from kenzan.verdict import Verdict
+from kenzan.core.verdict import Verdict
 from pages import page
 
 CLASSES = {"follows": {Verdict.PROVED, Verdict.NUMERIC}, "open": {Verdict.ASSUMED, Verdict.UNKNOWN}}

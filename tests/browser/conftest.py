@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.browser import launch
-from kenzan.site.mathjax import npm_install
+from kenzan.site.math.mathjax import npm_install
 
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(({impact}) => ["serious", "critical"].includes(impact))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kenzan.verdict import Verdict
+from kenzan.core.verdict import Verdict
 from pages import page
 
 CLEAN = page(r"\sqrt{a^2} = a", "a = 2a", given=["a > 0"]) + "\n日本語の文。\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kenzan.read.scan import Math, scan
+from kenzan.syntax.scan import Math, scan
 
 
 def found(text):

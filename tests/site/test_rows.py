@@ -1,7 +1,7 @@
 import pytest
 
+from kenzan.site.math.rows import split, without_definitions
 from kenzan.site.prose import join_lines, outside_code
-from kenzan.site.rows import split, without_definitions
 
 CELLS = [
     (r"a = b", [["a = b"]]),

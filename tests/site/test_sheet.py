@@ -1,11 +1,11 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from kenzan.site.evidence import card
-from kenzan.site.mathjax import MathJax
-from kenzan.site.sheet import Sheet
-from kenzan.store import Store
-from kenzan.verdict import Finding, Outcome, Verdict
+from kenzan.checking.store import Store
+from kenzan.core.verdict import Finding, Outcome, Verdict
+from kenzan.site.math.evidence import card
+from kenzan.site.math.mathjax import MathJax
+from kenzan.site.math.typeset import Sheet
 
 
 @pytest.fixture(scope="module")

@@ -10,21 +10,23 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from kenzan.check import Checker
-from kenzan.read.source import Source, load
-from kenzan.site import figures, prose, styles, summary
+from kenzan.checking.checker import Checker
+from kenzan.checking.store import Store
+from kenzan.core.verdict import Report
+from kenzan.site import prose
 from kenzan.site.compose import Composition
-from kenzan.site.display import aligned
-from kenzan.site.mathjax import MathJax
-from kenzan.site.notebooks import Notebook
-from kenzan.site.page import Page
-from kenzan.site.project import Project
-from kenzan.site.references import References, relative
-from kenzan.site.runs import Runner
-from kenzan.site.sheet import Sheet
-from kenzan.site.slots import Slots
-from kenzan.store import Store
-from kenzan.verdict import Report
+from kenzan.site.math import styles, summary
+from kenzan.site.math.display import aligned
+from kenzan.site.math.mathjax import MathJax
+from kenzan.site.math.page import Page
+from kenzan.site.math.references import References, relative
+from kenzan.site.math.slots import Slots
+from kenzan.site.math.typeset import Sheet
+from kenzan.site.run import figures
+from kenzan.site.run.notebooks import Notebook
+from kenzan.site.run.project import Project
+from kenzan.site.run.runs import Runner
+from kenzan.syntax.source import Source, load
 
 
 class Workshop:

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from kenzan.read.scan import Math
-from kenzan.site.display import Formulas
-from kenzan.site.notebooks import Notebook
-from kenzan.site.page import Page
-from kenzan.site.references import EQREF, NUMBER, NUMBERS, References
-from kenzan.site.rows import GAP
-from kenzan.site.slots import Slots
+from kenzan.site.math.display import Formulas
+from kenzan.site.math.page import Page
+from kenzan.site.math.references import EQREF, NUMBER, NUMBERS, References
+from kenzan.site.math.rows import GAP
+from kenzan.site.math.slots import Slots
+from kenzan.site.run.notebooks import Notebook
+from kenzan.syntax.scan import Math
 
 
 @dataclass

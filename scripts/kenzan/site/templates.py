@@ -4,7 +4,7 @@ from base64 import b64decode, b64encode
 
 from jinja2.bccache import Bucket, BytecodeCache
 
-from kenzan.store import Store, digest
+from kenzan.checking.store import Store, digest
 
 
 class CompiledTemplates(BytecodeCache):

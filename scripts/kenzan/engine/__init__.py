@@ -1,0 +1,1 @@
+"""Judge one problem, by a prover and a refuter that share no code."""

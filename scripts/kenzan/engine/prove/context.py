@@ -1,0 +1,253 @@
+"""What is known at one place in a proof, and the signs that follow from it. Everything here is in normal form."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
+from itertools import product
+
+import sympy as sp
+
+from kenzan.core.op import Op
+from kenzan.core.problem import Problem
+from kenzan.core.tree import INTEGERS
+from kenzan.engine.prove import definite
+from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.solver import Query
+from kenzan.engine.prove.terms import Expr
+from kenzan.engine.prove.work import Work
+
+Signs = frozenset[int]
+ANY, POSITIVE, NONNEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
+NONZERO, NULL = Signs({-1, 1}), Signs({0})
+ALLOWED = {t.Pos: POSITIVE, t.NonNeg: NONNEGATIVE, t.Zero: NULL}
+MATCHED = (t.Call, t.Binder, t.Derived)
+QUERY_COST, RESOURCES_A_STEP = 50, 30  # what z3's work counts as
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A statement for all values of the variables that meet the guard."""
+
+    variables: tuple[Expr, ...]
+    guard: Expr
+    statement: Expr
+    solution: tuple[Expr, Expr] | None = None  # of an equation: an atom and its value
+
+
+def comparison(statement: Expr) -> tuple[Expr, Signs] | None:
+    if isinstance(statement, t.Not) and isinstance(statement.args[0], t.Zero):
+        return statement.args[0].args[0], NONZERO
+    return (statement.args[0], ALLOWED[statement.func]) if statement.func in ALLOWED else None
+
+
+@lru_cache(maxsize=100_000)
+def _as_multiple(expr: Expr, other: Expr) -> tuple[Expr, Expr] | None:
+    """c and r such that the expression is c * other + r, where r is no longer than the expression."""
+    mine = {rest: scale for scale, rest in (term.as_coeff_Mul() for term in t.terms(expr))}
+    for scale, rest in (term.as_coeff_Mul() for term in t.terms(other)):
+        if rest in mine and rest != 1:
+            remainder = expr - (ratio := mine[rest] / scale) * other
+            if len(t.terms(remainder)) <= len(mine):
+                return ratio, remainder
+    return None
+
+
+@cache
+def times(a: Signs, b: Signs) -> Signs:
+    return Signs(x * y for x, y in product(a, b))
+
+
+@cache
+def plus(a: Signs, b: Signs) -> Signs:
+    return Signs(sign for x, y in product(a, b) for sign in (ANY if x * y < 0 else [x or y]))
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    problem: Problem
+    work: Work
+    known: tuple[Expr, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    solved: dict[Expr, Expr] = field(default_factory=dict)  # atoms that an equation lets us replace
+    depth: int = 0  # how many bound variables are open
+    large: tuple[Expr, int] | None = None  # a variable on its way to infinity, and the depth that it was opened at
+    cache: dict[Expr, Signs] = field(default_factory=dict)
+    answers: dict[Expr, bool] = field(default_factory=dict)
+
+    def knowing(self, *statements: Expr, **changes: object) -> "Context":
+        more = [part for statement in statements for part in t.conjuncts(statement) if part not in self.known]
+        return replace(self, known=(*self.known, *more), cache={}, answers={}, **changes)  # type: ignore[arg-type]
+
+    def deeper(self) -> tuple[Expr, "Context"]:
+        return sp.Symbol(f"@{self.depth + 1}"), replace(self, depth=self.depth + 1)
+
+    def is_whole(self, expr: Expr) -> bool:
+        if expr.is_Rational or t.Whole(expr) in self.known:
+            return not expr.is_Rational or bool(expr.is_Integer)
+        if isinstance(expr, t.Call):
+            return self.problem.declared(expr.args[0].name).values == INTEGERS
+        if isinstance(expr, t.Sum) and isinstance(expr.domain, t.Range) and t.is_finite(expr.domain):
+            variable, inner = self.deeper()
+            return inner.knowing(t.Whole(variable)).is_whole(expr.opened(variable)[0])
+        ring = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp > 0)
+        return isinstance(expr, t.Floor) or bool(ring and all(map(self.is_whole, expr.args)))
+
+    def is_element(self, symbol: Expr) -> bool:
+        return self.problem.declared(symbol.name).values.op == Op.SET
+
+    def evident(self, statement: Expr) -> bool:
+        """Whether the statement follows at a glance, without z3."""
+        if statement in self.known:
+            return True
+        if compared := comparison(statement):
+            return bool(compared[0].is_commutative) and self.signs(compared[0]) <= compared[1]
+        if isinstance(statement, t.And | t.Or):
+            return (all if isinstance(statement, t.And) else any)(map(self.evident, statement.args))
+        if isinstance(statement, t.In) and isinstance(element := statement.args[0], t.Call):
+            return bool(self.problem.declared(element.args[0].name).values.name == statement.args[1].args[0].name)
+        if isinstance(statement, t.Not) and isinstance(statement.args[0], t.Whole):
+            constant, rest = statement.args[0].args[0].as_coeff_Add()
+            return not constant.is_Integer and self.is_whole(rest)
+        return isinstance(statement, t.Whole) and self.is_whole(statement.args[0])
+
+    def entails(self, statement: Expr, *, curves: bool = False) -> bool:
+        """Ask z3. With `curves`, it is told how exponentials and logarithms compare, which costs more."""
+        if self.answers.get(statement) or (statement in self.answers and not curves):
+            return self.answers[statement]
+        query = Query(self)
+        query.add(t.negate(statement))
+        answer = query.solve()
+        if isinstance(answer, dict) and curves:
+            self.work.points.append(answer)
+        if answer and (curves or len(query.names) < 5) and query.relate_transcendentals():
+            answer = query.solve()
+        self.work.spend(QUERY_COST + query.spent // RESOURCES_A_STEP)
+        self.answers[statement] = not answer
+        return not answer
+
+    def about(self, atom: Expr) -> list[Expr]:
+        """For z3: all that is known of an atom."""
+        found = [statement for statement in self.known if statement.has(atom)] + self.instances(atom)
+        signs = self._of_atom(atom) if isinstance(atom, t.Term) and not isinstance(atom, t.Call) else ANY
+        if atom.is_Symbol and self.large and atom == self.large[0]:
+            found.append(t.Pos(atom - 1000))
+        bounds = [t.NonNeg(-sign * atom) for sign in (1, -1) if sign not in signs]
+        return found + bounds + [t.Not(t.Zero(atom))] * (0 not in signs)
+
+    def instances(self, atom: Expr) -> list[Expr]:
+        """The universal statements, wherever one of their own atoms looks like this one."""
+        found = []
+        for rule in self.rules if isinstance(atom, MATCHED) else ():
+            for pattern in t.parts(rule.statement, atom.func):
+                if values := t.matching(pattern, atom, rule.variables):
+                    guard, statement = t.instance(rule.guard, values), t.instance(rule.statement, values)
+                    if self._ground.evident(guard):
+                        found.append(statement)
+                    elif not guard.has(t.Call):
+                        found.append(t.Or(t.negate(guard), statement))
+        return found
+
+    def replacement(self, atom: Expr) -> Expr | None:
+        """What a known equation says that an atom is."""
+        for rule in self.rules if atom not in self.solved and isinstance(atom, MATCHED) else ():
+            if rule.solution and rule.solution[0].func is atom.func:
+                values = t.matching(rule.solution[0], atom, rule.variables)
+                if values and self._ground.evident(t.instance(rule.guard, values)):
+                    return t.instance(rule.solution[1], values)
+        return self.solved.get(atom)
+
+    @cached_property
+    def _ground(self) -> "Context":
+        """Guards are checked without the rules, which could otherwise call on one another for ever."""
+        return replace(self, rules=(), cache={})
+
+    def signs(self, expr: Expr) -> Signs:
+        """The signs that an expression may have, as far as its shape and the known comparisons show."""
+        if expr.is_Rational:
+            return Signs({(expr.p > 0) - (expr.p < 0)})
+        if expr not in self.cache:
+            self.work.spend(1)
+            self.cache[expr] = found = self._structural(expr)
+            for statement in (*self.known, *self.instances(expr)):
+                if len(found) > 1 and (compared := comparison(statement)):
+                    self.cache[expr] = found = found & self._compared(expr, *compared) or found
+        return self.cache[expr]
+
+    def _compared(self, expr: Expr, other: Expr, signs: Signs) -> Signs:
+        if (split := _as_multiple(expr, other)) is None:
+            return ANY
+        ratio, remainder = split
+        return plus(times(self.signs(ratio), signs), self.cache.get(remainder) or self._structural(remainder))
+
+    def _structural(self, expr: Expr) -> Signs:
+        if expr.is_Rational:
+            return self.signs(expr)
+        if expr.is_Add or expr.is_Mul:
+            found = NULL if expr.is_Add else POSITIVE
+            for arg in expr.args:
+                found = (plus if expr.is_Add else times)(found, self.signs(arg))
+            return found if len(found) == 1 or not expr.is_Add else found & self._eventually(expr) or found
+        if expr.is_Pow:
+            # A base with a negative exponent is not zero, or the expression would not be defined.
+            return Signs(sign ** abs(int(expr.exp)) for sign in self.signs(expr.base) if sign or expr.exp > 0) or ANY
+        return self._of_atom(expr) if expr not in self.cache else self.cache[expr]
+
+    def _eventually(self, expr: Expr) -> Signs:
+        """A polynomial in a variable that tends to infinity takes the sign of its leading coefficient."""
+        if self.large is None or any(s.name[:1] == "@" and int(s.name[1:]) > self.large[1] for s in t.free(expr)):
+            return ANY
+        degrees = t.degrees(expr, self.large[0])
+        if not degrees or list(degrees) == [0]:
+            return ANY
+        leading = self.signs(degrees[max(degrees)])
+        return leading if 0 not in leading else ANY
+
+    def _of_atom(self, atom: Expr) -> Signs:
+        head = atom.func
+        if head is t.Exp or atom == t.PI or (head is t.Tending and atom.args[0].name == "infinite"):
+            return POSITIVE
+        if head in (t.Abs, t.Atan, t.Asin, t.Erf, t.Log):
+            inner = self.signs(atom.args[0] - int(head is t.Log))
+            return Signs(map(abs, inner)) if head is t.Abs else inner
+        if head is t.Gamma:
+            return POSITIVE if self.signs(atom.args[0]) <= NONNEGATIVE else NONZERO
+        if head is t.Power:
+            base = self.signs(atom.args[0])
+            if base <= NONNEGATIVE or (atom.args[1].is_Rational and not atom.args[1].is_Integer):
+                return NONNEGATIVE
+            return ANY if 0 in base else NONZERO
+        if head in (t.Det, t.Trace):
+            grade = definite.grade if head is t.Det else definite.trace_grade
+            return (ANY, NONNEGATIVE, POSITIVE)[grade(atom.args[0], self._grade)]
+        if head is t.Expect:
+            return self.signs(atom.args[0]) if self.signs(atom.args[0]) != NONZERO else ANY
+        return self._of_binder(atom) if head in (t.Sum, t.Int, t.Prod, t.Sup) and atom.is_commutative else ANY
+
+    def _grade(self, number: Expr) -> int:
+        return (self.signs(number) <= NONNEGATIVE) + (self.signs(number) == POSITIVE)
+
+    def _of_binder(self, atom: Expr) -> Signs:
+        variable, inner = self.deeper()
+        (body, condition), domain = atom.opened(variable), atom.domain
+        extent = POSITIVE
+        if not isinstance(domain, t.Set) and t.is_finite(domain):
+            extent = self.signs(t.length(domain))
+        if isinstance(domain, t.Interval) and not extent <= NONNEGATIVE:
+            return ANY
+        inner = inner.knowing(t.inside(variable, domain), condition)
+        signs = inner.signs(body)
+        if atom.func is t.Prod:
+            return signs | POSITIVE if signs <= NONNEGATIVE else ANY if 0 in signs else NONZERO
+        if {-1, 1} <= signs:
+            return ANY
+        if atom.func is t.Sup:
+            return signs | NULL if -1 in signs else signs
+        if 0 not in signs and extent == POSITIVE and condition == t.TRUE:
+            return signs
+        # A positive factor cannot make a positive total vanish.
+        weight = sp.Mul(*(factor for factor in sp.Mul.make_args(body) if inner.signs(factor) != POSITIVE))
+        total = t.close(atom.func, variable, weight, domain, condition)
+        return (
+            POSITIVE
+            if total != atom and total in self.solved and self.signs(self.solved[total]) == POSITIVE
+            else signs | NULL
+        )

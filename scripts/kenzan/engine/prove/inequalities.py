@@ -1,0 +1,110 @@
+"""Tactics for inequalities: through exponentials and logarithms, from known bounds, and by monotonicity."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.assume import assume
+from kenzan.engine.prove.context import NONNEGATIVE, comparison
+from kenzan.engine.prove.derivatives import derivative
+from kenzan.engine.prove.growth import Growth
+from kenzan.engine.prove.regular import is_opaque, regular
+from kenzan.engine.prove.tactics import Goal, Way
+from kenzan.engine.prove.terms import Expr
+
+
+def exponentials(goal: Goal) -> Iterator[Way]:
+    """Two positive quantities compare as their logarithms do. An equation gains only where a product hides a sum."""
+    algebra, gap = goal.algebra, goal.gap
+    if not gap.has(t.Exp) or "logarithms" in goal.used or (goal.is_equation and not gap.has(t.Sum)):
+        return
+    signs = {term: algebra.sign(term, strict=False) for term in t.terms(gap)}
+    if set(signs.values()) != {1, -1}:
+        return
+    sides = [sp.Add(*(side * term for term, sign in signs.items() if sign == side)) for side in (1, -1)]
+    above, below = (algebra.factored(side)[1].items() for side in sides)
+    common = sp.Mul(*(base**count for base, count in above & below if not isinstance(base, t.Exp)))
+    left, right = (algebra.normal(algebra.monomial(*algebra.factored(side)) / common) for side in sides)
+    if algebra.holds(t.And(t.Pos(left), t.Pos(right))):
+        factor = goal.asking(t.TRUE) if goal.is_equation else goal.of(common)
+        yield "指数関数の単調性", [factor, goal.of(t.Log(left) - t.Log(right))]
+
+
+def logarithms(goal: Goal) -> Iterator[Way]:
+    """Gather the logarithms into c log Y. Then use log Y >= 1 - 1/Y, or take exponentials."""
+    algebra = goal.algebra
+    scales = {log: line[0] for log in t.parts(goal.gap, t.Log) if (line := t.linear_in(goal.gap, log))}
+    if goal.is_equation or not scales or "logarithms" in goal.used[:-1]:
+        return
+    unit = next(iter(scales.values())).as_content_primitive()[1]
+    unit *= algebra.sign(unit, strict=False)
+    ratios = {log: algebra.canonical(algebra.normal(scale / unit)) for log, scale in scales.items()} if unit else {}
+    if ratios and all(ratio.is_Rational for ratio in ratios.values()):
+        least = min(map(abs, ratios.values()))
+        logs = sp.Add(*(ratio / least * log for log, ratio in ratios.items()))
+        rest, unit = algebra.normal(goal.gap - unit * least * logs), unit * least
+        yield r"$\log y \le y - 1$ を使う", [goal.of(unit * (1 - t.Exp(-logs)) + rest)]
+        if "exponentials" not in goal.used and algebra.holds(t.Pos(unit)):
+            yield "対数関数の単調性", [goal.of(t.Exp(logs + rest / unit) - 1)]
+
+
+def known_bounds(goal: Goal) -> Iterator[Way]:
+    """Take away a multiple of a known inequality, so that a sum or an integral goes."""
+    algebra, context = goal.algebra, goal.algebra.context
+    for atom in t.parts(goal.gap, t.Binder, t.Expect) if not goal.is_equation else ():
+        for known, signs in filter(None, map(comparison, (*context.known, *context.instances(atom)))):
+            mine, theirs = t.linear_in(goal.gap, atom), t.linear_in(known, atom)
+            if not (mine and theirs and signs <= NONNEGATIVE and algebra.sign(theirs[0])):
+                continue
+            multiple = algebra.normal(mine[0] / theirs[0])
+            if algebra.holds(t.NonNeg(multiple)):
+                head = t.NonNeg if 0 not in signs and algebra.holds(t.Pos(multiple)) else goal.statement.func
+                yield "先の不等式を使う", [goal.asking(head(goal.gap - multiple * known))]
+
+
+def monotone(goal: Goal) -> Iterator[Way]:
+    """The gap is not negative at some point, and moves away from there the right way."""
+    algebra, gap = goal.algebra, goal.gap
+    if goal.is_equation or gap.has(t.Abs, t.Binder, t.When):
+        return
+    inside_functions = frozenset[Expr]().union(*map(t.free, t.parts(gap, t.Term))) - {t.PI}
+    variables = [x for x in sorted(inside_functions, key=t.ORDER, reverse=True) if not is_opaque(gap, x)]
+    point, context = algebra.context.deeper()
+    for x in variables[:2]:
+        moved = t.subst(gap, x, point)
+        for anchor in turning_points(algebra, gap, x):
+            segment = algebra.under(context.knowing(t.NonNeg((point - anchor) * (x - point))))
+            if regular(segment, moved, point) and algebra.holds(algebra.normal(t.NonNeg(t.subst(gap, x, anchor)))):
+                yield "導関数の符号から増減を調べる", _slopes(goal, algebra.under(context), moved, point, anchor, x)
+
+
+def turning_points(algebra: Algebra, expr: Expr, x: Expr) -> Iterator[Expr]:
+    """0, 1, and the zeros of the derivative's factors that are linear in x or in log x."""
+    yield from (t.ZERO, t.ONE)
+    for base in algebra.factored(algebra.normal(derivative(algebra, expr, x)))[1]:
+        if (zero := algebra.zero_of(base, x)) not in (None, t.ZERO):
+            yield zero
+        elif (zero := algebra.zero_of(base, t.Log(x))) is not None and x not in t.free(zero):
+            yield algebra.normal(t.Exp(zero))
+
+
+def _slopes(goal: Goal, algebra: Algebra, moved: Expr, point: Expr, anchor: Expr, x: Expr) -> Iterator[Goal]:
+    if isinstance(goal.statement, t.Pos):
+        yield goal.asking(t.Or(t.Not(t.Zero(x - anchor)), t.Pos(t.subst(moved, point, anchor))))
+    for side in (1, -1):
+        if not algebra.holds(t.NonNeg(side * (anchor - x))):
+            inner = assume(algebra, t.And(t.Pos(side * (point - anchor)), t.Pos(side * (x - point))))
+            slope = derivative(inner, moved, point)
+            yield goal.of(side * slope, inner) if regular(inner, slope, point) else goal.asking(t.FALSE)
+
+
+def eventually(goal: Goal) -> Iterator[Way]:
+    """Far enough along, a term has the sign of its leading monomial."""
+    context = goal.algebra.context
+    if context.large and context.large[1] == context.depth and not goal.is_equation:
+        growth = Growth(goal.algebra.in_mode("evaluate"), context.large[0])
+        scale, part = growth.leading(growth.algebra.normal(goal.gap))
+        if growth.x in t.free(goal.gap) and not growth.order(part).vague:
+            yield "主要項の符号", [goal.asking(t.Pos(scale))]

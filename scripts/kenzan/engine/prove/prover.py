@@ -1,0 +1,178 @@
+"""Prove one problem: know its givens, discharge its obligations, then try the tactics on its claim."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import sympy as sp
+
+from kenzan.core import tree
+from kenzan.core.op import Op
+from kenzan.core.problem import Problem
+from kenzan.core.tree import Node
+from kenzan.engine.prove import equations, facts, inequalities, integrals, pointwise, series, suprema
+from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.assume import STATEMENTS
+from kenzan.engine.prove.binders import BINDERS
+from kenzan.engine.prove.context import Context
+from kenzan.engine.prove.convergence import diverges
+from kenzan.engine.prove.defined import Discharger, Undischarged
+from kenzan.engine.prove.derivatives import DERIVATIVES
+from kenzan.engine.prove.expectation import EXPECTATION
+from kenzan.engine.prove.functions import FUNCTIONS
+from kenzan.engine.prove.limits import LIMITS, has_order
+from kenzan.engine.prove.lower import lift, lower
+from kenzan.engine.prove.matrices import MATRICES
+from kenzan.engine.prove.tactics import Tactic, search
+from kenzan.engine.prove.terms import Expr, Stuck
+from kenzan.engine.prove.trace import Trace
+from kenzan.engine.prove.work import GLANCE, STEPS, OutOfWork, Work
+
+MOST_POINTS = 4
+TACTICS: list[Tactic] = [
+    equations.rewrite,
+    equations.evaluate_equation,
+    equations.matrix_equation,
+    inequalities.eventually,
+    inequalities.known_bounds,
+    suprema.at_least_each_value,
+    suprema.at_most_any_bound,
+    pointwise.cauchy_schwarz,
+    inequalities.exponentials,
+    pointwise.pointwise,
+    equations.evaluate_inequality,
+    equations.align_ranges,
+    equations.cases,
+    equations.rearrange,
+    inequalities.logarithms,
+    equations.by_signs,
+    equations.induction,
+    inequalities.monotone,
+]
+
+
+def holds(algebra: Algebra, statement: Expr) -> bool:
+    return search(algebra, statement, TACTICS)
+
+
+RULES = {
+    **STATEMENTS,
+    **FUNCTIONS,
+    **BINDERS,
+    **DERIVATIVES,
+    **LIMITS,
+    **EXPECTATION,
+    **MATRICES,
+    (t.Int, "table"): integrals.evaluate,
+    (t.Sum, "table"): series.evaluate,
+    (t.Sup, "table"): suprema.greatest,
+    "prove": holds,
+}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    rules: tuple[str, ...] | None = None  # the trace, if there is a proof
+    undischarged: Undischarged | None = None
+    examined: bool = False  # every operation is shown to be inside its domain
+    converges: bool = False  # and every integral, series and derivative to exist
+    out_of_work: bool = False
+    points: tuple[dict[str, Fraction], ...] = ()  # worth trying as counterexamples
+    closed_form: Node | None = None  # the same claim with its integrals, sums and limits evaluated
+
+
+def _start(problem: Problem, work: Work) -> Algebra:
+    return facts.know_givens(Algebra(Context(problem, work), RULES, Trace()))
+
+
+def attempt(problem: Problem, *, briefly: bool = False) -> Attempt:
+    work, claim, found = Work(GLANCE if briefly else STEPS), problem.claim, Attempt()
+    try:
+        algebra = facts.know_signs(_start(problem, work), holds)
+        for fact in problem.facts:
+            algebra = facts.use(algebra, fact, holds)
+        algebra.trace.unchanged = _on_both_sides(problem)
+        discharger = Discharger(holds, _unbounded(claim))
+        algebra = discharger.discharge(algebra, claim, {})
+        found = Attempt(examined=True, converges=discharger.doubtful is None)
+        algebra.trace.undo(0)
+        work.points.clear()
+        if found.converges and _claim(algebra, claim):
+            return replace(found, rules=algebra.trace.rules())
+        found = replace(found, closed_form=_closed_form(algebra, claim) if found.converges and not briefly else None)
+    except Undischarged as undischarged:
+        found = Attempt(undischarged=undischarged)
+    except (OutOfWork, RecursionError, Stuck):
+        found = replace(found, out_of_work=True)
+    return replace(found, points=tuple(work.points[:MOST_POINTS]))
+
+
+def _on_both_sides(problem: Problem) -> set[Expr]:
+    sides = problem.claim.args if problem.claim.op == Op.REL else (tree.ZERO,)
+    with suppress(Stuck):
+        return set[Expr].intersection(
+            *({*t.parts(lower(side, problem, {}), t.Term, inside_binders=True)} for side in sides)
+        )
+    return set()
+
+
+def _unbounded(claim: Node) -> tuple[Node, ...]:
+    """In `c * binder = infinity`, the binder."""
+    if claim.op != Op.REL or claim.name != "=" or not any(map(tree.infinite, claim.args)):
+        return ()
+    side = claim.args[not tree.infinite(claim.args[1])]
+    while side.op in (Op.MUL, Op.DIV):
+        holders = [arg for arg in side.args[: 1 if side.op == Op.DIV else None] if arg.has(Op.INT, Op.SUM, Op.LIM)]
+        if len(holders) != 1:
+            break
+        side = holders[0]
+    return (side,)
+
+
+def _claim(algebra: Algebra, claim: Node) -> bool:
+    problem = algebra.context.problem
+    with suppress(Stuck):
+        if claim.op == Op.ORDER:
+            return has_order(algebra, facts.ratio_of(claim, problem), claim.condition.name)
+        if claim.op == Op.REL and any(map(tree.infinite, claim.args)):
+            return _compared_with_infinity(algebra, claim)
+        return holds(algebra, lower(claim, problem, {}))
+    return False
+
+
+def _compared_with_infinity(algebra: Algebra, claim: Node) -> bool:
+    ends = [tree.infinite(side) for side in claim.args]
+    if claim.name != "=":  # the other side is finite, since its obligations are discharged
+        return not all(ends) and (claim.name == r"\ne" or (ends[1] - ends[0] > 0) == (claim.name in ("<", r"\le")))
+    problem, (binder,) = algebra.context.problem, _unbounded(claim)
+    side, term = lower(claim.args[not ends[1]], problem, {}), lower(binder, problem, {})
+    if all(ends) or not isinstance(term, t.Sum | t.Int | t.Lim):
+        return ends[0] == ends[1]
+    sign = sum(ends) * algebra.sign(algebra.normal(side / term))
+    if isinstance(term, t.Lim):
+        return bool(sign and algebra.normal(term) == sign * t.OO)
+    return bool(sign) and diverges(algebra, term.func(sign * term.args[0], *term.args[1:]))
+
+
+def _closed_form(algebra: Algebra, claim: Node) -> Node | None:
+    """Exact arithmetic on the closed form sees differences that quadrature cannot."""
+    if claim.op == Op.REL and claim.has(Op.INT, Op.SUM, Op.LIM, Op.EXPECT, Op.DIFF, *tree.EXTREMA):
+        with suppress(Stuck, OutOfWork):
+            sides = [
+                algebra.in_mode("evaluate").normal(lower(side, algebra.context.problem, {})) for side in claim.args
+            ]
+            left, right = (
+                tree.num(int(sp.sign(side))) * tree.INFINITY if side in t.INFINITIES else lift(side) for side in sides
+            )
+            return tree.rel(left, claim.name, right)
+    return None
+
+
+def examine_givens(problem: Problem) -> tuple[bool, tuple[dict[str, Fraction], ...]]:
+    """Whether the givens certainly contradict one another, and values that may satisfy them."""
+    work = Work()
+    with suppress(OutOfWork, Stuck):
+        known = t.And(*_start(problem, work).context.known)
+        return Context(problem, work).entails(t.negate(known), curves=True), tuple(work.points)
+    return False, ()

@@ -1,0 +1,113 @@
+"""Evaluate a convergent sum: a polynomial times a term of the geometric, exponential or binomial series."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sympy as sp
+
+from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.binders import Opened
+from kenzan.engine.prove.derivatives import derivative
+from kenzan.engine.prove.regular import is_opaque
+from kenzan.engine.prove.terms import Expr, Stuck
+
+Z = sp.Symbol("?z")
+MOST_MISSING = 4
+HIGHEST_DEGREE = 8
+
+
+def _ratio(body: Expr, k: Expr) -> tuple[Expr, Expr] | None:
+    """z such that the body's powers with k in the exponent are a constant times z^k, and those powers."""
+    ratio, powers = t.ONE, t.ONE
+    for base in (base for base in t.factors(body)[1] if isinstance(base, t.Exp | t.Power) and k in t.free(base)):
+        line = t.linear_in(base.args[-1], k)
+        if not line or (isinstance(base, t.Power) and k in t.free(base.args[0])):
+            return None
+        ratio, powers = ratio * base.func(*base.args[:-1], line[0]), powers * base
+    return ratio, powers
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The sum of coefficient * Z^k, for k from 0 to `last`, is `total` under the condition."""
+
+    name: str
+    coefficient: Expr
+    total: Expr
+    condition: Expr
+    last: Expr = t.OO
+    smooth: Expr = t.TRUE  # what differentiating the total needs besides
+
+
+def _kernels(opened: Opened, z: Expr) -> Iterator[Kernel]:
+    k, high = opened.variable, opened.domain.args[1]
+    factorial, inside_the_disc = t.Gamma(k + 1), t.Pos(1 - z**2)
+    if high is t.OO:
+        yield Kernel("等比級数", t.ONE, 1 / (1 - Z), inside_the_disc)
+        yield Kernel("指数関数の級数", 1 / factorial, t.Exp(Z), t.TRUE)
+    else:
+        yield Kernel("等比数列の和", t.ONE, (1 - t.Power(Z, high + 1)) / (1 - Z), t.Not(t.Zero(z - 1)), high)
+    for gamma in t.parts(opened.body, t.Gamma):
+        slope, rest = t.linear_in(gamma.args[0], k) or (0, 0)
+        for r in (rest, rest - 1) if slope == 1 and high is t.OO and rest != 1 else ():
+            if opened.inner.holds(t.Pos(r)):
+                yield Kernel(
+                    "負の二項級数", t.Gamma(k + r) / factorial, t.Gamma(r) * t.Power(1 - Z, -r), inside_the_disc
+                )
+        for n in (rest - 1 + step for step in range(MOST_MISSING)) if slope == -1 and high is not t.OO else ():
+            coefficient, total = 1 / (factorial * t.Gamma(n - k + 1)), t.Power(1 + Z, n) / t.Gamma(n + 1)
+            yield Kernel("二項定理", coefficient, total, t.And(t.Whole(n), t.NonNeg(n)), n, t.Not(t.Zero(z + 1)))
+
+
+def _polynomial(expr: Expr, k: Expr) -> dict[int, Expr] | None:
+    degrees = t.degrees(expr, k)
+    return degrees if degrees and 0 <= min(degrees) <= max(degrees) <= HIGHEST_DEGREE else None
+
+
+def _from_zero(algebra: Algebra, opened: Opened) -> Expr | None:
+    """The whole series from 0, less the few terms that the range leaves out."""
+    k, (low, high) = opened.variable, opened.domain.args
+    if not (found := _ratio(opened.body, k)) or not (high is t.OO or algebra.holds(t.NonNeg(t.length(opened.domain)))):
+        return None
+    z, powers = algebra.normal(found[0]), found[1]
+    without_powers = opened.body.xreplace(dict.fromkeys(sp.Mul.make_args(powers), t.ONE))
+    for kernel in _kernels(opened, z):
+        extra = t.ZERO if kernel.last == high else kernel.last - high
+        degrees = _polynomial(opened.inner.canonical(opened.inner.normal(without_powers / kernel.coefficient)), k)
+        if not (degrees and all(count.is_Integer and 0 <= count <= MOST_MISSING for count in (low, extra))):
+            continue
+        if algebra.holds(algebra.normal(t.And(kernel.condition, kernel.smooth if max(degrees) else t.TRUE))):
+            total, series = t.ZERO, kernel.total
+            for degree in range(max(degrees) + 1):  # each factor k of the polynomial is one application of Z d/dZ
+                total, series = total + degrees.get(degree, 0) * series, Z * derivative(algebra, series, Z)
+            term = (
+                sp.Add(*(scale * k**degree for degree, scale in degrees.items())) * kernel.coefficient * t.Power(z, k)
+            )
+            missing = [*map(sp.Integer, range(low)), *(kernel.last - step for step in range(extra))]
+            value = t.subst(total, Z, z) - sp.Add(*(t.subst(term, k, index) for index in missing))
+            algebra.note(kernel.name)
+            return algebra.normal(t.subst(powers, k, t.ZERO) * value)
+    return None
+
+
+def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
+    k, (low, high) = opened.variable, opened.domain.args
+    if not opened.body.is_commutative or opened.body.is_Add or is_opaque(opened.body, k) or low is -t.OO:
+        return None
+    if high is not t.OO and (degrees := _polynomial(opened.body, k)) and algebra.holds(t.NonNeg(high - low + 1)):
+        algebra.note("べき和の公式")
+        bernoulli = sp.expand(sp.bernoulli(max(degrees) + 1, Z)) / (max(degrees) + 1)
+        return algebra.normal(t.subst(bernoulli, Z, high + 1) - t.subst(bernoulli, Z, low))
+    with suppress(Stuck):
+        if (found := _from_zero(algebra, opened)) is not None:
+            return found
+    if "tables only" in algebra.modes:
+        return None
+    for shift in dict.fromkeys((low, -t.ONE, sp.Integer(-2))):
+        with suppress(Stuck):
+            moved = opened.rebuilt(opened.at(k + shift), domain=t.Range(low - shift, t.moved(high, -shift)))
+            if shift != 0 and not (found := algebra.in_mode("tables only").normal(moved)).has(t.Sum):
+                return found
+    return None

@@ -1,0 +1,240 @@
+"""Arithmetic that never guesses: exact fractions where it can, balls that enclose the true value elsewhere."""
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial, reduce
+from typing import Any
+
+from flint import arb, arb_mat, ctx, fmpq
+
+from kenzan.core.op import Op
+from kenzan.core.vocabulary import PRIMITIVES
+
+Value = Any  # fmpq, arb or arb_mat; python-flint's operators mix them freely
+PRECISION = 256
+LONGEST_EXACT = 20_000  # bits
+SIGNS = {"=": (0,), r"\ne": (-1, 1), "<": (-1,), ">": (1,), r"\le": (-1, 0), r"\ge": (0, 1)}
+
+
+class Inconclusive(Exception):
+    """This sample says nothing either way."""
+
+
+class Undefined(Inconclusive):
+    """A formula certainly has no value at this sample."""
+
+
+class Diverges(Inconclusive):
+    """An integral or a series seems to have no value at this sample."""
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    before, ctx.prec = ctx.prec, bits
+    try:
+        yield
+    finally:
+        ctx.prec = before
+
+
+def sign(value: Value) -> int:
+    if value > 0:
+        return 1
+    if value < 0:
+        return -1
+    if value == 0:
+        return 0
+    raise Inconclusive
+
+
+def integer(value: Value) -> int:
+    if isinstance(value, fmpq):
+        if value.q != 1:
+            raise Undefined
+        return int(value.p)
+    if not value.contains_integer():
+        raise Undefined
+    if not (value.is_exact() and abs(value) < 10**400):
+        raise Inconclusive
+    return int(value.unique_fmpz())
+
+
+def is_integer(value: Value) -> bool:
+    try:
+        integer(value)
+    except Undefined:
+        return False
+    return True
+
+
+def entries(value: Value) -> list[Value]:
+    return value.entries() if isinstance(value, arb_mat) else [value]
+
+
+def size(value: Value) -> arb:
+    """An upper bound of the absolute value."""
+    if isinstance(value, arb_mat):
+        return max(entry.abs_upper() for entry in value.entries())
+    return arb(value).abs_upper()
+
+
+def radius(value: Value) -> arb:
+    return max(arb(entry).rad() for entry in entries(value))
+
+
+def blurred(value: Value, error: arb) -> Value:
+    """The value, widened by an estimated error."""
+    ball = arb(0, error)
+    if isinstance(value, arb_mat):
+        return arb_mat(value.nrows(), value.ncols(), [entry + ball for entry in value.entries()])
+    return value + ball
+
+
+def finite(value: Value) -> Value:
+    if isinstance(value, arb) and not value.is_finite():
+        raise Inconclusive
+    return value
+
+
+def _tamed(value: Value) -> Value:
+    return arb(value) if isinstance(value, fmpq) and value.height_bits() > LONGEST_EXACT else value
+
+
+def add(*terms: Value) -> Value:
+    return reduce(operator.add, terms)
+
+
+def multiply(*factors: Value) -> Value:
+    return _tamed(reduce(operator.mul, factors))
+
+
+def divide(top: Value, bottom: Value) -> Value:
+    if sign(bottom) == 0:
+        raise Undefined
+    return top / bottom
+
+
+def power(base: Value, exponent: Value) -> Value:
+    if isinstance(exponent, fmpq) and exponent.q == 1:
+        if exponent < 0 and sign(base) == 0:
+            raise Undefined
+        if isinstance(base, fmpq) and base.height_bits() * abs(exponent.p) <= LONGEST_EXACT:
+            return base ** int(exponent.p)
+        return finite(arb(base) ** exponent.p)
+    if base > 0:
+        return _exact_root(base, exponent) or finite(arb(base) ** exponent)
+    if sign(base) == 0 and exponent > 0:
+        return fmpq(0)
+    return power(base, fmpq(integer(exponent)))
+
+
+def _exact_root(base: Value, exponent: Value) -> Value:
+    if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= 8:
+        root = fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
+        if root ** int(exponent.q) == base:
+            return power(root, fmpq(exponent.p))
+    return None
+
+
+def _primitive(op: Op, x: Value) -> Value:
+    if isinstance(x, fmpq):
+        if op in (Op.ABS, Op.FLOOR):
+            return abs(x) if op == Op.ABS else fmpq(x.floor())
+        if op in (Op.GAMMA, Op.DIGAMMA) and x.q == 1 and x <= 0:
+            raise Undefined
+        if op == Op.GAMMA and x.q == 1 and x < 1000:
+            return fmpq(math.factorial(int(x.p) - 1))
+        x = arb(x)
+    value = getattr(x, PRIMITIVES[op].ball)()
+    if not value.is_finite():
+        raise Undefined if (op == Op.LOG and x <= 0) or (op == Op.ASIN and abs(x) > 1) else Inconclusive
+    return value
+
+
+def binomial(total: Value, chosen: Value) -> Value:
+    if is_integer(chosen):
+        count = integer(chosen)
+        if count < 0 or (is_integer(total) and 0 <= total < count):
+            return fmpq(0)
+        if count <= 40:
+            return multiply(fmpq(1, math.factorial(count)), *(total - step for step in range(count)))
+        if not total - chosen > -1:
+            return finite(arb(total).bin(count))
+    top, left, right = (_primitive(Op.GAMMA, part + 1) for part in (total, chosen, total - chosen))
+    return top / (left * right)
+
+
+def _greater(a: Value, b: Value) -> Value:
+    return a if a >= b else b if b >= a else arb(a).max(arb(b))
+
+
+def _inverse(matrix: arb_mat) -> arb_mat:
+    if sign(matrix.det()) == 0:
+        raise Undefined
+    try:
+        return matrix.inv()
+    except ZeroDivisionError:
+        raise Inconclusive from None
+
+
+def _entry(matrix: arb_mat, row: Value, column: Value) -> Value:
+    if not (1 <= integer(row) <= matrix.nrows() and 1 <= integer(column) <= matrix.ncols()):
+        raise Undefined
+    return matrix[integer(row) - 1, integer(column) - 1]
+
+
+def identity(order: Value) -> arb_mat:
+    return unit_matrix(dimension(order), dimension(order))
+
+
+def unit_matrix(rows: int, columns: int) -> arb_mat:
+    return arb_mat(rows, columns, [int(row == column) for row in range(rows) for column in range(columns)])
+
+
+def basis(like: arb_mat) -> list[arb_mat]:
+    """For each entry in turn, the matrix of this shape with a 1 there and 0 elsewhere."""
+    places = range(like.nrows() * like.ncols())
+    return [arb_mat(like.nrows(), like.ncols(), [int(place == one) for place in places]) for one in places]
+
+
+def dimension(order: Value) -> int:
+    if not 0 < integer(order) <= 30:
+        raise Inconclusive
+    return integer(order)
+
+
+POINTWISE: dict[Op, Callable[..., Value]] = {
+    **{op: partial(_primitive, op) for op in PRIMITIVES},
+    Op.PI: arb.pi,
+    Op.ADD: add,
+    Op.MUL: multiply,
+    Op.DIV: divide,
+    Op.POW: power,
+    Op.BINOM: binomial,
+    Op.MAX: _greater,
+    Op.MIN: lambda a, b: -_greater(-a, -b),
+    Op.SCALE: lambda number, matrix: matrix * arb(number),
+    Op.MATMUL: operator.mul,
+    Op.TRANSPOSE: lambda matrix: matrix.transpose(),
+    Op.INVERSE: _inverse,
+    Op.DET: lambda matrix: matrix.det(),
+    Op.TRACE: lambda matrix: matrix.trace(),
+    Op.ENTRY: _entry,
+    Op.IDENTITY: identity,
+    Op.ROW: lambda *items: [arb(item) for item in items],
+    Op.MATRIX: lambda *rows: arb_mat(list(rows)),
+}
+
+
+def show(value: Value, digits: int = 6) -> str:
+    if isinstance(value, arb_mat):
+        return "[" + "; ".join(" ".join(show(entry, digits) for entry in row) for row in value.tolist()) + "]"
+    if isinstance(value, fmpq) and len(str(value) if value.height_bits() < 40 else " " * 9) <= 8:
+        return str(value)
+    ball = arb(value)
+    if not ball.is_finite():
+        return "∞" if ball > 0 else "-∞"
+    mantissa, mark, exponent = ("0" if ball.contains(0) else ball.mid().str(digits, radius=False)).partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + mark + exponent

@@ -1,0 +1,1 @@
+"""A page's formula as NumPy or SymPy, for figures and notebooks."""

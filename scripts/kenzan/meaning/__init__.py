@@ -1,0 +1,1 @@
+"""What the notation means on its page: names, givens, probability and calculus become problems."""

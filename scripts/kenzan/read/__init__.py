@@ -1,1 +1,0 @@
-"""From a file to its steps: text -> math spans -> tokens -> chains -> trees."""

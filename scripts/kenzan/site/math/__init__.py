@@ -1,0 +1,1 @@
+"""Typeset a page's formulas, with their marks, evidence and references."""

@@ -1,0 +1,125 @@
+"""Cut a display into rows and cells. The browser aligns them, so that each row can carry its own marks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from kenzan.syntax.scan import BEGIN
+
+TOKEN = re.compile(
+    r"\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?|\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|[{}&]", re.S
+)
+COMMENT = re.compile(r"\\.|(%.*)")
+DEFINITION = re.compile(
+    r"\\(?:(?:re)?newcommand|DeclareMathOperator)\*?\s*(?:\{\s*\\\w+\s*\}|\\[A-Za-z]+)\s*(?:\[[^\]]*\]\s*)*(?=\{)"
+    r"|\\def\s*\\[A-Za-z]+[\s#\d]*(?=\{)"
+)
+NUMBERING = re.compile(r"\\(tag|label)\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}|\\(?:nonumber|notag)(?![A-Za-z])")
+GAP = r"(?:\s|~|\\[ ,;:!]|\\q?quad(?![A-Za-z]))"
+BEFORE_ENVIRONMENT = re.compile(rf"(?:\s|\\displaystyle|{NUMBERING.pattern})*")
+AFTER_ENVIRONMENT = re.compile(rf"(?:{GAP}|[.,、。]|{NUMBERING.pattern})*(?:\\end|\\\\|\Z)")
+PLACEMENT = re.compile(r"\[[tbc]\]|(?:(?<=at\})|(?<=at\*\}))\s*\{\d+\}")
+DEEPEST = 8  # environments inside one another; deeper ones are left to MathJax
+
+
+@dataclass(frozen=True)
+class Row:
+    offset: int  # in the page's text
+    tex: str  # keeps the source's length
+    cells: tuple[str, ...]  # aligned right and left in turn
+    hint: str  # from `\because` on
+    tag: str
+    label: str
+
+
+def outermost(tex: str, start: int = 0) -> Iterator[re.Match[str]]:
+    """The tokens outside every group, environment and `\\left…\\right`, with the tokens that open and close those."""
+    depth = 0
+    for token in TOKEN.finditer(tex, start):
+        name = token[0].partition("{")[0].strip() or token[0]
+        depth -= name in ("}", r"\end", r"\right")
+        if depth <= 0:
+            yield token
+        depth = max(depth, 0) + (name in ("{", r"\begin", r"\left"))
+
+
+def closing(tex: str, start: int) -> re.Match[str] | None:
+    """The token that closes the group or environment which opens at `start`."""
+    tokens = outermost(tex, start)
+    next(tokens)
+    return next(tokens, None)
+
+
+def without_definitions(tex: str) -> tuple[str, list[str]]:
+    """Blank out comments and macro definitions, and return the definitions as well."""
+    tex = COMMENT.sub(lambda match: " " * len(match[0]) if match[1] else match[0], tex)
+    definitions, at = [], 0
+    while (head := DEFINITION.search(tex, at)) and (end := closing(tex, head.end())):
+        definitions.append(tex[head.start() : (at := end.end())])
+        tex = _blank(tex, head.start(), at)
+    return tex, definitions
+
+
+@lru_cache(maxsize=8192)  # a rebuild finds most displays where they were
+def split(tex: str, offset: int) -> tuple[Row, ...]:
+    three_columns = bool(re.search(r"\\begin\s*\{eqnarray", tex))
+    tex = _unwrap(tex)
+    breaks = [token.span() for token in outermost(tex) if token[0].startswith("\\\\")]
+    bounds = [(start, end) for (_, start), (end, _) in pairwise([(0, 0), *breaks, (len(tex), 0)])]
+    rows = [_row(tex[start:end], offset + start, three_columns) for start, end in bounds]
+    return tuple(row for row in rows if any(row.cells) or row.hint or row.tag or row.label)
+
+
+def _blank(tex: str, start: int, end: int) -> str:
+    return tex[:start] + " " * (end - start) + tex[end:]
+
+
+def _unwrap(tex: str) -> str:
+    """Blank out the alignment environments that hold whole rows."""
+    for _ in range(DEEPEST):
+        wrappers = list(_wrappers(tex))
+        if not wrappers:
+            break
+        for start, end in wrappers:
+            tex = _blank(tex, start, end)
+    return tex
+
+
+def _wrappers(tex: str) -> Iterator[tuple[int, int]]:
+    row_start = 0
+    for token, following in pairwise(outermost(tex)):
+        if token[0].startswith("\\\\"):
+            row_start = token.end()
+        elif (begin := BEGIN.fullmatch(token[0])) and following[0].endswith(f"{{{begin[1]}}}"):
+            opens_row = BEFORE_ENVIRONMENT.fullmatch(tex, row_start, token.start())
+            if opens_row and AFTER_ENVIRONMENT.match(tex, following.end()):
+                yield token.start(), (PLACEMENT.match(tex, token.end()) or token).end()
+                yield following.span()
+
+
+def _row(tex: str, offset: int, three_columns: bool) -> Row:
+    names = {match[1]: match[2].strip() for match in NUMBERING.finditer(tex) if match[1]}
+    body = NUMBERING.sub(" ", tex)
+    cut = next((token.start() for token in outermost(body) if token[0] == r"\because"), len(body))
+    if cut < len(body) and body[:cut].rstrip().endswith("("):
+        cut = body.rindex("(", 0, cut)
+    cells = _cells(body[:cut])
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    if three_columns and len(cells) > 2:
+        cells[1:3] = [" ".join((cells[1] or r"\quad", cells[2]))]
+    return Row(offset, tex, tuple(cells), " ".join(_cells(body[cut:])), names.get("tag", ""), names.get("label", ""))
+
+
+def _cells(tex: str) -> list[str]:
+    cuts = [-1, *(token.start() for token in outermost(tex) if token[0] == "&"), len(tex)]
+    return [_trim(tex[start + 1 : end]) for start, end in pairwise(cuts)]
+
+
+def _trim(tex: str) -> str:
+    """Drop trailing space, which the layout supplies. It is read backwards, in one pass."""
+    space = re.match(r"(?:[ \n,;:!]\\|\s|~|dauqq?\\)*", tex[::-1])
+    assert space
+    return tex[: len(tex) - space.end()].lstrip()

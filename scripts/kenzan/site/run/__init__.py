@@ -1,0 +1,1 @@
+"""Run the author's figures and notebooks, again only when their inputs change."""

@@ -1,0 +1,47 @@
+"""Refuse a power or a factorial of numerals that no one could compute, before anything tries to."""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.tree import Node
+
+MOST_DIGITS = 100_000
+ESTIMATES: dict[Op, Callable[..., float]] = {
+    Op.POW: math.pow,
+    Op.GAMMA: math.gamma,
+    Op.EXP: math.exp,
+    Op.DIV: operator.truediv,
+    Op.ADD: lambda *terms: sum(terms),
+    Op.MUL: lambda *factors: math.prod(factors),
+    Op.NAMED: lambda value: value,
+}
+
+
+def refuse_huge(node: Node, offset: int) -> None:
+    if _digits(node) > MOST_DIGITS:
+        cause = f"数が大きすぎるか小さすぎます（上限は {MOST_DIGITS:,} 桁）。"
+        raise Fault(offset, cause + "対数をとるか、文字で置いてください。")
+
+
+def _estimate(node: Node) -> float:
+    """The value of plain arithmetic on numerals, roughly; 0 for anything else."""
+    if node.op == Op.NUM:
+        return float(max(min(node.value, Fraction(10**99)), Fraction(-(10**99))))
+    if node.op not in ESTIMATES or node.free:
+        return 0.0
+    try:
+        return float(ESTIMATES[node.op](*map(_estimate, node.args)))
+    except (OverflowError, ValueError, ZeroDivisionError) as error:
+        return 1e99 * isinstance(error, OverflowError)
+
+
+def _digits(node: Node) -> float:
+    """How long a power or a factorial of numerals is when written out."""
+    if node.op not in (Op.POW, Op.GAMMA) or node.free:
+        return 0.0
+    base, count = abs(_estimate(node.body)), abs(_estimate(node.args[-1]))
+    return count * (_digits(node.body) or abs(math.log10(base or 1)))

@@ -1,0 +1,167 @@
+"""Cut LaTeX into tokens that know their place in the page, and expand the page's macros."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from kenzan.core.diagnostic import Fault
+
+LONGEST_FORMULA = 100_000  # tokens, counting those that macros add
+LEXEME = re.compile(r"%.*|\s+|\\[a-zA-Z]+|\\[\s\S]|:=|=:|#\d|[\s\S]")
+DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareMathOperator", r"\def"}
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    offset: int
+    end: int
+    kind: str = "sign"  # or: name, number, text, space, bracket (its text is the pair), table (its parts are rows)
+    parts: tuple[tuple["Token", ...], ...] = ()  # the arguments of a command, or what a bracket holds
+
+    @property
+    def inside(self) -> tuple["Token", ...]:
+        return self.parts[0]
+
+
+Tokens = Sequence[Token]
+
+
+def split(tokens: Tokens, *separators: str) -> list[list[Token]]:
+    pieces: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.text in separators and token.kind != "text":
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    return pieces
+
+
+def descend(tokens: Tokens) -> Iterator[Tokens]:
+    """This list and every list inside it."""
+    yield tokens
+    for token in tokens:
+        for part in token.parts:
+            yield from descend(part)
+
+
+def spell(tokens: Tokens) -> str:
+    """LaTeX for tidied tokens, the same however they were typed."""
+    text = ""
+    for token in tokens:
+        if token.kind == "bracket":
+            opener, closer = token.text.split()
+            part = f"{opener}{' ' * opener[-1].isalpha()}{spell(token.inside)}{closer}"
+        elif token.kind == "text":
+            part = rf"\text{{{token.text}}}"
+        else:
+            part = token.text + "".join(f"{{{spell(part)}}}" for part in token.parts)
+        text += " " * bool(part[:1].isalnum() and re.search(r"\\[a-zA-Z]+$", text)) + part
+    return text
+
+
+class Stream:
+    """Raw tokens, read from the front. Macros push their expansion back."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.stack = list(reversed(tokens))
+
+    def peek(self) -> str:
+        while self.stack and self.stack[-1].text.isspace():
+            self.stack.pop()
+        return self.stack[-1].text if self.stack else ""
+
+    def accept(self, text: str) -> bool:
+        return self.peek() == text and bool(self.stack.pop())
+
+    def argument(self, command: Token) -> list[Token]:
+        """One token, or a braced group with its braces."""
+        if self.peek() in ("", "}", "&", "\\\\"):
+            raise Fault(command.offset, f"`{command.text}` の引数がありません。`{{…}}` で続けてください。")
+        found = [self.stack.pop()]
+        return found + self.until("}", found[0]) if found[0].text == "{" else found
+
+    def content(self, command: Token) -> list[Token]:
+        found = self.argument(command)
+        return found[1:-1] if len(found) > 1 else found
+
+    def word(self, command: Token) -> str:
+        return "".join(token.text for token in self.content(command)).strip()
+
+    def optional(self) -> list[Token] | None:
+        return self.until("]", self.stack.pop())[:-1] if self.peek() == "[" else None
+
+    def until(self, closer: str, opener: Token) -> list[Token]:
+        found, depth = [], 0
+        while self.stack:
+            found.append(self.stack.pop())
+            if found[-1].text == closer and depth == 0:
+                return found
+            depth += (found[-1].text == "{") - (found[-1].text == "}")
+        raise Fault(opener.offset, f"`{opener.text}` が閉じていません。対になる `{closer}` を書いてください。")
+
+
+@dataclass(frozen=True)
+class Macro:
+    arity: int
+    default: list[Token] | None
+    body: list[Token]
+
+
+@dataclass
+class Lexer:
+    """One for a page: a macro holds from its definition on."""
+
+    macros: dict[str, Macro] = field(default_factory=dict)
+
+    def tokens(self, tex: str, offset: int) -> list[Token]:
+        stream = Stream(_lex(tex, offset))
+        found: list[Token] = []
+        for _ in range(LONGEST_FORMULA):
+            if not stream.stack:
+                return found
+            token = stream.stack.pop()
+            if token.text in DEFINERS:
+                self._define(token, stream)
+            elif token.text in self.macros:
+                stream.stack += reversed(self._expand(token, stream))
+            else:
+                found.append(token)
+            if len(stream.stack) > LONGEST_FORMULA:
+                break
+        cause = f"数式が長すぎるか、マクロの展開が終わりません（上限は {LONGEST_FORMULA:,} トークン）。"
+        raise Fault(offset, cause + "式を分けるか、自分自身を呼ぶマクロを直してください。")
+
+    def _define(self, command: Token, stream: Stream) -> None:
+        stream.accept("*")
+        name = stream.word(command)
+        count = "".join(token.text for token in stream.optional() or ()).strip() or "0"
+        while command.text == r"\def" and stream.peek().startswith("#"):
+            count = stream.stack.pop().text[1:]
+        default, body = stream.optional(), stream.content(command)
+        if not (re.fullmatch(r"\\[a-zA-Z]+", name) and re.fullmatch("[0-9]", count)):
+            raise Fault(command.offset, r"マクロの定義を読めません。`\newcommand{\名前}[引数の数]{…}` と書きます。")
+        if any(token.text.startswith("#") and not "#1" <= token.text <= f"#{count}" for token in body):
+            raise Fault(command.offset, f"マクロ `{name}` が、宣言より多くの引数を使っています。数を直してください。")
+        if command.text == r"\DeclareMathOperator":
+            body = [*_lex(r"\operatorname{", 0), *body, *_lex("}", 0)]
+        self.macros[name] = Macro(int(count), default, body)
+
+    def _expand(self, use: Token, stream: Stream) -> list[Token]:
+        macro = self.macros[use.text]
+        args = []
+        if macro.default is not None:
+            given = stream.optional()
+            args.append(macro.default if given is None else given)
+        args += [stream.content(use) for _ in range(macro.arity - len(args))]
+        end = max(use.end, stream.stack[-1].offset if stream.stack else use.end + 1) if args else use.end
+        found: list[Token] = []
+        for token in macro.body:
+            found += args[int(token.text[1]) - 1] if token.text.startswith("#") else [token]
+            if len(found) > LONGEST_FORMULA:
+                break
+        return [replace(token, offset=use.offset, end=end) for token in found]
+
+
+def _lex(tex: str, offset: int) -> list[Token]:
+    return [Token(m[0], offset + m.start(), offset + m.end()) for m in LEXEME.finditer(tex) if m[0][0] != "%"]
