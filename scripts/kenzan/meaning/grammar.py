@@ -1,15 +1,40 @@
 """The whole notation, as the parser's two tables."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
 from kenzan.meaning.calculus import CALCULUS, EVALUATION
 from kenzan.meaning.calls import CALLS
 from kenzan.meaning.operators import EXTREMES, INDEXED
 from kenzan.meaning.probability import PROBABILITY_FORMS
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import TABLES
-from kenzan.syntax.parser import ARITHMETIC, Form
+from kenzan.syntax.parser import ARITHMETIC, Form, Operator
 
-FORMS: dict[str, Form] = {**ARITHMETIC, **CALLS, **TABLES, **EXTREMES, **EVALUATION, **PROBABILITY_FORMS}
-OPERATORS = {**INDEXED, **CALCULUS}
+Rule = TypeVar("Rule")
+
+
+def _in_turn(*tables: Mapping[str, Rule]) -> dict[str, list[Rule]]:
+    """For each token, the rules that may read it. An earlier table is asked first."""
+    found: dict[str, list[Rule]] = {}
+    for table in tables:
+        for key, rule in table.items():
+            found.setdefault(key, []).append(rule)
+    return found
+
+
+FORMS: dict[str, list[Form]] = _in_turn(
+    PROBABILITY_FORMS,
+    EVALUATION,
+    EXTREMES,
+    TABLES,
+    CALLS,
+    ARITHMETIC,
+)
+OPERATORS: dict[str, list[Operator]] = _in_turn(
+    CALCULUS,
+    INDEXED,
+)
 
 
 def parser_for(scope: Scope, where: int) -> Reader:

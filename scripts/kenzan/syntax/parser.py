@@ -1,6 +1,6 @@
 """Parse one side of a step, by recursive descent with the page's scope in hand. All input is consumed or refused."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Generic, Self, TypeVar
@@ -23,6 +23,8 @@ Meanings = TypeVar("Meanings")
 
 # A form reads the construct that starts at the parser's token, or returns None and reads nothing.
 Form = Callable[["Parser[Any]"], Node | None]
+# An operator does the same for a construct that takes in the factors after it.
+Operator = Callable[["Parser[Any]"], "list[Factor] | None"]
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ class Factor:
 @dataclass
 class Parser(Generic[Meanings]):
     scope: Meanings  # only the forms look into it
-    forms: Mapping[str, Form]  # by a token's text, or else its kind
-    operators: Mapping[str, Callable[["Parser[Any]"], list[Factor] | None]]
+    forms: Mapping[str, Sequence[Form]]  # by a token's text, or else its kind; each is tried in turn
+    operators: Mapping[str, Sequence[Operator]]  # by a token's text
     tokens: list[Token] = field(default_factory=list)
     bound: frozenset[str] = frozenset()
     where: int = 0  # for a fault in an empty formula
@@ -173,16 +175,18 @@ class Parser(Generic[Meanings]):
 
     def factor(self) -> list[Factor]:
         token = self.token
-        if token.kind != "text" and token.text in self.operators and (found := self.operators[token.text](self)):
-            return found
+        for operator in self.operators.get(token.text, ()) if token.kind != "text" else ():
+            if found := operator(self):
+                return found
         return [Factor(self.postfix(self.atom()), token)]
 
     def atom(self) -> Node:
         token = self.token
         keys = ["name"] * is_name(token) if token.kind == "text" else [token.text, token.kind]
         for key in keys:
-            if key in self.forms and (node := self.forms[key](self)):
-                return node
+            for form in self.forms.get(key, ()):
+                if node := form(self):
+                    return node
         raise self.unexpected()
 
     def postfix(self, node: Node) -> Node:
