@@ -1,11 +1,14 @@
-"""The normal form in one context. The ring adds and multiplies; every other head has a rule in `Algebra.rules`."""
+"""The normal form in one context. The ring adds and multiplies; every other head has a rule in `Rules`."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 import sympy as sp
 
+from kenzan.core.diagnostic import Text, message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.context import NONZERO, POSITIVE, Context, comparison
 from kenzan.engine.prove.ring import Ring
@@ -15,13 +18,33 @@ from kenzan.engine.prove.trace import Note, Trace
 Result = TypeVar("Result")
 
 
+class Mode(StrEnum):
+    """The costlier rules, which are off until a tactic asks for them."""
+
+    EVALUATE = auto()  # sums, integrals and suprema, by the tables
+    TABLES_ONLY = auto()  # with no further change of variable
+    DUPLICATE = auto()  # gammas of half-integers, and half angles
+    COMPONENTS = auto()  # matrices entry by entry
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The modules that hold these call one another through the algebra, so none need import another."""
+
+    heads: Mapping[type, Callable[["Algebra", Expr], Expr]]  # the normal form of each operation
+    word: Callable[["Algebra", tuple[Expr, ...]], Expr]  # of a product of matrices
+    tables: Mapping[type, Callable[["Algebra", Any], Expr | None]]  # the value of an opened sum or integral
+    greatest: Callable[["Algebra", Expr], tuple[Expr, bool] | None]  # of a supremum, and whether it is attained
+    prove: Callable[["Algebra", Expr], bool]
+
+
 class Algebra(Ring):
     def __init__(
         self,
         context: Context,
-        rules: Mapping[Any, Callable[..., Expr]],
+        rules: Rules,
         trace: Trace,
-        modes: frozenset[str] = frozenset(),
+        modes: frozenset[Mode] = frozenset(),
         trends: tuple[Any, ...] = (),
     ) -> None:
         super().__init__(context.work)
@@ -38,11 +61,11 @@ class Algebra(Ring):
     def following(self, trends: tuple[Any, ...]) -> "Algebra":
         return self if trends == self.trends else Algebra(self.context, self.rules, self.trace, self.modes, trends)
 
-    def in_mode(self, mode: str) -> "Algebra":
+    def in_mode(self, mode: Mode) -> "Algebra":
         return self if mode in self.modes else _with_mode(self, mode)
 
-    def note(self, rule: str, *, routine: bool = False) -> None:
-        self.trace.notes.append((rule, routine))
+    def note(self, rule: Text, *formula: Expr | str, routine: bool = False) -> None:
+        self.trace.notes.append(Note(rule, formula, routine, self.trace.head, self.context.ranges))
 
     def normal(self, expr: Expr) -> Expr:
         if expr.is_Number and (expr.is_Rational or expr in t.INFINITIES):
@@ -57,7 +80,7 @@ class Algebra(Ring):
         return known[0]
 
     def word(self, letters: tuple[Expr, ...]) -> Expr:
-        return self.rules["word"](self, letters)
+        return self.rules.word(self, letters)
 
     def _normal(self, expr: Expr) -> Expr:
         if expr.is_Symbol:
@@ -67,9 +90,13 @@ class Algebra(Ring):
         if expr.is_Mul or expr.is_Pow:
             pairs = [factor.args if factor.is_Pow else (factor, 1) for factor in sp.Mul.make_args(expr)]
             return self.product((self._finite(base), int(exponent)) for base, exponent in pairs)
-        if expr.func not in self.rules:
+        if expr.func not in self.rules.heads:
             raise Stuck  # such as SymPy's `zoo`, from a division by zero
-        return self.rules[expr.func](self, expr)
+        outer, self.trace.head = self.trace.head, expr.func
+        try:
+            return self.rules.heads[expr.func](self, expr)
+        finally:
+            self.trace.head = outer
 
     def _finite(self, expr: Expr) -> Expr:
         if (found := self.normal(expr)).is_Number and found in t.INFINITIES:
@@ -80,7 +107,7 @@ class Algebra(Ring):
         """An atom in normal form, unless a known equation replaces it."""
         if (value := self.context.replacement(atom)) is None:
             return atom
-        self.note("前提や先の結果の等式を代入")
+        self.note(message("rule.equation"), atom, "=", value)
         return self.normal(value)
 
     def holds(self, statement: Expr, *, curves: bool = False) -> bool:
@@ -147,5 +174,5 @@ def remembered(derive: Callable[[Algebra, Expr], Result]) -> Callable[[Algebra, 
 
 
 @remembered
-def _with_mode(algebra: Algebra, mode: str) -> Algebra:
+def _with_mode(algebra: Algebra, mode: Mode) -> Algebra:
     return Algebra(algebra.context, algebra.rules, algebra.trace, algebra.modes | {mode}, algebra.trends)

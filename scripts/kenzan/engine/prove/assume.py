@@ -96,7 +96,7 @@ def is_occupied(algebra: Algebra, domain: Expr) -> bool:
 @remembered
 def enter(algebra: Algebra, domain: Expr) -> tuple[Expr, Algebra]:
     """A fresh variable that lies in a domain. An integral's ends may come in either order."""
-    variable, context = algebra.context.deeper()
+    variable, context = algebra.context.deeper(domain)
     membership = t.inside(variable, domain)
     if not is_ordered(algebra, domain):
         low, high, brackets = domain.args
@@ -108,8 +108,8 @@ def enter(algebra: Algebra, domain: Expr) -> tuple[Expr, Algebra]:
 def approach(algebra: Algebra, target: Expr) -> list[tuple[Expr, Expr, Algebra]]:
     """Every way to approach a point, each as a function of a fresh variable that tends to infinity."""
     point, side = algebra.normal(target.args[0]), target.args[1].name
-    variable, context = algebra.context.deeper()
-    known = [t.Pos(variable - 1), *[t.Whole(variable)] * (side == "integer")]
+    variable, context = algebra.context.deeper(target)
+    known = [t.Pos(variable - 1), t.Whole(variable) if side == "integer" else t.TRUE]
     inner = algebra.under(context.knowing(*known, large=(variable, context.depth)))
     if point in t.INFINITIES:
         return [(variable, sp.sign(point) * variable, inner)]

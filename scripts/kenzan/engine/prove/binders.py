@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 import sympy as sp
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, decide, enter, is_ordered
 from kenzan.engine.prove.context import POSITIVE, comparison
 from kenzan.engine.prove.convergence import require_convergence
@@ -17,7 +18,7 @@ from kenzan.engine.prove.regular import is_defined, regular
 from kenzan.engine.prove.terms import Expr, Stuck
 
 LONGEST_UNROLLED = 30
-NAMES = {t.Sum: "和", t.Int: "積分"}
+LINEARITY = {t.Sum: message("rule.linear-sum"), t.Int: message("rule.linear-integral")}
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def open_binder(algebra: Algebra, expr: Expr) -> Opened:
     body, condition = expr.opened(variable)
     condition = decide(inner, condition)
     # The convergence of an outer integral is easier to see once the inner ones are evaluated.
-    reader = inner.in_mode("evaluate") if expr.func is t.Int and body.has(t.Int) else inner
+    reader = inner.in_mode(Mode.EVALUATE) if expr.func is t.Int and body.has(t.Int) else inner
     body = t.ZERO if condition == t.FALSE else assume(reader, condition).normal(body)
     return Opened(expr.func, variable, body, condition, domain, inner)
 
@@ -119,7 +120,7 @@ def _cut(algebra: Algebra, opened: Opened) -> Expr | None:
             last -= int(rising != isinstance(test, t.Pos))
         inside = t.And(t.inside(last, t.between(low - whole, high, "[]")), t.Whole(last) if whole else t.TRUE)
         if last not in (low - whole, high) and algebra.holds(algebra.normal(inside)):
-            algebra.note("場合が変わる点で範囲を分ける", routine=True)
+            algebra.note(message("rule.cut"), routine=True)
             return opened.over(low, last) + opened.over(last + whole, high)
     return None
 
@@ -132,7 +133,7 @@ def _branches(algebra: Algebra, opened: Opened) -> Expr | None:
     bodies = [opened.body.xreplace({choice: branch}) for branch in choice.args[1:]]
     if opened.variable not in t.free(test):
         return t.When(test, *map(opened.rebuilt, bodies))
-    algebra.note("条件で範囲を分ける")
+    algebra.note(message("rule.branches"), test)
     return sp.Add(
         *(
             opened.rebuilt(body, t.And(opened.condition, case))
@@ -152,7 +153,7 @@ def _pinned(algebra: Algebra, opened: Opened) -> Expr | None:
             if isinstance(part, t.Zero):
                 return t.When(there, opened.at(point), t.ZERO)
             if regular(assume(opened.inner, others), opened.body, opened.variable):
-                algebra.note("除いた 1 項を全体から引く")
+                algebra.note(message("rule.all-but-one"))
                 return opened.rebuilt(condition=others) - t.When(there, opened.at(point), t.ZERO)
     return None
 
@@ -169,7 +170,7 @@ def _shifted(algebra: Algebra, opened: Opened) -> Expr | None:
         return None
     if len(t.collect(opened.body, opened.variable)) > 1 or not (offset := min(indices)):
         return None
-    algebra.note("添字をずらす")
+    algebra.note(message("rule.shift"))
     moved = [t.subst(part, opened.variable, opened.variable - offset) for part in (opened.body, opened.condition)]
     return opened.rebuilt(moved[0], moved[1], t.Range(*(end + offset for end in opened.domain.args)))
 
@@ -197,7 +198,7 @@ def _term_by_term(algebra: Algebra, opened: Opened) -> Expr:
             raise Stuck
         return algebra.normal(t.When(occupied, opened.rebuilt(), t.ZERO))
     if list(groups.values()) != [t.ONE]:
-        algebra.note(f"{NAMES[opened.head]}の線形性（定数をくくり出す）", routine=True)
+        algebra.note(LINEARITY[opened.head], routine=True)
     if (
         len(groups) > 1
         and opened.head is t.Sum
@@ -229,8 +230,13 @@ def _atom(algebra: Algebra, opened: Opened, part: Expr) -> Expr:
         if isinstance(domain, t.Interval) or algebra.holds(t.NonNeg(length)):
             return length
     value = algebra.atom(atom)
-    if value == atom and "evaluate" in algebra.modes and opened.condition == t.TRUE and not isinstance(domain, t.Set):
-        found = algebra.rules[opened.head, "table"](algebra, replace(opened, body=part))
+    if (
+        value == atom
+        and Mode.EVALUATE in algebra.modes
+        and opened.condition == t.TRUE
+        and not isinstance(domain, t.Set)
+    ):
+        found = algebra.rules.tables[opened.head](algebra, replace(opened, body=part))
         return atom if found is None else found
     return value
 
@@ -247,7 +253,7 @@ def _product(algebra: Algebra, expr: Expr) -> Expr:
     if opened.condition == t.FALSE:
         return t.ONE
     if inner.holds(t.Pos(opened.body)):
-        algebra.note("正の数の積を、対数の和の指数に直す", routine=True)
+        algebra.note(message("rule.product-as-sum"), routine=True)
         return algebra.normal(t.Exp(total(t.Log(opened.body))))
     if not t.is_finite(opened.domain) or isinstance(opened.domain, t.Set):
         raise Stuck
@@ -262,7 +268,7 @@ def _product(algebra: Algebra, expr: Expr) -> Expr:
             found.append(opened.rebuilt(base) ** count)
     if scale == 1 and found[1:] == [opened.rebuilt()]:
         return algebra.atom(found[1])
-    algebra.note("積を因数ごとに分ける")
+    algebra.note(message("rule.product-by-factors"))
     return algebra.normal(sp.Mul(*found))
 
 
@@ -278,7 +284,7 @@ def _supremum(algebra: Algebra, expr: Expr) -> Expr:
     body = opened.inner.canonical(opened.inner.normal((opened.body - constant) / unit))
     atom = opened.rebuilt(body)
     value = algebra.atom(atom)
-    if value == atom and "evaluate" in algebra.modes and (found := algebra.rules[t.Sup, "table"](algebra, atom)):
+    if value == atom and Mode.EVALUATE in algebra.modes and (found := algebra.rules.greatest(algebra, atom)):
         value = found[0]
     return constant + algebra.times(unit, value)
 

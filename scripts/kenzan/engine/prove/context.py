@@ -68,7 +68,7 @@ class Context:
     known: tuple[Expr, ...] = ()
     rules: tuple[Rule, ...] = ()
     solved: dict[Expr, Expr] = field(default_factory=dict)  # atoms that an equation lets us replace
-    depth: int = 0  # how many bound variables are open
+    ranges: tuple[Expr, ...] = ()  # of the bound variables that are open, outermost first
     large: tuple[Expr, int] | None = None  # a variable on its way to infinity, and the depth that it was opened at
     cache: dict[Expr, Signs] = field(default_factory=dict)
     answers: dict[Expr, bool] = field(default_factory=dict)
@@ -77,8 +77,13 @@ class Context:
         more = [part for statement in statements for part in t.conjuncts(statement) if part not in self.known]
         return replace(self, known=(*self.known, *more), cache={}, answers={}, **changes)  # type: ignore[arg-type]
 
-    def deeper(self) -> tuple[Expr, "Context"]:
-        return sp.Symbol(f"@{self.depth + 1}"), replace(self, depth=self.depth + 1)
+    @property
+    def depth(self) -> int:
+        return len(self.ranges)
+
+    def deeper(self, domain: Expr = None) -> tuple[Expr, "Context"]:
+        """A fresh variable. Its domain only tells which of the author's letters to show it by."""
+        return sp.Symbol(f"@{self.depth + 1}"), replace(self, ranges=(*self.ranges, domain))
 
     def is_whole(self, expr: Expr) -> bool:
         if expr.is_Rational or t.Whole(expr) in self.known:
@@ -131,7 +136,9 @@ class Context:
         if atom.is_Symbol and self.large and atom == self.large[0]:
             found.append(t.Pos(atom - 1000))
         bounds = [t.NonNeg(-sign * atom) for sign in (1, -1) if sign not in signs]
-        return found + bounds + [t.Not(t.Zero(atom))] * (0 not in signs)
+        if 0 not in signs:
+            bounds.append(t.Not(t.Zero(atom)))
+        return found + bounds
 
     def instances(self, atom: Expr) -> list[Expr]:
         """The universal statements, wherever one of their own atoms looks like this one."""

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from sympy.core.symbol import Str
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra, remembered
+from kenzan.engine.prove.algebra import Algebra, Mode, remembered
 from kenzan.engine.prove.assume import approach, assume, enter, is_occupied, is_ordered
 from kenzan.engine.prove.growth import Growth
 from kenzan.engine.prove.regular import closed, is_opaque, regular
@@ -41,7 +42,7 @@ def require_convergence(algebra: Algebra, atom: Expr) -> None:
     scalar, word = t.separate(atom.args[0], lambda factor: False)
     if not atom.is_commutative and atom.args[3] not in t.free(word):
         return require_convergence(algebra, atom.func(scalar, *atom.args[1:]))
-    algebra = algebra.in_mode("evaluate")
+    algebra = algebra.in_mode(Mode.EVALUATE)
     if atom.args[0].has(t.Binder):
         variable, inner = enter(algebra, domain)
         atom = t.close(atom.func, variable, inner.normal(atom.opened(variable)[0]), domain)
@@ -74,7 +75,7 @@ def _is_summable(growth: Growth, term: Expr) -> bool:
 
 def diverges(algebra: Algebra, binder: Expr) -> bool:
     """Whether a sum or an integral of terms that are never negative is infinite."""
-    algebra = algebra.in_mode("evaluate")
+    algebra = algebra.in_mode(Mode.EVALUATE)
     domain = algebra.normal(binder.domain)
     if isinstance(domain, t.Set) or binder.args[1] != t.TRUE:
         return False
@@ -89,6 +90,6 @@ def diverges(algebra: Algebra, binder: Expr) -> bool:
         if positive and not order.vague and not order.sequences and not order.loglogs:
             steep = growth.steep(order)
             if steep > 0 or (not steep and growth.algebra.holds(growth.algebra.normal(slow))):
-                algebra.note("端での減り方が $1/x$ より遅いので発散")
+                algebra.note(message("rule.diverges"))
                 return True
     return False

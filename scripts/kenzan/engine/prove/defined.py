@@ -11,7 +11,7 @@ from kenzan.core.obligations import obligations
 from kenzan.core.op import Op
 from kenzan.core.tree import Node
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.expectation import averaging
 from kenzan.engine.prove.limits import along
@@ -59,7 +59,7 @@ class Discharger:
             if algebra.context.evident(algebra.normal(condition)):
                 return t.TRUE
             if condition.has(t.Int):
-                algebra, condition = algebra.in_mode("evaluate"), algebra.normal(condition)
+                algebra, condition = algebra.in_mode(Mode.EVALUATE), algebra.normal(condition)
         return condition if self.prove(algebra, condition) else None
 
     def _is_void(self, algebra: Algebra, branch: tuple[Node, ...], at: Locals) -> bool:
@@ -133,6 +133,6 @@ class Discharger:
             return
         if isinstance(domain, t.Set) and variable not in t.free(inner.normal(atom.opened(variable)[0])):
             return
-        found = greatest(algebra.in_mode("evaluate"), atom.func(*atom.args[:2], domain, atom.args[3]))
+        found = greatest(algebra.in_mode(Mode.EVALUATE), atom.func(*atom.args[:2], domain, atom.args[3]))
         if not found or (node.op in (Op.GREATEST, Op.LEAST) and not found[1]):
             raise Stuck(t.FALSE if found else None)

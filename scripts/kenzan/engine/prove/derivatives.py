@@ -5,8 +5,9 @@ from typing import Any
 
 import sympy as sp
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter, near
 from kenzan.engine.prove.regular import closed, is_opaque, regular
 from kenzan.engine.prove.terms import Expr, Stuck
@@ -94,7 +95,7 @@ def _of_binder(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
         ends and (condition != t.TRUE or not all(regular(algebra, t.subst(body, variable, end), x) for _, end in ends))
     ):
         raise Stuck
-    algebra.note("積分の微分（ライプニッツの規則）")
+    algebra.note(message("rule.leibniz"))
     return inside + sp.Add(*(sign * t.subst(body, variable, end) * derivative(algebra, end, x) for sign, end in ends))
 
 
@@ -104,13 +105,14 @@ def _expanded(algebra: Algebra, expr: Expr) -> Expr:
     try:
         slope = derivative(inner, body, variable)
     except Stuck:
-        slope = derivative(inner, inner.in_mode("evaluate").normal(body), variable)
+        slope = derivative(inner, inner.in_mode(Mode.EVALUATE).normal(body), variable)
     return t.subst(slope, variable, expr.domain)
 
 
 def _diff(algebra: Algebra, expr: Expr) -> Expr:
-    algebra.note("微分の公式")
-    return algebra.normal(_expanded(algebra, expr))
+    slope = algebra.normal(_expanded(algebra, expr))
+    algebra.note(message("rule.derivative"), expr, "=", slope)
+    return slope
 
 
 DERIVATIVES = {t.Diff: _diff}

@@ -6,8 +6,10 @@ from itertools import permutations, product
 
 import sympy as sp
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import rewrites
 from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.algebra import Mode
 from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.matrices import shape
 from kenzan.engine.prove.regular import is_opaque
@@ -17,9 +19,9 @@ from kenzan.engine.prove.terms import Expr
 MOST_ATOMS = 8
 MOST_CASES = 40  # statements known at once
 MODES = {
-    "evaluate": ((t.Sum, t.Int, t.Sup), ""),
-    "duplicate": ((t.Gamma, t.Sin, t.Cos), ""),
-    "components": ((t.Entry,), "成分で書き下す"),
+    Mode.EVALUATE: ((t.Sum, t.Int, t.Sup), None),
+    Mode.DUPLICATE: ((t.Gamma, t.Sin, t.Cos), None),
+    Mode.COMPONENTS: ((t.Entry,), message("rule.components")),
 }
 
 
@@ -27,35 +29,35 @@ def _atoms(expr: Expr) -> tuple[Expr, ...]:
     return t.parts(expr, t.Sum, t.Int)
 
 
-def _rewritten(goal: Goal) -> Iterator[tuple[Expr, str]]:
+def _rewritten(goal: Goal) -> Iterator[tuple[Expr, rewrites.Rewrite]]:
     """The gap, with one sum or integral written in another way."""
     algebra, atoms = goal.algebra, _atoms(goal.gap)
     if len(atoms) > MOST_ATOMS:
         return
     # Known functions are left to the tables, unless the author has named the substitution.
-    eager = algebra.context.problem.hints or "evaluate" in algebra.modes
+    eager = algebra.context.problem.hints or Mode.EVALUATE in algebra.modes
     movable = [atom for atom in atoms if eager or is_opaque(atom.args[0], atom.args[3])]
     candidates = [(atom, rewrites.swaps(algebra, atom)) for atom in atoms if atom.args[0].has(t.Sum, t.Int)]
     candidates += [(atom, rewrites.substitutions(algebra, atom, other)) for atom, other in permutations(movable, 2)]
     for atom, forms in candidates:
-        for form, rule in forms:
+        for form in forms:
             with suppress(t.Stuck):
-                yield algebra.normal(goal.gap.xreplace({atom: form})), rule
+                yield algebra.normal(goal.gap.xreplace({atom: form.total})), form
 
 
 def rewrite(goal: Goal) -> Iterator[Way]:
     """A change of variables or of order that leaves fewer sums and integrals."""
-    for gap, rule in _rewritten(goal):
+    for gap, form in _rewritten(goal):
         if len(_atoms(gap)) < len(_atoms(goal.gap)):
-            yield rule, [goal.for_free().of(gap)]
+            yield Way(form.rule, [goal.for_free().of(gap)], form.formula)
             return
 
 
 def rearrange(goal: Goal) -> Iterator[Way]:
     """One that leaves as many, in the hope that they can then be compared point by point."""
-    for gap, rule in _rewritten(goal) if len(goal.used) == 1 else ():
+    for gap, form in _rewritten(goal) if goal.used == 1 else ():
         if gap != goal.gap:
-            yield rule, [goal.of(gap)]
+            yield Way(form.rule, [goal.of(gap)], form.formula)
 
 
 def align_ranges(goal: Goal) -> Iterator[Way]:
@@ -64,7 +66,7 @@ def align_ranges(goal: Goal) -> Iterator[Way]:
         if alike := [atom for atom in atoms if isinstance(atom.domain, kind)]:
             cut |= rewrites.common_ranges(goal.algebra, alike)
     if cut:
-        yield "範囲を分けてそろえる", [goal.of(goal.gap.xreplace(cut))]
+        yield Way(message("rule.align-ranges"), [goal.of(goal.gap.xreplace(cut))])
 
 
 def evaluate_equation(goal: Goal) -> Iterator[Way]:
@@ -81,8 +83,8 @@ def _costlier_rules(goal: Goal) -> Iterator[Way]:
     for mode, (heads, rule) in MODES.items():
         if mode not in goal.algebra.modes and goal.gap.has(*heads):
             algebra = goal.algebra.in_mode(mode)
-            if (gap := algebra.normal(goal.gap)) != goal.gap or (mode == "evaluate" and len(_atoms(gap)) > 1):
-                yield rule, [goal.for_free().of(gap, algebra)]
+            if (gap := algebra.normal(goal.gap)) != goal.gap or (mode == Mode.EVALUATE and len(_atoms(gap)) > 1):
+                yield Way(rule, [goal.for_free().of(gap, algebra)])
                 return
 
 
@@ -95,18 +97,21 @@ def matrix_equation(goal: Goal) -> Iterator[Way]:
         dict.fromkeys(word[end].args[0] for word in words if isinstance(word[end], t.Inverse)) for end in (0, -1)
     )
     if any(inverse.args[0].is_Add for inverse in t.parts(goal.gap, t.Inverse)):
-        sides = [(matrix, "左") for matrix in first] + [(matrix, "右") for matrix in last]
-        for matrix, side in sorted(sides, key=lambda pair: isinstance(pair[0], t.Matrix)):
-            gap = matrix * goal.gap if side == "左" else goal.gap * matrix
-            yield f"両辺に{side}から正則行列を掛ける", [goal.of(gap)]
+        sides = [(matrix, True) for matrix in first] + [(matrix, False) for matrix in last]
+        for matrix, on_the_left in sorted(sides, key=lambda pair: isinstance(pair[0], t.Matrix)):
+            gap = matrix * goal.gap if on_the_left else goal.gap * matrix
+            yield Way(message("rule.invertible-factor"), [goal.of(gap)], (matrix,))
     sizes = shape(words[0][0])[0], shape(words[0][-1])[1]
     if all(size.is_Integer for size in sizes) and sizes[0] * sizes[1] <= 16:
         places = product(*(map(sp.Integer, range(1, size + 1)) for size in sizes))
-        yield "成分ごとに比べる", [goal.of(t.Entry(goal.gap, *place, *sizes)) for place in places]
+        yield Way(message("rule.by-entries"), [goal.of(t.Entry(goal.gap, *place, *sizes)) for place in places])
     elif goal.gap.has(t.Entry, t.Sum):
         row, inner = enter(goal.algebra, t.Range(t.ONE, sizes[0]))
         column, inner = enter(inner, t.Range(t.ONE, sizes[1]))
-        yield "成分ごとに比べる", [goal.of(t.Entry(goal.gap, row, column, *sizes), inner.in_mode("components"))]
+        yield Way(
+            message("rule.by-entries"),
+            [goal.of(t.Entry(goal.gap, row, column, *sizes), inner.in_mode(Mode.COMPONENTS))],
+        )
 
 
 def _splits(goal: Goal) -> Iterator[list[Expr]]:
@@ -138,7 +143,11 @@ def cases(goal: Goal) -> Iterator[Way]:
         if len(possible) > 1 or (possible and possible[0] not in algebra.context.known):
             # A split costs no depth, since each one removes a case for good.
             base = goal.for_free() if len(algebra.context.known) < MOST_CASES else goal
-            yield "場合分け", (base.asking(goal.statement, assume(algebra, case)) for case in possible)
+            yield Way(
+                message("rule.cases"),
+                (base.asking(goal.statement, assume(algebra, case)) for case in possible),
+                (t.Or(*possible),),
+            )
             return
 
 
@@ -146,25 +155,21 @@ def induction(goal: Goal) -> Iterator[Way]:
     """From the least value of an integer on, the gap never decreases (for an equation, never changes)."""
     context = goal.algebra.context
     ends = frozenset[Expr]().union(*(t.free(atom.domain) for atom in t.parts(goal.gap, t.Sum, t.Prod)))
-    for n in sorted(ends if "induction" not in goal.used[:-1] else (), key=t.ORDER):
+    for n in sorted(ends, key=t.ORDER):
         about = [known for known in context.known if n in t.free(known) and known != t.Whole(n)]
         floors = [n - known.args[0] for known in about if isinstance(known, t.NonNeg)]
         elsewhere = any(n in t.free(part) for rule in context.rules for part in (rule.guard, rule.statement))
         from_a_floor = len(floors) == len(about) > 0 and all(floor.is_Integer for floor in floors)
         if context.depth == 0 and context.is_whole(n) and from_a_floor and not elsewhere:
-            step = t.subst(goal.gap, n, n + 1) - goal.gap
-            yield (
-                "数学的帰納法",
-                [
-                    goal.of(t.subst(goal.gap, n, max(floors))),
-                    goal.asking((t.Zero if goal.is_equation else t.NonNeg)(step)),
-                ],
-            )
+            step = (t.Zero if goal.is_equation else t.NonNeg)(t.subst(goal.gap, n, n + 1) - goal.gap)
+            below = goal.without(induction)
+            start = below.of(t.subst(goal.gap, n, max(floors)))
+            yield Way(message("rule.induction"), [start, below.asking(step)], (n, r"\ge", max(floors)))
 
 
 def by_signs(goal: Goal) -> Iterator[Way]:
     if goal.is_equation and goal.gap.is_commutative:
         if goal.algebra.holds(goal.statement):
-            yield "前提の等式から導く", []
+            yield Way(message("rule.from-equations"), [])
         if goal.gap.has(t.Sup):
-            yield "両向きの不等式を示す", [goal.asking(t.NonNeg(sign * goal.gap)) for sign in (1, -1)]
+            yield Way(message("rule.both-ways"), [goal.asking(t.NonNeg(sign * goal.gap)) for sign in (1, -1)])

@@ -5,8 +5,9 @@ from typing import Any
 
 import sympy as sp
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.terms import Expr, Stuck
 
 LONGEST_SHIFT = 200
@@ -26,14 +27,14 @@ SINES = {
 
 def argument(algebra: Algebra, expr: Expr) -> Expr:
     """An integral under a function is of no use as an atom, so it is evaluated if it can be."""
-    found = algebra.canonical((algebra.in_mode("evaluate") if expr.has(t.Int) else algebra).normal(expr))
+    found = algebra.canonical((algebra.in_mode(Mode.EVALUATE) if expr.has(t.Int) else algebra).normal(expr))
     if found in t.INFINITIES:
         raise Stuck
     return found
 
 
 def _exp(algebra: Algebra, expr: Expr) -> Expr:
-    algebra.note("指数法則", routine=True)
+    algebra.note(message("rule.exponents"), routine=True)
     return algebra.times(t.Exp(argument(algebra, expr.args[0])))
 
 
@@ -51,7 +52,7 @@ def _log(algebra: Algebra, expr: Expr) -> Expr:
         raise Stuck
     found = [*_log_of_number(abs(scale))]
     if len(powers) + len(found) > 1 or any(count != 1 for count in powers.values()):
-        algebra.note("対数の法則（因数の符号を確認）", routine=True)
+        algebra.note(message("rule.logarithms"), routine=True)
     signs = {base: algebra.sign(base, strict=False) for base in powers}
     unsigned = [base for base, count in powers.items() if count % 2 and not signs[base]]
     if len(unsigned) == 1:  # the others leave it no choice
@@ -69,11 +70,9 @@ def _power(algebra: Algebra, expr: Expr) -> Expr:
     if exponent.is_Integer:
         return algebra.product([(base, int(exponent))])
     if algebra.holds(t.Pos(base)):
-        algebra.note("正の数のべきの法則", routine=True)
-        mark = algebra.trace.mark()
-        found = algebra.normal(t.Exp(exponent * t.Log(base)))
-        algebra.trace.undo(mark)  # the reader sees a power, and no logarithm
-        return found
+        algebra.note(message("rule.powers"), routine=True)
+        with algebra.trace.aside():  # the reader sees a power, and no logarithm
+            return algebra.normal(t.Exp(exponent * t.Log(base)))
     if base is t.ZERO:
         return algebra.normal(t.When(t.Zero(exponent), t.ONE, t.ZERO))
     scale, powers = algebra.factored(base)
@@ -106,7 +105,7 @@ def _peeled(algebra: Algebra, base: Expr, exponent: Expr) -> Expr:
 
 def _abs(algebra: Algebra, expr: Expr) -> Expr:
     value = algebra.normal(expr.args[0])
-    algebra.note("符号を調べて絶対値を外す", routine=True)
+    algebra.note(message("rule.absolute-value"), routine=True)
     if sign := algebra.sign(value, strict=False):
         return sign * value
     scale, powers = algebra.factored(value)
@@ -130,12 +129,12 @@ def _gamma(algebra: Algebra, expr: Expr) -> Expr:
     start = x - count
     pairs = [(start + step, 1) for step in range(count)] + [(x + step, -1) for step in range(-count)]
     if pairs:
-        algebra.note(r"ガンマ関数の漸化式 $\Gamma(x+1) = x\,\Gamma(x)$", routine=True)
+        algebra.note(message("rule.gamma-recurrence"), routine=True)
     constant, rest = start.as_coeff_Add()
     if start in (t.ONE, t.HALF):
         value = algebra.normal(t.Power(t.PI, 1 - start))
-    elif "duplicate" in algebra.modes and constant == t.HALF and algebra.holds(t.Pos(start)):
-        algebra.note("ガンマ関数の倍角公式")
+    elif Mode.DUPLICATE in algebra.modes and constant == t.HALF and algebra.holds(t.Pos(start)):
+        algebra.note(message("rule.gamma-duplication"))
         value = algebra.normal(
             t.Power(sp.Integer(4), -rest) * t.Power(t.PI, t.HALF) * t.Gamma(2 * rest + 1) / t.Gamma(rest + 1)
         )
@@ -155,7 +154,7 @@ def _polygamma(algebra: Algebra, expr: Expr) -> Expr:
 
 def _binomial(algebra: Algebra, expr: Expr) -> Expr:
     total, chosen = (argument(algebra, arg) for arg in expr.args)
-    algebra.note("二項係数を階乗で表す", routine=True)
+    algebra.note(message("rule.binomial-coefficient"), routine=True)
     if chosen.is_Integer and chosen <= 40:
         return (
             algebra.normal(sp.Mul(*((total - step) / (step + 1) for step in range(chosen)))) if chosen >= 0 else t.ZERO
@@ -181,13 +180,13 @@ def _trigonometric(algebra: Algebra, expr: Expr) -> Expr:
         return t.ZERO if is_sine else algebra.normal(t.Power(-t.ONE, turns))
     if scale < 0:
         return algebra.normal(expr.func(-x)) * (-1 if is_sine else 1)
-    unit = t.HALF if "duplicate" in algebra.modes else t.ONE
+    unit = t.HALF if Mode.DUPLICATE in algebra.modes else t.ONE
     first = (
         t.terms(x)[0] if x.is_Add else unit * angle if (scale / unit).is_Integer and scale <= 8 and angle != 1 else x
     )
     if first == x:
         return expr.func(x)
-    algebra.note("三角関数の加法定理")
+    algebra.note(message("rule.addition-theorem"))
     (sine, cosine), (other_sine, other_cosine) = ((t.Sin(part), t.Cos(part)) for part in (first, x - first))
     return algebra.normal(
         sine * other_cosine + cosine * other_sine if is_sine else cosine * other_cosine - sine * other_sine

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.derivatives import SLOPES, derivative
@@ -155,7 +156,7 @@ class Growth:
         except Stuck:
             end = None
         if end is t.OO and head is t.Gamma:
-            self.algebra.note("スターリングの公式")
+            self.algebra.note(message("rule.stirling"))
             exponent = self.algebra.normal((inner - t.HALF) * t.Log(inner) - inner)
             return t.Power(2 * t.PI, t.HALF) * self._exponential(exponent)
         if end in t.INFINITIES and head in AT_INFINITY:
@@ -261,5 +262,5 @@ class Growth:
         order = self.order(part)
         if order.vague or order.exponent is not t.ZERO or not algebra.holds(t.Pos(-order.power - 1)):
             raise Stuck
-        algebra.note("ロピタルの定理")
+        algebra.note(message("rule.l-hopital"))
         return largest * scale * part * self.x / (order.power + 1)

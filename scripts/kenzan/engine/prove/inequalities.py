@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import sympy as sp
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume
 from kenzan.engine.prove.context import NONNEGATIVE, comparison
 from kenzan.engine.prove.derivatives import derivative
@@ -15,10 +16,10 @@ from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
 
 
-def exponentials(goal: Goal) -> Iterator[Way]:
+def take_logarithms(goal: Goal) -> Iterator[Way]:
     """Two positive quantities compare as their logarithms do. An equation gains only where a product hides a sum."""
     algebra, gap = goal.algebra, goal.gap
-    if not gap.has(t.Exp) or "logarithms" in goal.used or (goal.is_equation and not gap.has(t.Sum)):
+    if not gap.has(t.Exp) or (goal.is_equation and not gap.has(t.Sum)):
         return
     signs = {term: algebra.sign(term, strict=False) for term in t.terms(gap)}
     if set(signs.values()) != {1, -1}:
@@ -29,25 +30,39 @@ def exponentials(goal: Goal) -> Iterator[Way]:
     left, right = (algebra.normal(algebra.monomial(*algebra.factored(side)) / common) for side in sides)
     if algebra.holds(t.And(t.Pos(left), t.Pos(right))):
         factor = goal.asking(t.TRUE) if goal.is_equation else goal.of(common)
-        yield "指数関数の単調性", [factor, goal.of(t.Log(left) - t.Log(right))]
+        yield Way(message("rule.take-logarithms"), [factor, goal.without(exponentiate).of(t.Log(left) - t.Log(right))])
 
 
-def logarithms(goal: Goal) -> Iterator[Way]:
-    """Gather the logarithms into c log Y. Then use log Y >= 1 - 1/Y, or take exponentials."""
+def _gathered(goal: Goal) -> tuple[Expr, Expr, Expr] | None:
+    """The gap of an inequality as c log Y + rest, where c is not negative: c, log Y and the rest."""
     algebra = goal.algebra
     scales = {log: line[0] for log in t.parts(goal.gap, t.Log) if (line := t.linear_in(goal.gap, log))}
-    if goal.is_equation or not scales or "logarithms" in goal.used[:-1]:
-        return
+    if goal.is_equation or not scales:
+        return None
     unit = next(iter(scales.values())).as_content_primitive()[1]
-    unit *= algebra.sign(unit, strict=False)
-    ratios = {log: algebra.canonical(algebra.normal(scale / unit)) for log, scale in scales.items()} if unit else {}
-    if ratios and all(ratio.is_Rational for ratio in ratios.values()):
-        least = min(map(abs, ratios.values()))
-        logs = sp.Add(*(ratio / least * log for log, ratio in ratios.items()))
-        rest, unit = algebra.normal(goal.gap - unit * least * logs), unit * least
-        yield r"$\log y \le y - 1$ を使う", [goal.of(unit * (1 - t.Exp(-logs)) + rest)]
-        if "exponentials" not in goal.used and algebra.holds(t.Pos(unit)):
-            yield "対数関数の単調性", [goal.of(t.Exp(logs + rest / unit) - 1)]
+    if not (sign := algebra.sign(unit, strict=False)):
+        return None
+    ratios = {log: algebra.canonical(algebra.normal(sign * scale / unit)) for log, scale in scales.items()}
+    if not all(ratio.is_Rational for ratio in ratios.values()):
+        return None
+    least = min(map(abs, ratios.values()))
+    logs = sp.Add(*(ratio / least * log for log, ratio in ratios.items()))
+    return sign * least * unit, logs, algebra.normal(goal.gap - sign * least * unit * logs)
+
+
+def log_bound(goal: Goal) -> Iterator[Way]:
+    """log Y >= 1 - 1/Y."""
+    if gathered := _gathered(goal):
+        unit, logs, rest = gathered
+        below = goal.without(take_logarithms, log_bound, exponentiate)
+        yield Way(message("rule.log-bound"), [below.of(unit * (1 - t.Exp(-logs)) + rest)], ("y =", t.Exp(-logs)))
+
+
+def exponentiate(goal: Goal) -> Iterator[Way]:
+    if (gathered := _gathered(goal)) and goal.algebra.holds(t.Pos(gathered[0])):
+        unit, logs, rest = gathered
+        below = goal.without(take_logarithms, log_bound, exponentiate)
+        yield Way(message("rule.take-exponentials"), [below.of(t.Exp(logs + rest / unit) - 1)])
 
 
 def known_bounds(goal: Goal) -> Iterator[Way]:
@@ -61,7 +76,9 @@ def known_bounds(goal: Goal) -> Iterator[Way]:
             multiple = algebra.normal(mine[0] / theirs[0])
             if algebra.holds(t.NonNeg(multiple)):
                 head = t.NonNeg if 0 not in signs and algebra.holds(t.Pos(multiple)) else goal.statement.func
-                yield "先の不等式を使う", [goal.asking(head(goal.gap - multiple * known))]
+                yield Way(
+                    message("rule.known-bound"), [goal.asking(head(goal.gap - multiple * known))], (t.NonNeg(known),)
+                )
 
 
 def monotone(goal: Goal) -> Iterator[Way]:
@@ -77,7 +94,11 @@ def monotone(goal: Goal) -> Iterator[Way]:
         for anchor in turning_points(algebra, gap, x):
             segment = algebra.under(context.knowing(t.NonNeg((point - anchor) * (x - point))))
             if regular(segment, moved, point) and algebra.holds(algebra.normal(t.NonNeg(t.subst(gap, x, anchor)))):
-                yield "導関数の符号から増減を調べる", _slopes(goal, algebra.under(context), moved, point, anchor, x)
+                yield Way(
+                    message("rule.monotone"),
+                    _slopes(goal, algebra.under(context), moved, point, anchor, x),
+                    (x, "=", anchor),
+                )
 
 
 def turning_points(algebra: Algebra, expr: Expr, x: Expr) -> Iterator[Expr]:
@@ -104,7 +125,7 @@ def eventually(goal: Goal) -> Iterator[Way]:
     """Far enough along, a term has the sign of its leading monomial."""
     context = goal.algebra.context
     if context.large and context.large[1] == context.depth and not goal.is_equation:
-        growth = Growth(goal.algebra.in_mode("evaluate"), context.large[0])
+        growth = Growth(goal.algebra.in_mode(Mode.EVALUATE), context.large[0])
         scale, part = growth.leading(growth.algebra.normal(goal.gap))
         if growth.x in t.free(goal.gap) and not growth.order(part).vague:
-            yield "主要項の符号", [goal.asking(t.Pos(scale))]
+            yield Way(message("rule.leading-sign"), [goal.asking(t.Pos(scale))])

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from kenzan.core.diagnostic import Message, message
 from kenzan.engine.prove import ask_sympy as native
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter, is_occupied
 from kenzan.engine.prove.binders import Opened
 from kenzan.engine.prove.derivatives import derivative
@@ -65,22 +66,27 @@ def _beta(a: Expr, b: Expr) -> Expr:
     return t.Gamma(a) * t.Gamma(b) / t.Gamma(a + b)
 
 
-def _formula(inner: Algebra, shape: Integrand, x: Expr, high: Expr) -> tuple[Expr, list[Expr], str] | None:
+def _formula(inner: Algebra, shape: Integrand, x: Expr, high: Expr) -> tuple[Expr, list[Expr], Message] | None:
     """The integral from 0 of x^P base^Q or x^P e^exponent, what must be positive for it, and its name."""
     bases = [base for base in {*shape.powers, *(log.args[0] for log in shape.others)} if base != x]
     if not bases and shape.exponent is t.ZERO and high == 1:
-        return 1 / (P + 1), [P + 1], "べき関数の積分"
+        return 1 / (P + 1), [P + 1], message("rule.power-integral")
     pattern = _binomial(inner, bases[0] if bases else shape.exponent, x)
     if not pattern or len(bases) > 1 or (bases and shape.exponent is not t.ZERO):
         return None
     c, d, k = pattern
     s = (P + 1) / k
     if not bases and high is t.OO:
-        return t.Exp(c) * t.Gamma(s) * t.Power(-d, -s) / t.Abs(k), [k**2, -d, s], "ガンマ積分（ガウス積分を含む）"
+        name = message("rule.gaussian-integral") if k == 2 else message("rule.gamma-integral")
+        return t.Exp(c) * t.Gamma(s) * t.Power(-d, -s) / t.Abs(k), [k**2, -d, s], name
     if bases and high is t.OO:
-        return t.Power(c, Q) * t.Power(c / d, s) * _beta(s, -Q - s) / t.Abs(k), [k**2, c, d, s, -Q - s], "ベータ積分"
+        return (
+            t.Power(c, Q) * t.Power(c / d, s) * _beta(s, -Q - s) / t.Abs(k),
+            [k**2, c, d, s, -Q - s],
+            message("rule.beta-integral"),
+        )
     return (
-        (t.Power(c, Q) * _beta(s, Q + 1) / k, [k, c, s, Q + 1], "ベータ積分")
+        (t.Power(c, Q) * _beta(s, Q + 1) / k, [k, c, s, Q + 1], message("rule.beta-integral"))
         if bases and inner.is_zero(c + d)
         else None
     )
@@ -101,8 +107,9 @@ def _standard(algebra: Algebra, body: Expr, opened: Opened) -> Expr | None:
     values = {P: shape.powers.get(x, t.ZERO), Q: sp.Add(*(power for base, power in shape.powers.items() if base != x))}
     if not all(algebra.holds(algebra.normal(t.Pos(t.instance(part, values)))) for part in positives):
         return None
-    algebra.note(name)
-    return algebra.normal(shape.constant * t.instance(formula, values))
+    value = shape.constant * t.instance(formula, values)
+    algebra.note(name, opened.rebuilt(), "=", value)
+    return algebra.normal(value)
 
 
 def _centre(opened: Opened) -> Expr:
@@ -170,7 +177,7 @@ def _by_antiderivative(algebra: Algebra, opened: Opened) -> Expr | None:
     primitive = inner.normal(proposal)
     if not inner.is_zero(inner.normal(derivative(inner, primitive, x) - opened.body)):
         return None
-    algebra.note("原始関数（微分して確認）")
+    inner.note(message("rule.antiderivative"), r"\frac{d}{d", x, r"} \left(", primitive, r"\right) =", opened.body)
     with_ends = enter(algebra, closed(opened.domain))[1]
     continuous = regular(with_ends, primitive, x)
     # Inside (0, m) the proposal may divide by m, and then says nothing of the empty range.
@@ -199,13 +206,13 @@ def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
             if (found := _standard(algebra, opened.body, opened)) is not None:
                 return found
     kept = None
-    if "tables only" not in algebra.modes or (low, high) == (-t.OO, t.OO):
+    if Mode.TABLES_ONLY not in algebra.modes or (low, high) == (-t.OO, t.OO):
         for form, keep in _moves(algebra, opened):
             with suppress(Stuck):
-                if not (found := algebra.in_mode("tables only").normal(form)).has(t.Int):
+                if not (found := algebra.in_mode(Mode.TABLES_ONLY).normal(form)).has(t.Int):
                     return found
                 kept = form if keep else kept
-    if "tables only" in algebra.modes:
+    if Mode.TABLES_ONLY in algebra.modes:
         return None
     with suppress(Stuck):
         if (found := _by_antiderivative(algebra, opened)) is not None:

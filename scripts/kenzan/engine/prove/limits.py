@@ -9,9 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import ask_sympy as native
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import approach, assume
 from kenzan.engine.prove.context import NONNEGATIVE, comparison
 from kenzan.engine.prove.growth import Growth
@@ -35,7 +36,7 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class Way:
+class Path:
     """One way to approach a point: `place` as a function of a variable that tends to infinity."""
 
     place: Expr
@@ -46,7 +47,7 @@ class Way:
         return self.growth.algebra.normal(self.plain.normal(expr))
 
 
-def along(algebra: Algebra, limit: Expr, *, in_probability: bool = False) -> Iterator[Way]:
+def along(algebra: Algebra, limit: Expr, *, in_probability: bool = False) -> Iterator[Path]:
     point, side = limit.domain.args
     for variable, place, plain in approach(algebra, limit.domain):
         informed = plain
@@ -54,10 +55,10 @@ def along(algebra: Algebra, limit: Expr, *, in_probability: bool = False) -> Ite
             applies = trend.limit.domain.args[0] == point and trend.limit.domain.args[1].name in ("", side.name)
             if applies and (in_probability or not trend.in_probability):
                 informed = assume(informed, t.Zero(trend.limit.opened(place)[0] - trend.model(variable, number)))
-        yield Way(place, plain, Growth(informed.in_mode("evaluate"), variable))
+        yield Path(place, plain, Growth(informed.in_mode(Mode.EVALUATE), variable))
 
 
-def _envelopes(way: Way, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
+def _envelopes(way: Path, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
     """A lower and an upper bound, from the known bounds on one integral or sum in the expression."""
     algebra, expr = way.plain, way.plain.normal(expr)
     for atom in (atom for atom in t.parts(expr, t.Binder) if way.growth.x in t.free(atom)):
@@ -71,14 +72,14 @@ def _envelopes(way: Way, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
                 yield way.value(line[0] * low + line[1]), way.value(line[0] * high + line[1])
 
 
-def _limit(way: Way, body: Expr) -> Expr:
+def _limit(way: Path, body: Expr) -> Expr:
     growth = way.growth
     with suppress(Stuck):
         return growth.limit(way.value(body))
     for low, high in _envelopes(way, body):
         with suppress(Stuck):
             if (found := growth.limit(low)) == (other := growth.limit(high)) or growth.algebra.is_zero(found - other):
-                growth.algebra.note("はさみうちの原理")
+                growth.algebra.note(message("rule.squeeze"), low, r"\to", found, r", \quad", high, r"\to", found)
                 return found
     return native.limit(growth.algebra, way.value(body), growth.x)
 
@@ -100,11 +101,11 @@ def _from_every_side(algebra: Algebra, expr: Expr) -> Expr:
     first, *others = (_limit(way, expr.opened(way.place)[0]) for way in along(algebra, expr))
     if any(other != first and not algebra.is_zero(first - other) for other in others):
         raise Stuck
-    algebra.note("主要項を比べて極限を求める")
+    algebra.note(message("rule.limit"))
     return first
 
 
-def _has_order(way: Way, ratio: Expr, *, vanishing: bool) -> bool:
+def _has_order(way: Path, ratio: Expr, *, vanishing: bool) -> bool:
     if vanishing:
         return _limit(way, ratio) is t.ZERO
     bounded = way.growth.is_bounded
@@ -117,14 +118,15 @@ def has_order(algebra: Algebra, ratio: Expr, kind: str) -> bool:
     for preference in _preferences(algebra):
         algebra.trace.undo(start)
         if _throughout(preference, ratio, kind):
-            algebra.note("位数の分かっている量を、任意の有界な列に置き換える" if algebra.trends else "")
+            if algebra.trends:
+                algebra.note(message("rule.known-order"))
             return True
     if kind == "O" or ratio.has(t.Sup) or any(part.has(t.Sum) for part in t.parts(ratio.args[0], t.Int)):
         return False  # no moment that could be worked out
     if not any(entry.law for entry in algebra.context.problem.declarations):
         return False
     algebra.trace.undo(start)
-    algebra.note("2 乗平均を求めてチェビシェフの不等式を使う")
+    algebra.note(message("rule.mean-square"))
     moment = t.Lim(t.Expect(ratio.args[0] ** 2), *ratio.args[1:])
     return _throughout(algebra.following(()), moment, kind)
 
@@ -133,7 +135,7 @@ def _throughout(algebra: Algebra, ratio: Expr, kind: str) -> bool:
     with suppress(Stuck):
         ways = along(algebra, ratio, in_probability=kind != "O")
         found = all(_has_order(way, ratio.opened(way.place)[0], vanishing=kind == "o_p") for way in ways)
-        algebra.note("主要項を比べて位数を求める")
+        algebra.note(message("rule.order"))
         return found
     return False
 

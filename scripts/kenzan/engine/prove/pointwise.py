@@ -6,6 +6,7 @@ from itertools import combinations, permutations, product
 
 import sympy as sp
 
+from kenzan.core.diagnostic import Message, message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import assume, enter, is_occupied, is_ordered
@@ -85,27 +86,27 @@ def pointwise(goal: Goal) -> Iterator[Way]:
         occupied = is_occupied(goal.algebra, measure.domain)
         strict, weak = goal.statement.func, t.Zero if goal.is_equation else t.NonNeg
         outside, inside = (weak, strict) if occupied else (strict, weak)
-        rule = "項ごとに比べる" if measure.head is t.Sum else "被積分関数を比べる"
-        yield rule, [goal.asking(outside(rest)), goal.asking(inside(integrand), measure.inner)]
-        if occupied and len(goal.used) < 3:
+        rule = message("rule.by-terms") if measure.head is t.Sum else message("rule.by-integrands")
+        yield Way(rule, [goal.asking(outside(rest)), goal.asking(inside(integrand), measure.inner)])
+        if occupied and goal.used < 3:
             for balanced, rule in _balanced(measure, integrand, rest, is_equation=goal.is_equation):
-                yield rule, [goal.of(balanced, measure.inner)]
+                yield Way(rule, [goal.of(balanced, measure.inner)])
 
 
-def _balanced(measure: Measure, integrand: Expr, rest: Expr, *, is_equation: bool) -> Iterator[tuple[Expr, str]]:
+def _balanced(measure: Measure, integrand: Expr, rest: Expr, *, is_equation: bool) -> Iterator[tuple[Expr, Message]]:
     """Integrands with the same total as the whole gap: the rest spread over a weight, plus a term of total zero."""
     masses = measure.masses(integrand)
     known = [(weight, total) for weight, total in masses if not total.has(t.Binder)]
     for weight, total in known if rest is not t.ZERO else ():
-        yield integrand + rest * weight / total, "定数を全体に配って、項ごとに比べる"
+        yield integrand + rest * weight / total, message("rule.spread")
     if is_equation:
         return
     densities = [weight / total for weight, total in masses if weight != 1 and integrand.has(t.Log)]
     for first, second in permutations(densities, 2):
-        yield integrand + rest * second + (first - second), "総和が 0 の項を加えて、項ごとに比べる"
+        yield integrand + rest * second + (first - second), message("rule.add-zero")
     for weight, total in known:
         if (tangent := _tangent(measure, integrand, weight, total)) is not None:
-            yield integrand + weight * (rest / total - tangent), "平均での接線と比べる（イェンゼンの不等式）"
+            yield integrand + weight * (rest / total - tangent), message("rule.jensen")
 
 
 def _tangent(measure: Measure, integrand: Expr, weight: Expr, total: Expr) -> Expr | None:
@@ -133,4 +134,4 @@ def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
             if inner.is_zero(inner.normal(f * g - h**2)) and inner.holds(t.And(t.NonNeg(f), t.NonNeg(g))):
                 lemmas.append(t.NonNeg(first * second - middle**2))
     if (informed := assume(goal.algebra, t.And(*lemmas))) is not goal.algebra:
-        yield "コーシー・シュワルツの不等式", [goal.asking(goal.statement, informed)]
+        yield Way(message("rule.cauchy-schwarz"), [goal.asking(goal.statement, informed)], (t.And(*lemmas),))

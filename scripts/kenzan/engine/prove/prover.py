@@ -7,12 +7,13 @@ from fractions import Fraction
 import sympy as sp
 
 from kenzan.core import tree
+from kenzan.core.diagnostic import Text
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
 from kenzan.core.tree import Node
 from kenzan.engine.prove import equations, facts, inequalities, integrals, pointwise, series, suprema
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode, Rules
 from kenzan.engine.prove.assume import STATEMENTS
 from kenzan.engine.prove.binders import BINDERS
 from kenzan.engine.prove.context import Context
@@ -26,11 +27,11 @@ from kenzan.engine.prove.lower import lift, lower
 from kenzan.engine.prove.matrices import MATRICES
 from kenzan.engine.prove.tactics import Tactic, search
 from kenzan.engine.prove.terms import Expr, Stuck
-from kenzan.engine.prove.trace import Trace
+from kenzan.engine.prove.trace import Note, Trace
 from kenzan.engine.prove.work import GLANCE, STEPS, OutOfWork, Work
 
 MOST_POINTS = 4
-TACTICS: list[Tactic] = [
+TACTICS: tuple[Tactic, ...] = (
     equations.rewrite,
     equations.evaluate_equation,
     equations.matrix_equation,
@@ -39,82 +40,85 @@ TACTICS: list[Tactic] = [
     suprema.at_least_each_value,
     suprema.at_most_any_bound,
     pointwise.cauchy_schwarz,
-    inequalities.exponentials,
+    inequalities.take_logarithms,
     pointwise.pointwise,
     equations.evaluate_inequality,
     equations.align_ranges,
     equations.cases,
     equations.rearrange,
-    inequalities.logarithms,
+    inequalities.log_bound,
+    inequalities.exponentiate,
     equations.by_signs,
     equations.induction,
     inequalities.monotone,
-]
+)
 
 
 def holds(algebra: Algebra, statement: Expr) -> bool:
     return search(algebra, statement, TACTICS)
 
 
-RULES = {
-    **STATEMENTS,
-    **FUNCTIONS,
-    **BINDERS,
-    **DERIVATIVES,
-    **LIMITS,
-    **EXPECTATION,
-    **MATRICES,
-    (t.Int, "table"): integrals.evaluate,
-    (t.Sum, "table"): series.evaluate,
-    (t.Sup, "table"): suprema.greatest,
-    "prove": holds,
-}
+RULES = Rules(
+    heads={**STATEMENTS, **FUNCTIONS, **BINDERS, **DERIVATIVES, **LIMITS, **EXPECTATION, **MATRICES},
+    word=MATRICES["word"],
+    tables={t.Int: integrals.evaluate, t.Sum: series.evaluate},
+    greatest=suprema.greatest,
+    prove=holds,
+)
 
 
 @dataclass(frozen=True)
 class Attempt:
-    rules: tuple[str, ...] | None = None  # the trace, if there is a proof
+    notes: tuple[Note, ...] | None = None  # the rules that mattered, if there is a proof
     undischarged: Undischarged | None = None
     examined: bool = False  # every operation is shown to be inside its domain
     converges: bool = False  # and every integral, series and derivative to exist
     out_of_work: bool = False
     points: tuple[dict[str, Fraction], ...] = ()  # worth trying as counterexamples
     closed_form: Node | None = None  # the same claim with its integrals, sums and limits evaluated
+    spent: int = 0  # steps of work
+
+    @property
+    def rules(self) -> tuple[Text, ...] | None:
+        return None if self.notes is None else tuple(dict.fromkeys(note.rule for note in self.notes))
 
 
 def _start(problem: Problem, work: Work) -> Algebra:
     return facts.know_givens(Algebra(Context(problem, work), RULES, Trace()))
 
 
-def attempt(problem: Problem, *, briefly: bool = False) -> Attempt:
-    work, claim, found = Work(GLANCE if briefly else STEPS), problem.claim, Attempt()
+def attempt(problem: Problem, *, briefly: bool = False, steps: int = STEPS, closed_form: bool = True) -> Attempt:
+    steps = GLANCE if briefly else steps
+    work, claim, found = Work(steps), problem.claim, Attempt()
     try:
         algebra = facts.know_signs(_start(problem, work), holds)
         for fact in problem.facts:
             algebra = facts.use(algebra, fact, holds)
-        algebra.trace.unchanged = _on_both_sides(problem)
+        algebra.trace.unchanged, written = _sides(problem)
         discharger = Discharger(holds, _unbounded(claim))
         algebra = discharger.discharge(algebra, claim, {})
         found = Attempt(examined=True, converges=discharger.doubtful is None)
         algebra.trace.undo(0)
         work.points.clear()
         if found.converges and _claim(algebra, claim):
-            return replace(found, rules=algebra.trace.rules())
-        found = replace(found, closed_form=_closed_form(algebra, claim) if found.converges and not briefly else None)
+            return replace(found, notes=tuple(algebra.trace.telling(written)), spent=steps - work.steps)
+        if found.converges and closed_form and not briefly:
+            found = replace(found, closed_form=_closed_form(algebra, claim))
     except Undischarged as undischarged:
         found = Attempt(undischarged=undischarged)
     except (OutOfWork, RecursionError, Stuck):
         found = replace(found, out_of_work=True)
-    return replace(found, points=tuple(work.points[:MOST_POINTS]))
+    return replace(found, points=tuple(work.points[:MOST_POINTS]), spent=steps - work.steps)
 
 
-def _on_both_sides(problem: Problem) -> set[Expr]:
-    sides = problem.claim.args if problem.claim.op == Op.REL else (tree.ZERO,)
+def _sides(problem: Problem) -> tuple[set[Expr], set[type]]:
+    """The terms that stand on both sides, and the heads of the others."""
+    claim = problem.claim
+    sides = claim.args if claim.op == Op.REL else (claim.body if claim.op == Op.ORDER else claim, tree.ZERO)
     with suppress(Stuck):
-        return set[Expr].intersection(
-            *({*t.parts(lower(side, problem, {}), t.Term, inside_binders=True)} for side in sides)
-        )
-    return set()
+        left, right = ({*t.parts(lower(side, problem, {}), t.Term, inside_binders=True)} for side in sides)
+        return left & right, {part.func for part in left ^ right}
+    return set(), set()
 
 
 def _unbounded(claim: Node) -> tuple[Node, ...]:
@@ -160,7 +164,7 @@ def _closed_form(algebra: Algebra, claim: Node) -> Node | None:
     if claim.op == Op.REL and claim.has(Op.INT, Op.SUM, Op.LIM, Op.EXPECT, Op.DIFF, *tree.EXTREMA):
         with suppress(Stuck, OutOfWork):
             sides = [
-                algebra.in_mode("evaluate").normal(lower(side, algebra.context.problem, {})) for side in claim.args
+                algebra.in_mode(Mode.EVALUATE).normal(lower(side, algebra.context.problem, {})) for side in claim.args
             ]
             left, right = (
                 tree.num(int(sp.sign(side))) * tree.INFINITY if side in t.INFINITIES else lift(side) for side in sides

@@ -37,16 +37,17 @@ def regular(algebra: Algebra, expr: Expr, *variables: Expr) -> bool:
         return regular(algebra, expr.domain, *variables) and regular(
             inner, expr.opened(variable)[0], variable, *variables
         )
-    return all(regular(algebra, arg, *variables) for arg in expr.args) and algebra.holds(
-        algebra.normal(_condition(expr))
-    )
+    return all(regular(algebra, arg, *variables) for arg in expr.args) and _is_in_domain(algebra, expr)
 
 
 def is_defined(algebra: Algebra, expr: Expr) -> bool:
     """The operations outside every binder are inside their domains."""
-    return all(
-        algebra.holds(algebra.normal(_condition(part))) for part in t.parts(expr, sp.Pow, t.Log, t.Gamma, t.Power)
-    )
+    return all(_is_in_domain(algebra, part) for part in t.parts(expr, sp.Pow, t.Log, t.Gamma, t.Power))
+
+
+def _is_in_domain(algebra: Algebra, operation: Expr) -> bool:
+    with algebra.trace.aside():
+        return algebra.holds(algebra.normal(_condition(operation)))
 
 
 def _condition(expr: Expr) -> Expr:

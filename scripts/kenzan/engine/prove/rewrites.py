@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cmp_to_key
 from itertools import pairwise
 
 import sympy as sp
 
+from kenzan.core.diagnostic import Message, message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import enter, is_occupied
@@ -15,9 +17,16 @@ from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.regular import closed, is_opaque, regular
 from kenzan.engine.prove.terms import Expr, Stuck
+from kenzan.engine.prove.trace import Change, Formula
 
-Rewrite = tuple[Expr, str]
 U = sp.Symbol("?u")
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    total: Expr
+    rule: Message
+    formula: Formula = ()
 
 
 def _maps(algebra: Algebra, atom: Expr, other: Expr) -> Iterator[Expr]:
@@ -68,7 +77,8 @@ def _reindexed(algebra: Algebra, atom: Expr, domain: Expr, image: Expr) -> Itera
     if slope in (1, -1) and algebra.context.is_whole(offset):
         ends = [slope * t.moved(end, -offset) for end in atom.domain.args[::slope]]
         body, condition = atom.opened(image)
-        yield t.close(t.Sum, k, body, t.Range(*ends), condition), "添字の付け替え"
+        total = t.close(t.Sum, k, body, t.Range(*ends), condition)
+        yield Rewrite(total, message("rule.reindex"), (atom, "=", total))
 
 
 def _substituted(algebra: Algebra, atom: Expr, domain: Expr, image: Expr) -> Iterator[Rewrite]:
@@ -79,7 +89,9 @@ def _substituted(algebra: Algebra, atom: Expr, domain: Expr, image: Expr) -> Ite
         limits = [algebra.normal(t.close(t.Lim, u, image, end)) for end in t.ends(domain)]
         if all(_same(algebra, limit, end) for limit, end in zip(limits[::sign], atom.domain.args, strict=False)):
             body, condition = atom.opened(image)
-            yield t.close(t.Int, u, sign * slope * body, domain, condition), "置換積分（単調性と端点の対応を確認）"
+            total = t.close(t.Int, u, sign * slope * body, domain, condition)
+            change = Change(atom.domain, domain, t.subst(image, u, U), t.subst(slope, u, U), U)
+            yield Rewrite(total, message("rule.substitution"), (change,))
 
 
 def _same(algebra: Algebra, a: Expr, b: Expr) -> bool:
@@ -102,7 +114,8 @@ def swaps(algebra: Algebra, atom: Expr) -> Iterator[Rewrite]:
             finite or is_opaque(body, y) or inner.sign(inner.normal(body), strict=False) or _is_proper(algebra, atom)
         ):
             inside = t.close(atom.func, x, body, domains[1], t.And(outer.condition, condition))
-            yield t.close(nested.func, y, inside, domains[0]), "和や積分の順序の交換"
+            total = t.close(nested.func, y, inside, domains[0])
+            yield Rewrite(total, message("rule.swap"), (atom, "=", total))
 
 
 def _is_proper(algebra: Algebra, atom: Expr) -> bool:

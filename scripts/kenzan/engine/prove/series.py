@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from kenzan.core.diagnostic import Message, message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.binders import Opened
 from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.regular import is_opaque
@@ -33,7 +34,7 @@ def _ratio(body: Expr, k: Expr) -> tuple[Expr, Expr] | None:
 class Kernel:
     """The sum of coefficient * Z^k, for k from 0 to `last`, is `total` under the condition."""
 
-    name: str
+    name: Message
     coefficient: Expr
     total: Expr
     condition: Expr
@@ -45,20 +46,32 @@ def _kernels(opened: Opened, z: Expr) -> Iterator[Kernel]:
     k, high = opened.variable, opened.domain.args[1]
     factorial, inside_the_disc = t.Gamma(k + 1), t.Pos(1 - z**2)
     if high is t.OO:
-        yield Kernel("等比級数", t.ONE, 1 / (1 - Z), inside_the_disc)
-        yield Kernel("指数関数の級数", 1 / factorial, t.Exp(Z), t.TRUE)
+        yield Kernel(message("rule.geometric-series"), t.ONE, 1 / (1 - Z), inside_the_disc)
+        yield Kernel(message("rule.exponential-series"), 1 / factorial, t.Exp(Z), t.TRUE)
     else:
-        yield Kernel("等比数列の和", t.ONE, (1 - t.Power(Z, high + 1)) / (1 - Z), t.Not(t.Zero(z - 1)), high)
+        yield Kernel(
+            message("rule.geometric-sum"), t.ONE, (1 - t.Power(Z, high + 1)) / (1 - Z), t.Not(t.Zero(z - 1)), high
+        )
     for gamma in t.parts(opened.body, t.Gamma):
         slope, rest = t.linear_in(gamma.args[0], k) or (0, 0)
         for r in (rest, rest - 1) if slope == 1 and high is t.OO and rest != 1 else ():
             if opened.inner.holds(t.Pos(r)):
                 yield Kernel(
-                    "負の二項級数", t.Gamma(k + r) / factorial, t.Gamma(r) * t.Power(1 - Z, -r), inside_the_disc
+                    message("rule.negative-binomial-series"),
+                    t.Gamma(k + r) / factorial,
+                    t.Gamma(r) * t.Power(1 - Z, -r),
+                    inside_the_disc,
                 )
         for n in (rest - 1 + step for step in range(MOST_MISSING)) if slope == -1 and high is not t.OO else ():
             coefficient, total = 1 / (factorial * t.Gamma(n - k + 1)), t.Power(1 + Z, n) / t.Gamma(n + 1)
-            yield Kernel("二項定理", coefficient, total, t.And(t.Whole(n), t.NonNeg(n)), n, t.Not(t.Zero(z + 1)))
+            yield Kernel(
+                message("rule.binomial-theorem"),
+                coefficient,
+                total,
+                t.And(t.Whole(n), t.NonNeg(n)),
+                n,
+                t.Not(t.Zero(z + 1)),
+            )
 
 
 def _polynomial(expr: Expr, k: Expr) -> dict[int, Expr] | None:
@@ -87,8 +100,9 @@ def _from_zero(algebra: Algebra, opened: Opened) -> Expr | None:
             )
             missing = [*map(sp.Integer, range(low)), *(kernel.last - step for step in range(extra))]
             value = t.subst(total, Z, z) - sp.Add(*(t.subst(term, k, index) for index in missing))
-            algebra.note(kernel.name)
-            return algebra.normal(t.subst(powers, k, t.ZERO) * value)
+            value = algebra.normal(t.subst(powers, k, t.ZERO) * value)
+            algebra.note(kernel.name, opened.rebuilt(), "=", value)
+            return value
     return None
 
 
@@ -97,17 +111,18 @@ def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
     if not opened.body.is_commutative or opened.body.is_Add or is_opaque(opened.body, k) or low is -t.OO:
         return None
     if high is not t.OO and (degrees := _polynomial(opened.body, k)) and algebra.holds(t.NonNeg(high - low + 1)):
-        algebra.note("べき和の公式")
         bernoulli = sp.expand(sp.bernoulli(max(degrees) + 1, Z)) / (max(degrees) + 1)
-        return algebra.normal(t.subst(bernoulli, Z, high + 1) - t.subst(bernoulli, Z, low))
+        value = algebra.normal(t.subst(bernoulli, Z, high + 1) - t.subst(bernoulli, Z, low))
+        algebra.note(message("rule.power-sum"), opened.rebuilt(), "=", value)
+        return value
     with suppress(Stuck):
         if (found := _from_zero(algebra, opened)) is not None:
             return found
-    if "tables only" in algebra.modes:
+    if Mode.TABLES_ONLY in algebra.modes:
         return None
     for shift in dict.fromkeys((low, -t.ONE, sp.Integer(-2))):
         with suppress(Stuck):
             moved = opened.rebuilt(opened.at(k + shift), domain=t.Range(low - shift, t.moved(high, -shift)))
-            if shift != 0 and not (found := algebra.in_mode("tables only").normal(moved)).has(t.Sum):
+            if shift != 0 and not (found := algebra.in_mode(Mode.TABLES_ONLY).normal(moved)).has(t.Sum):
                 return found
     return None

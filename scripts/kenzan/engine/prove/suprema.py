@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import assume, enter
@@ -26,7 +27,7 @@ def at_least_each_value(goal: Goal) -> Iterator[Way]:
         if algebra.holds(algebra.normal(t.And(t.inside(point, atom.domain), atom.opened(point)[1])))
     ]
     if (informed := assume(algebra, t.And(*bounds))) is not algebra:
-        yield "上限は各点での値以上", [goal.asking(goal.statement, informed)]
+        yield Way(message("rule.supremum-bounds"), [goal.asking(goal.statement, informed)], (t.And(*bounds),))
 
 
 def at_most_any_bound(goal: Goal) -> Iterator[Way]:
@@ -36,7 +37,7 @@ def at_most_any_bound(goal: Goal) -> Iterator[Way]:
             x, inner = enter(goal.algebra, atom.domain)
             body, condition = atom.opened(x)
             at_each_point = goal.of(line[0] * body + line[1], assume(inner, condition))
-            yield "すべての点で成り立てば上限でも成り立つ", [at_each_point]
+            yield Way(message("rule.bound-on-supremum"), [at_each_point])
 
 
 def greatest(algebra: Algebra, atom: Expr) -> tuple[Expr, bool] | None:
@@ -52,7 +53,7 @@ def greatest(algebra: Algebra, atom: Expr) -> tuple[Expr, bool] | None:
     candidates = [(t.subst(body, x, point), True) for point in reached]
     candidates += [(t.close(t.Lim, x, body, end), False) for end in t.ends(atom.domain)]
     for value, attained in candidates:
-        if algebra.rules["prove"](inner, t.NonNeg(value - body)):
-            algebra.note("候補の値がすべての値以上であることを確かめて上限を求める")
+        if algebra.rules.prove(inner, t.NonNeg(value - body)):
+            algebra.note(message("rule.greatest"), atom, "=", value)
             return algebra.normal(value), attained
     return None

@@ -1,16 +1,41 @@
 """The rules that a proof used, as a reader wants them: what made this step, not all that was computed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from kenzan.core.diagnostic import Text
 from kenzan.engine.prove.terms import Expr
 
-Note = tuple[str, bool]  # a rule, and whether it is routine algebra
+
+@dataclass(frozen=True)
+class Change:
+    """A change of variable, to be shown in the author's letters for the two ranges."""
+
+    old: Expr  # the range before
+    new: Expr
+    image: Expr  # the old variable as a function of `variable`
+    slope: Expr
+    variable: Expr
+
+
+Formula = tuple[Expr | Change | str, ...]  # terms and LaTeX, to be printed one after the other if a reader asks
+
+
+@dataclass(frozen=True)
+class Note:
+    rule: Text
+    formula: Formula = ()
+    routine: bool = False  # plain algebra, worth telling only if there is nothing else
+    head: type | None = None  # of the term that was being brought to normal form
+    ranges: tuple[Expr, ...] = field(default=(), compare=False)  # of the bound variables that were open
 
 
 @dataclass
 class Trace:
     notes: list[Note] = field(default_factory=list)
     unchanged: set[Expr] = field(default_factory=set)  # on both sides, so that rewriting them explains nothing
+    head: type | None = None  # of the term being brought to normal form
 
     def mark(self) -> int:
         return len(self.notes)
@@ -21,9 +46,18 @@ class Trace:
         del self.notes[mark:]
         return list(dict.fromkeys(taken)) if len(taken) > 1 else taken
 
-    def rules(self) -> tuple[str, ...]:
-        notes = [note for note in dict.fromkeys(self.notes) if note[0]]
-        telling = [rule for rule, routine in notes if not routine]
-        return tuple(
-            telling + ["残りは式の整理"] * (len(telling) < len(notes)) if telling else (rule for rule, _ in notes)
-        )
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For a side condition or a trial, whose rules are not those of the step."""
+        mark = self.mark()
+        try:
+            yield
+        finally:
+            del self.notes[mark:]
+
+    def telling(self, written: set[type]) -> list[Note]:
+        """The notes that matter. A routine law of an operation that the author did not write is our own detour."""
+        notes = list(dict.fromkeys(self.notes))
+        if moves := [note for note in notes if not note.routine]:
+            return moves
+        return [note for note in notes if note.head is None or note.head in written]
