@@ -1,5 +1,6 @@
 """Read declarations, constraints and definitions into the scope."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE, Declaration
 from kenzan.core.tree import INTEGERS, REALS, TRUE, Node, apply, bind, conjuncts, joined, rel, var
+from kenzan.core.verdict import Ground
 from kenzan.core.vocabulary import FUNCTIONS
 from kenzan.meaning.calls import CONSTANTS, note_bar
 from kenzan.meaning.names import as_indexed
@@ -35,7 +37,7 @@ def read_head(parser: Reader, tokens: Tokens) -> tuple[Name, list[str], str]:
     raise Fault(parser.within(tokens).where, cause + "等式を主張するなら `=` を使ってください。")
 
 
-def define(parser: Reader, head: Tokens, body: Tokens) -> tuple[Node, list[str]]:
+def define(parser: Reader, head: Tokens, body: Tokens, conditions: Sequence[Tokens] = ()) -> tuple[Node, list[str]]:
     """Add a definition. Returns its value, and the parameters that stay local for the rest of the chain."""
     scope = parser.scope
     name, parameters, phrase = read_head(parser, head)
@@ -60,6 +62,8 @@ def define(parser: Reader, head: Tokens, body: Tokens) -> tuple[Node, list[str]]
         raise _not_fresh(head[0], name.text() + phrase, recursive=text in scope.seen - seen)
     if parameters:
         note_bar(scope, name, text, head[-1])
+    if guards := [read_statement(parser.within(each, *letters, *parameters), each) for each in conditions]:
+        value = apply(Op.CASES, value, joined(Op.AND, guards))
     scope.definitions[text] = Definition(
         (*letters, *parameters), value, () if letters or parameters else _shape(scope, value)
     )
@@ -133,12 +137,12 @@ def declare(parser: Reader, tokens: Tokens) -> None:
         scope.declared.update(text for text, count in subjects if not count and text not in built_in)
 
 
-def constrain(parser: Reader, tokens: Tokens, text: str) -> None:
+def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[Tokens] = ()) -> None:
     """The second pass, in order: definitions, and everything that restricts the values."""
     operands, relations = sides(tokens)
     signs = [token.text for token in relations]
     if signs == [":="]:
-        define(parser, *operands)
+        define(parser, operands[0], operands[1], conditions)
         return
     if signs[:1] == [r"\to"] and len(parts := split(operands[0], ":")) == 2:
         found = _function_range(parser, parts[0], operands[-1])
@@ -149,7 +153,8 @@ def constrain(parser: Reader, tokens: Tokens, text: str) -> None:
     for call in (node for statement in found for node in statement.parts if node.op == Op.CALL):
         parser.scope.declarations.setdefault(call.name, Declaration(call.name, domain=(REALS,) * len(call.args)))
     shapes = Shapes(parser.scope.declarations, tokens[0].offset)
-    parser.scope.givens += [Given(shapes.settle(statement), text) for statement in found]
+    origin = parser.scope.origin(Ground.GIVEN, tokens[0].offset, text)
+    parser.scope.givens += [Given(shapes.settle(statement), text, origin, statement) for statement in found]
 
 
 def _constraints(parser: Reader, clause: Tokens) -> list[Node]:
@@ -166,7 +171,7 @@ def _constraints(parser: Reader, clause: Tokens) -> list[Node]:
     found = []
     for statement in conjuncts(read_statement(parser, clause)):
         if statement.op != Op.MEMBER or statement.args[1].op != Op.MATRICES:
-            found.append(_for_all(scope, statement))
+            found.append(for_all(scope, statement, parser.bound))
         else:
             found += _sizes(scope, statement.args[1])
     return found
@@ -191,7 +196,7 @@ def _definite(scope: Scope, name: str, count: int, token: Token) -> list[Node]:
     return _sizes(scope, apply(Op.MATRICES, *shape))
 
 
-def _for_all(scope: Scope, statement: Node) -> Node:
+def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) -> Node:
     """`p_i > 0` holds for every index, and `f(x) > 0` for every x that the givens do not otherwise speak of."""
     calls = [node for node in statement.parts if node.op == Op.CALL]
     indices = {
@@ -199,7 +204,7 @@ def _for_all(scope: Scope, statement: Node) -> Node:
     } & statement.free
     arguments = {name for call in calls for arg in call.args for name in arg.free} & statement.free
     letters = (arguments - scope.declared) | (indices if len(indices) == 1 else set())
-    for name in sorted(letters):
+    for name in sorted(letters - fixed):
         guards = [given.statement for given in scope.givens if given.statement.free == {name}]
         domain = SAMPLE_SPACE if name == OUTCOME.name else natural_domain(scope, name, statement) or REALS
         statement = bind(Op.ALL, name, statement, domain, joined(Op.AND, guards))

@@ -3,17 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Literal
 
 from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Declaration
 from kenzan.core.tree import INTEGERS, Node, names
+from kenzan.core.verdict import Ground, Need
 from kenzan.syntax.parser import Parser
+from kenzan.syntax.source import Source
 
 
 @dataclass(frozen=True)
 class Given:
     statement: Node
     text: str  # as the author wrote it
+    origin: Need | None = field(default=None, compare=False)  # its line of `given:`; None for a row's condition
+    written: Node | None = field(default=None, compare=False)  # the statement with its `named` nodes still in it
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Definition:
     parameters: tuple[str, ...]  # subscripts first
     body: Node  # with the definitions that it uses written out, each inside a `named` node
     shape: tuple[Node, ...] = ()  # rows and columns, if it takes no parameters and is a matrix
+    origin: Need | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -41,11 +47,21 @@ class Scope:
     declared: set[str] = field(default_factory=set)  # the variables that the givens speak of
     bars: dict[str, int] = field(default_factory=dict)  # how many of a function's arguments stand before its bar
     seen: set[str] = field(default_factory=set)  # every name used so far, and so no longer fresh
+    properties: dict[str, Need] = field(default_factory=dict)  # the line that made a name definite or gave it a law
+    source: Source | None = None  # the page that is being read
+    guess: Literal["narrow", "wide"] | None = None  # which of two usual readings to take; None refuses both
+    doubted: bool = False  # a guess has been made
     # From a look over the whole page, before any of it is parsed:
     numbers: set[str] = field(default_factory=set)  # somewhere not followed by a bracket
     indices: set[str] = field(default_factory=lambda: set("ijklmn"))
     families: set[str] = field(default_factory=set)
     ranges: dict[str, set[Node]] = field(default_factory=dict)  # the ranges that each index has run over
+
+    def origin(self, ground: Ground, offset: int, tex: str) -> Need | None:
+        """A place on the page that is being read."""
+        if self.source is None:
+            return None
+        return Need(ground, self.source.path, self.source.locate(offset)[0], offset, tex)
 
     def knows(self, name: str) -> bool:
         return name in self.declarations or name in self.definitions or name in self.declared
@@ -125,6 +141,7 @@ class Scope:
             else:
                 self.declarations[name], spoken = meaning, frozenset()
             self.bars |= {name: other.bars[name]} if name in other.bars else {}
+            self.properties = other.properties | self.properties
             self.imported.setdefault(name, other.background(spoken | {name}))
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 
-from kenzan.core.diagnostic import Fault
+from kenzan.core.diagnostic import Fault, Message
 from kenzan.core.op import Op
 from kenzan.core.tree import HALF, ONE, Node, apply, joined, num
 from kenzan.core.vocabulary import gamma, root
@@ -19,7 +19,14 @@ LARGEST_TREE = 20_000
 LONGEST_TERM = 200
 TIMES = (r"\cdot", r"\times")
 END = Token("", 0, 0)
-Meanings = TypeVar("Meanings")
+
+
+class Guessing(Protocol):
+    guess: Literal["narrow", "wide"] | None
+    doubted: bool
+
+
+Meanings = TypeVar("Meanings", bound=Guessing)
 
 # A form reads the construct that starts at the parser's token, or returns None and reads nothing.
 Form = Callable[["Parser[Any]"], Node | None]
@@ -105,9 +112,12 @@ class Parser(Generic[Meanings]):
         offers = " か ".join(f"`{spelling}`" for spelling in spellings)
         return self.doubt(token, f"二通りに読めます。{offers} のどちらかに書き直してください。")
 
-    def doubt(self, token: Token, message: str) -> bool:
+    def doubt(self, token: Token, message: str | Message) -> bool:
         """Refuse. A parser that reads on instead says whether to take the first spelling, the narrower one."""
-        raise Fault(token.offset, message)
+        if self.scope.guess is None:
+            raise Fault(token, message)
+        self.scope.doubted = True
+        return self.scope.guess == "narrow"
 
     def expression(self) -> Node:
         terms = [self.signed(self.term)]
