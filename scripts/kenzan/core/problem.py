@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from kenzan.core.diagnostic import Message
 from kenzan.core.op import Op
-from kenzan.core.tree import REALS, Node, match, var
+from kenzan.core.tree import REALS, Node, match, substitute, var
 
 SMALLEST_PATTERN = 3  # a shorter side would match almost anywhere
 
@@ -35,15 +36,47 @@ class Fact:
 
     def matches(self, claim: Node) -> Iterator[dict[str, Node]]:
         """Values of its variables that make a side of it, or a sum or integral in it, a part of the claim."""
-        matrices = {entry.name for entry in self.declarations if entry.values.op == Op.MATRICES}
+        fixed = {entry.name for entry in self.declarations if entry.values.op == Op.MATRICES}
+        fixed.update(*(entry.law.free for entry in self.declarations if entry.law))  # the draws depend on these
         sides = self.statement.args if self.statement.op == Op.REL else ()
         binders = [part for side in sides for part in side.parts if part.op in (Op.INT, Op.SUM, Op.SUP)]
         nodes = claim.parts
         for pattern in dict.fromkeys([*(side for side in sides if side.size > SMALLEST_PATTERN), *binders]):
             for node in (node for node in nodes if node.op == pattern.op):
                 found: dict[str, Node] = {}
-                if match(pattern, node, self.statement.free - matrices, found):
+                if match(pattern, node, self.statement.free - fixed, found):
                     yield found
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rule of probability, written out for the densities of one problem."""
+
+    statement: Node
+    sources: tuple[Node, ...] = ()  # the givens that it follows from
+
+
+@dataclass(frozen=True)
+class Example:
+    """How to make models that obey a problem's rules: each density is a formula in freely chosen factors."""
+
+    formulas: tuple[tuple[str, tuple[str, ...], Node], ...] = ()  # a function, its parameters and its value
+    sets: tuple[tuple[Node, Node], ...] = ()  # an abstract set, and the range that is tried for it
+    met: tuple[Node, ...] = ()  # the givens that hold in all such models
+    givens: tuple[Node, ...] = ()  # on the factors
+    declarations: tuple[Declaration, ...] = ()
+    narrow: bool = False  # they are special cases, so agreement in them is no evidence
+    doubt: Message | None = None  # why a reader may not accept a counterexample among them
+    advice: Message | None = None  # what the page may have left unsaid, for a step that does not pass
+
+    def written_out(self, node: Node) -> Node:
+        if node.op == Op.SET:
+            return dict(self.sets).get(node, node)
+        node = node.map(self.written_out)
+        for name, parameters, value in self.formulas:
+            if node.op == Op.CALL and node.name == name:
+                return substitute(value, dict(zip(parameters, node.args, strict=True)))
+        return node
 
 
 @dataclass(frozen=True)
@@ -55,6 +88,31 @@ class Problem:
     declarations: tuple[Declaration, ...] = ()
     hints: tuple[Node, ...] = ()  # equations between an old and a new variable of integration
     facts: tuple[Fact, ...] = ()
+    named: tuple[tuple[str, Node], ...] = ()  # LaTeX and value of each defined name, for a counterexample to show
+    rules: tuple[Rule, ...] = ()
+    example: Example = Example()
+
+    @property
+    def premises(self) -> tuple[Node, ...]:
+        """What a proof starts from: the givens, and the rules that follow from them."""
+        holding = [rule.statement for rule in self.rules if set(rule.sources) <= set(self.givens)]
+        return (*self.givens, *holding)
+
+    def for_models(self) -> "Problem":
+        """The special case in which to look for counterexamples. It needs no rules."""
+        example = self.example
+        if not example.formulas:
+            return self
+        givens = [example.written_out(given) for given in self.givens if given not in example.met]
+        return replace(
+            self,
+            claim=example.written_out(self.claim),
+            givens=(*example.givens, *givens),
+            declarations=(*example.declarations, *self.declarations),
+            named=tuple((text, example.written_out(value)) for text, value in self.named),
+            rules=(),
+            example=replace(example, formulas=()),
+        )
 
     def declared(self, name: str) -> Declaration:
         return self._by_name.get(name) or Declaration(name)
