@@ -16,7 +16,7 @@ def found(text):
     ("text", "expected"),
     [
         ("文 $a$ と \\(b\\)。", [("inline", "a"), ("inline", "b")]),
-        ("文中の $$a$$ と \\[b\\]。", [("display", "a"), ("display", "b")]),
+        ("文中の $$a$$ と \\[b^2\\]。", [("display", "a"), ("display", "b^2")]),
         ("$a$$b$", [("inline", "a"), ("inline", "b")]),
         ("$ a $ と $2x$", [("inline", "a"), ("inline", "2x")]),
         (r"$\text{$a$} b$", [("inline", r"\text{$a$} b")]),

@@ -1,25 +1,39 @@
 """Find the math in Markdown. The checker and the typesetter both use this, so what is shown is what was checked."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from kenzan.core.diagnostic import Fault
+from kenzan.core.diagnostic import Fault, Span
+from kenzan.syntax import delimiters
 
 ENVIRONMENTS = r"(?:align|aligned|alignat|alignedat|flalign|eqnarray|split|gather|gathered|equation|multline)\*?"
 BEGIN = re.compile(rf"\\begin\s*\{{({ENVIRONMENTS})\}}")
+# Any other environment that stands outside `$` is a display too, as it is for MathJax. These hold prose.
+TEXT_ENVIRONMENT = re.compile(
+    r"(?:document|abstract|itemize|enumerate|description|figure|table|tabular|center|quote|verbatim|minipage"
+    r"|algorithm(?:ic)?|tikzpicture|subequations|theorem|lemma|proposition|corollary|definition|proof|remark|example)\*?"
+)
 EVENT = re.compile(
-    rf"""(?P<line>^)|(?P<ticks>`+)|(?P<html><!--|<(?:pre|code|script|style)\b)|(?P<link>\]\([^\s()]*\))
-    |(?P<display>\$\$|\\\[|{BEGIN.pattern})|(?P<inline>\$|\\\()|(?P<mistyped>[¥￥](?:begin\{{|\[)|＄＄)|\\.""",
+    r"""(?P<line>^)|(?P<ticks>`+)|(?P<html><!--|<(?:pre|code|script|style)\b)|(?P<link>\]\([^\s()]*\))
+    |(?P<environment>\\begin\s*\{[A-Za-z]+\*?\})|(?P<display>\$\$)|(?P<bracket>\\\[)|(?P<dollar>\$)
+    |(?P<parenthesis>\\\()|(?P<closer>\\end\s*\{[A-Za-z]+\*?\}|\\[\])])|(?P<mistyped>[¥￥](?:begin\{|\[)|＄＄)
+    |(?P<escape>\\.)""",
     re.M | re.X,
 )
 MARGIN = re.compile(r"(?P<quote>(?:[ \t]*> ?)*)(?P<indent>[ \t]*)(?P<opener>(?:[-*+:]|\d+[.)]|\[\^.+?\]:)[ \t]+)?")
 BLOCK_OPENER = re.compile(r"!!!|\?\?\?|=== |<[a-z]")
 FENCE = re.compile(r"(`{3,}(?=[^`\n]*$)|~{3,})[ \t]*\{?\.?(\w*).*", re.M)
-PARAGRAPH_END = re.compile(r"\n[ \t>]*(?:\n|\Z)|\Z")
+SETTING = re.compile(
+    r"(?i:givens?) *[:：] *\||uses: *[\[\n][^a-z]*\S+\.(?:md|ipynb)|check: (?:strict|audit|none) *$", re.M
+)
+HEADING = re.compile(r"(#{1,6})(?!#)|(?!\$\$|\\).+\n(?:(=+)|--+) *$", re.M)
+PARAGRAPH_END = re.compile(r"\n(?=[ \t>]*(?:\n|\Z))|\Z")
 PIECE = re.compile(r"\\.|[{}]|\$", re.S)
-GROUP = re.compile(r"\{[^{}]*\}|%.*")
-PROSE = re.compile(r"[ぁ-んァ-ヶ一-龠]|^#+ |(?<![\\\w])[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}", re.M)
+DOLLAR = re.compile(r"\\.|`[^`\n]*`|(\$)")
+LONGEST_INLINE = 5_000  # characters; without a bound, many that never close would take quadratic time
 
 
 @dataclass(frozen=True)
@@ -33,18 +47,37 @@ class Math:
 
 @dataclass
 class Scanner:
+    """Each handler takes an event, and returns where to go on from."""
+
     text: str
     found: list[Math | Fault] = field(default_factory=list)
+    dollar_signs: list[Span] = field(default_factory=list)  # `$` and `\$` that stand for themselves
+    settings: list[int] = field(default_factory=list)  # lines that belong in the front matter
+    headings: list[tuple[int, int]] = field(default_factory=list)  # offset and level
     margins: list[int] = field(default_factory=lambda: [0])  # the indentation of each open list or admonition
     quotes: int = 0  # how deep in block quotes the current line is
     after_blank: bool = True
 
     def run(self, at: int) -> None:
+        handlers: dict[str | None, Callable[[re.Match[str]], int]] = {
+            "line": self._line,
+            "ticks": self._ticks,
+            "html": self._html,
+            "link": re.Match.end,
+            "environment": self._environment,
+            "display": self._double_dollar,
+            "bracket": self._bracket,
+            "dollar": self._dollar,
+            "parenthesis": self._parenthesis,
+            "closer": self._stray_closer,
+            "mistyped": self._mistyped,
+            "escape": self._escape,
+        }
         line_seen = -1
         while event := self._next(at, line_seen):
             if event.lastgroup == "line":
                 line_seen = event.start()
-            at = getattr(self, f"_{event.lastgroup}")(event) if event.lastgroup else event.end()
+            at = handlers[event.lastgroup](event)
 
     def _next(self, at: int, line_seen: int) -> re.Match[str] | None:
         events = EVENT.finditer(self.text, at)
@@ -54,9 +87,19 @@ class Scanner:
         found = self.text.find(needle, at)
         return found if found >= 0 else len(self.text)
 
+    @cached_property
+    def _paragraph_ends(self) -> list[int]:
+        return [end.start() for end in PARAGRAPH_END.finditer(self.text)]
+
+    @cached_property
+    def _dollars(self) -> list[int]:
+        return [dollar.start() for dollar in DOLLAR.finditer(self.text) if dollar[1]]
+
     def _paragraph_end(self, at: int) -> int:
-        end = PARAGRAPH_END.search(self.text, at)
-        return end.start() if end else len(self.text)
+        return self._paragraph_ends[bisect_left(self._paragraph_ends, at)]
+
+    def _inline_limit(self, at: int) -> int:
+        return min(self._paragraph_end(at), at + LONGEST_INLINE)
 
     def _line(self, event: re.Match[str]) -> int:
         """Follow the block structure, as far as it tells code from text."""
@@ -76,71 +119,151 @@ class Scanner:
             return end
         if margin["opener"] or BLOCK_OPENER.match(self.text, margin.end()):
             self.margins.append(indent + 4)
+        elif SETTING.match(self.text, margin.end()):
+            self.settings.append(margin.end())
+        elif heading := HEADING.match(self.text, margin.end()):
+            self.headings.append((margin.end(), len(heading[1]) if heading[1] else 1 if heading[2] else 2))
         self.after_blank = False
         return margin.end()
 
     def _fence(self, fence: re.Match[str]) -> int:
         closing = re.compile(rf"^[ \t>]*{fence[1]}+[ \t]*$", re.M).search(self.text, fence.end())
         if not closing:
-            cause = f"コードブロックが閉じておらず、この後の数式を検算できません。{fence[1]} の行で閉じてください。"
-            self.found.append(Fault(fence.start(), cause))
+            self.found.append(Fault(fence.start(), "markdown.unclosed-fence", fence=fence[1]))
             return len(self.text)
-        if fence[2] == "math":
+        if fence[2].lower() == "math":
             self._add(fence.start(), fence.end(), closing.start(), closing.end(), display=True)
         return closing.end()
 
     def _ticks(self, event: re.Match[str]) -> int:
-        closing = re.compile(rf"(?<!`){event[0]}(?!`)").search(self.text, event.end(), self._paragraph_end(event.end()))
+        closing = re.compile(rf"(?<!`){event[0]}(?!`)").search(self.text, event.end(), self._inline_limit(event.end()))
         return (closing or event).end()
 
     def _html(self, event: re.Match[str]) -> int:
         closing = self.text.find("-->" if event[0] == "<!--" else f"</{event[0][1:]}>", event.end())
         return max(closing, event.end())
 
-    def _link(self, event: re.Match[str]) -> int:
+    def _escape(self, event: re.Match[str]) -> int:
+        if event[0] == r"\$":
+            self.dollar_signs.append(Span(*event.span()))
         return event.end()
 
     def _mistyped(self, event: re.Match[str]) -> int:
-        right = "半角の `$$`" if event[0] == "＄＄" else "バックスラッシュ `\\`"
-        self.found.append(Fault(event.start(), f"`{event[0]}` では数式が始まりません。{right} で書いてください。"))
+        if event[0] == "＄＄":
+            self.found.append(Fault(event.start(), "markdown.full-width-dollars"))
+        else:
+            self.found.append(Fault(event.start(), "markdown.yen-sign", typed=event[0]))
         return self._paragraph_end(event.end())
 
-    def _display(self, event: re.Match[str]) -> int:
-        environment = BEGIN.match(event[0])
-        closer = rf"\end{{{environment[1]}}}" if environment else {"$$": "$$", "\\[": "\\]"}[event[0]]
-        close = self.text.find(closer, event.end())
-        paragraph_end = self._paragraph_end(event.end())
-        # A display may hold blank lines, but prose after one means that this closer opens the next display.
-        if close < 0 or _has_prose(self.text[paragraph_end:close]):
-            cause = f"`{event[0]}` で始めた数式が閉じていません。終わりに `{closer}` を書いてください。"
-            self.found.append(Fault(event.start(), cause))
-            return paragraph_end
-        end = close + len(closer)
-        inner = (event.start(), end) if environment else (event.end(), close)
-        self._add(event.start(), *inner, end, display=True)
-        return end
+    def _stray_closer(self, event: re.Match[str]) -> int:
+        line_start = max(self.text.rfind("\n", 0, event.start()) + 1, event.start() - 80)
+        before = self.text[max(line_start, self._last_end()) : event.start()]
+        if event[0].startswith(r"\end"):
+            is_math = bool(BEGIN.fullmatch(event[0].replace("end", "begin", 1)))
+        else:
+            is_math = bool(re.search(r"\\[A-Za-z]{2}|[\^_]\{", before)) or self._is_alone(*event.span())
+        if is_math:
+            self.found.append(Fault(event.start(), "markdown.unopened", closer=event[0]))
+        return event.end()
 
-    def _inline(self, event: re.Match[str]) -> int:
+    def _last_end(self) -> int:
+        return self.found[-1].end if self.found and isinstance(self.found[-1], Math) else 0
+
+    def _is_alone(self, start: int, end: int) -> bool:
+        before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
+        return not before.strip(" \t>") and not self.text[end : self._find("\n", end)].strip()
+
+    def _environment(self, event: re.Match[str]) -> int:
+        name = event[0].partition("{")[2][:-1]
+        if TEXT_ENVIRONMENT.fullmatch(name):
+            return event.end()
+        depth = 0
+        for edge in re.compile(rf"\\(?:(begin)|end)\s*\{{{re.escape(name)}\}}").finditer(self.text, event.start()):
+            depth += 1 if edge[1] else -1
+            if depth == 0:
+                if self._runs_into_prose(event.end(), edge.start()):
+                    break
+                self._add(event.start(), event.start(), edge.end(), edge.end(), display=True)
+                return edge.end()
+        if BEGIN.match(event[0]) or self._is_alone(*event.span()):
+            return self._unclosed(event, rf"\end{{{name}}}")
+        return event.end()
+
+    def _runs_into_prose(self, start: int, close: int) -> bool:
+        """A display may hold blank lines, but prose after one means that this closer belongs to the next display."""
+        return delimiters.has_prose(self.text[self._paragraph_end(start) : close])
+
+    def _unclosed(self, event: re.Match[str], closer: str) -> int:
+        self.found.append(Fault(event.start(), "markdown.unclosed", opener=event[0], closer=closer))
+        return self._paragraph_end(event.end())
+
+    def _double_dollar(self, event: re.Match[str]) -> int:
+        close = self.text.find("$$", event.end())
+        if close < 0 or self._runs_into_prose(event.end(), close) or self._opens_the_next(event.end(), close):
+            self.dollar_signs.append(Span(event.start(), event.start() + 1))
+            return self._unclosed(event, "$$")
+        self._add(event.start(), event.end(), close, close + 2, display=True)
+        return close + 2
+
+    def _opens_the_next(self, start: int, close: int) -> bool:
+        """Whether the `$$` at `close` is another display's, which leaves one over on the page."""
+        bare = delimiters.outside_braces(self.text[start:close]).replace(r"\$", "")
+        suspect = "$" in bare or self._paragraph_end(start) < close or delimiters.has_prose(bare)
+        return suspect and self._paragraph_end(close) > close + 2 and self.text.count("$$", close + 2) % 2 == 1
+
+    def _bracket(self, event: re.Match[str]) -> int:
+        close = self.text.find(r"\]", event.end())
+        if close < 0 or self._runs_into_prose(event.end(), close):
+            line = self.text[event.end() : self._find("\n", event.end())]
+            if line.strip() and delimiters.is_escaped_bracket(line.partition("]")[0], alone=False):
+                return event.end()
+            return self._unclosed(event, r"\]")
+        if delimiters.is_escaped_bracket(
+            self.text[event.end() : close], alone=self._is_alone(event.start(), close + 2)
+        ):
+            return event.end()
+        self._add(event.start(), event.end(), close, close + 2, display=True)
+        return close + 2
+
+    def _parenthesis(self, event: re.Match[str]) -> int:
+        close = self._closing(r"\)", event.end())
+        inside = self.text[event.end() : close or self._inline_limit(event.end())]
+        if delimiters.is_escaped_parenthesis(inside if close else inside.partition(")")[0]) and (
+            close or ")" in inside
+        ):
+            return event.end()
+        if close is None or r"\(" in delimiters.outside_braces(inside):
+            self._unclosed(event, r"\)")
+            return event.end()
+        return self._add_inline(event, close, close + 2)
+
+    def _dollar(self, event: re.Match[str]) -> int:
         start, inner = event.span()
-        closer = "$" if event[0] == "$" else "\\)"
-        wraps_display = BEGIN.match(self.text[inner : inner + 80].lstrip())
-        limit = self._paragraph_end(self._find(rf"\end{{{wraps_display[1]}}}", inner) if wraps_display else inner)
-        close = self._closing(closer, inner, limit)
-        if closer == "$" and self._is_currency(start, close):
-            return inner
-        if close is None:
-            escaped = self.text.find("\\$", inner, limit)
-            cause = f"`{event[0]}` で始めた数式が閉じていません。"
-            if escaped >= 0:
-                self.found.append(Fault(escaped, cause + "`\\$` は文字の `$` です。直前の `\\` を消してください。"))
-            else:
-                self.found.append(Fault(start, cause + f"`{closer}` で閉じるか、ドル記号なら `\\$` と書いてください。"))
-            return inner
-        self._add(start, inner, close, close + len(closer), display=bool(BEGIN.search(self.text, inner, close)))
-        return close + len(closer)
+        close = self._closing("$", inner)
+        if close and self.text.startswith("$$", close) and self.text[close - 1].isspace():
+            close = close if self._evenly_paired(close) and self.text[close - 1] == " " else None
+        if not delimiters.is_dollar_sign(self.text, start, close):
+            if close and not self._is_swapped(inner, close):
+                return self._add_inline(event, close, close + 1)
+            escaped = self.text.find(r"\$", inner, close or self._inline_limit(inner))
+            fault = Fault(start, "markdown.lone-dollar") if escaped < 0 else Fault(escaped, "markdown.escaped-closer")
+            self.found.append(fault)
+        self.dollar_signs.append(Span(start, inner))
+        return inner
 
-    def _closing(self, closer: str, start: int, limit: int) -> int | None:
+    def _evenly_paired(self, close: int) -> bool:
+        """Whether the paragraph's `$` after the one at `close` come in pairs."""
+        first, last = (bisect_left(self._dollars, at) for at in (close + 1, self._paragraph_end(close)))
+        return (last - first) % 2 == 0
+
+    def _is_swapped(self, inner: int, close: int) -> bool:
+        tex, follows = self.text[inner:close], self.text[close + 1 : close + 2]
+        return delimiters.lacks_its_closer(tex, follows, one_left_over=not self._evenly_paired(close))
+
+    def _closing(self, closer: str, start: int) -> int | None:
         """The first closer outside braces, as `\\text{$x$}` nests; with unbalanced braces, the first of all."""
+        wraps_display = BEGIN.match(self.text[start : start + 80].lstrip())
+        limit = self._inline_limit(self._find(rf"\end{{{wraps_display[1]}}}", start) if wraps_display else start)
         depth, first = 0, None
         for piece in PIECE.finditer(self.text, start, limit):
             depth += (piece[0] == "{") - (piece[0] == "}")
@@ -150,15 +273,9 @@ class Scanner:
                 first = first or piece.start()
         return first
 
-    def _is_currency(self, start: int, close: int | None) -> bool:
-        before, after = self.text[start - 1 : start], self.text[start + 1 : start + 2]
-        if close is None:
-            return after.isdigit() or before.isdigit() or not after.strip()
-        tex, follows = self.text[start + 1 : close], self.text[close + 1 : close + 2]
-        opens_another = follows.isdigit() or (tex[-1:].isspace() and bool(follows.strip()))
-        if after.isdigit():
-            return _has_prose(tex) or (opens_another and "\\" not in tex)
-        return before.isdigit() and _has_prose(tex)
+    def _add_inline(self, opener: re.Match[str], close: int, end: int) -> int:
+        self._add(opener.start(), opener.end(), close, end, display=bool(BEGIN.search(self.text, opener.end(), close)))
+        return end
 
     def _add(self, start: int, offset: int, stop: int, end: int, *, display: bool) -> None:
         tex = self.text[offset:stop]
@@ -167,16 +284,13 @@ class Scanner:
         self.found.append(Math(start, end, offset, tex, display))
 
 
-def _has_prose(tex: str) -> bool:
-    removed = 1
-    while removed:
-        tex, removed = GROUP.subn("", tex)
-    return bool(PROSE.search(tex))
-
-
-@lru_cache(maxsize=1024)  # the checker and the typesetter both ask, and again at each rebuild
-def scan(text: str, start: int = 0) -> tuple[Math | Fault, ...]:
-    """The math spans from `start` on, in order, with a fault in the place of each that is never closed."""
+@lru_cache(maxsize=1024)  # a page is read again at each rebuild
+def scanned(text: str, start: int = 0) -> Scanner:
     scanner = Scanner(text)
     scanner.run(start)
-    return tuple(scanner.found)
+    return scanner
+
+
+def scan(text: str, start: int = 0) -> tuple[Math | Fault, ...]:
+    """The math spans from `start` on, in order, with a fault in the place of each that is never closed."""
+    return tuple(scanned(text, start).found)

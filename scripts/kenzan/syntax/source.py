@@ -1,27 +1,22 @@
 """A Markdown file or a notebook as one text, with its front matter and the way back to file lines."""
 
-import json
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-import yaml
-
-from kenzan.core.diagnostic import Fault
+from kenzan.core.diagnostic import Fault, Span
+from kenzan.core.settings import Mode, Settings
+from kenzan.syntax.cells import Cell, read_cells, with_plain_newlines
+from kenzan.syntax.front_matter import FRONT_MATTER, OURS, read_front_matter
+from kenzan.syntax.front_matter import Excerpt as Excerpt
+from kenzan.syntax.scan import Math, Scanner, scanned
 
 LARGEST_PAGE = 2_000_000  # characters of Markdown
 LARGEST_FILE = 50_000_000  # bytes; a notebook carries its outputs
-FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
-OPEN_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n[\w-]+[ \t]*[:：]")
-KEYS = ("given", "uses", "cite")
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    offset: int
-    text: str
+DEFAULTS = Settings()
 
 
 @dataclass
@@ -31,9 +26,13 @@ class Source:
     body: int = 0  # where the front matter ends
     givens: list[Excerpt] = field(default_factory=list)
     uses: list[Excerpt] = field(default_factory=list)
-    cite: dict[str, str] = field(default_factory=dict)
-    cells: dict[int, tuple[int, int]] = field(default_factory=dict)  # notebook cell index -> its range in `text`
-    file_lines: list[int] = field(default_factory=list)  # for a notebook, the JSON line of each line of `text`
+    cite: dict[str, str] = field(default_factory=dict)  # theorem -> its source
+    conditions: dict[str, tuple[str, ...]] = field(default_factory=dict)  # theorem -> what it asks for, in prose
+    mode: Mode = Mode.STRICT  # the page's own, or else the site's
+    settings: Settings = DEFAULTS
+    notebook: tuple[Cell, ...] = ()
+    cells: dict[int, tuple[int, int]] = field(default_factory=dict)  # index into `notebook` -> its range in `text`
+    file_lines: list[int] = field(default_factory=list)  # of each line of `text`, unless that is the file as it is
     fault: Fault | None = None  # why the file or its front matter cannot be read
 
     @cached_property
@@ -48,103 +47,99 @@ class Source:
         line = self.file_lines[min(index, len(self.file_lines) - 1)] if self.file_lines else index + 1
         return line, offset - start + 1, self.text[start : end if end >= 0 else None]
 
+    def cell_at(self, line: int) -> int | None:
+        """The number of the notebook's cell that holds a line of the file, counted from 1."""
+        numbers = [number for number, cell in enumerate(self.notebook, 1) if cell.lines[0] <= line <= cell.lines[-1]]
+        return numbers[0] if len(numbers) == 1 else None
 
-def load(path: Path) -> Source:
+    @cached_property
+    def _scans(self) -> list[Scanner]:
+        """Each cell is scanned alone, so that what one leaves open cannot hide the next."""
+        ranges = sorted(self.cells.values()) or [(0, len(self.text))]
+        return [scanned(self.text[:end], max(start, self.body)) for start, end in ranges]
+
+    @cached_property
+    def math(self) -> tuple[Math | Fault, ...]:
+        """The body's formulas in order, with a fault in the place of each that is never closed."""
+        return tuple(found for scan in self._scans for found in scan.found)
+
+    @property
+    def headings(self) -> list[tuple[int, int]]:
+        """The offset and level of each."""
+        return [heading for scan in self._scans for heading in scan.headings]
+
+    @property
+    def dollar_signs(self) -> list[Span]:
+        return [span for scan in self._scans for span in scan.dollar_signs]
+
+    @property
+    def stray_settings(self) -> list[int]:
+        """Where the body has a line that belongs in the front matter."""
+        return [offset for scan in self._scans for offset in scan.settings]
+
+
+def load(path: Path, settings: Settings = DEFAULTS) -> Source:
     """Read a page. A file that cannot be read comes back with its `fault` set."""
     try:
         if path.stat().st_size > LARGEST_FILE:
-            return _too_large(path, f"{LARGEST_FILE:,} バイト")
+            return Source(path, "", fault=Fault(0, "document.too-many-bytes", limit=f"{LARGEST_FILE:,}"))
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode("utf-8", "replace")
-        cause = "UTF-8 として読めない文字があります。Shift_JIS などで保存されているなら、UTF-8 で保存し直してください。"
-        return Source(path, before, fault=Fault(len(before), cause))
+        return Source(path, before, fault=Fault(len(before), "document.not-utf-8"))
     except OSError as error:
-        cause = f"ファイルを開けません（{error.strerror}）。場所と権限を確かめてください。"
-        return Source(path, "", fault=Fault(0, cause))
-    return from_text(path, text)
+        return Source(path, "", fault=Fault(0, "document.cannot-open", reason=str(error.strerror)))
+    return from_text(path, text, settings)
 
 
 @lru_cache(maxsize=1024)  # one build loads a page many times over
-def from_text(path: Path, text: str) -> Source:
-    source = _notebook(path, text) if path.suffix.lower() == ".ipynb" else Source(path, text)
+def from_text(path: Path, text: str, settings: Settings = DEFAULTS) -> Source:
+    """A page from memory. `path` names it and anchors its `uses:`, and need not exist."""
+    if path.suffix.lower() != ".ipynb":
+        return _completed(Source(path, with_plain_newlines(text), settings=settings))
+    try:
+        return from_cells(path, read_cells(text), settings)
+    except Fault as fault:
+        return Source(path, text[: fault.offset], fault=fault)
+
+
+def from_cells(path: Path, cells: Sequence[Cell], settings: Settings) -> Source:
+    """The cell with the front matter comes first, wherever it is: Colab puts its badge above it."""
+    source = Source(path, "", settings=settings, notebook=tuple(cells))
+    heads = [index for index, cell in enumerate(cells) if cell.kind != "code" and _is_front_matter(cell.text, index)]
+    shown = [index for index, cell in enumerate(cells) if cell.kind == "markdown" or _is_raw_markdown(cell)]
+    for index in dict.fromkeys([*heads[:1], *shown]):
+        cell = cells[index]
+        source.cells[index] = (len(source.text), len(source.text) + len(cell.text))
+        source.text += cell.text + "\n\n"
+        source.file_lines += [*cell.lines, cell.lines[-1]]
+    return _completed(source)
+
+
+def _is_front_matter(text: str, index: int) -> bool:
+    block = FRONT_MATTER.match(text)
+    return bool(OURS.search(block[1]) or index == 0) if block else False
+
+
+def _is_raw_markdown(cell: Cell) -> bool:
+    """As nbconvert does, publish the raw cells that are not meant for another format."""
+    metadata = cell.stored.get("metadata") or {}
+    kind = metadata.get("raw_mimetype") or metadata.get("format") or "text/markdown"
+    return cell.kind == "raw" and kind in ("text/markdown", "text/html")
+
+
+def _completed(source: Source) -> Source:
     if len(source.text) > LARGEST_PAGE:
-        return _too_large(path, f"{LARGEST_PAGE:,} 文字")
-    if source.fault is None:
-        try:
-            _read_front_matter(source)
-        except Fault as fault:
-            source.fault = fault
-    return source
-
-
-def _too_large(path: Path, limit: str) -> Source:
-    return Source(path, "", fault=Fault(0, f"ページが上限（{limit}）を超えています。複数のページに分けてください。"))
-
-
-def cell_lines(notebook: str) -> list[tuple[int, int]]:
-    """For each cell, the line of the JSON on which its source starts, and how many lines each further row takes."""
-    openings = re.finditer(r'(?<!\\)"source"\s*:\s*(\[[ \t]*\n)?', notebook)
-    return [(notebook.count("\n", 0, opening.end()) + 1, bool(opening[1])) for opening in openings]
-
-
-def _notebook(path: Path, text: str) -> Source:
-    remedy = "Jupyter で開いて保存し直してください。"
+        return Source(source.path, "", fault=Fault(0, "document.too-many-characters", limit=f"{LARGEST_PAGE:,}"))
     try:
-        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
-    except json.JSONDecodeError as error:
-        return Source(path, text, fault=Fault(error.pos, f"ノートブックの JSON が壊れています。{remedy}"))
-    except (KeyError, TypeError, RecursionError):
-        return Source(path, "", fault=Fault(0, f"ノートブックのセルを読めません。{remedy}"))
-    source = Source(path, "")
-    for index, ((kind, cell), (first, step)) in enumerate(zip(cells, cell_lines(text), strict=False)):
-        if kind == "markdown" or (kind == "raw" and index == 0):
-            source.cells[index] = (len(source.text), len(source.text) + len(cell))
-            source.text += cell + "\n\n"
-            source.file_lines += [first + row * step for row in range(cell.count("\n") + 2)]
+        front = read_front_matter(source.text)
+    except Fault as fault:
+        # Whoever tried to declare something is told, whatever the site's mode.
+        tried = OURS.search(source.text) or fault.message.code == "document.misspelt-key"
+        return replace(source, fault=fault, mode=Mode.STRICT if tried else source.settings.mode)
+    mode = front.mode or (Mode.STRICT if "given" in front.keys else source.settings.mode)
+    source = replace(source, body=front.end, givens=front.givens, uses=front.uses, mode=mode)
+    source.cite, source.conditions = front.cite, front.conditions
+    if source.stray_settings and front.mode != Mode.NONE:
+        source.fault, source.mode = Fault(source.stray_settings[0], "document.front-matter-misplaced"), Mode.STRICT
     return source
-
-
-def _read_front_matter(source: Source) -> None:
-    match = FRONT_MATTER.match(source.text)
-    if not match:
-        if OPEN_FRONT_MATTER.match(source.text):
-            raise Fault(0, "フロントマターが閉じていません。終わりに `---` だけの行を置いてください。")
-        return
-    start = match.start(1)
-    try:
-        root = yaml.compose(match[1], yaml.SafeLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = "フロントマターを YAML として読めません。"
-        remedy = "字下げを半角空白でそろえ、前提は `given: |` の下に 1 行ずつ書いてください。"
-        raise Fault(start + (mark.index if mark else 0), cause + remedy) from None
-    if not isinstance(root, yaml.MappingNode):
-        if re.match(rf"\s*({'|'.join(KEYS)})\s*[:：]", match[1]):
-            raise Fault(start, "フロントマターの項目を読めません。`given: |` のように半角のコロンと空白で書きます。")
-        return
-    source.body = match.end()
-    for key, value in root.value:
-        if key.value in KEYS and value.value:
-            _read_entry(source, key.value, value, start)
-
-
-def _read_entry(source: Source, key: str, value: yaml.Node, start: int) -> None:
-    at, end = start + value.start_mark.index, start + value.end_mark.index
-    if key == "given":
-        if not (isinstance(value, yaml.ScalarNode) and value.style == "|"):
-            cause = "`given:` はブロックで書きます（リストや引用符では、バックスラッシュやコロンが崩れます）。"
-            raise Fault(at, cause + "`given: |` と書き、次の行から字下げして 1 行に 1 つずつ並べてください。")
-        lines = re.compile(r"\n\s*(\S.*)").finditer(source.text, at, end)
-        source.givens += [Excerpt(line.start(1), line[1].rstrip()) for line in lines]
-    elif key == "uses":
-        items = value.value if isinstance(value, yaml.SequenceNode) else [value]
-        if not all(isinstance(item, yaml.ScalarNode) for item in items):
-            raise Fault(at, "`uses:` を読めません。ページの相対パスをリストで並べてください。")
-        source.uses += [Excerpt(start + item.start_mark.index, item.value) for item in items]
-    elif isinstance(value, yaml.MappingNode) and all(
-        isinstance(part, yaml.ScalarNode) and part.value for pair in value.value for part in pair
-    ):
-        source.cite |= {name.value: origin.value for name, origin in value.value}
-    else:
-        raise Fault(at, "`cite:` を読めません。`定理の名前: 出典` を 1 行ずつ並べてください。")

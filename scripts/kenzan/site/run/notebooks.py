@@ -15,7 +15,6 @@ from kenzan.site.math.references import relative
 from kenzan.site.math.slots import Slots
 from kenzan.site.run import figures
 from kenzan.site.run.runs import Json, Runner
-from kenzan.syntax.source import cell_lines
 
 OPTION = re.compile(r"^# ?\| *fig-(alt|cap): *(.*)\n?", re.M)
 PICTURES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg"}
@@ -47,8 +46,14 @@ class Notebook:
         index = list(self._code)[error.get("cell", 0)]
         kept = [(at, line) for at, line in enumerate(self._code[index].split("\n")) if not OPTION.match(line)]
         row, excerpt = kept[min(error.get("line", 1), len(kept)) - 1] if kept else (0, "")
-        first, step = cell_lines(self.text)[index]
-        return Finding(0, first + row * step, 1, excerpt, "", Outcome(Verdict.UNREADABLE, error["message"]))
+        return Finding(
+            0,
+            self.page.source.notebook[index].lines[row],
+            1,
+            excerpt,
+            "",
+            Outcome(Verdict.UNREADABLE, error["message"]),
+        )
 
     def markdown(self, lifted: Callable[[int, int], str], slots: Slots) -> str:
         """`lifted` gives a range of the page's text with its math in slots."""

@@ -1,0 +1,20 @@
+"""What a site sets for all its pages."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Mode(StrEnum):
+    """The value of `check:`."""
+
+    STRICT = "strict"  # every step must pass
+    AUDIT = "audit"  # givens are inferred, and only a refuted step fails
+    NONE = "none"  # the math is only typeset
+
+
+@dataclass(frozen=True)
+class Settings:
+    mode: Mode = Mode.STRICT  # of the pages that declare nothing
+    macros: str = ""  # `\newcommand` lines, in force from the top of every page
+    ams: bool = False  # `tags: ams`: rows are numbered as LaTeX numbers them
+    packages: tuple[str, ...] = ()  # TeX packages to load besides the usual ones
