@@ -35,6 +35,16 @@ class Counterexample:
 class Citation:
     name: str
     source: str
+    conditions: tuple[str, ...] = ()  # prose with $math$, one each
+
+
+@dataclass(frozen=True)
+class Slip:
+    """One small edit that would make a refuted row true."""
+
+    written: str  # LaTeX: the part as it stands
+    meant: str  # and what it would have to be
+    proved: bool = False  # the edited row has a proof; else it only agrees at every sample
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,8 @@ class Outcome:
     citations: tuple[Citation, ...] = ()  # cited here, or by a fact that this step rests on
     facts: tuple[int, ...] = ()  # which of the problem's facts the proof used
     faulty: bool = False  # unknown for a reason that no citation can excuse
+    suggestion: Slip | None = None
+    readings: tuple[tuple[str, str], ...] = ()  # each side with a doubtful spelling: as typed, and fully bracketed
 
     @property
     def detail(self) -> str:
@@ -112,6 +124,9 @@ class Finding:
     right: str = ""
     reasons: Reasons | None = None  # None until they have been looked for
     changed: tuple[Span, ...] = ()  # the parts of either side that the other side lacks
+    sides: tuple[Span, Span] | None = None  # where `left` and `right` stand in `Source.text`
+    where: tuple[str, ...] = ()  # the row's own conditions, ranges and limit as typed, without their brackets
+    tags: tuple[str, ...] = ()  # the row's number, however it is written, and its label
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class Page:
 
 
 def read_page(page: Page) -> None:
-    source, scope, lexer = page.source, page.scope, Lexer()
+    source, lexer = page.source, Lexer()
     unread = len(page.steps)
     chains = read_chains(page, lexer)
     in_the_body = len(page.steps) - unread
@@ -52,9 +52,16 @@ def read_page(page: Page) -> None:
             if any(token.text == "$" for token in tokens):
                 raise Fault(line.offset, "`given:` の各行は、そのまま数式として読まれます。`$` を外してください。")
             lines += [(line, tokens)] * bool(tokens)
+    page.sound_scope = len(page.steps) == in_the_body
+    read_tokens(page, lines, chains)
+
+
+def read_tokens(page: Page, lines: list[tuple[Excerpt, tuple[Token, ...]]], chains: list[Chain]) -> None:
+    """Give meaning to the lines of `given:`, and then to the chains."""
+    source, scope, faults = page.source, page.scope, len(page.steps)
     survey(scope, [tokens for _, tokens in lines] + [chain.tokens for chain in chains])
     _read_givens(page, lines)
-    page.sound_scope = len(page.steps) == in_the_body
+    page.sound_scope &= len(page.steps) == faults
     for chain in chains:
         with page.reporting(chain.tokens[0].offset):
             page.steps += ChainReader(source, scope, chain).steps()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from kenzan.core.diagnostic import Fault
+from kenzan.core.diagnostic import Fault, Span
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration, Fact, Problem
 from kenzan.core.tree import REALS, ZERO, Node, apply, bind, conjuncts, names, rel, substitute
@@ -37,6 +37,8 @@ class Step:
     relation: str = ""
     left: str = ""
     right: str = ""
+    sides: tuple[Span, Span] | None = None
+    where: tuple[str, ...] = ()
     fault: Fault | None = None
     defines: str = ""
     problem: Problem | None = None  # None also for a statement that cannot be evaluated
@@ -107,6 +109,10 @@ class ChainReader:
     def _step(self, index: int, sign: Token) -> Step:
         row = self.chain.row_of(sign)
         step = Step(sign.offset, sign.text, self._typed(self.sides[index]), self._typed(self.sides[index + 1]))
+        left, right = self.sides[index : index + 2]
+        if left and right:
+            step.sides = (Span(left[0].offset, left[-1].end), Span(right[0].offset, right[-1].end))
+        step.where = tuple(self._typed_note(condition) for condition in row.conditions if condition)
         self._read_notes(step, row, sign)
         try:
             if sign.text in (":=", "=:"):
