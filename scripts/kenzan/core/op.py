@@ -1,4 +1,4 @@
-"""The operations that a tree is made of."""
+"""The operations that a tree is made of. Each has a row in `operations.OPERATIONS`."""
 
 from enum import StrEnum, auto
 
@@ -44,6 +44,7 @@ class Op(StrEnum):
     DIFF = auto()
     ALL = auto()
     ORDER = auto()
+    GRADIENT = auto()  # the body is linear in the variable, a matrix: this is the matrix of its coefficients
     KIND = auto()
     # The expectation over every draw of the independent families.
     EXPECT = auto()
@@ -64,7 +65,7 @@ class Op(StrEnum):
     VALUES = auto()
     APPROACH = auto()
     END = auto()
-    # Matrices. A `matrix` is written out in rows.
+    # Matrices. A `matrix` is written out in rows, of numbers or of blocks.
     SCALE = auto()
     MATMUL = auto()
     TRANSPOSE = auto()
@@ -75,6 +76,8 @@ class Op(StrEnum):
     IDENTITY = auto()
     MATRIX = auto()
     ROW = auto()
+    UNIT = auto()  # the column of a given size with a 1 at a given index
+    SIZED = auto()  # a bound variable that is a matrix, with its rows and columns
     # Only while a formula is being read: no problem holds these.
     NAMED = auto()
     NORM = auto()
@@ -82,3 +85,5 @@ class Op(StrEnum):
     DOTS = auto()
     ORDER_SYMBOL = auto()
     ANY_SIZE = auto()
+    JACOBIAN = auto()  # its matrix, or the determinant where a number is needed
+    DIAG = auto()

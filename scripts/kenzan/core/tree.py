@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from kenzan.core.op import Op
 
-BINDERS = frozenset({Op.SUM, Op.PROD, Op.INT, Op.SUP, Op.INF, Op.GREATEST, Op.LEAST, Op.LIM, Op.DIFF, Op.ALL, Op.ORDER})
 EXTREMA = {Op.SUP: 1, Op.GREATEST: 1, Op.INF: -1, Op.LEAST: -1}
+BINDERS = frozenset({Op.SUM, Op.PROD, Op.INT, *EXTREMA, Op.LIM, Op.DIFF, Op.GRADIENT, Op.ALL, Op.ORDER})
 CONVERSE = {"=": "=", r"\ne": r"\ne", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 NEGATION = {"=": r"\ne", r"\ne": "=", "<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<"}
 

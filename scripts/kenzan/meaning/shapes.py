@@ -1,203 +1,166 @@
 """Settle which products, bars and powers are those of matrices, and check that the sizes fit."""
 
-from collections.abc import Mapping
-from functools import lru_cache, reduce
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
+from kenzan.core.operations import Matrices, matrices_of, shape_among
 from kenzan.core.problem import Declaration
-from kenzan.core.tree import BINDERS, HALF, ONE, ZERO, Node, apply, bind, joined, num, var
+from kenzan.core.sizes import Shape, total
+from kenzan.core.tree import BINDERS, HALF, ONE, ZERO, Node, apply, bind, names, num, renamed, substitute, var
+from kenzan.meaning import arrays, blocks, products
+from kenzan.meaning.fitting import ANY, Fitter, SizeFault
 
-Shape = tuple[Node, ...]  # rows and columns; empty for a number
+__all__ = ["Shape", "Shaped", "Shapes", "SizeFault"]
+
 Shaped = tuple[Node, Shape]
-ANY = Node(Op.ANY_SIZE)  # of an identity matrix, until its neighbour tells
-HIGHEST_POWER = 16
+Bound = frozenset[tuple[str, Shape]]  # the bound variables that are matrices
+LINEAR = (Op.SUM, Op.INT, Op.DIFF, Op.LIM)
 
-
-def _is_squared_norm(node: Node) -> bool:
-    return (
-        node.op == Op.TRACE and node.body.op == Op.MATMUL and node.body.body == apply(Op.TRANSPOSE, node.body.args[1])
-    )
+# What each operation becomes when one of its arguments is a matrix. Any other operation wants numbers.
+RULES: dict[Op, Callable[[Fitter, Node], Node]] = {
+    Op.ADD: products.addition,
+    Op.REL: products.comparison,
+    Op.MUL: products.product,
+    Op.SCALE: products.product,
+    Op.MATMUL: products.product,
+    Op.DIV: products.quotient,
+    Op.POW: products.power,
+    Op.INVERSE: products.inverse,
+    Op.DET: products.of_square,
+    Op.TRACE: products.of_square,
+    Op.ABS: products.bars,
+    Op.NORM: products.norm,
+    Op.ENTRY: products.entry,
+    Op.DIAG: products.diagonal,
+    Op.CASES: products.cases,
+    Op.TRANSPOSE: lambda fitter, node: node,
+    Op.EXPECT: lambda fitter, node: node,
+    Op.JACOBIAN: lambda fitter, node: node.body,
+}
 
 
 @lru_cache(maxsize=64)
-def _memory(reader: str, matrices: tuple[tuple[str, Shape], ...]) -> dict[tuple[Node, frozenset[str]], Shaped]:
+def _memory(reader: type, declarations: tuple[Declaration, ...]) -> dict[tuple[Node, Bound], Shaped]:
     """An unfolded definition is one subtree that occurs many times, in many steps."""
     return {}
 
 
 class Shapes:
     def __init__(self, declarations: Mapping[str, Declaration], offset: int) -> None:
-        self.offset = offset
-        self.matrices = {name: each.values.args for name, each in declarations.items() if each.values.op == Op.MATRICES}
-        self.seen = _memory(type(self).__name__, tuple(self.matrices.items()))
+        self.declarations, self.offset = declarations, offset
+        self.matrices: Matrices = matrices_of(declarations.values())
+        self.fitter = Fitter(self.matrices, offset)
+        self.seen = _memory(type(self), tuple(declarations.values()))
 
     def settle(self, node: Node) -> Node:
         """The same formula, without `named` wrappers and with the operations of matrices told apart."""
-        return self._sized(self.of(node, frozenset())[0], None)
+        return self.fitter.sized(self.of(node)[0])
 
-    def of(self, node: Node, bound: frozenset[str]) -> Shaped:
+    def of(self, node: Node, bound: Bound = frozenset()) -> Shaped:
         if (found := self.seen.get((node, bound))) is None:
-            found = self.seen[node, bound] = self._of(node, bound)
+            settled = self._settled(node, bound)
+            found = self.seen[node, bound] = settled, shape_among(settled, self.matrices)
         return found
 
-    def _of(self, node: Node, bound: frozenset[str]) -> Shaped:
-        if node.op == Op.NAMED:
-            return self.of(node.body, bound)
+    def _settled(self, node: Node, bound: Bound) -> Node:
+        if node.op == Op.NAMED or (node.op == Op.SIZED and not self._is_plain(node.body, bound)):
+            return self.of(node.body, bound)[0]
+        if node.op == Op.VAR:
+            own = dict(bound).get(node.name)
+            return apply(Op.SIZED, node, *own) if own else node
         if node.op in BINDERS:
             return self._binder(node, bound)
-        parts = [self.of(arg, bound) for arg in node.args]
-        rebuilt = Node(node.op, (part for part, _ in parts), node.name)
-        if node.op in (Op.VAR, Op.CALL):
-            return rebuilt, () if node.name in bound else self.matrices.get(node.name, ())
-        if node.op == Op.IDENTITY:
-            size = rebuilt.args or (ANY,)
-            return apply(Op.IDENTITY, *size), size * 2
         if node.op == Op.MATRIX:
-            shape = (num(len(node.args)), num(len(node.args[0].args)))
-            return self._collapsed(rebuilt, shape)
-        if not any(shape for _, shape in parts):
-            return self._of_numbers(rebuilt), ()
-        return getattr(self, f"_{node.op}", self._refuse)(rebuilt, parts)
+            return blocks.matrix(self.fitter, [[self.of(cell, bound)[0] for cell in row.args] for row in node.args])
+        rebuilt = self._with_jacobians(node, node.map(lambda arg: self.of(arg, bound)[0]))
+        if node.op == Op.CALL:
+            return self._call(rebuilt)
+        if not any(map(self.fitter.shape, rebuilt.args)):
+            return self._of_numbers(rebuilt)
+        return RULES.get(node.op, Fitter.refuse)(self.fitter, rebuilt)
 
-    def _fault(self, cause: str) -> Fault:
-        return Fault(
-            self.offset, cause + r"`given:` の `\mathbb{R}^{m \times n}` と、積の順序や転置を確かめてください。"
+    def _is_plain(self, node: Node, bound: Bound) -> bool:
+        return not self.of(node, bound)[1]
+
+    def _with_jacobians(self, node: Node, rebuilt: Node) -> Node:
+        """A Jacobian that is compared with a number is its determinant."""
+        shapes = [self.fitter.shape(arg) for arg in rebuilt.args]
+        jacobians = [_unnamed(arg).op == Op.JACOBIAN for arg in node.args]
+        if node.op == Op.ABS and jacobians == [True]:
+            return arrays.unsigned(products.of_square(self.fitter, apply(Op.DET, rebuilt.body)))
+        if node.op != Op.REL or not any(jacobians) or all(shapes):
+            return rebuilt
+        return rebuilt.map(
+            lambda arg: products.bars(self.fitter, apply(Op.ABS, arg)) if self.fitter.shape(arg) else arg
         )
 
-    def _refuse(self, node: Node, parts: list[Shaped]) -> Shaped:
-        shown = next(latex(part) for part, shape in parts if shape)
-        raise self._fault(f"数が必要な場所に、ベクトルか行列 ${shown}$ があります。")
+    def _call(self, node: Node) -> Node:
+        """A bound vector that is handed over as it is needs no size beside it."""
+        args = list(node.args)
+        domains = self.declarations[node.name].domain if node.name in self.declarations else ()
+        for index, (arg, domain) in enumerate(zip(node.args, domains, strict=False)):
+            if domain.op == Op.MATRICES:
+                args[index] = self.fitter.fitted(arg, tuple(total([size]) for size in domain.args), domain)
+        return Node(Op.CALL, (arg.body if arg.op == Op.SIZED else arg for arg in args), node.name)
 
     def _of_numbers(self, node: Node) -> Node:
-        if (
-            node.op == Op.POW
-            and node.args[1] == num(2)
-            and node.body.args[1:] == (HALF,)
-            and _is_squared_norm(node.body.body)
-        ):
-            return node.body.body
-        if node.op in (Op.TRANSPOSE, Op.DET, Op.TRACE, Op.ENTRY, Op.NORM):
-            if node.op in (Op.TRANSPOSE, Op.TRACE) and node.body.has(Op.TRACE):
-                return node.body  # of a product that came out 1 by 1
-            raise self._fault(f"${latex(node.body)}$ はベクトルや行列として宣言されていません。")
+        match node.op:
+            case Op.IDENTITY:
+                return apply(Op.IDENTITY, total(node.args) if node.args else ANY)
+            case Op.UNIT:
+                return apply(Op.UNIT, node.body, total(node.args[1:]))
+            case Op.POW if node.args[1] == num(2) and node.body.args[1:] == (HALF,) and _is_square(node.body.body):
+                return node.body.body
+            case Op.POW if node.args[1] == var("T") and "T" not in self.declarations and _is_form(node.body):
+                return node.body
+            case Op.TRANSPOSE | Op.DET | Op.TRACE | Op.JACOBIAN if self._is_known_number(node.body):
+                return node.body
+            case Op.NORM if self._is_known_number(node.body):
+                return apply(Op.ABS, node.body)
+            case Op.INVERSE if self._is_known_number(node.body):
+                return ONE / node.body
+            case Op.TRANSPOSE | Op.DET | Op.TRACE | Op.JACOBIAN | Op.NORM | Op.INVERSE | Op.ENTRY | Op.DIAG:
+                code = "shapes.is-number" if self._is_known_number(node.body) else "shapes.undeclared"
+                raise Fault(self.offset, code, formula=latex(node.body))
         return node
 
-    def _binder(self, node: Node, bound: frozenset[str]) -> Shaped:
-        inner = bound | (self.matrices.keys() & {node.name})
-        (body, shape), (domain, extent) = self.of(node.body, inner), self.of(node.domain, bound)
-        if extent:
-            raise Fault(self.offset, "ベクトルや行列による微分は検算できません。成分やスカラーで微分してください。")
-        if shape and node.op not in (Op.SUM, Op.INT, Op.DIFF, Op.LIM):
-            self._refuse(node, [(body, shape)])
-        return bind(node.op, node.name, body, domain, self.of(node.condition, inner)[0]), shape
+    def _is_known_number(self, node: Node) -> bool:
+        """An undeclared letter under a transpose is surely meant as a matrix."""
+        return node.has(Op.TRACE, Op.DET, Op.ENTRY, Op.GRADIENT) or names(node) <= self.declarations.keys()
 
-    def _sized(self, node: Node, size: Node | None) -> Node:
-        """Give the identity matrices of unknown size this one, or the page's only one."""
-        if node == ANY:
-            sizes = {side for shape in self.matrices.values() for side in shape}
-            if size is None and len(sizes - {ONE}) != 1:
-                raise Fault(self.offset, "単位行列の大きさが決まりません。`I_n` のように書いてください。")
-            return size or (sizes - {ONE}).pop()
-        return node.map(lambda arg: self._sized(arg, size)) if node.has(ANY.op) else node
+    def _binder(self, node: Node, bound: Bound) -> Node:
+        domain, extent = self.of(node.domain, bound)
+        if extent and node.op == Op.DIFF:
+            raise Fault(self.offset, "shapes.point-is-matrix", formula=latex(domain))
+        if node.op == Op.GRADIENT and domain.op != Op.MATRICES:  # the domain is still the point, which gives the size
+            if not extent:
+                return self.of(substitute(node.body, {node.name: ONE}), bound)[0]
+            domain = apply(Op.MATRICES, *extent)
+        if node.name in dict(self.matrices):
+            node = renamed(node, dict(self.matrices))
+        inner = frozenset(entry for entry in bound if entry[0] != node.name)
+        if domain.op == Op.MATRICES:
+            domain = domain.map(lambda size: total([size]))
+            inner |= {(node.name, domain.args)}
+        body, shape = self.of(node.body, inner)
+        settled = bind(node.op, node.name, body, domain, self.of(node.condition, inner)[0])
+        if node.op == Op.GRADIENT:
+            return products.gradient(self.fitter, settled)
+        return self.fitter.refuse(settled) if shape and node.op not in LINEAR else settled
 
-    def _alike(self, parts: list[Shaped]) -> tuple[list[Node], Shape]:
-        model, shape = min(((part, shape) for part, shape in parts if shape), key=lambda part: ANY in part[1])
-        for part, own in parts:
-            if own != shape and part != ZERO and not (ANY in own and shape[0] == shape[1]):
-                raise self._fault(f"${latex(model)}$ と ${latex(part)}$ の大きさが合いません。")
-        return [self._sized(part, shape[0]) if own else apply(Op.SCALE, ZERO, model) for part, own in parts], shape
 
-    def _add(self, node: Node, parts: list[Shaped]) -> Shaped:
-        args, shape = self._alike(parts)
-        return Node(Op.ADD, args), shape
+def _unnamed(node: Node) -> Node:
+    return _unnamed(node.body) if node.op == Op.NAMED else node
 
-    def _rel(self, node: Node, parts: list[Shaped]) -> Shaped:
-        if node.name != "=":
-            return self._refuse(node, parts)
-        return Node(Op.REL, self._alike(parts)[0], "="), ()
 
-    def _expect(self, node: Node, parts: list[Shaped]) -> Shaped:
-        return node, parts[0][1]
+def _is_form(node: Node) -> bool:
+    """A product that came out 1 by 1, or zero, which may stand for a vector."""
+    return node.op == Op.TRACE or node == ZERO
 
-    def _mul(self, node: Node, parts: list[Shaped]) -> Shaped:
-        numbers = [part for part, shape in parts if not shape]
-        chain: list[Shaped] = []
-        for part in (part for part in parts if part[1]):
-            chain.append(part)
-            rows = [index for index, (_, shape) in enumerate(chain) if shape[0] == ONE]
-            if part[1][1] == ONE and rows:  # from a row to a column is a number
-                numbers.append(self._collapsed(*reduce(self._times, chain[rows[-1] :]))[0])
-                del chain[rows[-1] :]
-        if not chain:
-            return joined(Op.MUL, numbers), ()
-        matrix, shape = reduce(self._times, chain)
-        return apply(Op.SCALE, joined(Op.MUL, numbers), matrix) if numbers else matrix, shape
 
-    _matmul = _scale = _mul  # so that settling twice changes nothing
-
-    def _inverse(self, node: Node, parts: list[Shaped]) -> Shaped:
-        return node, self._square(parts)
-
-    def _times(self, left: Shaped, right: Shaped) -> Shaped:
-        (a, (rows, inner)), (b, (middle, columns)) = left, right
-        if inner != middle and ANY not in (inner, middle):
-            raise self._fault(f"${latex(a)}$ の列の数と ${latex(b)}$ の行の数が合いません。")
-        size = middle if inner == ANY else inner
-        shape = (size if rows == ANY else rows, size if columns == ANY else columns)
-        return apply(Op.MATMUL, self._sized(a, size), self._sized(b, size)), shape
-
-    def _collapsed(self, node: Node, shape: Shape) -> Shaped:
-        return (apply(Op.TRACE, node), ()) if shape == (ONE, ONE) else (node, shape)
-
-    def _div(self, node: Node, parts: list[Shaped]) -> Shaped:
-        if parts[1][1]:
-            return self._refuse(node, parts[1:])
-        return apply(Op.SCALE, ONE / node.args[1], node.body), parts[0][1]
-
-    def _transpose(self, node: Node, parts: list[Shaped]) -> Shaped:
-        return apply(Op.TRANSPOSE, node.body), parts[0][1][::-1]
-
-    def _square(self, parts: list[Shaped]) -> Shape:
-        part, shape = parts[0]
-        if not shape or shape[0] != shape[1]:
-            raise self._fault(f"${latex(part)}$ は正方行列ではありません。")
-        return shape
-
-    def _pow(self, node: Node, parts: list[Shaped]) -> Shaped:
-        base, exponent = node.args
-        if exponent in (var("T"), -var("T")) and parts[0][1]:
-            turned = self._transpose(node, parts)
-            return turned if exponent.op == Op.VAR else (apply(Op.INVERSE, turned[0]), self._square(parts))
-        shape = self._square(parts)
-        if exponent.op != Op.NUM or exponent.value.denominator != 1 or abs(exponent.value) > HIGHEST_POWER:
-            raise Fault(
-                self.offset, f"行列のべきは、絶対値が {HIGHEST_POWER} 以下の整数だけ検算できます。積で書いてください。"
-            )
-        factors = [apply(Op.INVERSE, base) if exponent.value < 0 else base] * int(abs(exponent.value))
-        return reduce(lambda a, b: apply(Op.MATMUL, a, b), factors or [apply(Op.IDENTITY, shape[0])]), shape
-
-    def _det(self, node: Node, parts: list[Shaped]) -> Shaped:
-        self._square(parts)
-        return self._sized(node, None), ()
-
-    _trace = _det
-
-    def _abs(self, node: Node, parts: list[Shaped]) -> Shaped:
-        return self._norm(node, parts) if ONE in parts[0][1] else self._det(apply(Op.DET, node.body), parts)
-
-    def _norm(self, node: Node, parts: list[Shaped]) -> Shaped:
-        if ONE not in parts[0][1]:
-            raise Fault(
-                self.offset, r"行列のノルムには何通りもあります。`\mathrm{tr}(A^\top A)` などで書いてください。"
-            )
-        return apply(Op.TRACE, apply(Op.MATMUL, apply(Op.TRANSPOSE, node.body), node.body)) ** HALF, ()
-
-    def _entry(self, node: Node, parts: list[Shaped]) -> Shaped:
-        indices, shape = list(node.args[1:]), parts[0][1]
-        if ONE in shape and len(indices) == 1:
-            indices.insert(shape.index(ONE), ONE)
-        if len(indices) != 2 or any(shape for _, shape in parts[1:]):
-            raise self._fault(f"${latex(node.body)}$ の添字の数が合いません。")
-        return apply(Op.ENTRY, self._sized(node.body, None), *indices), ()
+def _is_square(node: Node) -> bool:
+    product = node.body if node.op == Op.TRACE else ZERO
+    return product.op == Op.MATMUL and product.body == apply(Op.TRANSPOSE, product.args[1])

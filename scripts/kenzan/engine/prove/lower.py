@@ -8,8 +8,8 @@ import sympy as sp
 from sympy.core.symbol import Str
 
 from kenzan.core import tree
-from kenzan.core.obligations import shape
 from kenzan.core.op import Op
+from kenzan.core.operations import shape
 from kenzan.core.problem import Declaration, Problem
 from kenzan.core.tree import Node
 from kenzan.engine.prove import terms as t

@@ -1,0 +1,61 @@
+"""Vectors and matrices that are given entry by entry, as sums over unit vectors."""
+
+from collections.abc import Callable
+
+from kenzan.core.op import Op
+from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, bind, fresh, joined, rel, var
+
+Entries = Callable[[Node], Node]  # from an index
+
+
+def unit(index: Node, size: Node) -> Node:
+    return apply(Op.UNIT, index, size)
+
+
+def transposed(matrix: Node) -> Node:
+    return matrix.body if matrix.op == Op.TRANSPOSE else apply(Op.TRANSPOSE, matrix)
+
+
+def outer(left: Node, right: Node) -> Node:
+    return apply(Op.MATMUL, left, transposed(right))
+
+
+def _summed(term: Entries, size: Node) -> Node:
+    index = fresh("k", term(ONE).free)
+    return bind(Op.SUM, index, term(var(index)), apply(Op.RANGE, ONE, size))
+
+
+def column(entries: Entries, size: Node) -> Node:
+    return _summed(lambda index: apply(Op.SCALE, entries(index), unit(index, size)), size)
+
+
+def side_by_side(columns: Entries, count: Node) -> Node:
+    """Numbers make a row, and columns a matrix."""
+    return _summed(lambda index: columns(index) * transposed(unit(index, count)), count)
+
+
+def diagonal(entries: Entries, size: Node) -> Node:
+    return _summed(lambda index: apply(Op.SCALE, entries(index), outer(unit(index, size), unit(index, size))), size)
+
+
+def diagonal_entries(matrix: Node) -> Node | None:
+    """The entry at the sum's own index, if `diagonal` made this matrix."""
+    if matrix.op != Op.SUM or matrix.body.op != Op.SCALE or matrix.domain.op != Op.RANGE or matrix.condition != TRUE:
+        return None
+    place = unit(var(matrix.name), matrix.domain.args[1])
+    return matrix.body.body if matrix.body.args[1] == outer(place, place) and matrix.domain.body == ONE else None
+
+
+def zeros(rows: Node, columns: Node) -> Node:
+    first = unit(ONE, rows)
+    return apply(Op.SCALE, ZERO, first if columns == ONE else outer(first, unit(ONE, columns)))
+
+
+def delta(*pairs: tuple[Node, Node]) -> Node:
+    """Kronecker's delta: 1 if the indices of each pair are equal."""
+    return apply(Op.CASES, ONE, joined(Op.AND, (rel(left, "=", right) for left, right in pairs)), ZERO, TRUE)
+
+
+def unsigned(determinant: Node) -> Node:
+    """Bars around a Jacobian are its determinant to some readers and the absolute value of that to others."""
+    return apply(Op.CASES, determinant, rel(determinant, r"\ge", 0))
