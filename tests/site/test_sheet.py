@@ -1,10 +1,13 @@
+import re
+
 import pytest
 from bs4 import BeautifulSoup
 
 from kenzan.checking.store import Store
-from kenzan.core.verdict import Finding, Outcome, Verdict
-from kenzan.site.math.evidence import card
-from kenzan.site.math.mathjax import MathJax
+from kenzan.core.diagnostic import Span
+from kenzan.core.settings import Settings
+from kenzan.site.math.highlights import marked
+from kenzan.site.math.mathjax import MathJax, SetupError
 from kenzan.site.math.typeset import Sheet
 
 
@@ -34,24 +37,84 @@ def test_titles_and_search_get_plain_text(sheet, tex, text):
     assert sheet.math(tex).text == text
 
 
+def drawn(sheet, tex, *parts):
+    """The formula with the first occurrence of each part marked."""
+    marks = [(Span(tex.index(part), tex.index(part) + len(part)), "kz-changed") for part in parts]
+    return BeautifulSoup(sheet.math(tex, display=True, marked=marked(tex, 0, marks)).html, "html.parser")
+
+
 @pytest.mark.parametrize(
-    ("tex", "against", "changed"),
+    ("tex", "part", "shown"),
     [
-        (r"a + b + c", r"a + b + c", []),
-        (r"a^2 + 2ab + b^2", r"a^2 + 3ab + b^2", ["2"]),
-        (r"\frac{a}{b} \Gamma(a + 1)", r"\frac{a}{b} \int_0^\infty z^a e^{-z} dz", ["Γ", "(", "𝑎", "+", "1", ")"]),
-        (r"a^2 + ab + ba + b^2", r"a^2 + 2ab + b^2", ["𝑏", "𝑎", "+"]),
-        (r"\frac{1}{b} z", r"b^{-1} z", ["1𝑏"]),
-        (r"x + \frac{1}{y} + z", r"x + y + z", ["1𝑦"]),
+        (r"a - b", "-", "−"),
+        (r"\frac12 x", "2", "2"),
+        (r"K_n^2 + 1", "K", "𝐾"),
+        (r"\hat y + 1", "y", "𝑦"),
+        (r"\boldsymbol{w}_n", "w", "𝒘"),
+        (r"x + \frac{1}{\sqrt{n}}", r"\frac{1}{\sqrt{n}}", "1√𝑛"),
     ],
 )
-def test_only_what_differs_is_highlighted(sheet, tex, against, changed):
-    html = BeautifulSoup(sheet.math(tex, display=True, against=against).html, "html.parser")
-    assert [node.text for node in html.select(".kz-changed")] == changed
+def test_a_highlight_changes_nothing_but_a_class(sheet, tex, part, shown):
+    html = drawn(sheet, tex, part)
+    (changed,) = html.select(".kz-changed")
+    assert changed.text == shown
+    assert str(html).replace(" kz-changed", "").replace(' class="kz-changed"', "") == str(drawn(sheet, tex))
+
+
+@pytest.mark.parametrize(("tex", "part"), [(r"\left( a \right)", r"\left("), (r"\frac{a}{b}", "a}{b")])
+def test_a_highlight_that_would_break_or_alter_its_formula_is_left_out(sheet, tex, part):
+    assert drawn(sheet, tex, part) == drawn(sheet, tex)
 
 
 @pytest.mark.parametrize(
-    "tex", [r"\typo", r"\frac{1}", r"\left( x", r"\href{x}{y}", r"\require{html}", r"\def\x{\x\x}\x", "{" * 20000]
+    ("tex", "text"),
+    [
+        (r"\text{max_iter}", "max_iter"),
+        (r"\text{a\_b}", "a_b"),
+        (r"a \xlongequal{d} b \unicode{x2A7D}", "a=^db⩽"),
+        (r"\left\{ \begin{align} a &= b \\ c &= d \end{align} \right.", "{a =b; c =d"),
+        (r"\left\{ \begin{eqnarray*} a &=& b \end{eqnarray*} \right.", "{a = b"),
+        (r"\ce{H2O}", "H₂O"),
+        (r"\verb|a_b| \texttip{c}{d} \toggle{e}{f}\endtoggle", "a_bce"),
+        (r"\R \infin \left\lang \Alpha \right\rang", "R∞⟨A⟩"),
+        (r"\require{physics} \abs{x}", "|x|"),
+    ],
+)
+def test_what_a_browser_would_typeset_is_typeset(sheet, tex, text):
+    assert (sheet.math(tex).error, sheet.math(tex).text) == (None, text)
+
+
+def test_a_site_sets_macros_and_packages_for_every_page(mathjax, tmp_path):
+    settings = Settings(macros=r"\newcommand{\E}{F} % mean", packages=("physics",))
+    sheet = Sheet("page.md", mathjax, Store(tmp_path), settings)
+    sheet.preamble = r"\newcommand{\G}{H}"
+    assert sheet.math(r"\abs{\E\G}").text == "|FH|"
+
+
+@pytest.mark.parametrize("settings", [Settings(macros=r"\newcommand{\E}{F"), Settings(packages=("tikz",))])
+def test_a_fault_in_the_settings_is_not_blamed_on_a_formula(mathjax, tmp_path, settings):
+    with pytest.raises(SetupError) as raised:
+        Sheet("page.md", mathjax, Store(tmp_path), settings).math("x")
+    assert raised.value.args[0].code == "typesetting.bad-settings"
+
+
+def test_math_in_a_title_stays_text(sheet):
+    assert sheet.title("題 $m<n$") == "題 m&lt;n"
+
+
+def test_inline_math_breaks_at_signs_but_not_inside_short_brackets(sheet):
+    pieces = sheet.math(r"\exp(-a) + f(a + b)").html.partition("<mjx-assistive")[0].split("<mjx-break")
+    assert [re.sub(r"^[^<]*>|<[^>]*>|\s|\u2061", "", piece) for piece in pieces] == ["exp(−𝑎)", "+𝑓(𝑎+𝑏)"]
+
+
+def test_a_long_display_may_wrap_between_factors_but_not_before_an_argument(sheet):
+    tex = r"\frac{b^a}{\Gamma(a)} \left( \frac{1}{2\pi} \right)^{2} \exp\left( -a - b - c - d \right) \Gamma(a + b + c)"
+    pieces = [piece.text.replace("\u2061", "") for piece in drawn(sheet, tex).select("kz-keep")]
+    assert pieces == ["𝑏𝑎Γ(𝑎)", "(12𝜋)2", "exp(−𝑎−𝑏−𝑐−𝑑)", "Γ(𝑎+𝑏+𝑐)"]
+
+
+@pytest.mark.parametrize(
+    "tex", [r"\typo", r"\text{\typo}", r"\frac{1}", r"\left( x", r"\require{texhtml}", r"\def\x{\x\x}\x", "{" * 20000]
 )
 def test_bad_tex_is_an_error_and_the_next_formula_is_unharmed(sheet, tex):
     assert sheet.math(tex).error
@@ -59,7 +122,7 @@ def test_bad_tex_is_an_error_and_the_next_formula_is_unharmed(sheet, tex):
 
 
 def test_a_formula_that_exhausts_mathjax_is_refused_and_not_remembered(sheet, tmp_path):
-    assert "上限" in sheet.math(r"\begin{alignedat}{999999999}x\end{alignedat}").error
+    assert sheet.math(r"\begin{alignedat}{999999999}x\end{alignedat}").error.code == "typesetting.too-large"
     sheet.save()
     assert not list(tmp_path.iterdir())
     assert sheet.math("x").text == "x"
@@ -86,18 +149,9 @@ def test_a_formula_brings_its_rules_whatever_came_before(sheet):
 
 
 def test_text_stays_text(sheet):
-    html = BeautifulSoup(sheet.prose(r"<i>a</i> `<b>$x$` $\text{<u>} < \mmlToken{mi}[href=x]{y}$"), "html.parser")
+    html = BeautifulSoup(
+        sheet.prose(r"<i>a</i> `<b>$x$` $\text{<u>} < \mmlToken{mi}[href=javascript:x]{y}$"), "html.parser"
+    )
     assert not html.select("i, b, u, a")
     assert html.code.text == "<b>$x$"
     assert html.select_one("math mtext").text == "<u>"
-
-
-def test_tex_cannot_end_the_element_that_holds_its_evidence(sheet):
-    outcome = Outcome(Verdict.PROVED, "", conditions=(r"\mmlToken{mi}[class='</noscript><i>']{y}", "z"))
-    html = card(Finding(0, 1, 1, "", "=", outcome), "card", "row", sheet)
-    assert html.lower().count("</noscript") == 1
-
-
-def test_evidence_never_shows_a_relation_as_raw_tex(sheet):
-    finding = Finding(0, 1, 1, "", r"\xrightarrow", Outcome(Verdict.ASSUMED, ""), "x", "y")
-    assert "xrightarrow" not in card(finding, "card", "row", sheet)

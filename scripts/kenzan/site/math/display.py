@@ -5,18 +5,18 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from html import escape
 
-from kenzan.core.verdict import Finding
-from kenzan.site.math import evidence, rows
-from kenzan.site.math.page import Equation, Page
-from kenzan.site.math.references import EQREF, NUMBER, References
-from kenzan.site.math.typeset import Typeset, substitute
+from kenzan.core.verdict import Finding, Verdict
+from kenzan.site.math import highlights
+from kenzan.site.math.evidence import Evidence
+from kenzan.site.math.hints import Hint
+from kenzan.site.math.numbering import Equation
+from kenzan.site.math.page import Page
+from kenzan.site.math.references import EQREF, References
+from kenzan.site.math.rows import aligned as aligned
+from kenzan.site.math.typeset import Typeset, substitute, with_code
 from kenzan.syntax.scan import Math
 
-# `(1)` is an equation's number between these, and an argument or a factor anywhere else.
-BEFORE_NUMBER = re.compile(rf"(?:^|\\because|(?<!\\)[,;]|[^\x00-\x7f]){rows.GAP}*$")
-AFTER_NUMBER = re.compile(rf"{rows.GAP}*(?:$|[,;.)]|[^\x00-\x7f])")
-ESCAPED = re.compile(r"\\([ %&#_{}])")
-SPACING = re.compile(rf"{rows.GAP}*")
+DELIMITED = re.compile(r"\s*(?:\$\$?|\\[(\[])(.*?)(?:\$\$?|\\[)\]])\s*", re.S)
 
 
 @dataclass
@@ -27,24 +27,29 @@ class Formulas:
     anchors: dict[Finding, str] = field(default_factory=dict)  # the row of each finding that has one
 
     def __post_init__(self) -> None:
-        self._findings = sorted(self.page.report.findings, key=lambda finding: finding.offset)
-        self._offsets = [finding.offset for finding in self._findings]
+        report = self.page.report
+        self._findings = sorted(report.findings, key=lambda finding: finding.offset)
+        self._mentions = sorted(highlights.mentions(self.page.source.text, report.symbols), key=_start)
+        self._chains = self.references.chains(self.page)
+        self._evidence = Evidence(self.page, self.references)
+        self._defined: set[str] = set()
 
     def inline(self, span: Math) -> Typeset:
-        tex, links = self._without_eqrefs(span.tex, span.offset)
-        result = self.page.typeset(tex, span.offset)
-        return Typeset(result.html + links, result.text)
+        result = self._typeset(span.tex, self._marked(span.tex, span.offset), span.offset, display=False)
+        if not self._between(span.start, span.end) or (anchor := self.page.anchor_at(span.start)) in self._defined:
+            return result
+        self._defined.add(anchor)
+        return Typeset(f'<span class="kz-defined" id="{anchor}">{result.html}</span>', result.text)
 
     def display(self, span: Math) -> str:
         equations = self.page.displays[span.start]
         if not equations:
             return ""
         starts = [span.start, *(equation.row.offset for equation in equations[1:]), span.end]
-        cuts = [bisect_left(self._offsets, start) for start in starts]
-        findings = [self._findings[cuts[index] : cuts[index + 1]] for index in range(len(equations))]
+        findings = [self._between(starts[index], starts[index + 1]) for index in range(len(equations))]
         columns = max(len(equation.row.cells) for equation in equations)
         body = "".join(self._row(*pair, columns) for pair in zip(equations, findings, strict=True))
-        digits = max(len(equation.number) + 2 if equation.number else 0 for equation in equations)
+        digits = max(len(_beside(equation)) for equation in equations)
         style = f"--kz-columns:{columns};--kz-digits:{digits};--kz-marks:{max(map(len, findings))}"
         typed = self.page.source.text[span.offset : span.offset + len(span.tex)].strip()
         return (
@@ -52,80 +57,92 @@ class Formulas:
             f'<span class="kz-scroll" tabindex="0"><span class="kz-rows">{body}</span></span></span>'
         )
 
+    def standalone(self, tex: str) -> Typeset:
+        """A formula that a program printed, with or without its delimiters."""
+        delimited = DELIMITED.fullmatch(tex)
+        return self.page.sheet.math(delimited[1] if delimited else tex, display=True)
+
+    def prose(self, text: str) -> str:
+        """Text that is not in the page's Markdown, such as a caption, with its math and its references."""
+        return substitute(
+            text,
+            lambda span: self._typeset(span.tex, span.tex, self.page.source.body, display=False).html,
+            lambda words: self.references.in_html(self.page, with_code(words)),
+        )
+
+    def appendix(self) -> str:
+        """What goes after the page's text, so that a slow connection shows all the math first."""
+        return "".join(self.cards)
+
+    def _between(self, start: int, end: int) -> list[Finding]:
+        first, last = (bisect_left(self._findings, at, key=lambda finding: finding.offset) for at in (start, end))
+        return self._findings[first:last]
+
+    def _marked(self, tex: str, offset: int) -> str:
+        first, last = (bisect_left(self._mentions, at, key=_start) for at in (offset, offset + len(tex)))
+        return highlights.marked(tex, offset, self._mentions[first:last])
+
     def _row(self, equation: Equation, findings: list[Finding], columns: int) -> str:
-        row, known = equation.row, len(self.page.problems)
-        offset = row.offset + len(row.tex) - len(row.tex.lstrip())
-        cells = [self._cell(tex, offset) for tex in aligned(row.cells)]
-        if row.hint:
-            cells[-1] += f' <span class="kz-hint">{self._hint(row.hint, offset)}</span>'
-        cells += [""] * (columns - len(cells))
-        if len(row.cells) == 1 and columns > 1:
-            body = f'<span class="kz-cell kz-whole">{cells[0]}</span>'
-        else:
-            body = "".join(f'<span class="kz-cell">{cell}</span>' for cell in cells)
-        number = equation.number and f'<a class="kz-number" href="#{equation.anchor}">({escape(equation.number)})</a>'
-        marks = "".join(self._mark(finding, equation.anchor) for finding in findings)
-        noted = [*findings, *self.page.problems[known:]]
-        self.anchors |= dict.fromkeys(noted, equation.anchor)
-        notes = "".join(evidence.note(finding.outcome, self.page.sheet) for finding in dict.fromkeys(noted))
+        known = len(self.page.problems)
+        cells = self._cells(equation, columns)
+        beside = _beside(equation)
+        number = beside and f'<a class="kz-number" href="#{equation.anchor}">{escape(beside)}</a>'
+        marks = "".join(self._mark(finding, equation) for finding in findings)
+        noted = dict.fromkeys([*findings, *self.page.problems[known:]], equation.anchor)
+        self.anchors |= noted
+        printed = self._chains.as_printed(equation)
+        ends = {"from": printed[0], "to": printed[-1]}
+        extent = "".join(f' data-{name}="{end.anchor}"' for name, end in ends.items() if end is not equation)
         side = f'<span class="kz-side">{number}<span>{marks}</span></span>'
-        return f'<span class="kz-row" id="{equation.anchor}"><span class="kz-cells">{body}</span>{side}</span>{notes}'
+        row = f'<span class="kz-row" id="{equation.anchor}"{extent}><span class="kz-cells">{cells}</span>{side}</span>'
+        is_quoted = equation.number or any(_is_quoted(finding) for finding in findings)
+        return row + (self._result(equation) if is_quoted else "") + "".join(map(self._evidence.note, noted))
 
-    def _mark(self, finding: Finding, anchor: str) -> str:
+    def _cells(self, equation: Equation, columns: int) -> str:
+        row = equation.row
+        marked = row.rewritten(self._marked(row.tex, row.offset)).cells
+        pairs = zip(aligned(row.cells), aligned(marked if len(marked) == len(row.cells) else row.cells), strict=True)
+        cells = [tex and self._typeset(tex, with_marks, row.start, display=True).html for tex, with_marks in pairs]
+        if row.hint:
+            cells[-1] += f' <span class="kz-hint">{Hint(self.page, self.references, row.start).html(row.hint)}</span>'
+        if len(cells) == 1 and columns > 1:
+            return f'<span class="kz-cell kz-whole">{cells[0]}</span>'
+        cells += [""] * (columns - len(cells))
+        return "".join(f'<span class="kz-cell">{cell}</span>' for cell in cells)
+
+    def _result(self, equation: Equation) -> str:
+        """Shown in previews, and under the row when a link leads there."""
+        if statement := self._chains.statement(equation):
+            result = self.page.sheet.math(statement, display=True)
+            if not result.error:
+                return f'<span class="kz-result"><span>{result.html}</span></span>'
+        return ""
+
+    def _mark(self, finding: Finding, equation: Equation) -> str:
         identifier = f"kz-step-{len(self.cards) + 1}"
-        self.cards.append(evidence.card(finding, identifier, anchor, self.page.sheet))
-        return evidence.mark(finding, identifier)
+        self.cards.append(self._evidence.card(finding, identifier, equation.anchor))
+        return self._evidence.button(finding, identifier)
 
-    def _cell(self, tex: str, offset: int) -> str:
-        tex, links = self._without_eqrefs(tex, offset)
-        return tex and self.page.typeset(tex, offset, display=True).html + links
-
-    def _without_eqrefs(self, tex: str, offset: int) -> tuple[str, str]:
-        """Typeset math is hidden from screen readers and cannot hold links, so the links follow the formula."""
+    def _typeset(self, tex: str, marked: str, offset: int, *, display: bool) -> Typeset:
+        """Typeset math is hidden from screen readers, so the links of its `\\eqref`s follow the formula."""
 
         def number(mention: re.Match[str]) -> str:
             found = self.references.find(self.page, mention, offset)
             return rf"\text{{({found[1].number if found else '?'})}}"
 
         links = " ".join(self.references.link(self.page, mention, offset) for mention in EQREF.finditer(tex))
-        return EQREF.sub(number, tex), links and f' <span class="kz-hint">{links}</span>'
-
-    def _hint(self, tex: str, offset: int) -> str:
-        """Set `\\text{…}` as prose, so that it wraps and its equation numbers can be links."""
-        parts, at = [], 0
-        for token in rows.outermost(tex):
-            if token[0] == r"\text" and tex.startswith("{", token.end()) and (end := rows.closing(tex, token.end())):
-                parts.append(self._hint_math(tex[at : token.start()], offset))
-                parts.append(self._hint_text(tex[token.end() + 1 : end.start()], offset))
-                at = end.end()
-        return " ".join(filter(None, [*parts, self._hint_math(tex[at:], offset)]))
-
-    def _hint_text(self, text: str, offset: int) -> str:
-        if bare := NUMBER.fullmatch(text.strip()):
-            return self.references.link(self.page, bare, offset)
-        return substitute(
-            text,
-            lambda span: self._math(span.tex, offset),
-            lambda words: self.references.in_html(self.page, escape(ESCAPED.sub(r"\1", words), quote=False), offset),
-        )
-
-    def _hint_math(self, tex: str, offset: int) -> str:
-        parts, at = [], 0
-        for mention in sorted([*NUMBER.finditer(tex), *EQREF.finditer(tex)], key=re.Match.start):
-            before = tex[at : mention.start()]
-            is_outermost = before.count("{") == before.count("}")
-            stands_alone = BEFORE_NUMBER.search(before) and AFTER_NUMBER.match(tex, mention.end())
-            if mention.start() >= at and is_outermost and (mention.re is EQREF or stands_alone):
-                parts += [self._math(before, offset), self.references.link(self.page, mention, offset)]
-                at = mention.end()
-        return " ".join(filter(None, [*parts, self._math(tex[at:], offset)])).replace("</a> ,", "</a>,")
-
-    def _math(self, tex: str, offset: int) -> str:
-        bare = SPACING.sub("", tex)
-        return bare if bare in ("", ",", "、") else self.page.typeset(tex, offset).html
+        result = self.page.typeset(EQREF.sub(number, tex), offset, display=display, marked=EQREF.sub(number, marked))
+        return Typeset(result.html + (links and f' <span class="kz-hint">{links}</span>'), result.text)
 
 
-def aligned(cells: tuple[str, ...]) -> list[str]:
-    """As in `align`, an empty group gives a relation at the edge of a cell its spacing."""
-    last = len(cells) - 1
-    return [tex and ("{}" + tex if index % 2 else tex + "{}" * (index < last)) for index, tex in enumerate(cells)]
+def _beside(equation: Equation) -> str:
+    return "" if equation.number in ("", equation.row.written_number) else f"({equation.number})"
+
+
+def _start(mark: highlights.Highlight) -> int:
+    return mark[0].offset
+
+
+def _is_quoted(finding: Finding) -> bool:
+    """A symbol leads to its definition, and the tally to the rows that rest on a citation."""
+    return finding.outcome.verdict is Verdict.DEFINITION or bool(finding.outcome.citations)

@@ -1,85 +1,184 @@
-"""A step's mark, the evidence behind it, and the notes that show a false or failing step without being opened."""
+"""A step's mark, the panel behind it, and the notes that show a false or failing step without being opened."""
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from html import escape
 
-from kenzan.checking.report import LABELS
-from kenzan.core.verdict import Counterexample, Finding, Outcome, Verdict
+from kenzan.core.diagnostic import Message, Span, message
+from kenzan.core.verdict import Citation, Counterexample, Finding, Ground, Move, Need, Verdict
+from kenzan.site.math import highlights, places, rows
+from kenzan.site.math.corrections import correction
+from kenzan.site.math.marks import UNDECIDED, mark_of
+from kenzan.site.math.page import Page
+from kenzan.site.math.references import References
 from kenzan.site.math.typeset import Sheet
 
 END_OF_NOSCRIPT = re.compile("<(?=/noscript)", re.I)  # TeX can put this into an attribute
+GROUNDS = {
+    Ground.GIVEN: message("panel.given"),
+    Ground.DEFINITION: message("panel.definition"),
+    Ground.STEP: message("panel.step"),
+}
 
 
-def badge(verdict: Verdict) -> str:
-    return f'<span class="kz-badge kz-{verdict}">{LABELS[verdict]}</span>'
+@dataclass(frozen=True)
+class Evidence:
+    page: Page
+    references: References
+
+    @property
+    def _sheet(self) -> Sheet:
+        return self.page.sheet
+
+    def button(self, finding: Finding, identifier: str) -> str:
+        """A popover's button: it opens by click, tap or key without any script."""
+        mark = mark_of(finding, self.page)
+        label, title = self._sheet.say(message("panel.open", verdict=mark.label)), self._sheet.say(mark.label)
+        names = f'aria-label="{label}" title="{title}"'
+        return f'<button class="kz-mark kz-{mark.name}" popovertarget="{identifier}" {names}></button>'
+
+    def card(self, finding: Finding, identifier: str, anchor: str) -> str:
+        say = self._sheet.say
+        return (
+            f'<div class="kz-card" id="{identifier}" popover role="dialog" aria-label="{say(message("panel.name"))}">'
+            f"<header>{mark_of(finding, self.page).badge(self._sheet)}"
+            f'<a href="#{anchor}">{say(message("panel.link"))}</a>'
+            f'<button popovertarget="{identifier}" popovertargetaction="hide">{say(message("panel.close"))}</button>'
+            f"</header>{_on_demand(self._body(finding))}</div>"
+        )
+
+    def _body(self, finding: Finding) -> str:
+        """A proof opens with its reason. Any other verdict first says what it is."""
+        outcome, sheet = finding.outcome, self._sheet
+        reasons = self._reasons(finding)
+        sections = [
+            *reasons,
+            (message("panel.change"), self._change(finding)),
+            (message("panel.readings"), _list("ul", (self._reading(*pair) for pair in outcome.readings))),
+            (message("panel.citations"), _list("ul", (cited(each, sheet) for each in outcome.citations))),
+        ]
+        listed = "".join(f"<dt>{sheet.say(name)}</dt><dd>{body}</dd>" for name, body in sections if body)
+        listed = listed and f"<dl>{listed}</dl>"
+        verdict = sheet.prose(outcome.message)
+        if outcome.verdict is Verdict.PROVED and any(body for _, body in reasons):
+            tried = message("panel.proved-and-tried", samples=outcome.samples) if outcome.samples else None
+            return f'{listed}<p class="kz-footnote">{sheet.say(tried or message("panel.proved"))}</p>'
+        return f"<p>{verdict}{self._correction(finding)}</p>{listed}"
+
+    def _reasons(self, finding: Finding) -> list[tuple[Message, str]]:
+        if finding.reasons is None:
+            needs = [self._sheet.math(condition).html for condition in finding.outcome.conditions]
+            moves = [self._sheet.prose(rule) for rule in finding.outcome.rules]
+            return [(message("panel.moves"), _list("ul", moves)), (message("panel.conditions"), _flow(needs))]
+        needs = [self._need(need, finding) for need in finding.reasons.needs]
+        moves = [self._move(move, finding) for move in finding.reasons.moves]
+        return [
+            (message("panel.needs"), _list("ul", needs, "kz-needs")),
+            (message("panel.moves"), _list("ol" if len(moves) > 1 else "ul", moves, "kz-moves")),
+        ]
+
+    def _need(self, need: Need, finding: Finding) -> str:
+        owner = self.references.page_at(need.path)
+        if owner is None:
+            return f"<span>{self._sheet.say(GROUNDS[need.ground])}</span>{self._formula(need.tex)}"
+        chains = self.references.chains(owner)
+        step = chains.step_at(need.offset)
+        tex = (step and chains.established(step)) or need.tex
+        return self._origin(need, owner, finding) + self._formula(tex, owner.macros_at(need.offset))
+
+    def _origin(self, need: Need, owner: Page, finding: Finding) -> str:
+        equation = owner.equation_at(need.offset)
+        if equation and equation is self.page.equation_at(finding.offset):
+            name = message("panel.this-row")
+        elif equation and (equation.number or need.ground is not Ground.DEFINITION):
+            name = places.row_name(owner, equation)
+        else:
+            name = GROUNDS[need.ground]
+        if equation and equation.number and need.ground is Ground.DEFINITION:
+            name = message("panel.numbered-definition", number=equation.number)
+        is_unmistakable = equation and equation.number and equation.number not in self.page.numbered
+        if owner is not self.page and not is_unmistakable:
+            name = message("panel.on-page", name=name, page=owner.title)
+        address = places.href(owner, owner.anchor_at(need.offset), self.page)
+        return f'<a href="{address}">{escape(self._sheet.say(name))}</a>'
+
+    def _move(self, move: Move, finding: Finding) -> str:
+        formula = move.formula and self._formula(move.formula)
+        relation = "=" if finding.relation == "=" else r"\leadsto"
+        result = move.result and self._formula(rf"{{}}{relation} {move.result}")
+        return f"<span>{self._sheet.prose(move.rule)}</span>{formula}{result}"
+
+    def _reading(self, typed: str, bracketed: str) -> str:
+        return self._sheet.prose(message("panel.reading", typed=typed, bracketed=bracketed))
+
+    def _formula(self, tex: str, macros: str | None = None) -> str:
+        return f'<div class="kz-formula">{self._sheet.math(tex, display=True, macros=macros).html}</div>'
+
+    def _change(self, finding: Finding) -> str:
+        if not (finding.sides and finding.changed) or finding.outcome.verdict is Verdict.DEFINITION:
+            return ""
+        before = self._sheet.math(finding.left, display=True, marked=self._changed(finding, finding.sides[0]))
+        after = self._sheet.math(finding.right, display=True, marked=self._changed(finding, finding.sides[1]))
+        relation = self._sheet.math(finding.relation)
+        if before.error or after.error or relation.error:  # such as \xrightarrow, which is nothing without its label
+            return ""
+        return (
+            '<div class="kz-change"><span></span>'
+            f"<span>{before.html}</span><span>{relation.html}</span><span>{after.html}</span></div>"
+        )
+
+    def _changed(self, finding: Finding, side: Span) -> str:
+        """The side with its changes marked, and without what stands between its rows."""
+        changes = [(span, highlights.CHANGED) for span in finding.changed]
+        tex = rows.without_definitions(self.page.source.text[side.offset : side.end])[0]
+        lines = rows.split(highlights.marked(tex, side.offset, changes), 0)
+        return " ".join(rows.without_indent(" ".join(line.cells)) for line in lines)
+
+    def note(self, finding: Finding) -> str:
+        """What must be seen under the row; nothing for a step that holds."""
+        outcome, mark = finding.outcome, mark_of(finding, self.page)
+        if outcome.verdict is Verdict.EXHIBIT and outcome.counterexample:
+            text = self._sheet.prose(_counterexample(outcome.counterexample)) + self._correction(finding)
+        elif mark is not UNDECIDED and (outcome.verdict is Verdict.EXHIBIT or not outcome.verdict.passes):
+            text = self._sheet.prose(outcome.message) + self._correction(finding)
+        else:
+            return ""
+        return f'<span class="kz-note kz-{mark.name}"><span>{mark.badge(self._sheet)} {text}</span></span>'
+
+    def _correction(self, finding: Finding) -> str:
+        found = finding.outcome.verdict is Verdict.EXHIBIT and correction(finding, self.page, self.references)
+        if not found:
+            return ""
+        owner, equation = found
+        words = self._sheet.say(message("panel.correction"))
+        return f' <a class="kz-ref kz-correction" href="{places.href(owner, equation.anchor, self.page)}">{words}</a>'
 
 
-def mark(finding: Finding, identifier: str) -> str:
-    """A popover's button: it opens by click, tap or key without any script."""
-    verdict = finding.outcome.verdict
-    label = f'aria-label="{LABELS[verdict]}：根拠を開く" title="{LABELS[verdict]}"'
-    return f'<button class="kz-mark kz-{verdict}" popovertarget="{identifier}" {label}></button>'
+def cited(citation: Citation, sheet: Sheet) -> str:
+    """A theorem, what it needs to hold, and its source."""
+    conditions = _list("ul", map(sheet.prose, citation.conditions), "kz-conditions")
+    source = sheet.prose(message("overview.source", source=citation.source))
+    name = message("overview.theorem-with-conditions", name=citation.name) if conditions else citation.name
+    return f'<span class="kz-theorem">{sheet.prose(name)}</span>{conditions}<div class="kz-source">{source}</div>'
 
 
-def card(finding: Finding, identifier: str, anchor: str, sheet: Sheet) -> str:
-    outcome = finding.outcome
-    facts = [
-        ("変わったところ", _change(finding, sheet)),
-        ("使った規則", _list("ol", (sheet.prose(str(rule)) for rule in outcome.rules))),
-        ("条件", _list("ul", (sheet.math(condition).html for condition in outcome.conditions))),
-        ("引用", _list("ul", (sheet.prose(f"{cited.name}（{cited.source}）") for cited in outcome.citations))),
-        (
-            "数値での検査",
-            f"{outcome.samples} 通りの値で反例なし" if outcome.samples and not outcome.counterexample else "",
-        ),
-    ]
-    listed = "".join(f"<dt>{name}</dt><dd>{body}</dd>" for name, body in facts if body)
-    return (
-        f'<div class="kz-card" id="{identifier}" popover role="dialog" aria-label="この行の根拠">'
-        f'<header>{badge(outcome.verdict)}<a href="#{anchor}">この行へのリンク</a>'
-        f'<button popovertarget="{identifier}" popovertargetaction="hide">閉じる</button></header>'
-        f"<p>{sheet.prose(outcome.detail)}</p>"
-        f"{_on_demand(f'<dl>{listed}</dl>')}</div>"
-    )
+def _counterexample(found: Counterexample) -> Message:
+    if not found.values:
+        return message("panel.false", left=found.left, right=found.right)
+    values = tuple(message("panel.formula", tex=value) for value in found.values)
+    return message("panel.false-at", values=values, left=found.left, right=found.right)
 
 
 def _on_demand(html: str) -> str:
-    """Evidence is two thirds of a page. Where scripts run it stays text, until `kenzan.js` is asked to show it."""
+    """Evidence is two thirds of a page. Where scripts run it stays text, until a script is asked to show it."""
     return f"<noscript>{END_OF_NOSCRIPT.sub('&lt;', html)}</noscript>"
 
 
-def note(outcome: Outcome, sheet: Sheet) -> str:
-    """What must be seen under the row; nothing for a step that holds."""
-    if outcome.verdict is Verdict.EXHIBIT and outcome.counterexample:
-        text = "この式は成り立ちません。" + _counterexample(outcome.counterexample, sheet)
-    elif outcome.verdict is Verdict.EXHIBIT or not outcome.verdict.passes:
-        text = sheet.prose(outcome.detail)
-    else:
-        return ""
-    return f'<span class="kz-note kz-{outcome.verdict}"><span>{badge(outcome.verdict)} {text}</span></span>'
-
-
-def _counterexample(found: Counterexample, sheet: Sheet) -> str:
-    values = "、".join(sheet.math(str(value)).html for value in found.values)
-    sides = f"左辺は {escape(str(found.left))}、右辺は {escape(str(found.right))} です。"
-    return f"{values} のとき、{sides}" if values else sides
-
-
-def _change(finding: Finding, sheet: Sheet) -> str:
-    if not (finding.left and finding.right) or finding.outcome.verdict is Verdict.DEFINITION:
-        return ""
-    before = sheet.math(finding.left, display=True, against=finding.right)
-    after = sheet.math(finding.right, display=True, against=finding.left)
-    relation = sheet.math(finding.relation)
-    if before.error or after.error or relation.error:  # such as \xrightarrow, which is nothing without its label
-        return ""
-    return (
-        '<div class="kz-change" tabindex="0"><span></span>'
-        f"<span>{before.html}</span><span>{relation.html}</span><span>{after.html}</span></div>"
-    )
-
-
-def _list(tag: str, items: Iterable[str]) -> str:
+def _list(tag: str, items: Iterable[str], name: str = "kz-list") -> str:
     body = "".join(f"<li>{item}</li>" for item in items)
-    return body and f"<{tag}>{body}</{tag}>"
+    return body and f'<{tag} class="{name}">{body}</{tag}>'
+
+
+def _flow(items: Iterable[str]) -> str:
+    return _list("ul", items, "kz-flow")

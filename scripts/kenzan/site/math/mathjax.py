@@ -13,6 +13,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from kenzan.checking.store import digest
+from kenzan.core.diagnostic import message
 
 NODE = Path(__file__).parent / "node"
 FONTS = "node_modules/@mathjax/mathjax-newcm-font/chtml/woff2"
@@ -20,7 +21,7 @@ SECONDS, MEGABYTES = 10, 512  # for one formula; a real one takes milliseconds
 
 
 class SetupError(Exception):
-    """The machine or the configuration, not a page, keeps the site from being built."""
+    """The machine or the configuration, not a page, keeps the site from being built. Its argument is a message."""
 
 
 def installed() -> Path:
@@ -39,9 +40,7 @@ def npm_install(package: Path) -> Path:
             command = [_program("npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
             done = subprocess.run(command, cwd=staged, capture_output=True, encoding="utf-8", errors="replace")
             if done.returncode:
-                raise SetupError(
-                    f"`npm ci` に失敗しました。ネットワークと npm の設定を確かめてください。\n{done.stderr}"
-                )
+                raise SetupError(message("typesetting.npm-failed", output=done.stderr))
             with suppress(OSError):  # another build may have finished first
                 staged.rename(folder)
     return folder
@@ -50,7 +49,7 @@ def npm_install(package: Path) -> Path:
 def _program(name: str) -> str:
     if found := shutil.which(name):
         return found
-    raise SetupError(f"数式の組版に使う `{name}` が見つかりません。Node.js（20 以降）をインストールしてください。")
+    raise SetupError(message("typesetting.no-program", name=name))
 
 
 class MathJax:
@@ -74,15 +73,14 @@ class MathJax:
         """The CSS that all math needs."""
         if reply := self._ask({"styles": True}):
             return str(reply["styles"])
-        remedy = f"Node.js が 20 以降か確かめ、{installed()} を消してやり直してください。"
-        raise SetupError(f"MathJax を起動できません。{remedy}")
+        raise SetupError(message("typesetting.cannot-start", folder=str(installed())))
 
     def typeset(self, **request: str | bool) -> dict[str, Any]:
         """A reply marked `stopped` depends on the machine as well as on the request."""
         if reply := self._ask(request):
             return reply
         self.styles()  # tells a broken installation from a formula that is too much
-        return {"error": f"1 つの式の上限（{SECONDS} 秒、{MEGABYTES} MB）を超えました", "stopped": True}
+        return {"stopped": True}
 
     def _ask(self, request: dict[str, str | bool]) -> dict[str, Any] | None:
         process = self.start()

@@ -1,28 +1,19 @@
 """A page as the site sees it: its formulas, its numbered equations, and what is wrong with it."""
 
 import re
-from collections import Counter
+from bisect import bisect_right
 from dataclasses import dataclass, field, replace
-from itertools import count
 from pathlib import Path
 
-from kenzan.checking.store import digest
+from kenzan.core.diagnostic import Text
 from kenzan.core.verdict import Finding, Outcome, Report, Verdict
 from kenzan.site.math import rows
-from kenzan.site.math.rows import Row
+from kenzan.site.math.numbering import Equation, fingerprint, number
 from kenzan.site.math.typeset import Sheet, Typeset
-from kenzan.syntax.scan import Math, scan
-from kenzan.syntax.source import Source
+from kenzan.syntax.scan import Math
+from kenzan.syntax.source import Excerpt, Source
 
-HEADING = re.compile(r"^# +(.+?)[ #]*(?:\{[:# ][^$}]*\})?$", re.M)
-UNDEFINED = re.compile(r"Undefined control sequence (\\\S+)")
-
-
-@dataclass(frozen=True)
-class Equation:
-    row: Row
-    number: str  # as shown between the parentheses; empty for most rows
-    anchor: str
+HEADING = re.compile(r"^(?P<fence>```|~~~)(?s:.*?)^(?P=fence)|^(#+) +(.+?)[ #]*(?:\{[:# ][^$}]*\})?$", re.M)
 
 
 @dataclass
@@ -40,21 +31,75 @@ class Page:
 
     def __post_init__(self) -> None:
         self.report = Report(self.source.path, ())
+        self._lift_macros()
+        self._number()
+        found = [match for match in HEADING.finditer(self.source.text, self.source.body) if not match["fence"]]
+        self.headings = [Excerpt(match.start(), match[3]) for match in found]
+        title = next((match[3] for match in found if match[2] == "#"), None)
+        self.title = self.sheet.plain(title) if title else Path(self.name).stem
+
+    def _lift_macros(self) -> None:
         macros = "".join(line for given in self.source.givens for line in rows.without_definitions(given.text)[1])
-        self._macros: dict[int | None, str] = {None: macros}
-        for span in scan(self.source.text, self.source.body):
+        self._macros = [macros]  # those of the givens, then those in force in each span
+        for span in self.source.math:
             if isinstance(span, Math):
                 tex, definitions = rows.without_definitions(span.tex)
-                self._macros[span.start] = macros = macros + "".join(definitions)
+                macros += "".join(definitions)
+                self._macros.append(macros)
                 self.spans.append(span if tex == span.tex else replace(span, tex=tex))
+        self._starts = [span.start for span in self.spans]
         self.sheet.preamble = macros
-        self._number({span.start: rows.split(span.tex, span.offset) for span in self.spans if span.display})
-        heading = HEADING.search(self.source.text, self.source.body)
-        self.title = self.sheet.plain(heading[1]) if heading else Path(self.name).stem
+
+    def _number(self) -> None:
+        displays = [span for span in self.spans if span.display]
+        self.displays = number(displays, self._tag_text, as_latex=self.source.settings.ams)
+        self.equations = [equation for display in self.displays.values() for equation in display]
+        for equation in self.equations:
+            # A result stated ahead of its proof repeats its tag; references go to the first.
+            if equation.number:
+                self.numbered.setdefault(equation.number, equation)
+            if equation.row.label:
+                self.labelled.setdefault(equation.row.label, equation)
+
+    def _tag_text(self, tag: str) -> str:
+        return self.sheet.math(tag.replace("$", "")).text if "\\" in tag else tag.replace("$", "")
+
+    def macros_at(self, offset: int) -> str:
+        """Those defined up to there, or in the givens: as for the checker, none reaches back."""
+        return self._macros[bisect_right(self._starts, offset)]
 
     def reach(self, span: Math | None) -> None:
-        """Put in force the macros defined up to `span`, or in the givens: as for the checker, none reaches back."""
-        self.sheet.preamble = self._macros[span.start if span else None]
+        """Put in force the macros of `span`, or of the givens."""
+        self.sheet.preamble = self.macros_at(span.start if span else -1)
+
+    def span_at(self, offset: int) -> Math | None:
+        index = bisect_right(self._starts, offset)
+        return self.spans[index - 1] if index and offset < self.spans[index - 1].end else None
+
+    def equation_at(self, offset: int) -> Equation | None:
+        span = self.span_at(offset)
+        display = self.displays.get(span.start) if span else None
+        if not display:
+            return None
+        return next((equation for equation in reversed(display) if equation.row.offset <= offset), display[0])
+
+    def given_at(self, offset: int) -> Excerpt | None:
+        return next((line for line in self.source.givens if 0 <= offset - line.offset <= len(line.text)), None)
+
+    def anchor_at(self, offset: int) -> str:
+        """The id of the row, the given or the definition in a sentence that stands there."""
+        if equation := self.equation_at(offset):
+            return equation.anchor
+        if span := self.span_at(offset):
+            return "def-" + fingerprint(span.tex)
+        given = self.given_at(offset)
+        return "given-" + fingerprint(given.text) if given else ""
+
+    def prefetch(self) -> None:
+        """Typeset ahead what needs no verdict."""
+        for span in self.spans:
+            if not span.display:
+                self.sheet.fetch(span.tex, display=False, macros=self.macros_at(span.start))
 
     @property
     def failures(self) -> list[Finding]:
@@ -63,44 +108,18 @@ class Page:
         own = [finding for finding in dict.fromkeys(self.problems) if (finding.line, finding.column) not in taken]
         return sorted([*self.report.failures, *own], key=lambda finding: (finding.line, finding.column))
 
-    def complain(self, offset: int, message: str) -> None:
-        self.problems.append(problem(self.source, offset, message))
+    def complain(self, offset: int, text: Text) -> None:
+        self.problems.append(problem(self.source, offset, text))
 
-    def typeset(self, tex: str, offset: int, *, display: bool = False) -> Typeset:
+    def typeset(self, tex: str, offset: int, *, display: bool = False, marked: str = "") -> Typeset:
         """Typeset the author's own TeX, which starts near `offset`. An error is the page's problem."""
-        result = self.sheet.math(tex, display=display)
-        if not result.error:
-            return result
-        message = f"TeX として組版できません（`{result.error}`）。括弧の対応と命令の使い方を確かめてください。"
-        if undefined := UNDEFINED.match(result.error):
-            message = f"`{undefined[1]}` という命令はありません。綴りを確かめるか、`\\newcommand` で定義してください。"
-            offset = max(offset, self.source.text.find(undefined[1], offset))
-        self.complain(offset, message)
+        result = self.sheet.math(tex, display=display, marked=marked)
+        if result.error:
+            if command := dict(result.error.arguments).get("command"):
+                offset = max(offset, self.source.text.find(str(command), offset))
+            self.complain(offset, result.error)
         return result
 
-    def _number(self, displays: dict[int, tuple[Row, ...]]) -> None:
-        tags = {row.tag for display in displays.values() for row in display}
-        free = (str(number) for number in count(1) if str(number) not in tags)
-        anchors: Counter[str] = Counter()
-        for start, display in displays.items():
-            self.displays[start] = []
-            for row in display:
-                # An anchor comes from the row's own name or text, so edits elsewhere do not move it.
-                name = re.sub(r"[^\w.]+", "-", row.tag or row.label).strip("-")
-                anchor = "eq-" + (name or digest(*"".join(row.cells).split())[:6])
-                anchors[anchor] += 1
-                anchor += f"_{anchors[anchor]}" if anchors[anchor] > 1 else ""
-                equation = Equation(row, self._tag_text(row.tag) or (next(free) if row.label else ""), anchor)
-                self.displays[start].append(equation)
-                # A result stated ahead of its proof repeats its tag; references go to the first.
-                if equation.number:
-                    self.numbered.setdefault(equation.number, equation)
-                if row.label:
-                    self.labelled.setdefault(row.label, equation)
 
-    def _tag_text(self, tag: str) -> str:
-        return self.sheet.math(tag.replace("$", "")).text if "\\" in tag else tag.replace("$", "")
-
-
-def problem(source: Source, offset: int, message: str) -> Finding:
-    return Finding(offset, *source.locate(offset), "", Outcome(Verdict.UNREADABLE, message))
+def problem(source: Source, offset: int, text: Text) -> Finding:
+    return Finding(offset, *source.locate(offset), "", Outcome(Verdict.UNREADABLE, text))

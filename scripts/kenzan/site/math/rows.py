@@ -12,15 +12,24 @@ TOKEN = re.compile(
     r"\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?|\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|[{}&]", re.S
 )
 COMMENT = re.compile(r"\\.|(%.*)")
+NAME = r"(?:\{\s*\\\w+\s*\}|\\[A-Za-z]+(?![A-Za-z]))"
+# Up to a definition's last argument, or to its last `pair` of them.
 DEFINITION = re.compile(
-    r"\\(?:(?:re)?newcommand|DeclareMathOperator)\*?\s*(?:\{\s*\\\w+\s*\}|\\[A-Za-z]+)\s*(?:\[[^\]]*\]\s*)*(?=\{)"
-    r"|\\def\s*\\[A-Za-z]+[\s#\d]*(?=\{)"
+    rf"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator)\*?\s*{NAME}\s*(?:\[[^\]]*\]\s*)*(?=\{{|\\[A-Za-z])"
+    r"|\\g?def\s*\\[A-Za-z]+[\s#\d]*(?=\{)|\\require\s*(?=\{)"
+    rf"|(?P<pair>\\(?:re)?newenvironment\s*\{{[^{{}}]*\}}\s*(?:\[[^\]]*\]\s*)*|\\definecolor\s*\{{[^{{}}]*\}}"
+    rf"|\\(?:DeclarePairedDelimiter|Newextarrow)\s*{NAME})\s*(?=\{{|\\[A-Za-z])"
+    r"|\\let\s*\\[A-Za-z]+\s*=?\s*(?=\\[A-Za-z])"
 )
 NUMBERING = re.compile(r"\\(tag|label)\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}|\\(?:nonumber|notag)(?![A-Za-z])")
 GAP = r"(?:\s|~|\\[ ,;:!]|\\q?quad(?![A-Za-z]))"
 BEFORE_ENVIRONMENT = re.compile(rf"(?:\s|\\displaystyle|{NUMBERING.pattern})*")
 AFTER_ENVIRONMENT = re.compile(rf"(?:{GAP}|[.,、。]|{NUMBERING.pattern})*(?:\\end|\\\\|\Z)")
 PLACEMENT = re.compile(r"\[[tbc]\]|(?:(?<=at\})|(?<=at\*\}))\s*\{\d+\}")
+# A number as on a blackboard. It stays where it was written, since the last factor of a product may look the same.
+WRITTEN_NUMBER = re.compile(
+    rf"(?:\\[cl]?dots[bc]?|[⋯…]|\\q?quad){GAP}*(?:\\(?:text|mathrm)\s*\{{\s*)?[(（](\d[\d.]*'*)[)）]\s*\}}?$"
+)
 DEEPEST = 8  # environments inside one another; deeper ones are left to MathJax
 
 
@@ -32,6 +41,24 @@ class Row:
     hint: str  # from `\because` on
     tag: str
     label: str
+    three_columns: bool = False  # of an `eqnarray`
+
+    @property
+    def start(self) -> int:
+        """Where the row's text begins."""
+        return self.end - len(self.tex.lstrip())
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.tex)
+
+    @property
+    def written_number(self) -> str:
+        found = WRITTEN_NUMBER.search(self.cells[-1][-80:]) or WRITTEN_NUMBER.search(self.hint[-80:])
+        return found[1] if found else ""
+
+    def rewritten(self, tex: str) -> "Row":
+        return _row(tex, self.offset, self.three_columns)
 
 
 def outermost(tex: str, start: int = 0) -> Iterator[re.Match[str]]:
@@ -56,20 +83,46 @@ def without_definitions(tex: str) -> tuple[str, list[str]]:
     """Blank out comments and macro definitions, and return the definitions as well."""
     tex = COMMENT.sub(lambda match: " " * len(match[0]) if match[1] else match[0], tex)
     definitions, at = [], 0
-    while (head := DEFINITION.search(tex, at)) and (end := closing(tex, head.end())):
-        definitions.append(tex[head.start() : (at := end.end())])
-        tex = _blank(tex, head.start(), at)
+    while head := DEFINITION.search(tex, at):
+        end = _argument_end(tex, head.end())
+        if end and head["pair"]:
+            end = _argument_end(tex, end)
+        if not end:
+            break
+        definitions.append(tex[head.start() : end])
+        tex, at = _blank(tex, head.start(), end), end
     return tex, definitions
+
+
+def _argument_end(tex: str, start: int) -> int | None:
+    first = TOKEN.search(tex, start)
+    last = closing(tex, first.start()) if first and first[0] == "{" else first
+    return last.end() if last else None
 
 
 @lru_cache(maxsize=8192)  # a rebuild finds most displays where they were
 def split(tex: str, offset: int) -> tuple[Row, ...]:
     three_columns = bool(re.search(r"\\begin\s*\{eqnarray", tex))
     tex = _unwrap(tex)
-    breaks = [token.span() for token in outermost(tex) if token[0].startswith("\\\\")]
-    bounds = [(start, end) for (_, start), (end, _) in pairwise([(0, 0), *breaks, (len(tex), 0)])]
-    rows = [_row(tex[start:end], offset + start, three_columns) for start, end in bounds]
+    rows = [_row(tex[start:end], offset + start, three_columns) for start, end in between_breaks(tex)]
     return tuple(row for row in rows if any(row.cells) or row.hint or row.tag or row.label)
+
+
+def between_breaks(tex: str) -> list[tuple[int, int]]:
+    breaks = [token.span() for token in outermost(tex) if token[0].startswith("\\\\")]
+    return [(start, end) for (_, start), (end, _) in pairwise([(0, 0), *breaks, (len(tex), 0)])]
+
+
+def aligned(cells: tuple[str, ...]) -> list[str]:
+    """As in `align`, an empty group gives a relation at the edge of a cell its spacing."""
+    spaced = []
+    for index, tex in enumerate(cells):
+        if tex and index % 2:
+            tex = "{}" + tex
+        elif tex and index < len(cells) - 1:
+            tex += "{}"
+        spaced.append(tex)
+    return spaced
 
 
 def _blank(tex: str, start: int, end: int) -> str:
@@ -110,7 +163,8 @@ def _row(tex: str, offset: int, three_columns: bool) -> Row:
         cells.pop()
     if three_columns and len(cells) > 2:
         cells[1:3] = [" ".join((cells[1] or r"\quad", cells[2]))]
-    return Row(offset, tex, tuple(cells), " ".join(_cells(body[cut:])), names.get("tag", ""), names.get("label", ""))
+    hint = " ".join(_cells(body[cut:]))
+    return Row(offset, tex, tuple(cells), hint, names.get("tag", ""), names.get("label", ""), three_columns)
 
 
 def _cells(tex: str) -> list[str]:
@@ -123,3 +177,7 @@ def _trim(tex: str) -> str:
     space = re.match(r"(?:[ \n,;:!]\\|\s|~|dauqq?\\)*", tex[::-1])
     assert space
     return tex[: len(tex) - space.end()].lstrip()
+
+
+def without_indent(tex: str) -> str:
+    return re.sub(rf"^{GAP}+", "", tex)

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from kenzan.checking.report import LABELS
 from kenzan.core.verdict import Citation, Finding, Verdict
 from kenzan.site.math import rows
-from kenzan.site.math.evidence import badge
 from kenzan.site.math.page import Page
 from kenzan.site.math.references import relative
 
@@ -37,6 +36,10 @@ TALLY = """\
 
 <div>{citations}</div>
 """
+
+
+def badge(verdict: Verdict) -> str:
+    return f'<span class="kz-badge kz-{verdict}">{LABELS[verdict]}</span>'
 
 
 def tally(findings: Iterable[Finding]) -> Counter[Verdict]:

@@ -8,12 +8,15 @@ let sections = [];
 const plain = (html) =>
   html.replace(/<\/?(?:code|su[bp])>/g, "").replace(/<[^>]*>/g, " ").replace(/&(?:lt|gt|amp);/g, (name) => ENTITIES[name]);
 const escapeHtml = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
+// Only letters and digits count, and the point in a number: pasted math has lost its brackets and bars, and 11.10 is not 1.110.
+const fold = (text) =>
+  text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").normalize("NFC").replace(/(?!(?<=\d)\.\d)[^\p{L}\p{N}]/gu, "");
+const NUMBER = /^(?:式|eq(?:uation)?)?([a-z]?\d[\d.]*[a-z]?)$/;
 
 // Spaces are ignored, so that t分布 finds "t 分布".
 function pattern(terms) {
-  const loose = (term) => [...term].map((character) => character.replace(/[\\^$.*+?()[\]{}|]/, "\\$&")).join("\\s*");
-  return new RegExp(`(${terms.map(loose).join("|")})`, "i");
+  const loose = (term) => [...term].map((character) => character.replace(/[\\^$.*+?()[\]{}|]/, "\\$&")).join("[^\\p{L}\\p{N}]*");
+  return new RegExp(`(${terms.map(loose).join("|")})`, "iu");
 }
 
 function highlight(text, hits) {
@@ -33,7 +36,12 @@ function show(section, score, terms) {
   };
 }
 
+// A number that is asked for by itself puts its own row first, and no other.
 function score(section, terms) {
+  if (section.location.includes("#eq-") && !section.text) {
+    const [asked, own] = [terms.join(""), section.foldedTitle].map((text) => text.match(NUMBER)?.[1]);
+    return asked && asked === own ? 1000 : 0;
+  }
   const counts = terms.map((term) => 10 * section.foldedTitle.includes(term) + section.foldedText.split(term).length - 1);
   return counts.every(Boolean) ? section.boost * counts.reduce((sum, count) => sum + count) : 0;
 }
