@@ -12,17 +12,28 @@ from kenzan.site.math.marks import MARKS, UNDECIDED, Mark, counts
 from kenzan.site.math.page import Page
 from kenzan.site.math.slots import Slots
 
+TITLES = (message("overview.legend"), message("overview.by-page"), message("overview.cited"))
 
-def markdown(pages: Sequence[Page], here: Page, slots: Slots) -> str:
-    say = here.sheet.say
-    sections = [
-        (message("overview.legend"), _legend(pages, here)),
-        (message("overview.by-page"), _table(pages, here)),
-        (message("overview.cited"), _citations(pages, here)),
-        (message("overview.unchecked-pages"), _unchecked(pages, here)),
-    ]
-    body = "".join(f"## {say(title)}\n\n<div>{slots.add(html)}</div>\n\n" for title, html in sections if html)
-    return f"# {say(message('overview.tally'))}\n\n{say(message('overview.tally-lead'))}\n\n{body}"
+
+class Tally:
+    """Its Markdown is needed before the pages are checked, so each section is a slot that is filled later."""
+
+    def __init__(self, here: Page, slots: Slots) -> None:
+        self._here, self._slots = here, slots
+        self._reserved = [slots.reserve() for _ in TITLES]
+
+    def markdown(self) -> str:
+        say = self._here.sheet.say
+        blocks = [f"# {say(message('overview.tally'))}", say(message("overview.tally-lead"))]
+        for title, (_, markup) in zip(TITLES, self._reserved, strict=True):
+            blocks += [f"## {say(title)}", f"<div>{markup}</div>"]
+        return "\n\n".join(blocks)
+
+    def fill(self, pages: Sequence[Page]) -> None:
+        here = self._here
+        sections = (_legend(pages, here), _table(pages, here) + _unchecked(pages, here), _citations(pages, here))
+        for html, (index, _) in zip(sections, self._reserved, strict=True):
+            self._slots.put(index, html)
 
 
 def _legend(pages: Sequence[Page], here: Page) -> str:
@@ -75,7 +86,5 @@ def _citations(pages: Sequence[Page], here: Page) -> str:
 
 
 def _unchecked(pages: Sequence[Page], here: Page) -> str:
-    links = "".join(
-        f"<li>{places.page_link(page, here)}</li>" for page in pages if page.source.mode is Mode.NONE and page.displays
-    )
-    return links and f"<ul>{links}</ul>"
+    links = tuple(places.page_link(page, here) for page in pages if page.source.mode is Mode.NONE and page.displays)
+    return f"<p>{here.sheet.say(message('overview.unchecked-pages', pages=links))}</p>" if links else ""
