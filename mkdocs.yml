@@ -80,6 +80,7 @@ nav:
       - manual/verdicts.md
       - manual/audit.md
       - manual/site.md
+      - manual/reading.md
       - manual/figures.md
       - manual/architecture.md
       - manual/performance.md
