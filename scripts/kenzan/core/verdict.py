@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from kenzan.core.diagnostic import Span, Text
+from kenzan.core.settings import Mode
 
 
 class Verdict(StrEnum):
@@ -58,6 +59,7 @@ class Outcome:
     citations: tuple[Citation, ...] = ()  # cited here, or by a fact that this step rests on
     facts: tuple[int, ...] = ()  # which of the problem's facts the proof used
     faulty: bool = False  # unknown for a reason that no citation can excuse
+    aborted: bool = False  # kenzan itself failed or ran out of time, which fails in every mode
     suggestion: Slip | None = None
     readings: tuple[tuple[str, str], ...] = ()  # each side with a doubtful spelling: as typed, and fully bracketed
 
@@ -137,7 +139,13 @@ class Report:
     uses: tuple[Path, ...] = ()  # every page that this one reads, directly or not
     takes_finite: bool = False  # an integral, moment or supremum of an undefined function is taken to be finite
     symbols: tuple[Symbol, ...] = ()
+    mode: Mode = Mode.STRICT
 
     @property
     def failures(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self.findings if not finding.outcome.verdict.passes)
+        return tuple(finding for finding in self.findings if self._fails(finding.outcome))
+
+    def _fails(self, outcome: Outcome) -> bool:
+        if self.mode == Mode.STRICT:
+            return not outcome.verdict.passes
+        return outcome.verdict == Verdict.REFUTED or outcome.aborted

@@ -1,7 +1,7 @@
 """Read a whole page: its givens, then its chains."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from kenzan.core.diagnostic import Fault
@@ -14,7 +14,7 @@ from kenzan.meaning.scope import Scope
 from kenzan.meaning.steps import ChainReader, Step, pose
 from kenzan.syntax.brackets import TOO_DEEP, nest
 from kenzan.syntax.chains import Chain, add_display, finish
-from kenzan.syntax.scan import Math, scan
+from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Excerpt, Source
 from kenzan.syntax.tidy import tidy
 from kenzan.syntax.tokens import DEFINERS, Lexer, Token, split
@@ -42,6 +42,9 @@ class Page:
 
 def read_page(page: Page) -> None:
     source, lexer = page.source, Lexer()
+    for line in source.settings.macros.splitlines():
+        with suppress(Fault):  # the site reports a fault in its own settings
+            lexer.tokens(line, 0)
     unread = len(page.steps)
     chains = read_chains(page, lexer)
     in_the_body = len(page.steps) - unread
@@ -59,6 +62,7 @@ def read_page(page: Page) -> None:
 def read_tokens(page: Page, lines: list[tuple[Excerpt, tuple[Token, ...]]], chains: list[Chain]) -> None:
     """Give meaning to the lines of `given:`, and then to the chains."""
     source, scope, faults = page.source, page.scope, len(page.steps)
+    scope.source = source
     survey(scope, [tokens for _, tokens in lines] + [chain.tokens for chain in chains])
     _read_givens(page, lines)
     page.sound_scope &= len(page.steps) == faults
@@ -83,7 +87,7 @@ def _read_givens(page: Page, lines: list[tuple[Excerpt, tuple[Token, ...]]]) -> 
 
 def read_chains(page: Page, lexer: Lexer) -> list[Chain]:
     chains: list[Chain] = []
-    for found in scan(page.source.text, page.source.body):
+    for found in page.source.math:
         with page.reporting(found.offset):
             if isinstance(found, Fault):
                 raise found

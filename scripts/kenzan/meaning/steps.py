@@ -24,7 +24,7 @@ from kenzan.syntax.chains import Chain, Row
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.source import Source
 from kenzan.syntax.spelling import LOGIC, ORDERINGS
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, word_of
 
 MISTAKE, LATER = "誤り", "後述"
 LONGEST_CHAIN = 500
@@ -39,6 +39,7 @@ class Step:
     right: str = ""
     sides: tuple[Span, Span] | None = None
     where: tuple[str, ...] = ()
+    changed: tuple[Span, ...] = ()
     fault: Fault | None = None
     defines: str = ""
     problem: Problem | None = None  # None also for a statement that cannot be evaluated
@@ -136,11 +137,15 @@ class ChainReader:
 
     def _read_notes(self, step: Step, row: Row, sign: Token) -> None:
         """A row's tag and its words speak of one relation: the last of the row."""
-        words = [token.text for tokens in descend([*row.because, sign]) for token in tokens if token.kind == "text"]
+        words = [word for tokens in descend([*row.because, sign]) for token in tokens if (word := word_of(token))]
         found = REFERENCE.finditer(spell(row.because) + "".join(words))
         step.refers = tuple(match[1] or match[2] for match in found)
         if sign is [other for other in self.signs if any(token is other for token in row.tokens)][-1]:
-            cited = [Citation(word, self.source.cite[word]) for word in words if word in self.source.cite]
+            cited = [
+                Citation(word, self.source.cite[word], self.source.conditions.get(word, ()))
+                for word in words
+                if word in self.source.cite
+            ]
             step.tags, step.citation = tuple(row.tags), next(iter(cited), None)
             step.mistake, step.deferred = MISTAKE in words, LATER in words
 

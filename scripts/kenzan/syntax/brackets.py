@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kenzan.core.diagnostic import Fault
+from kenzan.core.diagnostic import Fault, message
 from kenzan.syntax.tokens import Token, Tokens
 
 DEEPEST = 40
@@ -11,7 +11,7 @@ OPENERS = {"(": ")]", "[": "])", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil"
 OPENERS |= {r"\lvert": r"\rvert", r"\lVert": r"\rVert"}
 CLOSERS = {")", "]", r"\}", r"\rfloor", r"\rceil", r"\rangle", r"\rvert", r"\rVert"}
 BARS = {"|": r"\lvert \rvert", r"\|": r"\lVert \rVert"}
-TOO_DEEP = f"入れ子が深すぎます（上限は {DEEPEST} 段）。一部に `:=` で名前を付けて分けてください。"
+TOO_DEEP = message("tex.too-deep", limit=DEEPEST)
 
 
 def nest(tokens: Tokens) -> tuple[Token, ...]:
@@ -29,21 +29,26 @@ def nest(tokens: Tokens) -> tuple[Token, ...]:
                 raise Fault(token.offset, TOO_DEEP)
         elif token.text in CLOSERS and len(levels) > 1 and token.text in OPENERS[levels[-1][0].text]:
             opener, *inner = levels.pop()
-            levels[-1].append(
-                Token(f"{opener.text} {token.text}", opener.offset, token.end, "bracket", (_pair(inner),))
-            )
+            levels[-1].append(_bracket(f"{opener.text} {token.text}", opener, _pair(inner), token))
         elif token.text == r"\rvert":
             if inner := levels[-1][unseen.pop(len(levels), len(levels[-1])) :]:
                 levels[-1][-len(inner) :] = [Token("( )", inner[0].offset, token.offset, "bracket", (_pair(inner),))]
             levels[-1].append(replace(token, text=r"\mid"))
         elif token.text in CLOSERS:
-            raise Fault(token.offset, f"`{token.text}` に対応する開き括弧がありません。括弧の対応を直してください。")
+            raise Fault(token, "tex.unopened-bracket", closer=token.text)
         elif token.kind != "space" and token.text != "&":
             levels[-1].append(token)
     if len(levels) > 1:
         opener = levels[-1][0]
-        raise Fault(opener.offset, f"`{opener.text}` が閉じていません。対になる閉じ括弧を書いてください。")
+        raise Fault(opener, "tex.unclosed-bracket", opener=opener.text)
     return _pair(levels[0])
+
+
+def _bracket(pair: str, opener: Token, inner: tuple[Token, ...], closer: Token) -> Token:
+    """`||x||` prints like a norm, and nobody takes an absolute value twice."""
+    if pair == BARS["|"] and [token.text for token in inner] == [pair]:
+        return Token(BARS[r"\|"], opener.offset, closer.end, "bracket", inner[0].parts, guessed=True)
+    return Token(pair, opener.offset, closer.end, "bracket", (inner,))
 
 
 def _pair(tokens: list[Token]) -> tuple[Token, ...]:
@@ -56,16 +61,19 @@ def _pair(tokens: list[Token]) -> tuple[Token, ...]:
         if token.text in BARS and opened and found[opened[-1]].text == token.text and after_operand:
             start = opened.pop()
             inner = _conditioning(found[start + 1 :])
-            found[start:] = [Token(BARS[token.text], found[start].offset, token.end, "bracket", (inner,))]
+            found[start:] = [_bracket(BARS[token.text], found[start], inner, token)]
         elif token.kind == "number" and (digits := _digits_before(found)):
             text = "".join(part.text for part in found[-digits:]) + token.text
-            found[-digits:] = [Token(text, found[-digits].offset, token.end, "number")]
+            found[-digits:] = [
+                Token(text, found[-digits].offset, token.end, "number", guessed=found[-1].guessed or token.guessed)
+            ]
             if len(text) > LONGEST_NUMBER:
-                raise Fault(token.offset, f"数が長すぎます（上限は {LONGEST_NUMBER} 桁）。指数で書いてください。")
+                raise Fault(token, "tex.long-number", limit=LONGEST_NUMBER)
         else:
             if token.text == "_" and opened[-1:] == [len(found) - 1]:
                 opened.pop()  # the bar of `f |_{x=a}` opens nothing
-            opened += [len(found)] * (token.text in BARS)
+            if token.text in BARS:
+                opened.append(len(found))
             found.append(token)
     return _conditioning(found)
 
@@ -78,4 +86,12 @@ def _digits_before(found: list[Token]) -> int:
 
 
 def _conditioning(tokens: list[Token]) -> tuple[Token, ...]:
-    return tuple(replace(token, text=r"\mid") if token.text in BARS else token for token in tokens)
+    found: list[Token] = []
+    for token in tokens:
+        if token.text not in BARS:
+            found.append(token)
+        elif found and found[-1].text == r"\mid":  # the `||` of a divergence
+            found[-1] = replace(found[-1], end=token.end)
+        else:
+            found.append(replace(token, text=r"\mid"))
+    return tuple(found)

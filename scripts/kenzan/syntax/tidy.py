@@ -1,25 +1,28 @@
 """Keep what the reader sees and drop the rest: one spelling for each sign, no decoration, no invisible braces."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import spelling
 from kenzan.syntax.brackets import BARS, CLOSERS, DEEPEST, OPENERS, TOO_DEEP, nest
-from kenzan.syntax.scan import ENVIRONMENTS
-from kenzan.syntax.tokens import Stream, Token, Tokens, spell, split
+from kenzan.syntax.tokens import Stream, Token, Tokens, spell, split, word_of
+from kenzan.syntax.words import bare_words, cut_at_math, is_phrase, joined_signs, prose, upright
 
 INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 
 
-def tidy(raw: Tokens, depth: int = 0) -> list[Token]:
+def tidy(raw: Tokens, depth: int = 0, *, subscript: bool = False) -> list[Token]:
     """Commands get their arguments. Brackets are left open, since they may close on a later row."""
     if raw and depth > DEEPEST:
         raise Fault(raw[0].offset, TOO_DEEP)
     tidier = Tidier(Stream(raw), depth + 1)
     while tidier.stream.peek():
         tidier.step()
-    found = _bare_words(tidier.found)
+    found = joined_signs(tidier.found, subscript=subscript)
+    if not subscript:
+        found = bare_words(found)
     for index, token in enumerate(found):
         if token.text in INFIX:
             parts = (nest(found[:index]), nest(found[index + 1 :]))
@@ -39,7 +42,19 @@ class Tidier:
             self.stream.stack.append(token)
             self._splice(token, self.stream.argument(token))
         elif text in ("}", r"\end"):
-            raise Fault(token.offset, f"`{text}` に対応する始まりがありません。消すか、始まりを補ってください。")
+            raise Fault(token, "tex.unopened", closer=text)
+        elif text in spelling.TEXTS:
+            self._text(token, self.stream.argument(token))
+        elif text in spelling.STACKS or text in spelling.LABELLED_ARROWS:
+            self._stacked(token)
+        elif text in ("_", "^") and self.found and self.found[-1].text in spelling.RELATIONS:
+            self.found[-1] = self._labelled(self.found[-1], self.stream.argument(token))
+        elif text in spelling.NUMBER_SETS:
+            self.found.append(replace(token, text=rf"\mathbb{{{spelling.NUMBER_SETS[text]}}}", kind="name"))
+        elif text in (r"\argmax", r"\argmin"):
+            self.found += upright(text[1:], token)
+        elif text == r"\hspace":
+            self._space(token)
         elif text in spelling.DECORATIONS:
             self._decoration(token)
         elif text in spelling.FONTS or text in spelling.ACCENTS:
@@ -63,16 +78,14 @@ class Tidier:
     def _single(self, token: Token) -> Token:
         text, stream = token.text, self.stream
         if text in spelling.ARITY or text == r"\sqrt":
-            degree = stream.optional() if text in (r"\sqrt", r"\xrightarrow") else None
+            degree = stream.optional() if text == r"\sqrt" else None
             raw = [stream.argument(token) for _ in range(spelling.ARITY.get(text, 1))]
             return self._command(token, raw, degree)
-        if text in (r"\text", r"\tag", r"\label", r"\eqref", r"\ref"):
+        if text in (r"\tag", r"\label", r"\eqref", r"\ref"):
             stream.accept("*")
             raw_word = stream.argument(token)
             word = Token(Stream(raw_word).word(token), token.offset, raw_word[-1].end, "text")
-            if text != r"\text":
-                return replace(token, end=word.end, parts=((word,),))
-            return word if word.text else replace(word, text=r"\,", kind="space")
+            return replace(token, end=word.end, parts=((word,),))
         if text == "\\\\" and stream.stack and stream.stack[-1].text == "[":
             ahead = "".join(part.text for part in stream.stack[:-16:-1])
             if re.match(r"\[\s*-?[\d.]+\s*[a-z]{2}\s*\]", ahead):
@@ -86,19 +99,23 @@ class Tidier:
         if text == ":" and stream.accept("="):
             return replace(token, text=":=")
         if text in "¥￥":
-            raise Fault(token.offset, f"円記号 `{text}` は命令になりません。バックスラッシュ `\\` に直してください。")
+            raise Fault(token, "tex.yen", sign=text)
         return Token(text, token.offset, token.end, _kind(text))
 
     def _command(self, token: Token, raw: list[list[Token]], degree: list[Token] | None) -> Token:
         for index, argument in enumerate(raw):
             first = spelling.ALIASES.get(argument[0].text, argument[0].text)
             if first == "(":
-                cause = f"`{token.text}(` では、括弧の中ではなく `(` だけが引数になります。"
-                raise Fault(token.offset, cause + f"全体なら `{token.text}{{…}}` と波括弧で書いてください。")
-            if index == len(raw) - 1 and first in spelling.FONTS | spelling.ACCENTS | {r"\text", r"\frac", r"\sqrt"}:
+                raise Fault(token, "tex.bracket-as-argument", command=token.text)
+            if index == len(raw) - 1 and first in spelling.FONTS | spelling.ACCENTS | spelling.TEXTS | {
+                r"\frac",
+                r"\sqrt",
+            }:
                 for _ in range(spelling.ARITY.get(first, 1)):
                     argument += self.stream.argument(token)
-        parts = [nest(tidy(argument, self.depth)) for argument in [*raw, *([degree] if degree else [])]]
+        if degree:
+            raw = [*raw, degree]
+        parts = [nest(tidy(argument, self.depth, subscript=token.text == "_")) for argument in raw]
         if token.text == "^" and parts[0] and all(part.text == r"\prime" for part in parts[0]):
             self.found += [replace(token, text="'")] * (len(parts[0]) - 1)
             return replace(token, text="'", end=raw[-1][-1].end)
@@ -110,6 +127,10 @@ class Tidier:
         ahead = "".join(token.text for token in self.stream.stack[:-8:-1] if token.text not in ("{", "}", r"\mathrm"))
         if not inner and ahead.lstrip().startswith(("_", "^t")):
             inner = [replace(start, text="{}")]
+        elif [token.text for token in inner[:1]] == ["_"] and re.match(r"\s*[CP]", _after_script(inner) + ahead):
+            inner.insert(0, replace(start, text="{}"))  # `{ _n C _k}`
+        elif raw[0].text == "{" and [token.text for token in inner] == [","]:
+            inner = [replace(inner[0], guessed=True)]  # typed so as to stand between digits
         self._stretch(inner, start, raw[-1].end)
 
     def _stretch(self, inner: list[Token], start: Token, end: int) -> None:
@@ -121,35 +142,95 @@ class Tidier:
     def _decoration(self, token: Token) -> None:
         dropped, keeps = spelling.DECORATIONS[token.text]
         self.stream.accept("*")
-        label = "".join(self.stream.word(token) for _ in range(dropped))
+        for _ in range(dropped):
+            self.stream.argument(token)
         if not keeps:
             return
         raw = self.stream.argument(token)
         if token.text.endswith("brace") and self.stream.peek() in ("_", "^"):
             raw[-1] = replace(raw[-1], end=self.stream.argument(self.stream.stack.pop())[-1].end)
-        self._splice(token, raw)
-        if self.found and self.found[-1].text in spelling.RELATIONS and label:
-            self.found[-1] = _labelled(self.found[-1], label)
+        inner = Stream(raw).content(token)
+        if token.text == r"\underline" and len(inner) == 1 and _kind(inner[0].text) == "name":
+            self._styled(token, raw)  # on one letter it is an accent, as for a vector or a lower bound
+        elif token.text == r"\mathit" and re.fullmatch(r"[A-Za-z]{3,}", word := Stream(raw).word(token)):
+            self.found += upright(word, replace(token, end=raw[-1].end))
+        else:
+            self._splice(token, raw)
+
+    def _space(self, token: Token) -> None:
+        self.stream.accept("*")
+        width = re.match(r"(\d*\.?\d+)\s*(\w*)", self.stream.word(token))
+        if width:
+            wide = float(width[1]) >= {"pt": 8, "mm": 3, "mu": 15, "px": 10, "cm": 0.3}.get(width[2], 0.8)
+            self.found.append(replace(token, text=r"\quad" if wide else r"\,", kind="space"))
+
+    def _text(self, command: Token, raw: list[Token]) -> None:
+        """Words, and the formulas between dollars among them."""
+        start = len(self.found)
+        for is_math, piece in cut_at_math(Stream(raw).content(command)):
+            self.found += tidy(piece, self.depth) if is_math else prose(piece, command.text)
+        inner, self.found = self.found[start:], self.found[:start]
+        self._stretch(inner, command, raw[-1].end)
+
+    def _stacked(self, command: Token) -> None:
+        """What is set over or under something is a relation's label, an operator's range, or a remark in words."""
+        if command.text in spelling.LABELLED_ARROWS:
+            below, above = self.stream.optional() or [], self.stream.argument(command)
+            arrow = Token(spelling.LABELLED_ARROWS[command.text], command.offset, above[-1].end)
+            self.found.append(self._labelled(self._labelled(arrow, above), below))
+            return
+        label, raw = self.stream.argument(command), self.stream.argument(command)
+        count = len(self.found)
+        self._splice(command, raw)
+        base = self.found[-1].text if len(self.found) > count else ""
+        if base in spelling.RELATIONS:
+            self.found[-1] = self._labelled(self.found[-1], label)
+        elif base in spelling.BIG_OPERATORS or (
+            base in ("_", "^") and self.found[count].text in spelling.BIG_OPERATORS
+        ):
+            script = replace(command, text="_" if command.text == r"\underset" else "^")
+            self.found.append(replace(self._command(script, [label], None), end=raw[-1].end))
+        elif not all(word_of(token) or token.kind == "space" for token in tidy(label, self.depth)):
+            raise Fault(command, "tex.stacked", command=command.text)
+
+    def _labelled(self, relation: Token, raw: list[Token]) -> Token:
+        """A label on a relation is a hint, except the few that change which relation it is."""
+        typed = "".join(token.text for token in raw)
+        word = re.sub(r"\\(text\w*|math\w+|rm)|[^a-zA-Z]", "", typed)
+        if relation.text == "=" and word.lower() in ("def", "delta", "triangle"):
+            return replace(relation, text=":=")
+        if relation.text == "=" and word in ("d", "D"):
+            return replace(relation, text=r"\sim")
+        label: Tokens = [Token("iid" if word.lower() == "iid" else typed, relation.offset, relation.end, "text")]
+        if word.lower() != "iid":
+            with suppress(Fault):  # it stays a remark
+                label = nest(tidy(raw, self.depth))
+        return replace(relation, parts=(*relation.parts, tuple(label))) if label else relation
 
     def _styled(self, style: Token, raw: list[Token]) -> None:
-        inner = [token for token in tidy(raw, self.depth) if token.kind != "space"]
+        letters = "".join(token.text for token in raw if token.text not in ("{", "}"))
         end = raw[-1].end if raw else style.end
+        if style.text == r"\mathrm" and is_phrase(letters):
+            self.found += prose([replace(style, text=re.sub(r"\\[ ,;]|~", " ", letters), end=end)], style.text)
+            return
+        inner = [token for token in tidy(raw, self.depth, subscript=True) if token.kind != "space"]
         count = next((i for i, token in enumerate(inner) if token.kind not in ("name", "number")), len(inner))
         if style.text in spelling.ACCENTS and [token.text for token in inner[1:2]] != ["_"]:
             count = len(inner)
         word = spell(nest(inner[:count]))
         if style.text == r"\mathrm" and re.fullmatch(r"d(\\?[a-zA-Z]+)", word) and count == 2:
             inner[0] = replace(inner[0], text=r"\mathrm{d}")
-        elif count and not (word == "0" and style.text == r"\boldsymbol"):
-            text = spelling.WORDS.get(word) if style.text == r"\mathrm" else None
-            text = text or (r"\mathrm{Var}" if (style.text, word) == (r"\mathbb", "V") else f"{style.text}{{{word}}}")
-            inner[:count] = [Token(text, style.offset, end, "name" if "{" in text else "sign")]
+        elif count and style.text == r"\mathrm" and not word.isdigit():
+            inner[:count] = upright(word, replace(style, end=end))
+        elif count and not (word == "0" and style.text == r"\boldsymbol") and style.text != r"\mathrm":
+            text = r"\mathrm{Var}" if (style.text, word) == (r"\mathbb", "V") else f"{style.text}{{{word}}}"
+            inner[:count] = [Token(text, style.offset, end, "name")]
         self._stretch(inner, style, end)
 
     def _sized(self, size: Token) -> None:
         token = replace(self._next(), offset=size.offset) if self.stream.peek() else size
         if token.text not in (*OPENERS, *CLOSERS, *BARS, r"\mid", ".", "<", ">", "/"):
-            raise Fault(size.offset, f"`{size.text}` の後に括弧がありません。括弧を続けてください。")
+            raise Fault(size, "tex.size-without-bracket", size=size.text)
         if token.text in BARS and size.text in (r"\left", r"\right"):
             token = replace(token, text=BARS[token.text].split()[size.text == r"\right"])
         elif token.text in BARS and (size.text == r"\middle" or size.text.endswith("m")):
@@ -165,19 +246,23 @@ class Tidier:
 
     def _environment(self, begin: Token) -> None:
         name = self.stream.word(begin)
-        if name.startswith(("array", "alignat", "alignedat")):
+        if name.endswith(("ed", "array")) and re.match(
+            r"\[[tbc]\]", "".join(t.text for t in self.stream.stack[:-4:-1])
+        ):
+            self.stream.optional()
+        if name.startswith("array") or "alignat" in name or "alignedat" in name:
             self.stream.argument(begin)
         raw, end = self._until_end(begin, name)
         inner = tidy(raw, self.depth)
         in_brace = bool(self.found) and self.found[-1].text == r"\{"
-        if name in spelling.TABLES or in_brace:
+        if name.rstrip("*") in spelling.TABLES or in_brace:
             rows = [row for row in split(inner, "\\\\") if any(token.kind != "space" for token in row)]
-            name = "cases" if name.endswith("cases") else name
+            name = "cases" if "cases" in name else name
             self.found.append(Token(name, begin.offset, end, "table", tuple(map(tuple, rows))))
-        elif re.fullmatch(ENVIRONMENTS, name):
+        elif name.rstrip("*") in spelling.ALIGNMENTS:
             self.found += [token for token in inner if token.text != "\\\\" or not name.startswith("multline")]
         else:
-            raise Fault(begin.offset, f"環境 `{name}` は読めません。`align` や `pmatrix` などを使ってください。")
+            raise Fault(begin, "tex.unknown-environment", name=name)
 
     def _until_end(self, begin: Token, name: str) -> tuple[list[Token], int]:
         raw, depth = list[Token](), 0
@@ -190,7 +275,7 @@ class Tidier:
                     return raw, closing[-1].end
                 break
             raw.append(token)
-        raise Fault(begin.offset, f"環境 `{name}` が閉じていません。`\\end{{{name}}}` を書いてください。")
+        raise Fault(begin, "tex.unclosed-environment", name=name)
 
 
 def _kind(text: str) -> str:
@@ -201,21 +286,5 @@ def _kind(text: str) -> str:
     return "name" if text in spelling.GREEK else "sign"
 
 
-def _labelled(relation: Token, label: str) -> Token:
-    """A label over a relation is a hint, except the few that change which relation it is."""
-    word = re.sub(r"\\(text|mathrm|rm)|[^a-zA-Z]", "", label)
-    if relation.text == "=" and word == "def":
-        return replace(relation, text=":=")
-    if relation.text == "=" and word in ("d", "D", "mathcalD"):
-        return replace(relation, text=r"\sim")
-    return replace(relation, parts=((Token(word if word == "iid" else label, relation.offset, relation.end, "text"),),))
-
-
-def _bare_words(tokens: list[Token]) -> list[Token]:
-    """`exp(x)` without its backslash still reads as the function."""
-    for index in range(len(tokens) - 4, -1, -1):
-        if tokens[index].text in "elsct" and [token.text for token in tokens[index + 3 : index + 4]] == ["("]:
-            word = "".join(token.text for token in tokens[index : index + 3])
-            if word in spelling.WORDS and tokens[index].offset + 3 == tokens[index + 2].end:
-                tokens[index : index + 3] = [Token(spelling.WORDS[word], tokens[index].offset, tokens[index + 2].end)]
-    return tokens
+def _after_script(tokens: Tokens) -> str:
+    return "".join(token.text.removeprefix(r"\mathrm{") for token in tokens[1:2])

@@ -8,6 +8,7 @@ from kenzan.core.diagnostic import Fault
 
 LONGEST_FORMULA = 100_000  # tokens, counting those that macros add
 LEXEME = re.compile(r"%.*|\s+|\\[a-zA-Z]+|\\[\s\S]|:=|=:|#\d|[\s\S]")
+UPRIGHT = re.compile(r"\\mathrm\{([A-Za-z]\w+)\}")
 DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareMathOperator", r"\def"}
 
 
@@ -18,6 +19,7 @@ class Token:
     end: int
     kind: str = "sign"  # or: name, number, text, space, bracket (its text is the pair), table (its parts are rows)
     parts: tuple[tuple["Token", ...], ...] = ()  # the arguments of a command, or what a bracket holds
+    guessed: bool = False  # readers could take its spelling another way, and it has the usual meaning
 
     @property
     def inside(self) -> tuple["Token", ...]:
@@ -25,6 +27,12 @@ class Token:
 
 
 Tokens = Sequence[Token]
+
+
+def word_of(token: Token) -> str:
+    """What `\\text{…}` or `\\mathrm{…}` says; empty for any other token."""
+    upright = UPRIGHT.fullmatch(token.text)
+    return token.text if token.kind == "text" else upright[1] if upright else ""
 
 
 def split(tokens: Tokens, *separators: str) -> list[list[Token]]:
@@ -77,7 +85,7 @@ class Stream:
     def argument(self, command: Token) -> list[Token]:
         """One token, or a braced group with its braces."""
         if self.peek() in ("", "}", "&", "\\\\"):
-            raise Fault(command.offset, f"`{command.text}` の引数がありません。`{{…}}` で続けてください。")
+            raise Fault(command, "tex.no-argument", command=command.text)
         found = [self.stack.pop()]
         return found + self.until("}", found[0]) if found[0].text == "{" else found
 
@@ -98,7 +106,7 @@ class Stream:
             if found[-1].text == closer and depth == 0:
                 return found
             depth += (found[-1].text == "{") - (found[-1].text == "}")
-        raise Fault(opener.offset, f"`{opener.text}` が閉じていません。対になる `{closer}` を書いてください。")
+        raise Fault(opener, "tex.unclosed", opener=opener.text, closer=closer)
 
 
 @dataclass(frozen=True)
@@ -113,8 +121,11 @@ class Lexer:
     """One for a page: a macro holds from its definition on."""
 
     macros: dict[str, Macro] = field(default_factory=dict)
+    escaped: bool = False  # written for a Markdown engine that takes a backslash off before TeX sees it
 
     def tokens(self, tex: str, offset: int) -> list[Token]:
+        if self.escaped:
+            tex = _unescaped(tex)
         stream = Stream(_lex(tex, offset))
         found: list[Token] = []
         for _ in range(LONGEST_FORMULA):
@@ -129,8 +140,7 @@ class Lexer:
                 found.append(token)
             if len(stream.stack) > LONGEST_FORMULA:
                 break
-        cause = f"数式が長すぎるか、マクロの展開が終わりません（上限は {LONGEST_FORMULA:,} トークン）。"
-        raise Fault(offset, cause + "式を分けるか、自分自身を呼ぶマクロを直してください。")
+        raise Fault(offset, "tex.too-long", limit=f"{LONGEST_FORMULA:,}")
 
     def _define(self, command: Token, stream: Stream) -> None:
         stream.accept("*")
@@ -140,9 +150,9 @@ class Lexer:
             count = stream.stack.pop().text[1:]
         default, body = stream.optional(), stream.content(command)
         if not (re.fullmatch(r"\\[a-zA-Z]+", name) and re.fullmatch("[0-9]", count)):
-            raise Fault(command.offset, r"マクロの定義を読めません。`\newcommand{\名前}[引数の数]{…}` と書きます。")
+            raise Fault(command, "tex.bad-macro")
         if any(token.text.startswith("#") and not "#1" <= token.text <= f"#{count}" for token in body):
-            raise Fault(command.offset, f"マクロ `{name}` が、宣言より多くの引数を使っています。数を直してください。")
+            raise Fault(command, "tex.macro-arity", name=name)
         if command.text == r"\DeclareMathOperator":
             body = [*_lex(r"\operatorname{", 0), *body, *_lex("}", 0)]
         self.macros[name] = Macro(int(count), default, body)
@@ -161,6 +171,14 @@ class Lexer:
             if len(found) > LONGEST_FORMULA:
                 break
         return [replace(token, offset=use.offset, end=end) for token in found]
+
+
+def _unescaped(tex: str) -> str:
+    """`\\_`, and mdBook's `\\\\{` and three backslashes for two. Spaces keep every other character in its place."""
+    tex = re.sub(r"(?<!\\)\\(?=[_*]|\\\\(?!\\)(?![a-zA-Z]))", " ", tex)
+    if re.search(r"(?<!\\)\\\\[},;!|]", tex):  # no row begins with one of these
+        tex = re.sub(r"(?<!\\)\\(?=\\[{},;!|])", " ", tex)
+    return tex
 
 
 def _lex(tex: str, offset: int) -> list[Token]:
