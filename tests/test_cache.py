@@ -85,13 +85,13 @@ def test_a_killed_worker_is_reported_and_never_cached(tmp_path):
     with Checker(tmp_path / "cache") as checker:
 
         def kill_it():
-            while not checker.judge.workers.processes:
+            while not checker.judge.workers.running:
                 threading.Event().wait(0.001)
-            for process in list(checker.judge.workers.processes.values()):
-                os.kill(process.pid, signal.SIGPROF)
+            for worker in list(checker.judge.workers.running.values()):
+                os.kill(worker.process.pid, signal.SIGPROF)
 
         threading.Thread(target=kill_it, daemon=True).start()
         (finding,) = checker.check([tmp_path / "page.md"])[0].findings
     assert finding.outcome.verdict == Verdict.UNKNOWN
-    assert "打ち切りました" in finding.outcome.detail
+    assert finding.outcome.message.code == "workers.out-of-time"
     assert verdicts(run(tmp_path)[0]) == [Verdict.PROVED]

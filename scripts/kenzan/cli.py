@@ -1,76 +1,135 @@
 """The `kenzan` command."""
 
+import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from kenzan.checking.cache import Progress
+from kenzan.checking import report
 from kenzan.checking.checker import Checker
-from kenzan.checking.report import AUDIT_FORMATS, FORMATS
-from kenzan.core.verdict import Verdict
+from kenzan.checking.documents import Documents
+from kenzan.checking.progress import status_line
+from kenzan.checking.project import ConfigError, nearest
+from kenzan.checking.selection import Selection, is_page
+from kenzan.core.diagnostic import Message, message
+from kenzan.core.settings import Mode
+from kenzan.engine.requests import Explain
+from kenzan.locale import LANGUAGES, user_language
+from kenzan.meaning.library import absolute
 
-SUFFIXES = (".md", ".ipynb")
 CACHE = Path(".cache/kenzan")
-BAR = 30
+NAMED = 5  # of the files that are skipped
+HELP = {
+    "main": message("command.help-main"),
+    "check": message("command.help-check"),
+    "help": message("command.help-help"),
+    "version": message("command.help-version"),
+    "lang": message("command.help-lang"),
+    "style": message("command.help-format"),
+    "no_cache": message("command.help-no-cache"),
+    "audit": message("command.help-audit"),
+    "everything": message("command.help-all"),
+    "affected": message("command.help-affected"),
+}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="kenzan", message="kenzan %(version)s", help="版を表示します。")
-@click.help_option("-h", "--help", help="この説明を表示します。")
-def main() -> None:
-    """読者が見る LaTeX を、そのまま検算します。"""
+def _set_language(context: click.Context, _: click.Parameter, language: str | None) -> None:
+    if language:
+        os.environ["LANGUAGE"] = language
+
+
+def _show_help(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    """The help is worded only now, when the language is known."""
+    if not wanted:
+        return
+    for command in (main, check):
+        command.help = str(HELP[str(command.name)])
+        for option in command.params:
+            if isinstance(option, click.Option):
+                option.help = str(HELP[str(option.name)])
+    click.echo(context.get_help())
+    context.exit()
+
+
+LANG = click.option("--lang", type=click.Choice(LANGUAGES), is_eager=True, expose_value=False, callback=_set_language)
+HELP_FLAG = click.option("-h", "--help", is_flag=True, expose_value=False, callback=_show_help)
+
+
+@click.group(invoke_without_command=True)
+@click.version_option(package_name="kenzan", message="kenzan %(version)s")
+@LANG
+@HELP_FLAG
+@click.pass_context
+def main(context: click.Context) -> None:
+    _show_help(context, main.params[0], not context.invoked_subcommand)
 
 
 @main.command()
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--format", "style", type=click.Choice(list(FORMATS)), default="text", help="出力の形式（既定は text）。")
-@click.option("--no-cache", is_flag=True, help="キャッシュを読みも書きもしません。")
-@click.option("--audit", is_flag=True, help="前提の書かれていないノートを、前提を推定して検算します。")
-@click.help_option("-h", "--help", help="この説明を表示します。")
-def check(paths: tuple[Path, ...], style: str, no_cache: bool, audit: bool) -> None:
-    """ページの式変形を 1 行ずつ検算します。
-
-    PATHS は .md と .ipynb のファイルか、それを含むフォルダーです（既定は docs/）。
-    終了コードは、すべて通れば 0、通らない行があれば 1、呼び出し方の誤りは 2 です。
-    --audit では、反例のある行があるときだけ 1 になります。
-    """
-    pages = list(dict.fromkeys(page for path in paths or (Path("docs"),) for page in _pages(path)))
-    with Checker(None if no_cache else CACHE) as checker, _progress_bar() as progress:
-        reports = checker.audit(pages, progress) if audit else checker.check(pages, progress)
-    failures = [(report, finding) for report in reports for finding in report.failures]
-    shown = [each for each in failures if not audit or each[1].outcome.verdict != Verdict.UNKNOWN]
-    click.echo((AUDIT_FORMATS if audit else FORMATS)[style](reports, shown))
-    sys.exit(any(not audit or finding.outcome.verdict == Verdict.REFUTED for _, finding in shown))
-
-
-def _pages(path: Path) -> list[Path]:
-    if not path.exists():
-        raise click.UsageError(f"{path} がありません。検算するファイルかフォルダーを指定してください。")
-    if not path.is_dir():
-        if path.suffix.lower() not in SUFFIXES:
-            raise click.UsageError(f"{path} は検算できません。拡張子が .md か .ipynb のファイルを指定してください。")
-        return [path]
-    found = sorted(page for page in path.rglob("*") if page.suffix.lower() in SUFFIXES and page.is_file())
-    found = [
-        page
-        for page in found
-        if not any(part[0] == "." or part == "node_modules" for part in page.relative_to(path).parts)
-    ]
-    if not found:
-        raise click.UsageError(f"{path} に .md も .ipynb もありません。ページのあるフォルダーを指定してください。")
-    return found
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress | None]:
-    def draw(done: int, total: int) -> None:
-        click.echo(f"\r検算中 [{'#' * (BAR * done // total):{BAR}}] {done}/{total}", nl=False, err=True)
-
+@click.option("--format", "style", type=click.Choice(["text", "json", "github"]), default="text")
+@click.option("--no-cache", is_flag=True)
+@click.option("--audit", is_flag=True)
+@click.option("--all", "everything", is_flag=True)
+@click.option("--affected", is_flag=True)
+@LANG
+@HELP_FLAG
+def check(paths: tuple[Path, ...], style: str, no_cache: bool, audit: bool, everything: bool, affected: bool) -> None:
+    documents, language = Documents(), user_language()
+    explain = Explain.NEEDS if style == "json" else Explain.NOTHING
     try:
-        yield draw if sys.stderr.isatty() else None
-    finally:
-        if sys.stderr.isatty():
-            click.echo("\r\033[K", nl=False, err=True)
+        pages = _select(paths, documents, affected=affected)
+        with Checker(None if no_cache else CACHE) as checker, status_line(language) as status:
+            mode = Mode.AUDIT if audit else None
+            reports = checker.check(pages, status.checking, explain=explain, documents=documents, mode=mode)
+    except ConfigError as error:
+        raise _misuse(error.message) from None
+    shown = [each for found in reports for each in report.to_show(found, documents(found.path))]
+    if style == "json":
+        click.echo(report.as_json(reports, language))
+    elif style == "github":
+        click.echo(report.as_annotations(reports, shown, language))
+    else:
+        guessed = [found for found in reports if audit and not documents(found.path).givens]
+        blocks = [*report.inferred_givens(guessed, language), *report.blocks(shown, language, everything=everything)]
+        click.echo("\n\n".join([*blocks, *report.advice(reports, language), report.summary(reports, language)]))
+    sys.exit(1 if any(found.failures for found in reports) else 0)
+
+
+def _misuse(what: Message) -> click.UsageError:
+    return click.UsageError(str(what))
+
+
+def _select(paths: Sequence[Path], documents: Documents, *, affected: bool) -> list[Path]:
+    selection = Selection(documents)
+    if affected:
+        selection.add_affected(paths)
+    else:
+        for path in paths or [_default_folder()]:
+            _add(selection, path)
+    if skipped := [str(path) for path in dict.fromkeys(selection.unpublished)]:
+        names = (*skipped[:NAMED], "…") if len(skipped) > NAMED else tuple(skipped)
+        click.echo(message("command.skipped", count=len(skipped), names=names), err=True)
+    if writers := selection.page_writers():
+        click.echo(message("command.only-in-a-build", names=tuple(writers)), err=True)
+    return list({absolute(page): page for page in selection.pages}.values())
+
+
+def _default_folder() -> Path:
+    project = nearest(Path())
+    return Path(os.path.relpath(project.docs)) if project else Path("docs")
+
+
+def _add(selection: Selection, path: Path) -> None:
+    known = len(selection.pages)
+    if not path.exists():
+        raise _misuse(message("command.no-such-path", path=str(path)))
+    if path.is_dir():
+        selection.add_folder(path)
+    elif is_page(path):
+        selection.pages.append(path)
+    else:
+        raise _misuse(message("command.not-a-page", path=str(path)))
+    if len(selection.pages) == known:
+        raise _misuse(message("command.no-pages", path=str(path)))

@@ -25,7 +25,7 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils import write_file
 
-from kenzan.checking.report import describe
+from kenzan.checking.report import Located, describe
 from kenzan.site.build import Build, Workshop
 from kenzan.site.math.mathjax import SetupError
 from kenzan.site.math.styles import ASSETS
@@ -137,7 +137,9 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         config.extra_css[:0] = [name for name in self._build.files if name.endswith(".css")]
         config.extra_javascript += [name for name in self._build.files if name.endswith(".js")]
         reports = [replace(report, path=Path(os.path.relpath(report.path))) for report in self._build.failures()]
-        if failures := [describe(report, finding) for report in reports for finding in report.findings]:
+        if failures := [
+            describe(Located(report.path, finding), "ja") for report in reports for finding in report.findings
+        ]:
             text = "\n\n".join([f"直すところが {len(failures)} 件あります。", *failures])
             if not self._serving:
                 raise PluginError(text)

@@ -1,18 +1,20 @@
 """Answers of the judge, and whole reports, kept under a key that holds everything that they depend on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kenzan.checking.pool import Failure, Workers
+from kenzan.checking.pool import Failure, Question, Workers
 from kenzan.checking.records import from_json, to_json
 from kenzan.checking.store import Store, digest, toolchain
 from kenzan.core.verdict import Report
-from kenzan.engine.requests import Request
 
 LIBRARIES = ("sympy", "z3-solver", "python-flint")
 Progress = Callable[[int, int], None]  # steps done, steps known of so far
+
+
+def _unseen(done: int, total: int) -> None:
+    pass
 
 
 class Answers:
@@ -21,13 +23,16 @@ class Answers:
     def __init__(self, folder: Path | None) -> None:
         self.store = Store(folder / "checks") if folder else None
         self.workers = Workers()
-        self.progress: Progress = lambda done, total: None
+        self.count_afresh(None)
+
+    def count_afresh(self, progress: Progress | None) -> None:
+        self.progress = progress or _unseen
         self.done = self.total = self.failures = 0
 
     def _key(self, *parts: str) -> str:
         return digest(toolchain(*LIBRARIES) if self.store else "", *parts)
 
-    def ask(self, requests: Sequence[Request]) -> list[Any]:
+    def ask(self, requests: Sequence[Question]) -> list[Any]:
         """Each answer is made of outcomes, tuples and plain values, or is a `Failure`."""
         keys = [self._key(repr(request)) for request in requests]
         stored = {key: self.store.get(key) for key in keys} if self.store else {}
@@ -43,11 +48,11 @@ class Answers:
                 self.store.put(key, [to_json(answer)])
         return [answers[key] for key in keys]
 
-    def recall(self, key: str, path: Path) -> Report | None:
+    def recall(self, key: str) -> Report | None:
         if not (self.store and (entry := self.store.get(self._key(key)))):
             return None
         report: Report = from_json(entry)
-        return replace(report, path=path)
+        return report
 
     def keep(self, key: str, report: Report) -> None:
         if self.store:

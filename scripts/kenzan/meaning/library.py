@@ -1,5 +1,6 @@
 """Read pages together with those that they use, each once for as long as its text stays the same."""
 
+import os
 from collections.abc import Callable, Collection
 from pathlib import Path
 from threading import Lock
@@ -7,35 +8,41 @@ from threading import Lock
 from kenzan.core.diagnostic import Fault
 from kenzan.meaning.page import Page, read_page
 from kenzan.meaning.steps import Step
-from kenzan.syntax.source import Excerpt, Source, load
+from kenzan.syntax.source import PAGE_SUFFIXES, Excerpt, Source, load
 
-DEEPEST_USE = 100
-CYCLE = "`uses:` が循環しています"
+Loader = Callable[[Path], Source]
+
+
+def absolute(path: Path) -> Path:
+    """Links are not resolved: as for MkDocs, a page in a linked folder lies where the link is."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def used_path(source: Source, entry: Excerpt) -> Path:
-    return (source.path.parent / entry.text.replace("\0", "")).resolve()
+    return absolute(source.path.parent / entry.text.replace("\0", ""))
 
 
-def pages_behind(path: Path, loader: Callable[[Path], Source]) -> list[Path]:
+def pages_behind(path: Path, loader: Loader) -> list[Path]:
     """The page and all that it uses, directly or not, whether or not they exist."""
-    paths = [path.resolve()]
+    paths, seen = [absolute(path)], {absolute(path)}
     for each in paths:
-        source = loader(each)
-        paths += [
-            used for used in dict.fromkeys(used_path(source, entry) for entry in source.uses) if used not in paths
-        ]
+        fresh = [used for used in _used_by(loader(each)) if used not in seen]
+        paths += fresh
+        seen.update(fresh)
     return paths
 
 
+def _used_by(source: Source) -> list[Path]:
+    return list(dict.fromkeys(used_path(source, entry) for entry in source.uses))
+
+
 class Library:
-    def __init__(self, loader: Callable[[Path], Source] = load) -> None:
+    def __init__(self, loader: Loader = load) -> None:
         self.loader = loader
         self.pages: dict[Path, Page] = {}
-        self.reading: list[Path] = []
         self._lock = Lock()
 
-    def current(self, paths: Collection[Path], loader: Callable[[Path], Source] = load) -> list[Page]:
+    def current(self, paths: Collection[Path], loader: Loader = load) -> list[Page]:
         """The pages as `loader` finds them now. `mkdocs serve` and a notebook's kernel both outlive edits."""
         with self._lock:
             self.loader = loader
@@ -46,16 +53,19 @@ class Library:
             return [self.page(path) for path in paths]
 
     def page(self, path: Path) -> Page:
-        path = path.resolve()
-        if path not in self.pages:
-            self.reading.append(path)
-            try:
-                self.pages[path] = self._read(self.loader(path))
-            finally:
-                self.reading.pop()
-        return self.pages[path]
+        """What it uses is read first. A loop does that, since a chain of pages may be longer than the stack."""
+        trail = [absolute(path)]
+        while absolute(path) not in self.pages:
+            source = self.loader(trail[-1])
+            waiting = [used for used in _used_by(source) if used not in self.pages and used not in trail]
+            if waiting:
+                trail.append(waiting[0])
+            else:
+                self.pages[trail[-1]] = self._read(source, trail)
+                trail.pop()
+        return self.pages[absolute(path)]
 
-    def _read(self, source: Source) -> Page:
+    def _read(self, source: Source, trail: list[Path]) -> Page:
         page = Page(source)
         if source.fault:
             page.steps.append(Step(source.fault.offset, fault=source.fault))
@@ -63,26 +73,24 @@ class Library:
             return page
         for entry in source.uses:
             with page.reporting(entry.offset):
-                self._use(page, entry)
+                self._use(page, entry, trail)
         read_page(page)
         return page
 
-    def _use(self, page: Page, entry: Excerpt) -> None:
+    def _use(self, page: Page, entry: Excerpt, trail: list[Path]) -> None:
         path = used_path(page.source, entry)
-        if path in self.reading or len(self.reading) > DEEPEST_USE:
-            cycle = " → ".join(each.name for each in [*self.reading[-DEEPEST_USE:], path])
-            raise Fault(entry.offset, f"{CYCLE}（{cycle}）。どちらか一方の参照を外してください。")
-        if path.suffix.lower() not in (".md", ".ipynb") or not path.is_file():
-            raise Fault(
-                entry.offset, f"`uses:` のページ `{entry.text}` がありません。このページからの相対パスで書きます。"
-            )
-        used = self.page(path)
+        if path in trail:
+            cycle = " → ".join(each.name for each in [*trail[trail.index(path) :], path])
+            raise Fault(entry.offset, "document.uses-cycle", cycle=cycle)
+        used = self.pages[path]
+        faults = {step.fault.message.code: step.fault for step in used.steps if step.fault}
+        if "document.cannot-open" in faults or not (used.source.notebook or path.suffix.lower() in PAGE_SUFFIXES):
+            raise Fault(entry.offset, "document.uses-missing", page=entry.text)
+        if "document.uses-cycle" in faults:
+            raise Fault(entry.offset, faults["document.uses-cycle"].message)
         if not used.sound_scope:
-            cycles = [step.fault.message for step in used.steps if step.fault and CYCLE in step.fault.message.code]
-            if cycles:
-                raise Fault(entry.offset, cycles[0])
-            raise Fault(entry.offset, f"`{entry.text}` の前提か `uses:` を読めません。先にそのページを直してください。")
-        page.uses += [each for each in (*used.uses, used) if each not in page.uses]
+            raise Fault(entry.offset, "document.uses-unreadable", page=entry.text)
+        page.uses = list(dict.fromkeys([*page.uses, *used.uses, used]))
         page.scope.adopt(used.scope)
 
 

@@ -20,7 +20,7 @@ EVENT = re.compile(
     r"""(?P<line>^)|(?P<ticks>`+)|(?P<html><!--|<(?:pre|code|script|style)\b)|(?P<link>\]\([^\s()]*\))
     |(?P<environment>\\begin\s*\{[A-Za-z]+\*?\})|(?P<display>\$\$)|(?P<bracket>\\\[)|(?P<dollar>\$)
     |(?P<parenthesis>\\\()|(?P<closer>\\end\s*\{[A-Za-z]+\*?\}|\\[\])])|(?P<mistyped>[¥￥](?:begin\{|\[)|＄＄)
-    |(?P<escape>\\.)""",
+    |(?P<doubled>\\\\[(\[])|(?P<escape>\\.)""",
     re.M | re.X,
 )
 MARGIN = re.compile(r"(?P<quote>(?:[ \t]*> ?)*)(?P<indent>[ \t]*)(?P<opener>(?:[-*+:]|\d+[.)]|\[\^.+?\]:)[ \t]+)?")
@@ -31,6 +31,7 @@ SETTING = re.compile(
 )
 HEADING = re.compile(r"(#{1,6})(?!#)|(?!\$\$|\\).+\n(?:(=+)|--+) *$", re.M)
 PARAGRAPH_END = re.compile(r"\n(?=[ \t>]*(?:\n|\Z))|\Z")
+MARKDOWN_ESCAPE = re.compile(r"\\([\\_*])")
 PIECE = re.compile(r"\\.|[{}]|\$", re.S)
 DOLLAR = re.compile(r"\\.|`[^`\n]*`|(\$)")
 LONGEST_INLINE = 5_000  # characters; without a bound, many that never close would take quadratic time
@@ -71,6 +72,7 @@ class Scanner:
             "parenthesis": self._parenthesis,
             "closer": self._stray_closer,
             "mistyped": self._mistyped,
+            "doubled": self._doubled,
             "escape": self._escape,
         }
         line_seen = -1
@@ -236,6 +238,16 @@ class Scanner:
             self._unclosed(event, r"\)")
             return event.end()
         return self._add_inline(event, close, close + 2)
+
+    def _doubled(self, event: re.Match[str]) -> int:
+        r"""`\\(x\\)`, as written for mdBook and other tools where Markdown takes its escapes off first."""
+        display = event[0].endswith("[")
+        close = self.text.find(r"\\]" if display else r"\\)", event.end(), self._inline_limit(event.end()))
+        tex = MARKDOWN_ESCAPE.sub(r" \1", self.text[event.end() : max(close, event.end())])
+        if close < 0 or delimiters.is_escaped_parenthesis(tex):
+            return event.end()
+        self.found.append(Math(event.start(), close + 3, event.end(), tex, display))
+        return close + 3
 
     def _dollar(self, event: re.Match[str]) -> int:
         start, inner = event.span()

@@ -16,6 +16,8 @@ from kenzan.syntax.scan import Math, Scanner, scanned
 
 LARGEST_PAGE = 2_000_000  # characters of Markdown
 LARGEST_FILE = 50_000_000  # bytes; a notebook carries its outputs
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")  # those of MkDocs
+PAGE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".ipynb")
 DEFAULTS = Settings()
 
 

@@ -1,0 +1,79 @@
+"""Put the outcomes of a page's steps at their lines."""
+
+import traceback
+from collections.abc import Mapping
+
+from kenzan.checking.pool import Failure, internal_error
+from kenzan.checking.reasoning import failed
+from kenzan.core.diagnostic import message
+from kenzan.core.op import Op
+from kenzan.core.problem import Problem
+from kenzan.core.tree import EXTREMA, Node, is_endless
+from kenzan.core.verdict import Finding, Outcome, Report, Verdict
+from kenzan.meaning.page import Page
+from kenzan.meaning.steps import Step
+from kenzan.syntax.source import Source
+
+
+def report_on(page: Page, outcomes: Mapping[Step, Outcome], witness: Outcome | Failure | None) -> Report:
+    source = page.source
+    findings = [_finding(source, step, outcomes[step]) for step in page.steps]
+    if isinstance(witness, Failure):
+        findings.insert(0, _finding(source, Step(source.givens[0].offset), failed(witness)))
+    elif witness and not witness.verdict.passes:
+        findings.insert(
+            0, _finding(source, Step(source.givens[0].offset), Outcome(Verdict.UNREADABLE, witness.message))
+        )
+    return Report(
+        source.path,
+        tuple(findings),
+        givens=tuple(line.text for line in source.givens),
+        uses=tuple(used.source.path for used in page.uses),
+        takes_finite=any(map(_takes_finite, page.steps)),
+    )
+
+
+def aborted(source: Source, error: Exception) -> Report:
+    """For a page on which kenzan itself failed."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    said = f"{type(error).__name__}: {error} in {frame.name}, line {frame.lineno}"
+    outcome = Outcome(Verdict.UNKNOWN, internal_error(said), faulty=True, aborted=True)
+    return Report(source.path, (_finding(source, Step(source.body), outcome),), mode=source.mode)
+
+
+def _finding(source: Source, step: Step, outcome: Outcome) -> Finding:
+    line, column, excerpt = source.locate(step.offset)
+    if step.fault:
+        fault_line, fault_column, _ = source.locate(step.fault.offset)
+        if fault_line == line:
+            column = fault_column
+        else:
+            outcome = Outcome(outcome.verdict, message("report.at-line", line=fault_line, cause=outcome.message))
+    return Finding(
+        step.offset,
+        line,
+        column,
+        excerpt,
+        step.relation,
+        outcome,
+        step.left,
+        step.right,
+        changed=step.changed,
+        sides=step.sides,
+        where=step.where,
+        tags=step.tags,
+    )
+
+
+def _takes_finite(step: Step) -> bool:
+    return step.problem is not None and any(_is_taken_finite(node, step.problem) for node in step.problem.claim.parts)
+
+
+def _is_taken_finite(node: Node, problem: Problem) -> bool:
+    if node.op in (Op.EXPECT, Op.ORDER):  # an order in probability is found from a second moment
+        return problem.is_random(node)
+    if node.op in (Op.INT, Op.SUM) and node.domain.op == Op.SET:
+        return True
+    return (node.op in EXTREMA or is_endless(node)) and any(
+        part.op == Op.CALL and node.name in part.free for part in node.parts
+    )
