@@ -1,6 +1,7 @@
-"""Series, limits, derivatives and suprema by numbers. Each result is widened by an estimate of its error."""
+"""Series, limits and derivatives by numbers. Each result is widened by an estimate of its error."""
 
 import math
+from itertools import pairwise
 
 from flint import arb, arb_mat, ctx, fmpq
 
@@ -11,13 +12,19 @@ from kenzan.engine.refute.numbers import (
     Value,
     basis,
     blurred,
+    entries,
     precision,
     radius,
     size,
 )
-from kenzan.engine.refute.quadrature import Function, pieces, unfolding
+from kenzan.engine.refute.quadrature import Function
 
 MOST_TERMS = 1024
+LIMIT_PRECISION = 1600
+
+
+class Unbounded(Diverges):
+    """It seems to grow without bound, too slowly to be sure."""
 
 
 def series(term: Function, start: int, tolerance: float) -> Value:
@@ -25,7 +32,7 @@ def series(term: Function, start: int, tolerance: float) -> Value:
     far = [max(size(a), size(b)) * count for count, a, b in pairs]
     # Neighbours are added first, so that an alternating series counts as convergent.
     tails = [max(size(a), size(a + b) * count) for count, a, b in pairs]
-    if tails[-1] > 0 and not tails[-1] < tails[0] * 0.99:
+    if not tails[-1] < tails[0] * 0.99 and not _may_vanish(*pairs[-1][1:]):
         raise Diverges
     total, mass, partial = 0 * term(fmpq(start)), arb(0), []
     for count in range(1, MOST_TERMS + 1):
@@ -37,6 +44,10 @@ def series(term: Function, start: int, tolerance: float) -> Value:
                 return blurred(total, 10 * max(rest, *far))
             partial.append(total)
     return _extrapolated(partial[2:], mass)
+
+
+def _may_vanish(*values: Value) -> bool:
+    return all(arb(entry).contains(0) for value in values for entry in entries(value))
 
 
 def _extrapolated(partial: list[Value], mass: arb) -> Value:
@@ -51,7 +62,7 @@ def _extrapolated(partial: list[Value], mass: arb) -> Value:
 
 def limit(f: Function, point: Value, side: str) -> Value:
     """The value far along, if it has settled by then. This can refute a limit, and never confirms one."""
-    with precision(1600):
+    with precision(LIMIT_PRECISION):
         ends = []
         for direction in {"+": (1,), "-": (-1,)}.get(side, (1, -1) if arb(point).is_finite() else (1,)):
             # Counts of either parity, and points that are no integers, so that nothing periodic looks constant.
@@ -74,22 +85,37 @@ def _settled(values: list[Value]) -> Value:
         return arb.pos_inf() if third > 0 else arb.neg_inf()
     change, earlier = size(third - second), size(second - first)
     if not change + earlier <= 1e-5 * (1 + size(third)):
-        raise Inconclusive
+        raise Unbounded if creeps(values) else Inconclusive
     return blurred(arb(third), 1000 * (change + earlier))
+
+
+def creeps(values: list[Value]) -> bool:
+    """Whether values at ever wider steps go on growing in size without slowing down, as a logarithm does."""
+    gains = [abs(later) - abs(earlier) for earlier, later in pairwise(values)]
+    return bool(gains[0] > 0.1) and all(later > 0.99 * earlier for earlier, later in pairwise(gains))
 
 
 def derivative(f: Function, point: Value) -> Value:
     """Central differences at two steps. A short step serves exact functions, a long one those with integrals."""
     here = f(point)
     noisy = radius(here) > size(here) * arb(2) ** (30 - ctx.prec)
-    step = fmpq(1, 2 ** (14 if noisy else ctx.prec // 2))
+    step = fmpq(1, 2 ** (_halvings(here) if noisy else ctx.prec // 2))
     with precision(ctx.prec * (1 if noisy else 2)):
-        near, far = ([f(point + side * step * times) for side in (1, -1)] for times in (1, 2))
+        try:
+            near, far = ([f(point + side * step * times) for side in (1, -1)] for times in (1, 2))
+        except Undefined:
+            raise Inconclusive if noisy else Undefined from None  # a long step may leave the domain
         fine, coarse = (near[0] - near[1]) * arb(1 / (2 * step)), (far[0] - far[1]) * arb(1 / (4 * step))
-        bend = size(near[0] + near[1] - 2 * f(point)) / step
+        bend = size(near[0] + near[1] - 2 * (here if noisy else f(point))) / step
     if bend > size(fine) + size(here) + 1e-3 and not noisy:
         raise Diverges  # a corner
     return blurred(fine, 4 * size(fine - coarse) + (0 if noisy else bend * bend))
+
+
+def _halvings(value: Value) -> int:
+    """The step at which the noise of a central difference is about as large as its bias."""
+    bits = float((size(value) / radius(value)).log()) / math.log(2)
+    return round(min(max(bits / 3, 6), 24)) if math.isfinite(bits) else 14
 
 
 def gradient(f: Function, point: arb_mat) -> arb_mat:
@@ -99,36 +125,3 @@ def gradient(f: Function, point: arb_mat) -> arb_mat:
         return derivative(lambda step: f(point + unit * arb(step)), fmpq(0))
 
     return arb_mat(point.nrows(), point.ncols(), [slope(unit) for unit in basis(point)])
-
-
-def supremum(f: Function, low: Value | None, high: Value | None, marks: list[Value]) -> Value:
-    """The best of a grid and of a search around its best point, over the open range."""
-    best = []
-    for piece in pieces(low, high, marks):
-        place = unfolding(*piece)
-
-        def at(u: float, place: Function = place) -> arb:
-            try:
-                return arb(f(place(arb(u))[0]))
-            except Undefined:
-                raise Diverges from None
-
-        grid = [-120.0, -60.0, -30.0, -15.0, *(step / 2 + 0.01 for step in range(-16, 17)), 15.0, 30.0, 60.0, 120.0]
-        values = [at(u) for u in grid]
-        top = max(range(len(grid)), key=lambda index: values[index].mid())
-        if top in (0, len(grid) - 1):
-            found, error = values[top], size(values[top] - values[1 if top == 0 else -2])
-            if error > 1e-6 * (1 + size(found)):
-                raise Diverges
-        else:
-            found, error = _climb(at, grid[top - 1], grid[top + 1])
-        best.append(blurred(found, error))
-    return max(best, key=lambda value: value.mid())
-
-
-def _climb(at: Function, left: float, right: float) -> tuple[arb, arb]:
-    ratio = (math.sqrt(5) - 1) / 2
-    for _ in range(60):
-        lower, upper = right - ratio * (right - left), left + ratio * (right - left)
-        left, right = (left, upper) if at(lower).mid() > at(upper).mid() else (lower, right)
-    return at(left), size(at(left) - at(right + 1e-11)) * 10

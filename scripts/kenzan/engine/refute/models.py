@@ -8,23 +8,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from flint import arb, arb_mat, fmpq
+from flint import arb_mat, fmpq
 
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
-from kenzan.core.tree import INTEGERS, Node, names, var, within
-from kenzan.engine.refute.evaluate import Budget, Evaluator
-from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value, dimension, divide, identity, multiply, power
-from kenzan.engine.refute.palette import Palette, Range
-from kenzan.engine.refute.plan import plan_for
+from kenzan.core.tree import INTEGERS, Node, joined, names, var, within
+from kenzan.engine.refute import functions
+from kenzan.engine.refute.evaluate import Budget, Evaluator, Locals
+from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value, dimension, divide, entries, identity, integer
+from kenzan.engine.refute.palette import Palette, Range, Style
+from kenzan.engine.refute.plan import Recurrence, plan_for, summand
+from kenzan.engine.refute.rules import RULES
 
 Label = int | tuple[int, ...]  # where a number, or each entry of a matrix, lies on a fine grid
 Key = tuple[str, tuple[Label, ...], str]  # a name, its tabled arguments, and which coefficient ("" for the value)
-RATES = [fmpq(*rate) for rate in ((-1, 4), (-1, 4), (-1, 3), (-1, 1), (-2, 1), (1, 4), (1, 1), (-3, 4))]
-DECAYS = [fmpq(1), fmpq(1), fmpq(64), fmpq(1, 64)]  # a density may be higher than 1, or very flat
-LEVELS = [fmpq(value) for value in (0, 0, 1)]
 GRID = 2**100  # lines in a unit; a tabled function is constant between them, so log 1 and 0 give one value
-LIMITS = [fmpq(value) for value in (0, 0, 0, 1, 2)]
+MODEL_COST = 150
+LONGEST_RECURRENCE = 300
 
 
 def _on_the_grid(number: Value) -> int:
@@ -42,18 +42,28 @@ def _membership(domain: Node) -> list[Node]:
     return within(var(""), domain)
 
 
+def _between(limits: list[tuple[str, Value]]) -> Range:
+    low = max((limit for sign, limit in limits if sign in (">", r"\ge")), default=None)
+    high = min((limit for sign, limit in limits if sign in ("<", r"\le")), default=None)
+    excluded = [limit for sign, limit in limits if sign in ("<", ">", r"\ne")]
+    ends = [end for end in (low, high) if end is not None]
+    return Range(low, high, tuple(end for end in ends if all(end != other for other in excluded)))
+
+
 class Model:
     def __init__(self, problem: Problem, palette: Palette, budget: Budget, fixed: dict[Key, Value]) -> None:
+        budget.spend(MODEL_COST)
         self.problem, self.palette, self.plan = problem, palette, plan_for(problem)
         self.table = dict(fixed)
         self.sets: dict[str, list[tuple[Value, Value]]] = {}
         self.asked: dict[Key, None] = {}
         self.points: dict[Label, Value] = {}  # the argument that each label was first given for
-        self.formulas: dict[str, str] = {}  # for showing the smooth functions
+        self.formulas: dict[tuple[str, tuple[Label, ...]], functions.Formula] = {}
         self.degenerate = False  # an equation was met in a way that makes most claims true
-        self.evaluator = Evaluator(self, budget)
+        self.evaluator = Evaluator(self, budget, RULES)
         self._totals: dict[tuple[str, ...], Value] = {}
-        self._first_state = palette.rng.getstate() if palette.style == "alike" else ()
+        self._members: dict[Recurrence, list[Value]] = {}
+        self._first_state = palette.rng.getstate() if palette.style == Style.ALIKE else ()
         self._choosing: set[str] = set()
         self._unscaled: set[str] = set()
 
@@ -61,10 +71,20 @@ class Model:
         """Drop what was computed from the table, after a change to it or to the precision."""
         self.evaluator.memo.clear()
         self._totals.clear()
+        self._members.clear()
+        self.formulas.clear()
+
+    def changed(self, values: dict[Key, Value], budget: Budget) -> "Model":
+        """Another model, the same but for these values."""
+        other = Model(self.problem, self.palette, budget, self.table | values)
+        other.sets, other.points = dict(self.sets), dict(self.points)
+        other.evaluator.tolerance = self.evaluator.tolerance
+        return other
 
     def cells(self, name: str) -> list[tuple[Value, Value]]:
         if name not in self.sets:
-            self.sets[name] = self.palette.cells()
+            family = self.plan.draws.get(name)
+            self.sets[name] = self.palette.cells(self._range(family, (fmpq(1),)) if family else Range())
         return self.sets[name]
 
     def value(self, name: str, args: tuple[Value, ...]) -> Value:
@@ -85,16 +105,13 @@ class Model:
 
     def _scale(self, name: str, args: tuple[Value, ...]) -> Value:
         total = self.plan.totals[name]
-        others = {
-            letter.name: arg
-            for letter, arg in zip(total.subject.body.args, args, strict=False)
-            if letter.name != total.subject.name
-        }
+        call, summed = summand(total.subject)
+        others = {letter.name: arg for letter, arg in zip(call.args, args, strict=False) if letter not in summed}
         key = (name, *map(str, others.values()))
         if key not in self._totals:
             self._unscaled.add(name)
             try:
-                exact = Evaluator(self, self.evaluator.budget, self.evaluator.tolerance)
+                exact = Evaluator(self, self.evaluator.budget, RULES, self.evaluator.tolerance)
                 self._totals[key] = divide(fmpq(total.limit.name), exact.value(total.subject, others))
             except Undefined:
                 raise Inconclusive from None
@@ -103,12 +120,33 @@ class Model:
         return self._totals[key]
 
     def _raw(self, name: str, args: tuple[Value, ...]) -> Value:
+        for step in self.plan.recurrences.get(name, ()):
+            if self.evaluator.holds(joined(Op.AND, _membership(step.given.domain)), {"": args[0] - step.offset}):
+                return self._recurring(step, integer(args[0]) - step.offset)
         if name in self.plan.sequences and len(args) == 1:
-            return self._sequence(name, args[0])
+            if not args[0] > 0:
+                raise Inconclusive
+            return self._formula(name, (), 1, Range())(args, Range())
         if not (varying := self.plan.smooth.get(name)):
             return self._tabled((name, tuple(map(self._label, args)), ""), args)
         key = tuple(self._label(arg) for position, arg in enumerate(args) if position not in varying)
         return self._smooth(name, key, [args[position] for position in sorted(varying)], self._range(name, args))
+
+    def _recurring(self, step: Recurrence, count: int) -> Value:
+        """Computed upwards from the start, so that the recursion stays shallow."""
+        first = integer(self.evaluator.value(step.given.domain.body, {}))
+        if count - first > LONGEST_RECURRENCE:
+            raise Inconclusive
+        members = self._members.setdefault(step, [])
+        while len(members) <= count - first:
+            members.append(self.evaluator.value(step.value, {step.given.name: fmpq(first + len(members))}))
+        return members[count - first]
+
+    def key_of(self, node: Node, at: Locals) -> Key | None:
+        """Where the table would hold the value of a bare name or call."""
+        if node.op not in (Op.VAR, Op.CALL) or node.name in at or node.name in self.plan.totals:
+            return None
+        return node.name, tuple(self._label(self.evaluator.value(arg, at)) for arg in node.args), ""
 
     def _tabled(self, key: Key, args: tuple[Value, ...] = ()) -> Value:
         self.asked[key] = None
@@ -122,41 +160,37 @@ class Model:
                 self._choosing.remove(key[0])
         return self.table[key]
 
-    def _coefficient(self, key: Key, choices: list[fmpq] | Range) -> Value:
+    def _coefficient(self, key: Key, choices: functions.Choices) -> Value:
         self.asked[key] = None
         if key not in self.table:
-            self.table[key] = (
-                self.palette.real(choices) if isinstance(choices, Range) else self.palette.rng.choice(choices)
-            )
+            palette = self.palette
+            self.table[key] = palette.real(choices) if isinstance(choices, Range) else palette.rng.choice(choices)
         return self.table[key]
 
     def _choose(self, name: str, args: tuple[Value, ...]) -> Value:
         values = self.problem.declared(name).values
-        if self.palette.style == "alike":
+        if self.palette.style == Style.ALIKE:
             self.palette.rng.setstate(self._first_state)
         if values.op == Op.SET:
             return self.palette.rng.choice(self.cells(values.name))[0]
+        if values.op == Op.MATRICES and name in self.plan.entry_bounds and values.name != "definite":
+            rows, columns = self.sizes(values)
+            allowed = _between([(bound.sign, fmpq(bound.limit.name)) for bound in self.plan.entry_bounds[name]])
+            return arb_mat(rows, columns, [self.palette.real(allowed) for _ in range(rows * columns)])
         if values.op == Op.MATRICES:
-            return self._matrix(values)
+            return self.palette.matrix(*self.sizes(values), definite=values.name == "definite")
         for sign, limit in self._limits(name, args):
             if sign == "=":
                 return limit
         allowed = self._range(name, args)
-        if values == INTEGERS or (name in self.plan.indices and self.palette.style != "wide"):
+        if values == INTEGERS or (name in self.plan.indices and self.palette.style != Style.WIDE):
             return self.palette.whole(allowed if values == INTEGERS or allowed != Range() else Range(0))
         return self.palette.real(allowed)
 
-    def _matrix(self, kind: Node) -> arb_mat:
+    def sizes(self, kind: Node) -> tuple[int, int]:
         rows, columns = (dimension(self.evaluator.value(side, {})) for side in kind.args)
-        reach = self.palette.rng.choice((0, 2)) if self.palette.style == "alike" else 5
-        reach = 2 if self.palette.style == "small" else reach
-        matrix = arb_mat(rows, columns, [self.palette.rng.randint(-reach, reach) for _ in range(rows * columns)])
-        if kind.name == "definite" and self.palette.style == "wide" and self.palette.rng.random() < 0.5:
-            column = arb_mat(rows, 1, matrix.entries()[:rows])  # nearly singular, as at the edge of the cone
-            matrix = column * column.transpose() + identity(fmpq(rows)) / 64
-        elif kind.name == "definite":
-            matrix = matrix * matrix.transpose() + identity(fmpq(rows))
-        return matrix if self.palette.style == "small" else matrix * 2.0 ** self.palette.rng.choice((0, 0, -1, -4))
+        self.evaluator.budget.spend(rows * columns * (rows + columns))
+        return rows, columns
 
     def _limits(self, name: str, args: tuple[Value, ...]) -> Iterator[tuple[str, Value]]:
         for bound in self.plan.bounds.get(name, ()):
@@ -166,38 +200,31 @@ class Model:
                     yield bound.sign, self.evaluator.value(bound.limit, at)
 
     def _range(self, name: str, args: tuple[Value, ...]) -> Range:
-        if name not in self.plan.bounds:
-            return Range()
-        limits = list(self._limits(name, args))
-        lows, highs = ([limit for sign, limit in limits if sign in signs] for signs in ((">", r"\ge"), ("<", r"\le")))
-        low, high = max(lows, default=None), min(highs, default=None)
-        strict = [limit for sign, limit in limits if sign in ("<", ">", r"\ne")]
-        return Range(
-            low, high, tuple(end for end in (low, high) if end is not None and all(end != other for other in strict))
-        )
+        return _between(list(self._limits(name, args))) if name in self.plan.bounds else Range()
 
-    def _sequence(self, name: str, index: Value) -> Value:
-        self.formulas[name] = "{limit} + ({scale}) n^{{{rate}}}"
-        limit, rate = self._coefficient((name, (), "limit"), LIMITS), self._coefficient((name, (), "rate"), RATES)
-        scale = self._coefficient((name, (), "scale"), [fmpq(1), fmpq(1), fmpq(1, 2), fmpq(2), fmpq(-1)])
-        if not index > 0:
-            raise Inconclusive
-        return limit + scale * power(index, rate)
+    def _formula(self, name: str, key: tuple[Label, ...], count: int, allowed: Range) -> functions.Formula:
+        """The smooth function of `count` numbers that the name stands for, at these of its other arguments."""
+        if (name, key) not in self.formulas:
 
-    def _smooth(self, name: str, key: tuple[Label, ...], xs: list[Value], allowed: Range) -> Value:
-        if self.problem.declared(name).values.op != Op.INTERVAL or any(isinstance(x, arb_mat) for x in xs):
+            def coefficient(part: str, choices: functions.Choices) -> Value:
+                return self._coefficient((name, key, part), choices)
+
+            maker = functions.Maker(coefficient, self.palette.style)
+            if name in self.plan.sequences and count == 1 and not key:
+                body = maker.sequence()
+            else:
+                body = maker.smooth(count, allowed, decaying=self.plan.decaying, level=name in self.plan.levelling)
+            self.formulas[name, key] = functions.Formula(body, maker.inexact, self.evaluator)
+        return self.formulas[name, key]
+
+    def _smooth(self, name: str, key: tuple[Label, ...], args: list[Value], allowed: Range) -> Value:
+        values, xs = self.problem.declared(name).values, [entry for arg in args for entry in entries(arg)]
+        if values.op == Op.INTERVAL:
+            return self._formula(name, key, len(xs), allowed)(xs, allowed)
+        if values.op != Op.MATRICES:
             raise Inconclusive
-        a, b, c, d = (self._coefficient((name, key, letter), Range(-4, 4)) for letter in "abcd")
-        t = xs[0] if len(xs) == 1 else sum(place * x for place, x in enumerate(xs, 1)) + multiply(*xs)
-        value, text = a + b * t + c * t * xs[0] + d * arb(t).atan(), r"({a}) + ({b}) x + ({c}) x^2 + ({d}) \arctan x"
-        if allowed.has_end:
-            height = self._coefficient((name, key, "height"), Range(0, 4))
-            value, text = height * (1 + value * value), f"{{height}} (1 + ({text})^2)"
-        if self.plan.decaying:
-            rate = self._coefficient((name, key, "rate"), DECAYS[: 1 if self.palette.style == "generic" else None])
-            value, text = value * arb(-rate * sum(x * x for x in xs)).exp(), f"({text}) e^{{{{-({{rate}}) x^2}}}}"
-        if name in self.plan.levelling and (level := self._coefficient((name, key, "level"), LEVELS)):
-            value, text = value + level * (2 + arb(t).tanh()), text + r" + {level} (2 + \tanh x)"
-        plain = not allowed.has_end or (allowed.low == 0 and allowed.high is None and name not in self.plan.totals)
-        self.formulas[name] = text if plain and len(xs) == 1 else ""
-        return allowed.point(value) if allowed.has_end else value
+        rows, columns = self.sizes(values)
+        places = range(rows * columns)
+        found = [self._formula(name, (*key, place), len(xs), Range())(xs, Range()) for place in places]
+        matrix = arb_mat(rows, columns, found)
+        return matrix * matrix.transpose() + identity(fmpq(rows)) if values.name == "definite" else matrix

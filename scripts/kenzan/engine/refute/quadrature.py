@@ -27,8 +27,10 @@ def unfolding(low: Value | None, high: Value | None) -> Callable[[arb], tuple[ar
     low, high, width = arb(low), arb(high), arb(high - low)
 
     def logistic(u: arb) -> tuple[arb, arb]:
-        share = 1 / (1 + abs(u).exp())
-        return low + width * share if u < 0 else high - width * share, width * share * (1 - share)
+        # Measured from the nearer end, which keeps the precision there.
+        start, direction = (low, 1) if u < 0 else (high, -1)
+        share = 1 / (1 + (-direction * u).exp())
+        return start + direction * width * share, width * share * (1 - share)
 
     return logistic
 

@@ -1,0 +1,60 @@
+"""How each operation is evaluated that needs more than the values of its arguments."""
+
+from flint import arb, arb_mat
+
+from kenzan.core.op import Op
+from kenzan.core.tree import EXTREMA, Node
+from kenzan.engine.refute import analysis, extrema, numbers, totals
+from kenzan.engine.refute.evaluate import Evaluator, Locals, Rule
+from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value
+
+CALL_COST = 12
+
+
+def _call(evaluator: Evaluator, node: Node, at: Locals) -> Value:
+    evaluator.budget.spend(CALL_COST)
+    args = tuple(evaluator.value(arg, at) for arg in node.args)
+    if evaluator.draws is None or not evaluator.world.problem.declared(node.name).law:
+        return evaluator.world.value(node.name, args)
+    if (node.name, args) not in evaluator.draws:
+        raise totals.Undrawn((node.name, args))
+    return evaluator.draws[node.name, args]
+
+
+def _cases(evaluator: Evaluator, node: Node, at: Locals) -> Value:
+    for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
+        if evaluator.holds(condition, at):
+            return evaluator.value(value, at)
+    raise Undefined
+
+
+def _limit(evaluator: Evaluator, node: Node, at: Locals) -> Value:
+    def f(x: Value) -> Value:  # unstaged, so that constants are computed at the limit's own precision
+        return evaluator.value(node.body, {**at, node.name: x})
+
+    with numbers.precision(analysis.LIMIT_PRECISION):
+        point = evaluator.value(node.domain.body, at)
+    try:
+        return analysis.limit(f, point, node.domain.name)
+    except Undefined:
+        raise Inconclusive from None
+
+
+def _derivative(evaluator: Evaluator, node: Node, at: Locals) -> Value:
+    point = evaluator.value(node.domain, at)
+    slope = analysis.gradient if isinstance(point, arb_mat) else analysis.derivative
+    return slope(lambda x: evaluator.value(node.body, {**at, node.name: x}), point)
+
+
+RULES: dict[Op, Rule] = {
+    Op.INFINITY: lambda evaluator, node, at: arb.pos_inf(),
+    Op.CALL: _call,
+    Op.CASES: _cases,
+    Op.SUM: totals.total,
+    Op.PROD: totals.product,
+    Op.INT: totals.integral,
+    Op.EXPECT: totals.expectation,
+    Op.LIM: _limit,
+    Op.DIFF: _derivative,
+    **dict.fromkeys(EXTREMA, extrema.extremum),
+}
