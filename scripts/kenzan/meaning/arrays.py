@@ -20,22 +20,27 @@ def outer(left: Node, right: Node) -> Node:
     return apply(Op.MATMUL, left, transposed(right))
 
 
-def _summed(term: Entries, size: Node) -> Node:
-    index = fresh("k", term(ONE).free)
+def summed(term: Entries, size: Node) -> Node:
+    index = fresh("k", term(ONE).free | size.free)
     return bind(Op.SUM, index, term(var(index)), apply(Op.RANGE, ONE, size))
 
 
 def column(entries: Entries, size: Node) -> Node:
-    return _summed(lambda index: apply(Op.SCALE, entries(index), unit(index, size)), size)
+    return summed(lambda index: apply(Op.SCALE, entries(index), unit(index, size)), size)
 
 
 def side_by_side(columns: Entries, count: Node) -> Node:
     """Numbers make a row, and columns a matrix."""
-    return _summed(lambda index: columns(index) * transposed(unit(index, count)), count)
+    return summed(lambda index: columns(index) * transposed(unit(index, count)), count)
+
+
+def stacked(rows: Entries, count: Node) -> Node:
+    """Numbers make a column, and rows a matrix."""
+    return summed(lambda index: unit(index, count) * rows(index), count)
 
 
 def diagonal(entries: Entries, size: Node) -> Node:
-    return _summed(lambda index: apply(Op.SCALE, entries(index), outer(unit(index, size), unit(index, size))), size)
+    return summed(lambda index: apply(Op.SCALE, entries(index), outer(unit(index, size), unit(index, size))), size)
 
 
 def diagonal_entries(matrix: Node) -> Node | None:

@@ -1,0 +1,166 @@
+"""`\\nabla`: by the variable below it, or else by the one vector that its function takes."""
+
+from dataclasses import dataclass, replace
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.template import slots
+from kenzan.core.tree import ONE, Node, apply, fresh, substitute, var
+from kenzan.meaning.calls import BRACKETS
+from kenzan.meaning.derivatives import letters_of, varies, with_arguments
+from kenzan.meaning.names import as_indexed
+from kenzan.meaning.operators import take_body
+from kenzan.meaning.scope import Reader
+from kenzan.meaning.variation import Target, differentiate, gradient, read_target, released
+from kenzan.meaning.vectors import TRANSPOSING, is_transposed, shape_of
+from kenzan.syntax.names import is_name, read_name
+from kenzan.syntax.parser import Factor, product
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+
+NABLA = r"\nabla"
+SEPARATORS = (",", ";", r"\mid")
+
+
+@dataclass(frozen=True)
+class Sign:
+    below: Tokens
+    transposed: bool = False
+
+
+@dataclass(frozen=True)
+class Application:
+    """A function with its brackets, right after the signs."""
+
+    bracket: int  # its place among the parser's tokens
+    parameters: tuple[str, ...]
+    mentioned: frozenset[str]  # the other letters of its definition
+
+
+def _signs(parser: Reader) -> list[Sign]:
+    found: list[Sign] = []
+    while token := parser.accept(NABLA):
+        below, above = parser.scripts()
+        if spell(above) not in ("", "2", *TRANSPOSING):
+            raise Fault(token, "derivatives.nabla-power")
+        found += [Sign(below, spell(above) in TRANSPOSING)] * (2 if spell(above) == "2" else 1)
+    named = next((sign.below for sign in found if sign.below), ())
+    return [replace(sign, below=sign.below or named) for sign in reversed(found)]
+
+
+def _nabla(parser: Reader) -> list[Factor]:
+    token = parser.token
+    signs = _signs(parser)
+    targets = [read_target(parser, sign.below, token) for sign in signs if sign.below]
+    parser.tokens[parser.at :] = with_arguments(parser, parser.tokens[parser.at :], targets)
+    application = _application(parser)
+    if application and (position := _argument(parser, application, targets, token)) is not None:
+        return [Factor(parser.postfix(_at_argument(parser, application, position, signs)), token)]
+    targets = targets or [_only_vector(parser, token)] * len(signs)
+    targets = [
+        replace(each, transposed=each.transposed ^ sign.transposed) for each, sign in zip(targets, signs, strict=True)
+    ]
+    factors, rest = take_body(parser, *letters_of(targets))
+    return _applied(parser, [*factors, *rest], targets, token)
+
+
+def _application(parser: Reader) -> Application | None:
+    start = parser.at + (parser.token.text == r"\log")
+    if start >= len(parser.tokens) or not is_name(parser.tokens[start]):
+        return None
+    name, end = read_name(parser.tokens, start)
+    text = (as_indexed(name, parser.scope, parser.bound) or (name.text(), []))[0]
+    if not parser.scope.arity(text) or end >= len(parser.tokens) or parser.tokens[end].text not in BRACKETS:
+        return None
+    if definition := parser.scope.definitions.get(text):
+        own = definition.parameters
+        return Application(end, own[slots(text) :], definition.body.free - set(own))
+    return Application(end, (), frozenset())
+
+
+def _argument(parser: Reader, application: Application, targets: list[Target], token: Token) -> int | None:
+    """Which argument the gradient is by, where that is not the same as varying a letter throughout."""
+    arguments = parser.arguments(parser.tokens[application.bracket])
+    if targets:
+        letter = targets[0].letter
+        elsewhere = letter in application.parameters and not any(varies(arg, targets) for arg in arguments)
+        named = any(arg.op == Op.NAMED and arg.name == letter for arg in arguments)
+        return application.parameters.index(letter) if elsewhere and not named and len(set(targets)) == 1 else None
+    vectors = [position for position, arg in enumerate(arguments) if shape_of(parser.scope, arg) or len(arguments) == 1]
+    if len(vectors) != 1:
+        raise Fault(token, "derivatives.nabla-variable")
+    argument = arguments[vectors[0]]
+    plain = argument.op == Op.VAR and shape_of(parser.scope, argument) and argument.name not in application.mentioned
+    return None if plain else vectors[0]
+
+
+def _at_argument(parser: Reader, application: Application, position: int, signs: list[Sign]) -> Node:
+    bracket = parser.tokens[application.bracket]
+    point = parser.arguments(bracket)[position]
+    letter = fresh(r"\boldsymbol{v}", parser.scope.seen | parser.bound | application.mentioned | point.free)
+    cuts = [-1, *(at for at, part in enumerate(bracket.inside) if part.text in SEPARATORS), len(bracket.inside)]
+    placeholder = Token(letter, bracket.offset, bracket.end, "name")
+    inside = (*bracket.inside[: cuts[position] + 1], placeholder, *bracket.inside[cuts[position + 1] :])
+    body = parser.read([*parser.tokens[parser.at : application.bracket], replace(bracket, parts=(inside,))], letter)
+    parser.at = application.bracket + 1
+    shape = shape_of(parser.scope, point) or parser.scope.shape(
+        "".join(application.parameters[position : position + 1])
+    )
+    for sign in signs:
+        target = Target(var(letter), letter, transposed=sign.transposed)
+        domain = apply(Op.MATRICES, *shape) if shape else point
+        if sign.transposed:
+            domain = apply(Op.MATRICES, *shape[::-1]) if shape else apply(Op.TRANSPOSE, point)
+        body = gradient(body, target, domain)
+    return substitute(body, {letter: point})
+
+
+def _only_vector(parser: Reader, token: Token) -> Target:
+    """The one vector that the functions of the term take, or failing that, the one that it holds."""
+    end = next((at for at in range(parser.at + 1, len(parser.tokens)) if parser.tokens[at].text in ("+", "-")), None)
+    term = parser.tokens[parser.at : end]
+    if application := _application(parser):
+        term = term[: application.bracket + 1 - parser.at]
+    arguments = {parser.read(piece) for bracket in _argument_lists(term) for piece in split(bracket, *SEPARATORS)}
+    candidates = {arg for arg in arguments if arg.op == Op.VAR and shape_of(parser.scope, arg)}
+    candidates = candidates or {var(name) for name in parser.read(term).free if ONE in parser.scope.shape(name)}
+    if len(candidates) != 1:
+        raise Fault(token, "derivatives.nabla-variable")
+    vector = candidates.pop()
+    return Target(vector, vector.name)
+
+
+def _argument_lists(term: Tokens) -> list[Tokens]:
+    found = []
+    for tokens in descend(term):
+        for at in (at for at, token in enumerate(tokens) if is_name(token)):
+            end = read_name(tokens, at)[1]
+            if (
+                end < len(tokens)
+                and tokens[end].text == "( )"
+                and [part.text for part in tokens[end + 1 :][:1]] != ["^"]
+            ):
+                found.append(tokens[end].inside)
+    return found
+
+
+def _applied(parser: Reader, factors: list[Factor], targets: list[Target], token: Token) -> list[Factor]:
+    """The operand is a function's value if the term opens with one, and else all up to the next `\\nabla`."""
+    first, scope = factors[0].node, parser.scope
+    count = next((at for at, factor in enumerate(factors) if at and factor.token.text == NABLA), len(factors))
+    outer = is_transposed(first) or (len(targets) == 2 and first.op == Op.POW and first.args[1] == -ONE)
+    core = first.body if outer else first
+    is_value = core.op in (Op.CALL, Op.NAMED) and varies(core, targets) and not shape_of(scope, released(core, targets))
+    if is_value and outer:
+        node, count = Node(first.op, (differentiate(scope, core, targets, token), *first.args[1:])), 1
+    else:
+        others = any(varies(factor.node, targets) and factor.token.text != "/" for factor in factors[1:count])
+        divided = any(factor.token.text == "/" for factor in factors[1:count])
+        if is_value and others:
+            count = 1 if parser.ambiguous(token, r"(\nabla f) g", r"\nabla (f g)") else count
+        elif is_value and not divided:
+            count = 1
+        node = differentiate(scope, product(factors[:count]), targets, token)
+    return [Factor(node, token), *(replace(factor, node=released(factor.node, targets)) for factor in factors[count:])]
+
+
+GRADIENTS = {NABLA: _nabla}

@@ -1,0 +1,140 @@
+"""The givens of linear algebra: a vector with its components listed, and a positive definite matrix."""
+
+from dataclasses import replace
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.latex import latex
+from kenzan.core.op import Op
+from kenzan.core.problem import Declaration
+from kenzan.core.sizes import Shape, total
+from kenzan.core.template import family
+from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, rel, var
+from kenzan.meaning import arrays
+from kenzan.meaning.scope import Definition, Reader, Scope
+from kenzan.meaning.shapes import Shapes
+from kenzan.meaning.statements import nested, read_set, sides
+from kenzan.meaning.tuples import ELLIPSES
+from kenzan.meaning.vectors import TRANSPOSING, plain_form, shape_of
+from kenzan.syntax.names import Name, whole_name
+from kenzan.syntax.tokens import Token, Tokens, spell, split
+
+SOME_SIZE = var(r"d_{*}")  # of a definite matrix on a page that gives no size
+DEFINITE = "definite"
+
+
+def _listed(tokens: Tokens) -> list[Tokens]:
+    """The items of `(a, b)^\\top` or of a matrix that is written out; none for anything else."""
+    if not tokens or (len(tokens) > 1 and spell(tokens[1:]) not in ("'", *(f"^{{{mark}}}" for mark in TRANSPOSING))):
+        return []
+    if tokens[0].kind == "table" and tokens[0].text not in ("cases", "vmatrix"):
+        return [nested(cell) for row in tokens[0].parts for cell in split(row, "&")]
+    pieces = split(tokens[0].inside, ",") if tokens[0].text in ("( )", "[ ]") else []
+    return [*pieces] if len(pieces) > 1 else []
+
+
+def _listing(tokens: Tokens) -> tuple[Name, Tokens, Tokens] | None:
+    """The name, the list and the set of `x = (…) \\in \\mathbb{R}^n`."""
+    operands, relations = sides(tokens)
+    name = whole_name(operands[0])
+    if name and [token.text for token in relations] in (["="], ["=", r"\in"]) and _listed(operands[1]):
+        return name, operands[1], operands[2] if len(operands) > 2 else ()
+    return None
+
+
+def _numbered(parser: Reader, listed: Tokens) -> tuple[str, Node, Node] | None:
+    """The letter, the first index and the last of `(x_1, x_2, \\dots, x_N)`, if it is a column of numbers."""
+    items = _listed(listed)
+    members = [whole_name(item) for item in items if spell(item) not in ELLIPSES]
+    letters = {member.text("") if member and member.subscript else "" for member in members}
+    letter = letters.pop()
+    square = listed[0].kind == "table" and len(listed[0].parts) not in (1, len(items))
+    if letters or not letter or square or letter != plain_form(letter) or parser.scope.shape(family(letter)):
+        return None
+    scripts = [spell(member.subscript) for member in members if member]
+    counted = scripts[:-1] if len(scripts) < len(items) else scripts
+    if counted not in ([str(start + step) for step in range(len(counted))] for start in (0, 1)) or not members[-1]:
+        return None
+    return letter, Node(Op.NUM, name=scripts[0]), parser.read(members[-1].subscript)
+
+
+def declare(parser: Reader, tokens: Tokens) -> bool:
+    """The first pass. Whether the line lists the components of a vector, which it then declares."""
+    if not (listing := _listing(tokens)):
+        return False
+    name, listed, _ = listing
+    if (numbered := _numbered(parser, listed)) and not name.subscript:
+        _, first, last = numbered
+        values = apply(Op.MATRICES, total([last, -first, ONE]), ONE)
+        parser.scope.declarations.setdefault(name.text(), Declaration(name.text(), values))
+        parser.scope.declared.add(name.text())
+    return True
+
+
+def constrain(parser: Reader, tokens: Tokens) -> list[Node] | None:
+    """The second pass: the statements of a line that is one of ours, and None for any other."""
+    operands, relations = sides(tokens)
+    signs = [token.text for token in relations]
+    if signs in ([r"\succ"], [r"\succeq"]) and plain_form(spell(operands[1])) in ("0", "O"):
+        subjects = split(operands[0], ",")
+        return [part for subject in subjects for part in _definite(parser, subject, relations[0])]
+    listing = _listing(tokens)
+    return _components(parser, *listing) if listing else None
+
+
+def _components(parser: Reader, name: Name, listed: Tokens, space: Tokens) -> list[Node] | None:
+    scope, text = parser.scope, name.text()
+    if (numbered := _numbered(parser, listed)) and not name.subscript:
+        letter, first, last = numbered
+        shape: Shape = (total([last, -first, ONE]), ONE)
+        if (letter, first) != (plain_form(text), ONE):
+            index = var("k") if first == ONE else var("k") + 1
+            scope.definitions[family(letter)] = Definition(("k",), apply(Op.ENTRY, var(text), index))
+    elif scope.knows(text) or (name.subscript and scope.knows(name.template(1))):
+        return None  # an equation like any other
+    else:
+        value = parser.read(listed)
+        shape = Shapes(scope.all_declarations(), name.token.offset).of(value)[1]
+        scope.definitions[text] = Definition((), value, shape)
+    stated = [scope.shape(text), *([read_set(parser, space).args] if space else [])]
+    if any(tuple(total([size]) for size in each) != shape for each in stated):
+        raise Fault(name.token, "vectors.listed-size", name=text, space=latex(apply(Op.MATRICES, *shape)))
+    return sizes(scope, shape)
+
+
+def sizes(scope: Scope, shape: Shape) -> list[Node]:
+    """A letter that gives a size is a whole number, and a size is at least 1."""
+    for size in shape:
+        for letter in sorted(size.free):
+            scope.declarations.setdefault(letter, Declaration(letter, INTEGERS))
+            scope.declared.add(letter)
+    return [rel(size, r"\ge", 1) for size in dict.fromkeys(shape) if size.free]
+
+
+def _definite(parser: Reader, subject: Tokens, sign: Token) -> list[Node]:
+    """A name is declared definite. Any other formula equals a matrix that is, or a matrix times its transpose."""
+    scope, node = parser.scope, parser.read(subject)
+    named = node.op == Op.VAR or (node.op == Op.CALL and all(arg.op == Op.VAR for arg in node.args))
+    shape = (
+        shape_of(scope, node) or _usual_shape(scope) if named else Shapes(scope.declarations, sign.offset).of(node)[1]
+    )
+    if not shape or shape[0] != shape[1]:
+        raise Fault(sign, "vectors.definite-not-square", formula=spell(subject))
+    if named and not scope.shape(node.name):
+        scope.declarations[node.name] = Declaration(node.name, apply(Op.MATRICES, *shape), (REALS,) * len(node.args))
+    if named and sign.text == r"\succ":
+        old = scope.declarations[node.name]
+        scope.declarations[node.name] = replace(old, values=Node(Op.MATRICES, shape, DEFINITE))
+        return sizes(scope, shape)
+    indices = [var(letter) for letter in sorted(node.free) if scope.is_index(letter) and not scope.knows(letter)]
+    strict = sign.text == r"\succ"
+    label = rf"\left({spell(subject)}\right)" if strict else rf"\sqrt{{{spell(subject)}}}"
+    text = family(label, len(indices)) if indices else label
+    values = Node(Op.MATRICES, shape, DEFINITE if strict else "")
+    scope.declarations[text] = Declaration(text, values, (REALS,) * len(indices))
+    witness = Node(Op.CALL, indices, text) if indices else var(text)
+    return [*sizes(scope, shape), rel(node, "=", witness if strict else arrays.outer(witness, witness))]
+
+
+def _usual_shape(scope: Scope) -> Shape:
+    found = {size for entry in scope.declarations for size in scope.shape(entry)} - {ONE}
+    return (found.pop() if len(found) == 1 else SOME_SIZE,) * 2

@@ -1,0 +1,160 @@
+"""What it means to vary one thing: a variable, a defined name, a member of a family, a component, a whole matrix.
+
+All but the first two come down to a derivative by one number, `w + epsilon d`, so the engines need know no other.
+"""
+
+from dataclasses import dataclass, replace
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.latex import latex
+from kenzan.core.op import Op
+from kenzan.core.tree import ONE, ZERO, Node, apply, bind, fresh, names, substitute, var
+from kenzan.meaning import arrays
+from kenzan.meaning.scope import Reader, Scope
+from kenzan.meaning.vectors import bold_forms, is_transposed, shape_of
+from kenzan.syntax.names import whole_name
+from kenzan.syntax.tokens import Token, Tokens
+
+
+@dataclass(frozen=True)
+class Target:
+    """What stands below the line of a derivative."""
+
+    subject: Node  # a variable, a defined name or a member of a family
+    letter: str  # bound while the operand is read, so that a defined name is not unfolded; "" for a family
+    indices: tuple[Node, ...] = ()  # of the one component that varies
+    transposed: bool = False
+    inverted: bool = False
+    through: Node | None = None  # a function of the subject, such as its square
+
+    @property
+    def variable(self) -> Node:
+        return var(self.letter) if self.letter else self.subject
+
+
+def read_target(parser: Reader, tokens: Tokens, place: Token) -> Target:
+    if len(tokens) == 1 and tokens[0].kind == "bracket":
+        tokens = tokens[0].inside
+    node, name = parser.read(tokens), whole_name(tokens)
+    if name and node.op == Op.NAMED and node.body.op != Op.ENTRY:
+        return Target(node, name.text())
+    if target := _target(parser.scope, node):
+        return target
+    raise Fault(place, "derivatives.target", formula=latex(node))
+
+
+def _target(scope: Scope, node: Node) -> Target | None:
+    if node.op == Op.NAMED and node.body.op == Op.ENTRY:
+        return _target(scope, node.body)
+    if node.op in (Op.VAR, Op.NAMED):
+        return Target(node, node.name)
+    if node.op == Op.CALL:
+        return Target(node, "")
+    varying = [arg for arg in node.args if names(arg)]
+    inner = _target(scope, varying[0]) if varying else None
+    if inner is None or inner.transposed or inner.inverted:
+        return None
+    if node.op == Op.ENTRY:
+        return replace(inner, indices=node.args[1:])
+    if is_transposed(node):
+        return replace(inner, transposed=True)
+    if shape_of(scope, node):
+        return replace(inner, inverted=True) if node.op == Op.POW and node.args[1] == -ONE else None
+    return replace(inner, through=node) if len(varying) == 1 else None
+
+
+def differentiate(scope: Scope, body: Node, targets: list[Target], place: Token) -> Node:
+    for target in targets:
+        _refuse_unreached(scope, body, target, place)
+        slope = _by(scope, body, target, place)
+        body = slope / _by(scope, _held(target.through, target), target, place) if target.through else slope
+    return released(body, targets)
+
+
+def released(node: Node, targets: list[Target]) -> Node:
+    """With the defined names that were held as variables put back."""
+    return substitute(node, {target.letter: target.subject for target in targets if target.subject.op == Op.NAMED})
+
+
+def _held(node: Node, target: Target) -> Node:
+    return target.variable if node == target.subject else node.map(lambda arg: _held(arg, target))
+
+
+def _by(scope: Scope, body: Node, target: Target, place: Token) -> Node:
+    subject, shape = target.subject, shape_of(scope, target.subject)
+    if subject.op == Op.NAMED and _shared(scope, body, target):
+        return _through_definition(body, target, place)
+    if target.indices:
+        return _slope(body, target, _place(target.indices, shape))
+    if shape:
+        return gradient(body, target, apply(Op.MATRICES, *(shape[::-1] if target.transposed else shape)))
+    return bind(Op.DIFF, target.letter, body, target.variable) if target.letter else _slope(body, target, ONE)
+
+
+def _place(indices: tuple[Node, ...], shape: tuple[Node, ...]) -> Node:
+    """The matrix with a 1 at these indices."""
+    units = [arrays.unit(index, size) for index, size in zip(indices, [s for s in shape if s != ONE], strict=False)]
+    if len(units) == 2:
+        return arrays.outer(*units)
+    return arrays.transposed(units[0]) if shape[0] == ONE else units[0] if units else ONE
+
+
+def gradient(body: Node, target: Target, domain: Node) -> Node:
+    """The domain gives the variable's size: it is a set of matrices, or a point that has that size."""
+    direction = var(fresh(r"\boldsymbol{h}", body.free | domain.free | target.subject.free))
+    slope = _slope(body, target, arrays.transposed(direction) if target.transposed else direction)
+    return bind(Op.GRADIENT, direction.name, slope, domain)
+
+
+def _slope(body: Node, target: Target, direction: Node) -> Node:
+    step = var(fresh(r"\epsilon", body.free | direction.free | target.subject.free))
+    if target.letter:
+        moved = substitute(body, {target.letter: _moved(target.variable, step * direction, target)})
+    else:
+        moved = _member_moved(body, target, step * direction)
+    return bind(Op.DIFF, step.name, moved, ZERO)
+
+
+def _moved(node: Node, change: Node, target: Target) -> Node:
+    return (node**-1 + change) ** -1 if target.inverted else node + change
+
+
+def _member_moved(body: Node, target: Target, change: Node) -> Node:
+    """Every x_i gains the change if i = j. The slots keep j and the change from the body's own binders."""
+    member = target.subject
+    slots = {f"<{position}>": index for position, index in enumerate(member.args)}
+
+    def varied(node: Node) -> Node:
+        node = node.map(varied)
+        if (node.op, node.name, len(node.args)) != (Op.CALL, member.name, len(slots)):
+            return node
+        return _moved(node, arrays.delta(*zip(node.args, map(var, slots), strict=True)) * var("<change>"), target)
+
+    return substitute(varied(body), {**slots, "<change>": change})
+
+
+def _shared(scope: Scope, body: Node, target: Target) -> set[str]:
+    """What a defined name is made of, and the body speaks of apart from it. Counts and indices cannot vary."""
+    return {name for name in names(body) & names(target.subject) if not scope.is_index(name) and name != target.letter}
+
+
+def _through_definition(body: Node, target: Target, place: Token) -> Node:
+    """The rule for an inverse function, where the page leaves no doubt about what varies."""
+    subject = target.subject
+    only = [var(name) for name in subject.free] if len(names(subject)) == 1 else []
+    source = body if body.op == Op.VAR else next(iter(only), None)
+    if source is None:
+        raise Fault(place, "derivatives.held-fixed", name=target.letter)
+    rate = bind(Op.DIFF, source.name, subject, source)
+    return (ONE if body == source else bind(Op.DIFF, source.name, released(body, [target]), source)) / rate
+
+
+def _refuse_unreached(scope: Scope, body: Node, target: Target, place: Token) -> None:
+    """A reader ties a bold letter to the plain one with an index, also where the page never says how."""
+    letter, below = target.subject.name.partition("_")[::2]
+    for name in sorted(names(body)):
+        other, script = name.partition("_")[::2]
+        whole, part = (other, below) if other in bold_forms(letter) else (letter, script)
+        related = (other in bold_forms(letter) and below and not script) or (letter in bold_forms(other) and script)
+        if related and "#" in part and not target.indices and not (below and script):
+            raise Fault(place, "derivatives.untied", vector=whole)
