@@ -185,6 +185,19 @@ def _entry(matrix: arb_mat, row: Value, column: Value) -> Value:
     return matrix[integer(row) - 1, integer(column) - 1]
 
 
+def _side_by_side(*cells: Value) -> arb_mat:
+    blocks = [cell.tolist() if isinstance(cell, arb_mat) else [[cell]] for cell in cells]
+    return arb_mat([[entry for piece in pieces for entry in piece] for pieces in zip(*blocks, strict=True)])
+
+
+def _unit(index: Value, order: Value) -> arb_mat:
+    column = arb_mat(dimension(order), 1)
+    if not 1 <= integer(index) <= column.nrows():
+        raise Undefined
+    column[integer(index) - 1, 0] = 1
+    return column
+
+
 def identity(order: Value) -> arb_mat:
     return unit_matrix(dimension(order), dimension(order))
 
@@ -223,8 +236,10 @@ POINTWISE: dict[Op, Callable[..., Value]] = {
     Op.TRACE: lambda matrix: matrix.trace(),
     Op.ENTRY: _entry,
     Op.IDENTITY: identity,
-    Op.ROW: lambda *items: [arb(item) for item in items],
-    Op.MATRIX: lambda *rows: arb_mat(list(rows)),
+    Op.ROW: _side_by_side,
+    Op.MATRIX: lambda *rows: arb_mat([line for row in rows for line in row.tolist()]),
+    Op.UNIT: _unit,
+    Op.SIZED: lambda matrix, rows, columns: matrix,
 }
 
 
