@@ -115,9 +115,8 @@ def test_what_numpy_cannot_compute_is_refused(tagged, side, error, words):
 
 def test_a_product_of_matrices_is_not_taken_for_one_of_numbers(tagged):
     found = tagged("A B - B A", given=[r"A, B \in \mathbb{R}^{2 \times 2}"])
-    for convert in (found.sympy, lambda: found.numpy("A", "B")):
-        with pytest.raises(ValueError, match="できません"):
-            convert()
+    np.testing.assert_allclose(found.numpy("A", "B")([[0, 1], [0, 0]], [[0, 0], [1, 0]]), [[1, 0], [0, -1]])
+    assert not found.sympy().doit().is_ZeroMatrix
 
 
 def test_sympy_takes_derivatives_and_limits_from_the_stated_side(tagged):
@@ -156,3 +155,40 @@ def test_a_used_page_is_read_again_once_it_is_written_or_edited(write):
     for value in (3, 4):
         write(f"c := {value}", name="used.md")
         assert formula("page.md", "1").sympy() == 2 * value
+
+
+VECTORS = (r"\mathbf{x}, \mathbf{m} \in \mathbb{R}^D", r"A \in \mathbb{R}^{D \times D}", r"A \succ 0", r"c > 0")
+A = np.array([[2.0, 1.0], [1.0, 3.0]])
+
+
+def test_a_quadratic_form_is_taken_at_every_point_of_a_grid(tagged):
+    form = tagged(r"(\mathbf{x} - \mathbf{m})^\top A^{-1} (\mathbf{x} - \mathbf{m}) + D \log |A|", given=VECTORS)
+    grid = np.random.default_rng(0).normal(size=(4, 5, 2))
+    expected = np.einsum("...i,ij,...j", grid - [1, 0], np.linalg.inv(A), grid - [1, 0]) + 2 * np.log(5)
+    np.testing.assert_allclose(form.numpy("x", "m", "A")(grid, [1, 0], A), expected)
+
+
+def test_a_vector_comes_back_as_one_axis(tagged):
+    solution = tagged(r"(c I + A)^{-1} \mathbf{m}", given=VECTORS).numpy("c", "A", "m")
+    expected = [np.linalg.solve(c * np.eye(2) + A, [1, 2]) for c in (1, 2, 3)]
+    np.testing.assert_allclose(solution([1, 2, 3], A, [1, 2]), expected)
+    with pytest.raises(ValueError, match="m はベクトルか行列"):
+        solution(1, A, 2)
+
+
+def test_a_family_of_vectors_is_passed_as_a_function(tagged):
+    given = (r"N \in \mathbb{N}", r"\mathbf{u}_n \in \mathbb{R}^D")
+    scatter = tagged(r"\sum_{n=1}^N \mathbf{u}_n \mathbf{u}_n^\top", given=given).numpy("N", "u_n")
+    np.testing.assert_allclose(scatter(2, lambda n: A[int(n) - 1]), A.T @ A)
+
+
+def test_matrices_become_sympy_matrix_symbols(tagged):
+    found = tagged(r"A^{-1} \mathbf{m} + \mathbf{x}", given=VECTORS).sympy()
+    size = sp.Symbol("D", real=True)
+    m, x = (sp.MatrixSymbol(name, size, 1) for name in "mx")
+    assert found.doit() == (sp.MatrixSymbol("A", size, size).inv() * m + x).doit()
+
+
+def test_a_named_density_is_its_formula(tagged):
+    density = tagged(r"\mathcal{N}(x \mid \mu, \sigma^2)", given=[r"\sigma > 0"]).numpy("x", "mu", "sigma")
+    assert density(1, 0, 2) == pytest.approx(math.exp(-1 / 8) / math.sqrt(8 * math.pi))

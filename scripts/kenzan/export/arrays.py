@@ -6,38 +6,41 @@ from typing import Any
 
 import numpy as np
 
+from kenzan.core.diagnostic import message
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import BINDERS, Node, names, var
+from kenzan.export import linear
 from kenzan.export.lookup import meant, plain
 
 Values = Mapping[str, Any]
 
 
-def _special(name: str) -> Callable[..., Any]:
+def _special() -> Any:
     """SciPy takes longer to load than most figures take to draw, and few of them need it."""
+    from scipy import special
 
-    def function(*args: Any) -> Any:
-        from scipy import special
-
-        return getattr(special, name)(*args)
-
-    return function
+    return special
 
 
 RELATIONS = {"=": np.equal, r"\ne": np.not_equal, "<": np.less, ">": np.greater}
 RELATIONS |= {r"\le": np.less_equal, r"\ge": np.greater_equal}
 FOLDS = {Op.ADD: (np.add, 0.0), Op.MUL: (np.multiply, 1.0), Op.MAX: (np.maximum, -np.inf), Op.MIN: (np.minimum, np.inf)}
 FOLDS |= {Op.AND: (np.logical_and, True), Op.OR: (np.logical_or, False)}
-OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{op: getattr(np, op) for op in (Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.ATAN, Op.ASIN, Op.ABS, Op.FLOOR)},
-    **{op: _special(op) for op in (Op.GAMMA, Op.DIGAMMA, Op.ERF, Op.BINOM)},
+OPERATIONS: dict[Op, Callable[..., Any]] = {
+    **{Op.EXP: np.exp, Op.LOG: np.log, Op.SIN: np.sin, Op.COS: np.cos, Op.ATAN: np.atan, Op.ASIN: np.asin},
+    **{Op.ABS: np.abs, Op.FLOOR: np.floor},
+    Op.GAMMA: lambda x: _special().gamma(x),
+    Op.DIGAMMA: lambda x: _special().digamma(x),
+    Op.ERF: lambda x: _special().erf(x),
+    Op.BINOM: lambda total, chosen: _special().binom(total, chosen),
+    **linear.OPERATIONS,
     **{Op.DIV: np.divide, Op.POW: np.power, Op.NOT: np.logical_not},
     Op.PI: lambda: np.pi,
     Op.INFINITY: lambda: np.inf,
 }
 RANGING = (Op.INT, Op.SUM, Op.PROD)
-KNOWN = {*OPERATIONS, *FOLDS, *RANGING, Op.NUM, Op.VAR, Op.CALL, Op.REL, Op.CASES, Op.RANGE, Op.INTERVAL}
+KNOWN = {*OPERATIONS, *FOLDS, *RANGING, Op.NUM, Op.VAR, Op.CALL, Op.REL, Op.CASES, Op.RANGE, Op.INTERVAL, Op.SIZED}
 
 
 def to_numpy(node: Node, typed: Sequence[str], *, log: bool = False) -> Callable[..., Any]:
@@ -46,20 +49,21 @@ def to_numpy(node: Node, typed: Sequence[str], *, log: bool = False) -> Callable
     chosen = [meant(name, names(node)) or meant(name, defined) for name in typed]
     node = _with_holes(node, {name: set() for name in defined if name in chosen}, frozenset())
     if unknown := next((part for part in node.parts if part.op not in KNOWN), None):
-        remedy = "計算し終えた行を選ぶか、この部分を定義している名前を引数に加えてください。"
-        raise ValueError(f"{latex(unknown)} は NumPy の関数にできません。{remedy}")
-    if missing := sorted(map(plain, names(node).difference(chosen))):
-        raise ValueError(f"式の変数 {'、'.join(missing)} が引数にありません。すべての変数を並べてください。")
+        raise ValueError(message("export.no-numpy", part=latex(unknown)))
+    arrays = linear.Arrays.of(node)
+    if missing := sorted(map(plain, names(node).difference(chosen, arrays.sizes(chosen)))):
+        raise ValueError(message("export.missing", names=tuple(missing)))
     varying = _varying(node)
 
     def function(*args: Any) -> Any:
         if len(args) != len(typed):
-            raise TypeError(f"引数は {'、'.join(typed)} の {len(typed)} 個ですが、{len(args)} 個渡されました。")
-        given = [arg if callable(arg) else np.asarray(arg, dtype=float) for arg in args]
+            raise TypeError(message("export.argument-count", names=tuple(typed), wanted=len(typed), given=len(args)))
+        given = [arrays.argument(name, arg) for name, arg in zip(chosen, args, strict=True)]
         values = {name: value for name, value in zip(chosen, given, strict=True) if name}
         if fixed := [name for name in varying if not callable(values[name])]:
-            raise _not_one_value(fixed[0], "数ではなく関数を渡してください。")
-        return (_log if log else _value)(node, values) + np.zeros(np.broadcast_shapes(*map(np.shape, given)))
+            raise ValueError(message("export.needs-function", name=plain(fixed[0])))
+        result = (_log if log else _value)(node, arrays.measured(values) | values)
+        return arrays.result(result, [arrays.points(name, value) for name, value in zip(chosen, given, strict=True)])
 
     return function
 
@@ -73,7 +77,7 @@ def _with_holes(node: Node, holes: dict[str, set[Node]], bound: frozenset[str]) 
         return _with_holes(node.body, holes, bound)
     holes[node.name].add(node)
     if len(holes[node.name]) > 1 or node.free & bound:
-        raise _not_one_value(node.name, "引数から外して、定義に使われている変数を並べてください。")
+        raise ValueError(message("export.not-one-value", name=plain(node.name)))
     return var(node.name)
 
 
@@ -84,15 +88,15 @@ def _varying(node: Node) -> set[str]:
     return {one.name for one in calls if one.free & bound or any(one.name == two.name for two in calls - {one})}
 
 
-def _not_one_value(name: str, remedy: str) -> ValueError:
-    return ValueError(f"{plain(name)} は、この式の中で 1 つの値に決まりません。{remedy}")
-
-
 def _value(node: Node, values: Values) -> Any:
     if node.op == Op.NUM:
         return float(node.value)
     if node.op == Op.VAR or (node.op == Op.CALL and not callable(values[node.name])):
         return values[node.name]
+    if node.op == Op.SIZED:
+        return _value(node.body, values)
+    if node.op in (Op.SUM, Op.PROD) and node.has(Op.SIZED):
+        return _of_arrays(node, values)
     if node.op in RANGING:
         free = sorted(name for name in names(node) if not callable(values[name]))
         at = np.vectorize(lambda *point: _ranging(node, {**values, **dict(zip(free, point, strict=True))}), "d")
@@ -118,10 +122,23 @@ def _ranging(node: Node, values: Values) -> float:
 
     if node.op == Op.INT:
         return _integral(term, low, high, node)
-    if not (float(low).is_integer() and float(high).is_integer()):
-        raise ValueError(f"{latex(node)} の範囲が {low} から {high} です。有限の整数にしてください。")
-    terms = [term(index) for index in range(int(low), int(high) + 1)]
+    terms = [term(index) for index in _indices(node, low, high)]
     return float(np.sum(terms) if node.op == Op.SUM else np.prod(terms))
+
+
+def _of_arrays(node: Node, values: Values) -> Any:
+    """A sum or product that holds matrices is taken term by term, at all points at once."""
+    operation, total = FOLDS[Op.ADD if node.op == Op.SUM else Op.MUL]
+    for index in _indices(node, *(_value(end, values) for end in node.domain.args)):
+        if _value(node.condition, inner := {**values, node.name: index}):
+            total = operation(total, _value(node.body, inner))
+    return total
+
+
+def _indices(node: Node, low: float, high: float) -> range:
+    if not (float(low).is_integer() and float(high).is_integer()):
+        raise ValueError(message("export.range", part=latex(node), low=str(low), high=str(high)))
+    return range(int(low), int(high) + 1)
 
 
 def _integral(integrand: Callable[[float], float], low: float, high: float, node: Node) -> float:
@@ -129,7 +146,7 @@ def _integral(integrand: Callable[[float], float], low: float, high: float, node
 
     value, _, _, *trouble = quad(integrand, low, high, epsabs=1e-14, epsrel=1e-10, limit=200, full_output=True)
     if trouble:
-        raise ArithmeticError(f"{latex(node)} の数値積分が収束しません。積分を実行したあとの行を選んでください。")
+        raise ArithmeticError(message("export.diverges", part=latex(node)))
     return float(value)
 
 
@@ -145,7 +162,9 @@ def _log(node: Node, values: Values) -> Any:
         exponent = _value(node.args[1], values)
         return exponent * np.where(exponent == 0, 0, _log(node.body, values))
     if node.op == Op.GAMMA:
-        return _special("gammaln")(_value(node.body, values))
+        return _special().gammaln(_value(node.body, values))
+    if node.op == Op.DET:
+        return np.linalg.slogdet(_value(node.body, values)).logabsdet
     value = _value(node, values)
     with np.errstate(divide="ignore"):
         return np.log(np.abs(value))
