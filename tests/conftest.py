@@ -1,6 +1,10 @@
+import os
+
 import pytest
 
 from kenzan.check import Checker
+
+os.environ["LANGUAGE"] = "ja"  # whatever the locale of the machine
 
 
 @pytest.fixture(scope="module")
