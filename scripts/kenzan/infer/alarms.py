@@ -1,232 +1,219 @@
-"""Decide whether a step that does not follow is false, or rests on something that the page says only in words.
+"""Decide whether a row that does not follow is false, or rests on something that the page says only in words.
 
 Sides that differ are no evidence: the row may be a condition, a special case, or use an unwritten property. It takes
 sides that speak of the same quantities and leave no room for that, or one small edit that makes the row true.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, ZERO, Node, apply, bind, rel, substitute, var
-from kenzan.core.verdict import Outcome
-from kenzan.engine.judge import refuted
-from kenzan.engine.refute.evaluate import Budget
-from kenzan.infer import slips
-from kenzan.infer.atoms import MOMENTS, is_quantity, quantities
-from kenzan.infer.binders import with_dependence
-from kenzan.infer.derive import Derivation, State, is_near
-from kenzan.infer.kinds import Kinds
-from kenzan.infer.lenient import UNSTATED
+from kenzan.core.problem import Problem
+from kenzan.core.verdict import Outcome, Verdict
+from kenzan.engine import judge
+from kenzan.engine.refute.search import glance
+from kenzan.infer.arrays import letter_of
+from kenzan.infer.derive import ZERO, Derivation, State, holds_fixed, is_near
 from kenzan.infer.notes import Link
-from kenzan.infer.readings import Reading, pose, readings
-from kenzan.infer.rules import Rule, key
-from kenzan.infer.trial import Trial, mostly_fails
-from kenzan.infer.wording import conditions, premises_of, resting_on
-from kenzan.meaning.operators import SOME_COUNT
+from kenzan.infer.premises import Rule, contains
+from kenzan.infer.quantities import (
+    DIFFERENTIALS,
+    ORDERS,
+    SPECIAL_FUNCTIONS,
+    Formula,
+    Key,
+    is_call,
+    is_quantity,
+    key,
+    neighbours,
+    quantities,
+    quantity,
+    walk,
+)
+from kenzan.infer.ranges import Generous
+from kenzan.infer.readings import Claim, Reading, readings
+from kenzan.infer.spellings import sign
+from kenzan.syntax.tokens import descend, split
 
-# In a small equation some edit always helps, so each kind of evidence needs a size, in nodes.
+# In a small equation some edit always helps, so each kind of evidence needs a size, in nodes of the claim.
 SMALLEST, SMALLEST_OPENING = 14, 20
-MOST_EDITS, MOST_UNSETTLED = 150, 3
-WORK, POSING = 250_000, 10  # nodes evaluated, and what it costs to pose a claim for each of its nodes
+MOST_STRAYS = 2  # a slip brings in one name and may lose another
+MOST_UNSETTLED = 3  # with more substitutions left undecided, one of them may be the author's
 ACCENTS = (r"\bar", r"\hat", r"\tilde")
-CONSTANT = re.compile(r"[Cc]onst|^C$")
-GENEROUS = ("positive", "fractions", "whole")
 
 
 def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
     """The false states that could be evidence, the most direct first."""
-    link, kinds = derivation.link, derivation.kinds
-    if link.sign != "=" or link.defines or not (link.left and link.right) or _is_loose(rel(link.left, "=", link.right)):
+    link = derivation.link
+    if link.sign != "=" or link.defines or _is_loose(Claim(link.left, "=", link.right).tokens):
         return []
     found = [
         state
         for state in derivation.failed
-        if not state.constraints
-        and len(_strays(state, kinds)) <= 2
-        and SOME_COUNT not in state.one_sided
-        and with_dependence(state.claim, kinds) == state.claim  # or else what depends on what is a guess
-        and state.claim.size >= (SMALLEST_OPENING if link.first else SMALLEST)
-        and set(link.cited) <= {label for premise in premises_of(state) for label in premise.labels}
+        if not state.constraint
+        and len(_strays(state, derivation)) <= MOST_STRAYS
+        and all(premise.section == link.section for premise in state.premises)
+        and set(link.cited) <= {label for premise in state.premises for label in premise.labels}
     ]
-    found.sort(key=lambda state: (len(_strays(state, kinds)), len(state.used)))
+    found.sort(key=lambda state: (len(_strays(state, derivation)), len(state.used)))
     direct = [state for state in found if _is_direct(state, link, premises)]
     others = [state for state in found if state not in direct and not state.imbalance and not link.first]
     return direct[:2] + others[:1]
 
 
-def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> Outcome | None:
-    link, kinds, budget = derivation.link, derivation.kinds, Budget(WORK)
+def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> tuple[State, Outcome] | None:
+    link = derivation.link
     for state in suspects(derivation, premises):
-        direct = _is_direct(state, link, premises)
-        repairs = _repairs(state, link, premises, kinds) if direct else slips.edits(state.claim, arithmetic=True)
-        mended = (
-            _holds(claim, kinds, _cheapest(claim, kinds), budget)
-            for claim in islice(repairs, MOST_EDITS)
-            if budget.left > 0
-        )
-        if (direct and _is_closed(state, derivation)) or any(mended):
-            return None if _is_excused(derivation, state) else _refutation(state, kinds)
+        problem = next((posed.problem for _, posed in derivation.posings(state.claim, [Reading()])), None)
+        if (
+            not problem
+            or any(holds_fixed(problem))
+            or problem.claim.size < (SMALLEST_OPENING if link.first else SMALLEST)
+        ):
+            continue
+        outcome = judge.first_look(problem) or judge.closer_look(problem, 0)[0]
+        if outcome.verdict == Verdict.REFUTED and _is_slip(state, derivation, premises, outcome):
+            return None if _is_excused(state, derivation, problem) else (state, outcome)
     return None
+
+
+def _is_loose(row: Formula) -> bool:
+    """Whether `=` may set a condition, or hold only up to rounding or an order, or with a letter in two senses."""
+    tokens = list(walk(row))
+    indices = {each for token in filter(is_quantity, tokens) for each in token.parts[0]}
+    continuous = {following for token, following in neighbours(row) if token.text in DIFFERENTIALS}
+    indefinite = (token.text == r"\int" and following.text not in "_^" for token, following in neighbours(row))
+    return (
+        any(tuple(side) == ZERO for side in split(row, "="))
+        or any(token.kind == "number" and "." in token.text for token in tokens)
+        or any(token.text in ORDERS or "const" in token.text.lower() for token in tokens)
+        or (Key("i") in quantities(row) and quantity("i") not in indices)  # the imaginary unit
+        or not indices.isdisjoint(continuous)
+        or any(indefinite)
+    )
+
+
+def _strays(state: State, derivation: Derivation) -> frozenset[Key]:
+    """The quantities that only one side has. An index comes and goes with its family."""
+    return state.one_sided - {*derivation.kinds.indices} or state.one_sided
 
 
 def _is_direct(state: State, link: Link, premises: tuple[Link, ...]) -> bool:
     return state.direct and all(_is_settled(rule, link, premises) for rule in state.used)
 
 
-def _strays(state: State, kinds: Kinds) -> frozenset[str]:
-    """The quantities that only one side has. An index comes and goes with its family."""
-    return state.one_sided - {*kinds.indices} if state.one_sided - {*kinds.indices} else state.one_sided
-
-
-def _is_loose(claim: Node) -> bool:
-    """Whether `=` may set a condition, or hold only up to a constant or to rounding, or for an imaginary i."""
-    nodes = claim.parts
-    indefinite = any(part.op == Op.INT and part.domain == UNSTATED and part.name in claim.free for part in nodes)
-    constant = any(CONSTANT.search(term.name) for side in claim.args if side.op == Op.ADD for term in side.args)
-    rounded = any(part.op == Op.NUM and part.value.denominator > 2 for part in nodes)
-    imaginary = "i" in claim.free and not any(is_quantity(part) and part.args and "i" in part.free for part in nodes)
-    # N(x | m, \sigma) may give the standard deviation where the table has the variance.
-    deviation = any(part.op == Op.CALL and len(part.args) == 3 and part.args[2] == var(r"\sigma") for part in nodes)
-    return ZERO in claim.args or indefinite or constant or rounded or imaginary or deviation
-
-
 def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:
     """Whether the premise is beyond doubt the one that the author had in mind."""
-    if not rule.premise:
-        return rule.pattern.op == Op.CALL
+    premise = rule.premise
     if (
-        rule.solved
-        or rule.pattern not in (rule.premise.head, rule.premise.left)
-        or (link.first and not link.announced and rule.premise.offset > link.around[1])
+        not premise
+        or rule.pattern not in (premise.head, premise.left)
+        or (link.first and premise.offset > link.around[1])
     ):
         return False
-    if link.announced and link.first:  # a theorem is held against the last line of its proof
-        same = [other for other in premises if other.head == link.head]
-        return rule.premise == same[-1] and not any(other.announced and other.chain != link.chain for other in same)
-    if rule.premise.head == link.head:  # one derivation goes on from the latest display, and only from there
-        return not link.one_case and not any(
-            rule.premise.offset < other.offset < link.chain and other.head == link.head for other in premises
-        )
+    if premise.head == link.head:  # one derivation goes on from the latest display, and only from there
+        later = (other for other in premises if premise.offset < other.offset < link.chain)
+        return not link.one_case and all(other.head != link.head for other in later)
     # N(x | m, s) and N(x | m, \lambda) may be two functions.
-    heads = {other.head for other in premises if other.head and other.head.name == rule.pattern.name}
-    literal = link.left and link.right and rule.pattern in (*link.left.parts, *link.right.parts)
-    return rule.pattern.op != Op.CALL or len(heads) < 2 or bool(literal)
+    heads = {other.head for other in premises if len(other.head) == 1 and other.head[0].text == rule.pattern[0].text}
+    return not is_call(rule.pattern[0]) or len(heads) < 2 or contains((*link.left, *link.right), rule.pattern)
+
+
+def _is_slip(state: State, derivation: Derivation, premises: tuple[Link, ...], outcome: Outcome) -> bool:
+    link = derivation.link
+    if not _is_direct(state, link, premises):
+        return outcome.suggestion is not None
+    unfolds = all(is_call(rule.pattern[0]) for rule in state.used) if state.used else not _has_arrays(state, derivation)
+    derived = not link.first or unfolds or _continues(state, link)  # or else it is most likely a new premise
+    if outcome.suggestion and ((derived and not state.imbalance) or (not link.first and state.imbalance < 2)):
+        return True
+    renamings = _renamings(state, derivation, premises, derived=derived)
+    return _is_closed(state, derivation) or any(_holds(derivation, claim, [Reading()]) for claim in renamings)
+
+
+def _has_arrays(state: State, derivation: Derivation) -> bool:
+    written = any(token.kind == "table" for token in walk(state.claim.tokens))
+    return written or not quantities(state.claim.tokens).isdisjoint(derivation.kinds.arrays)
+
+
+def _continues(state: State, link: Link) -> bool:
+    return any(premise.head == link.head for premise in state.premises)
 
 
 def _is_closed(state: State, derivation: Derivation) -> bool:
     """Both sides are explicit formulas in the same quantities, the row is no premise, and nothing is left untried."""
-    claim, link, kinds = state.claim, derivation.link, derivation.kinds
-    undefined = any(part.op == Op.CALL and not is_quantity(part) for part in claim.parts)
-    if state.one_sided - {*kinds.indices} or undefined or claim.has(*MOMENTS, "density") or link.other:
+    link, tokens, spoken = derivation.link, list(walk(state.claim.tokens)), quantities(state.claim.tokens)
+    functions = [token for token in tokens if is_call(token) and token.text not in SPECIAL_FUNCTIONS]
+    if state.one_sided - {*derivation.kinds.indices} or functions:
         return False
     # A mean or an estimate that the page never writes out has properties that cannot be seen.
-    derived = (part for part in claim.parts if is_quantity(part) and part.name.startswith(ACCENTS))
-    if any(not any(rule.defines for rule in derivation.rules.get(key(part), ())) for part in derived):
+    if any(name.text.lstrip("{").startswith(ACCENTS) and name not in derivation.kinds.defined for name in spoken):
         return False
     further = [other for other in derivation.unsettled if other.used[: len(state.used)] == state.used]
-    untried = [other for other in further if all(is_near(link, each) for each in premises_of(other))]
-    unfolded = bool(state.used) and all(rule.pattern.op == Op.CALL for rule in state.used)
+    untried = [other for other in further if all(is_near(link, each) for each in other.premises)]
+    unfolded = bool(state.used) and all(is_call(rule.pattern[0]) for rule in state.used)
     # A matrix has too many properties that go without saying.
-    if len(untried) > MOST_UNSETTLED or (
-        (quantities(claim) & {*kinds.arrays} or claim.has(Op.MATRIX)) and not unfolded
-    ):
+    if len(untried) > MOST_UNSETTLED or (_has_arrays(state, derivation) and not unfolded):
         return False
-    labels = {label for premise in premises_of(state) for label in premise.labels}
+    labels = {label for premise in state.premises for label in premise.labels}
     as_announced = _continues(state, link) and bool(link.mentioned) and {*link.mentioned} <= labels
-    return (
-        not link.first
-        or (as_announced and not link.announced)
-        or (unfolded and link.left is not None and link.left.op != Op.CALL)
-    )
+    return not link.first or as_announced or (unfolded and not (len(link.left) == 1 and is_call(link.left[0])))
 
 
-def _continues(state: State, link: Link) -> bool:
-    return any(premise.head == link.head for premise in premises_of(state))
+def _renamings(state: State, derivation: Derivation, premises: tuple[Link, ...], *, derived: bool) -> Iterator[Claim]:
+    """The row with another of its quantities wherever a stray one stands, if the page gives that no meaning."""
+    claim, arrays, strays = state.claim, derivation.kinds.arrays, _strays(state, derivation)
+    sides = [side for each in premises if each.chain != derivation.link.chain for side in (each.left, each.right)]
+    if any(len(side) == 1 and is_quantity(side[0]) and key(side[0]) in strays for side in sides):
+        derived = False
+    names = [token for token in dict.fromkeys(walk(claim.tokens)) if is_quantity(token) and not is_call(token)]
+    for stray in (token for token in names if key(token) in strays):
+        if not derived and any(key(stray) in quantities(side) for side in sides):
+            continue
+        for other in names:
+            # An accent marks a new quantity, which the prose defines.
+            accented = letter_of(other.text) == letter_of(stray.text) and other.text != stray.text
+            if key(other) != key(stray) and not accented and (key(other) in arrays) == (key(stray) in arrays):
+                rule = Rule((stray,), (other,))
+                yield replace(claim, left=rule.apply(claim.left), right=rule.apply(claim.right))
 
 
-def _repairs(state: State, link: Link, premises: tuple[Link, ...], kinds: Kinds) -> Iterator[Node]:
-    claim, strays = state.claim, _strays(state, kinds)
-    unfolds = (
-        all(rule.pattern.op == Op.CALL for rule in state.used)
-        if state.used
-        else not quantities(claim) & {*kinds.arrays}
-    )
-    derived = not link.first or unfolds or _continues(state, link)  # or else it is most likely a new premise
-    sides = [
-        side for premise in premises if premise.chain != link.chain for side in (premise.left, premise.right) if side
-    ]
-    for stray in sorted(strays):
-        unheard_of = not any(stray in quantities(side) for side in sides)
-        if unheard_of or (derived and not strays & {side.name for side in sides}):
-            yield from slips.renamings(claim, stray, kinds.arrays)
-        yield from slips.rebindings(claim, stray) if derived else ()
-    even = derived and not state.imbalance
-    if even or (not link.first and state.imbalance < 2):
-        yield from (plain := dict.fromkeys(slips.edits(claim, arithmetic=True)))
-        yield from (edited for edited in slips.edits(claim) if edited not in plain) if even else ()
+def _holds(derivation: Derivation, claim: Claim, ways: list[Reading]) -> bool:
+    return any(posed.problem and glance(posed.problem) for _, posed in derivation.posings(claim, ways))
 
 
-def _cheapest(claim: Node, kinds: Kinds) -> Reading:
-    return Reading(any_measure=True, joint=any(way.joint for way in readings(claim, kinds)))
-
-
-def _holds(claim: Node, kinds: Kinds, reading: Reading, budget: Budget) -> bool:
-    budget.left -= POSING * claim.size
-    problem = pose(claim, kinds, reading)
-    return bool(problem and Trial(problem).glance(budget) and Trial(problem).confirms())
-
-
-def _is_excused(derivation: Derivation, state: State) -> bool:
+def _is_excused(state: State, derivation: Derivation, problem: Problem) -> bool:
     """Whether the row holds under something that an author may well leave unsaid."""
-    kinds, claim, budget = derivation.kinds, state.claim, Budget(2 * WORK)
-    moments, arrays = claim.has(*MOMENTS), bool(quantities(claim) & {*kinds.arrays})
-    generous = (*GENEROUS, *["numbers"] * arrays)
-    if claim.has(Op.TRANSPOSE):
-        generous = tuple(word for word in generous if word != "numbers")
-    ways = [replace(way, generous=word) for way in readings(claim, kinds) if not way.sizing for word in generous]
-    ways += [
-        Reading(True, independent=True, constants=fewest, generous="positive") for fewest in (False, True) if moments
-    ]
-    if any(_holds(claim, kinds, way, budget) for way in ways):
-        return True
-    binary = (  # as the x of p^x (1 - p)^{1-x}
-        all(_holds(substitute(claim, {name: value}), kinds, _cheapest(claim, kinds), budget) for value in (ZERO, ONE))
-        for name in sorted(claim.free)
-        if any(part.op in (Op.POW, Op.GAMMA) and ONE - var(name) in part.args[-1].parts for part in claim.parts)
-    )
-    totals = (_holds(each, kinds, _cheapest(each, kinds), budget) for each in _with_totals(claim))
-    return any(binary) or any(totals) or budget.left <= 0
-
-
-def _with_totals(claim: Node) -> Iterator[Node]:
-    """The claim where a family adds up to one, to zero, or to one of its letters, as counts add up to n."""
-    sums = [part for part in claim.parts if part.op == Op.SUM and part.domain.op == Op.RANGE]
-    totals = {
-        element.name: bind(Op.SUM, total.name, element, total.domain)
-        for total in sums
-        for element in total.body.parts
-        if element.op == Op.CALL and element.args == (var(total.name),)
-    }
-    for total in totals.values():
-        yield from (apply(Op.AND, claim, rel(total, "=", value)) for value in (0, 1))
-        yield from (substitute(claim, {name: total}) for name in sorted(claim.free - total.free))
-
-
-def _refutation(state: State, kinds: Kinds) -> Outcome | None:
-    """The counterexample comes from the most literal reading."""
+    claim = state.claim
     ways = [
-        way for way in readings(state.claim, kinds) if not (way.sizing or way.independent or way.joint or way.constants)
+        replace(way, generous=each) for way in readings(claim, derivation.kinds) if not way.sizing for each in Generous
     ]
-    problem = pose(state.claim, kinds, ways[-1])
-    if not problem or not mostly_fails(problem, Budget(WORK), 4):
-        return None
-    trial = Trial(problem)
-    trial.quickly()
-    if not (example := trial.counterexample):
-        return None
-    values = tuple(value.replace("{}", "") for value in example.values)
-    outcome = refuted(replace(example, values=values))
-    return replace(outcome, detail=resting_on(state, ways[-1]) + outcome.detail, conditions=conditions(problem))
+    ways += [Reading(independent=True), Reading(independent=True, fewest=True), Reading(numbers=True)]
+    if _holds(derivation, claim, ways):
+        return True
+    binary = [replace(claim, conditions=(*claim.conditions, each)) for each in _two_valued(claim)]
+    totals = [replace(claim, conditions=(*claim.conditions, each)) for each in _totals(claim)]
+    return any(_holds(derivation, each, [Reading()]) for each in (*binary, *totals)) or problem.claim.has(Op.CASES)
+
+
+def _two_valued(claim: Claim) -> Iterator[Formula]:
+    """An exponent may be an indicator, as the x of p^x (1 - p)^{1-x}."""
+    exponents = (each for token in walk(claim.tokens) if token.text == "^" for each in token.inside)
+    values = sign(r"\{ \}", [*ZERO, sign(","), sign("1", kind="number")], kind="bracket")
+    return ((name, sign(r"\in"), values) for name in dict.fromkeys(filter(is_quantity, exponents)))
+
+
+def _totals(claim: Claim) -> Iterator[Formula]:
+    """A family may add up to one, to zero, or to one of the row's letters, as counts add up to n."""
+    letters = [(quantity(name.text),) for name in sorted(quantities(claim.tokens)) if name == Key(name.text)]
+    totals: dict[Key, Formula] = {}
+    for tokens in descend(claim.tokens):
+        for at in (at for at, token in enumerate(tokens[:-1]) if token.text == r"\sum" and tokens[at + 1].parts):
+            operator = tuple(token for token in tokens[at : at + 3] if token.text in (r"\sum", "_", "^"))
+            if any(token.text == r"\ne" for token in tokens[at + 1].inside):
+                operator = (tokens[at], sign("_", tokens[at + 1].inside[:1]))
+            for element in filter(is_quantity, walk(tokens[at:])):
+                if element.parts == (tokens[at + 1].inside[:1], ()):
+                    totals.setdefault(key(element), (*operator, element))
+    for total in totals.values():
+        yield from ((*total, sign("="), *value) for value in (ZERO, (sign("1", kind="number"),), *letters))

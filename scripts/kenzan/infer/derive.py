@@ -1,100 +1,91 @@
-"""Look for the premises from which a step follows: put in one after another until both sides agree."""
+"""Look for the premises from which a row follows: put in one after another until both sides agree."""
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from kenzan.core.diagnostic import Text
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
-from kenzan.core.tree import ZERO, Node, apply, rel
-from kenzan.engine.prove.prover import attempt
-from kenzan.engine.refute.evaluate import Budget
-from kenzan.infer.atoms import MOMENTS, quantities
-from kenzan.infer.binders import at_points
-from kenzan.infer.conventions import sample_means, standard_densities
+from kenzan.core.tree import names, rel
+from kenzan.core.verdict import Outcome, Verdict
+from kenzan.engine import judge
+from kenzan.engine.refute.search import glance
+from kenzan.infer.declare import KNOWN, Sizes
 from kenzan.infer.kinds import Kinds
 from kenzan.infer.notes import Link
-from kenzan.infer.readings import Reading, pose, readings
-from kenzan.infer.rules import ATOMS, Rule, key, rules_of
-from kenzan.infer.sizes import has_gradient
-from kenzan.infer.trial import GLANCE_WORK, Trial
+from kenzan.infer.premises import Rule, contains, rules_of, sample_means
+from kenzan.infer.quantities import Formula, Key, is_density, is_moment, is_quantity, quantities, walk
+from kenzan.infer.readings import Claim, Posed, Reading, pose, readings
+from kenzan.infer.spellings import sign
 
-LARGEST_STATE = 900
+LARGEST_STATE = 1200  # tokens
 DEEPEST = 6
 RIVALS = 3  # how many premises for the same quantity are tried
-LARGEST_PROOF = 60
+ZERO = (sign("0", kind="number"),)
 
 
 @dataclass(frozen=True)
 class State:
-    """The step after some substitutions."""
+    """The row after some substitutions."""
 
-    claim: Node
+    claim: Claim
     used: tuple[Rule, ...] = ()
-    constraints: tuple[Rule, ...] = ()
+    constraint: Rule | None = None  # an equation that is given rather than put in
     direct: bool = True  # each substitution took out something that only one side had
 
     @property
-    def whole(self) -> Node:
-        givens = [rel(each.pattern, "=", each.value) for each in self.constraints]
-        return apply(Op.AND, self.claim, *givens) if givens else self.claim
-
-    @property
-    def one_sided(self) -> frozenset[str]:
-        left, right = map(quantities, self.claim.args)
-        return left ^ right
+    def one_sided(self) -> frozenset[Key]:
+        return quantities(self.claim.left) ^ quantities(self.claim.right)
 
     @property
     def imbalance(self) -> int:
-        left, right = (side.has(*MOMENTS) for side in self.claim.args)
+        left, right = (any(map(is_moment, walk(side))) for side in (self.claim.left, self.claim.right))
         return len(self.one_sided) + (left != right)
+
+    @property
+    def premises(self) -> list[Link]:
+        return list(dict.fromkeys(rule.premise for rule in (*self.used, self.constraint) if rule and rule.premise))
 
 
 @dataclass(frozen=True)
 class Confirmation:
     state: State
     reading: Reading
-    problem: Problem
-    rules: tuple[str, ...] | None  # the proof's trace, if there is one
-    samples: int
+    posed: Posed
+    outcome: Outcome
 
 
 def is_near(link: Link, premise: Link) -> bool:
-    """Cited, or in the prose next to the step's display, or in that display."""
-    return link.around[0] <= premise.offset < link.around[1] or bool(
-        {*link.cited, *link.mentioned} & set(premise.labels)
-    )
+    """Cited, or in the prose next to the row's display, or in that display."""
+    named = not {*link.cited, *link.mentioned}.isdisjoint(premise.labels)
+    return named or link.around[0] <= premise.offset < link.around[1]
 
 
 def may_use(link: Link, premise: Link) -> bool:
-    """Never the step itself, its consequences, or the result that its chain is on its way to."""
+    """Never the row itself, its consequences, or the result that its chain is on its way to."""
     if premise.chain == link.chain:
-        return premise.first and not link.first and premise.head in rel(*_sides(link)).parts
-    if link.announced and link.first:
-        return premise.head == link.head and not premise.announced
+        return premise.first and not link.first and contains((*link.left, sign("="), *link.right), premise.head)
     if premise.head == link.head or (link.first and premise.right == link.head):
-        return link.first and premise.offset < link.offset and not premise.announced
-    if premise.offset < link.offset:
-        return True
-    defines = premise.left is not None and premise.first and premise.left.op in (*ATOMS, Op.POW)
-    return defines and premise.offset < link.reach and not link.announced
+        return link.first and premise.offset < link.offset and premise.right != link.right
+    return premise.offset < link.offset or (premise.first and premise.offset < link.reach)
 
 
-def _sides(link: Link) -> tuple[Node, str, Node]:
-    assert link.left and link.right
-    return link.left, link.sign, link.right
+def holds_fixed(problem: Problem) -> list[bool]:
+    """For each derivative of a named quantity, whether that fails to show the variable, and so is taken for 0."""
+    slopes = (part for part in problem.claim.parts if part.op == Op.DIFF and names(part.body))
+    return [slope.name not in slope.body.free for slope in slopes]
 
 
 @dataclass
 class Derivation:
     link: Link
     kinds: Kinds
-    rules: dict[tuple[str, str], list[Rule]] = field(default_factory=dict)  # the likeliest first
-    constraints: list[Rule] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)  # the likeliest first
     vanishes: bool = False  # the chain itself says that its sides are 0
-    budget: Budget = field(default_factory=lambda: Budget(0))
+    trouble: Text = ""  # why the row as it stands cannot be read
     queue: list[tuple[float, int, State]] = field(default_factory=list)
-    seen: set[Node] = field(default_factory=set)
+    seen: set[Claim] = field(default_factory=set)
     failed: list[State] = field(default_factory=list)  # false in every reading that has a value
     unsettled: list[State] = field(default_factory=list)
 
@@ -102,132 +93,132 @@ class Derivation:
         link = self.link
 
         def distance(premise: Link) -> tuple[bool, bool, int]:
-            if link.announced and link.first:
-                return False, False, -premise.offset
             return not is_near(link, premise), premise.offset > link.around[1], abs(link.offset - premise.offset)
 
         self.vanishes = any(ZERO in (each.left, each.right) for each in (link, *premises) if each.chain == link.chain)
-        usable = sorted((premise for premise in premises if may_use(link, premise)), key=distance)
-        usable = [each for premise in usable for each in (premise, premise.other) if each]
-        for rule in (*(rule for premise in usable for rule in rules_of(premise, self.kinds)), *standard_densities()):
-            if rule.premise and rule.premise.offset > link.offset and not rule.defines and rule.pattern.op != Op.POW:
-                continue
-            if rule.value.op in (Op.NUM, Op.IDENTITY) and rule.pattern.op not in (Op.VAR, Op.CALL) and not rule.solved:
-                self.constraints.append(rule)
-            self.rules.setdefault(key(rule.pattern), []).append(rule)
-
-        for reading in filter(None, (link, link.other)):
-            if reading.left and reading.right:
-                self._offer(State(at_points(rel(*_sides(reading)))), -10)
+        for premise in sorted((premise for premise in premises if may_use(link, premise)), key=distance):
+            rules = rules_of(premise, frozenset(self.kinds.indices))
+            self.rules += [rule for rule in rules if premise.offset < link.offset or len(rule.pattern) <= 2]
+        self._offer(State(Claim(link.left, link.sign, link.right, link.conditions)), -10)
 
     def _offer(self, state: State, cost: float) -> None:
-        if state.whole not in self.seen and state.claim.size < LARGEST_STATE:
-            self.seen.add(state.whole)
+        if state.claim not in self.seen and len([*walk(state.claim.tokens)]) < LARGEST_STATE:
+            self.seen.add(state.claim)
             heapq.heappush(self.queue, (state.imbalance + cost + len(state.used) / 2, len(self.seen), state))
 
-    def search(self, states: int, work: int) -> Confirmation | None:
+    def search(self, states: int) -> Confirmation | None:
         """Each call goes on where the last one stopped."""
-        queue, self.budget = self.queue, Budget(work)
         for _ in range(states):
-            if not queue or self.budget.left <= 0:
+            if not self.queue:
                 break
-            _, _, state = heapq.heappop(queue)
-            if found := self._try(state):
+            _, _, state = heapq.heappop(self.queue)
+            if not _has_lone_name(state.claim) and (found := self._try(state)):
                 return found
             for cost, child in self._children(state):
                 self._offer(child, cost)
         return None
 
+    def posings(self, claim: Claim, ways: list[Reading]) -> Iterator[tuple[Reading, Posed]]:
+        """Each different problem once, and both ways where a spelling is doubtful."""
+        claim, sizes, seen = self._bounded(claim), Sizes(self.kinds), set[Problem | None]()
+        for reading in ways:
+            for way in (reading, replace(reading, wide=True)):
+                posed = pose(claim, sizes, way)
+                if posed.problem not in seen:
+                    seen.add(posed.problem)
+                    yield way, posed
+                if not posed.doubted:
+                    break
+
+    def _bounded(self, claim: Claim) -> Claim:
+        """With the nearest bound that the prose states for each of its names."""
+        nearest: dict[frozenset[Key], Formula] = {}
+        for _, statement in sorted(self.kinds.bounds, key=lambda bound: abs(bound[0] - self.link.offset)):
+            if quantities(statement) <= quantities(claim.tokens) - {*self.kinds.arrays}:
+                nearest.setdefault(quantities(statement), statement)
+        return replace(claim, conditions=(*claim.conditions, *nearest.values()))
+
     def _try(self, state: State) -> Confirmation | None:
-        answers, posed = [], set()
-        if _has_lone_name(state.claim):
-            return None
-        for reading in readings(state.whole, self.kinds):
-            problem = pose(state.whole, self.kinds, reading)
-            if problem is None and reading.sizing:
-                break
-            if problem and problem not in posed:
-                posed.add(problem)
-                answers.append(Trial(problem).glance(self.budget))
-                if (
-                    answers[-1]
-                    and not self._is_vacuous(state, problem)
-                    and (found := _confirmed(state, reading, problem))
-                ):
-                    return found
+        answers = []
+        for reading, posed in self.posings(state.claim, [*readings(state.claim, self.kinds)]):
+            if posed.problem is None:
+                self.trouble = self.trouble or ("" if state.used or state.constraint else posed.trouble)
+                continue
+            fixed = holds_fixed(posed.problem)
+            answers.append(None if fixed and all(fixed) else glance(posed.problem))
+            if answers[-1] is False or (fixed and all(fixed)) or self._is_vacuous(state, posed.problem):
+                continue
+            outcome = judge.first_look(posed.problem)
+            if outcome is None and answers[-1]:
+                outcome = judge.closer_look(posed.problem, 0)[0]
+            if outcome and outcome.verdict in (Verdict.PROVED, Verdict.NUMERIC):
+                return Confirmation(state, reading, posed, outcome)
         (self.failed if answers and set(answers) == {False} else self.unsettled).append(state)
         return None
 
     def _is_vacuous(self, state: State, problem: Problem) -> bool:
         """A premise from another case may make both sides vanish, whatever slip they hold."""
-        if self.vanishes or not (state.used or state.constraints) or problem.claim.name != "=":
+        if self.vanishes or not state.premises or problem.claim.name != "=":
             return False
         side = problem.claim.body
-        return bool(Trial(problem.asking(rel(side, "=", side + side))).glance(Budget(GLANCE_WORK)))
+        return bool(glance(problem.asking(rel(side, "=", side + side))))
 
     def _children(self, state: State) -> Iterator[tuple[float, State]]:
-        if state.constraints or len(state.used) >= DEEPEST:
+        if state.constraint or len(state.used) >= DEEPEST:
             return
-        present = quantities(state.claim)
-        for rule in sample_means(state.claim):
-            if not any(other.defines for other in self.rules.get(key(rule.pattern), ())):
-                yield 1, State(rule.apply(state.claim), (*state.used, rule))
-        for wanted in dict.fromkeys(map(key, state.claim.parts)):
-            rivals: dict[Node, int] = {}
-            for rule in self.rules.get(wanted, ()):
-                rank = rivals.get(rule.pattern, 0)
-                cost = self._cost(state, rule, present) if rank < RIVALS or not rule.premise else None
-                if cost is not None and (claim := rule.apply(state.claim)) != state.claim:
-                    rivals[rule.pattern] = rank + 1
-                    direct = state.direct and _is_one_sided(rule, state)
-                    yield cost + rank / 2, State(claim, (*state.used, rule), direct=direct)
-        binding = [rule for rule in self.constraints if quantities(rule.pattern) <= present | {*self.kinds.indices}]
-        for rule in binding[:RIVALS] if not self.link.first else ():
-            yield 1, State(state.claim, state.used, (rule,))
+        claim, present = state.claim, quantities(state.claim.tokens)
+        texts = {name.text for name in present}
+        rivals: dict[Formula, int] = {}
+        constraints = 0
+        for rule in (*self.rules, *sample_means(claim.tokens)):
+            rank = rivals.get(rule.pattern, 0)
+            wanted = {name.text for name in quantities(rule.pattern)} - {each.text for each in rule.variables}
+            if rank >= RIVALS or not wanted <= texts or (cost := self._cost(state, rule)) is None:
+                continue
+            child = replace(claim, left=rule.apply(claim.left), right=rule.apply(claim.right))
+            if child != claim:
+                rivals[rule.pattern] = rank + 1
+                yield cost + rank / 2, State(child, (*state.used, rule), None, state.direct and _leaves(rule, state))
+            elif constraints < RIVALS and self._constrains(rule, state):
+                constraints += 1
+                given = replace(claim, conditions=(*claim.conditions, (*rule.pattern, sign("="), *rule.value)))
+                yield cost - len(state.one_sided & quantities(given.conditions[-1])), State(given, state.used, rule)
 
-    def _cost(self, state: State, rule: Rule, present: frozenset[str]) -> float | None:
+    def _constrains(self, rule: Rule, state: State) -> bool:
+        """An equation between the row's own quantities may be what it rests on, even if no side of it occurs."""
+        spoken = quantities((*rule.pattern, *rule.value)) - {*self.kinds.indices}
+        own = rule.premise is not None and rule.pattern == rule.premise.head and rule.premise.offset < self.link.offset
+        return (
+            own
+            and not self.link.first
+            and not (rule.defines and not any(rule.pattern[0].parts))
+            and spoken <= quantities(state.claim.tokens)
+        )
+
+    def _cost(self, state: State, rule: Rule) -> float | None:
         """How unlikely it is that the author meant this; None if it must not be done."""
-        if any(rule.pattern == earlier.pattern or earlier.pattern in rule.value.parts for earlier in state.used):
+        if any(rule.pattern == earlier.pattern or contains(rule.value, earlier.pattern) for earlier in state.used):
             return None
-        if not rule.premise:
-            return 0
-        if not rule.variables and rule.pattern not in state.claim.parts:
-            return None
-        near, leaves = is_near(self.link, rule.premise), _is_one_sided(rule, state)
-        if rule.pattern.op == Op.VAR and not quantities(rule.value) and not (near and leaves):
+        near, leaves = not rule.premise or is_near(self.link, rule.premise), _leaves(rule, state)
+        plain = rule.defines and not any(rule.pattern[0].parts)
+        if plain and not quantities(rule.value) and not (near and leaves):
             return None  # a value such as `x = 0` holds for one case, and may make any two sides agree
-        if (
-            rule.pattern.name in self.kinds.arrays
-            and rule.value.op == Op.CALL
-            and rule.value.name not in self.kinds.arrays
-        ):
-            return None  # the value of an undefined function is read as a number, and would commute
-        if rule.solved and not (quantities(rule.value) <= present | set(self.kinds.indices) or (near and leaves)):
-            return None
-        return (not near) / 2 + rule.solved + 1.5 * (not leaves)
+        return (not near) / 2 + 1.5 * (not leaves)
 
 
-def _is_one_sided(rule: Rule, state: State) -> bool:
-    left, right = (rule.pattern in side.parts for side in state.claim.args)
-    return left != right or bool(quantities(rule.pattern) & state.one_sided)
+def _leaves(rule: Rule, state: State) -> bool:
+    """Whether it takes out something that only one side has."""
+    if quantities(rule.pattern) & state.one_sided:
+        return True
+    return contains(state.claim.left, rule.pattern) != contains(state.claim.right, rule.pattern)
 
 
-def _has_lone_name(claim: Node) -> bool:
+def _has_lone_name(claim: Claim) -> bool:
     """A name alone on one side and absent from the other can only be a premise, or need one."""
-    left, right = claim.args
-    if all(side.has("density") for side in claim.args):
+    if all(any(map(is_density, walk(side))) for side in (claim.left, claim.right)):
         return False
-    return any(
-        side.op in ATOMS[:3] and not quantities(side) <= quantities(other)
-        for side, other in ((left, right), (right, left))
-    )
-
-
-def _confirmed(state: State, reading: Reading, problem: Problem) -> Confirmation | None:
-    trial = Trial(problem)
-    sampled = trial.confirms()
-    if trial.counterexample or not trial.witnessed:
-        return None
-    worthwhile = (not sampled or problem.claim.size <= LARGEST_PROOF) and not has_gradient(problem)
-    rules = attempt(problem).rules if worthwhile else None
-    return Confirmation(state, reading, problem, rules, trial.agreeing) if sampled or rules is not None else None
+    for side, other in ((claim.left, claim.right), (claim.right, claim.left)):
+        named = len(side) == 1 and is_quantity(side[0]) and not is_moment(side[0])
+        if named and not side[0].text.startswith(KNOWN) and not quantities(side) <= quantities(other):
+            return True
+    return False

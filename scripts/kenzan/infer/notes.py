@@ -1,33 +1,26 @@
-"""Read a page that declares nothing: every relation in its math, displayed or not, with its place."""
+"""Every relation in the math of a page that declares nothing, displayed or not, with its place."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from kenzan.core.diagnostic import Fault
-from kenzan.core.tree import Node, conjuncts
-from kenzan.infer.habits import Habits, habits_of, respelled
-from kenzan.infer.lenient import Lenient
-from kenzan.infer.notation import parser_for
+from kenzan.infer.quantities import Formula, bound_by_integrals, grouped
+from kenzan.infer.shorthand import at_points
+from kenzan.infer.spellings import Habits, habits_of, respelled, sign, with_variable_named
 from kenzan.infer.usage import Usage, usage_of
-from kenzan.meaning.calculus import bars_to_brackets
-from kenzan.meaning.names import survey
-from kenzan.meaning.scope import Scope
-from kenzan.meaning.statements import read_statement, sides
-from kenzan.meaning.steps import LONGEST_CHAIN
-from kenzan.syntax.brackets import TOO_DEEP, nest
+from kenzan.meaning.statements import sides
+from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import Chain, add_display, is_relation
-from kenzan.syntax.scan import Math, scan
+from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Source
-from kenzan.syntax.spelling import LOGIC, ORDERINGS
+from kenzan.syntax.spelling import LOGIC
 from kenzan.syntax.tidy import tidy
 from kenzan.syntax.tokens import Lexer, Token, Tokens, spell, split
 
 LABEL = re.compile(r"\\(?:label|tag)\*?\{([^{}]*)\}")
 REFERENCE = re.compile(r"\\(?:eq)?ref\{([^{}]*)\}|[(（]([\d.']+)[)）]")
-THEOREM = re.compile(r"^\W*(?:Theorem|定理|命題)\b.*?^\W*(?:Proof|証明)\b", re.S | re.M)
 CASE = re.compile(r"\b(?:if|case|when|otherwise|assum\w+|suppose)\b|のとき|の時|場合|なら|仮定", re.I)
 EQUALS = ("=", ":=", "=:", r"\equiv")
 JOINERS = {"and", "or", "with", "where", "for", "if", "for all", "where all", "かつ", "または", "ただし"}
@@ -35,26 +28,25 @@ JOINERS = {"and", "or", "with", "where", "for", "if", "for all", "where all", "�
 
 @dataclass(frozen=True)
 class Link:
-    """One relation between neighbouring sides. A side that cannot be read is None."""
+    """One relation between neighbouring sides."""
 
     offset: int
     line: int
     sign: str
-    left: Node | None
-    right: Node | None
-    head: Node | None  # the chain's first side, if only equalities have come since
+    left: Formula
+    right: Formula
+    head: Formula  # the chain's first side, if only equalities have come since
     chain: int  # the offset of the chain's first relation
     displayed: bool
     defines: bool = False  # with `:=` or `\equiv`
-    other: "Link | None" = None  # the second way to read it
-    trouble: str = ""  # why a side cannot be read
+    conditions: tuple[Formula, ...] = ()  # of its row
+    section: int = 0  # how many headings come before it
     labels: tuple[str, ...] = ()  # of its display
     cited: tuple[str, ...] = ()  # over the sign
     mentioned: tuple[str, ...] = ()  # in the prose that leads to the display
     around: tuple[int, int] = (0, 0)  # from the display before to the display after
     reach: int = 0  # where the displays end that may still explain its names
     one_case: bool = False  # the prose that leads to the display sets a case apart
-    announced: bool = False  # in the statement of a theorem, ahead of its proof
 
     @property
     def first(self) -> bool:
@@ -66,48 +58,53 @@ class Notes:
     source: Source
     usage: Usage = field(default_factory=Usage)
     links: list[Link] = field(default_factory=list)
-    statements: list[Node] = field(default_factory=list)  # ranges and memberships, wherever they are stated
-    mentions: list[Node] = field(default_factory=list)  # every side, and every formula that has no relation
-    typed: dict[int, tuple[str, str]] = field(default_factory=dict)  # the sides of each chain's first relation
+    statements: list[tuple[int, Formula]] = field(default_factory=list)  # the inline formulas, with their offsets
+    formulas: list[Formula] = field(default_factory=list)  # these, and the displayed ones
+    typed: dict[int, tuple[str, str]] = field(
+        default_factory=dict
+    )  # for each relation, its chain's first side and its own last
     faults: list[Fault] = field(default_factory=list)  # a file that cannot be read, or math that is never closed
     unread: list[Fault] = field(default_factory=list)  # displays that cannot be cut into rows
 
 
 def read_notes(source: Source) -> Notes:
-    notes, scope = Notes(source), Scope()
-    found = (source.fault,) if source.fault else scan(source.text, source.body)
+    notes = Notes(source)
+    found = (source.fault,) if source.fault else source.math
     notes.faults = [each for each in found if isinstance(each, Fault)]
-    spans = [Math(line.offset, line.offset, line.offset, line.text, display=False) for line in source.givens]
-    spans += [each for each in found if isinstance(each, Math)]
+    spans = [each for each in found if isinstance(each, Math)]
     chains = _chains(notes, spans)
     habits = habits_of([chain.tokens for chain in chains])
-    pieces = [(tokens, chain.inline) for chain in chains for tokens in _statements(chain, habits)]
-    notes.usage = usage_of([tokens for tokens, _ in pieces])
-    survey(scope, [tokens for tokens, inline in pieces if not inline])
-    integrated: list[str] = []
-    for tokens, inline in pieces:
-        _read_statement(notes, parser_for(scope, notes.usage, tokens[0].offset, integrated), tokens, inline=inline)
+    pieces = [(chain, tokens) for chain in chains for tokens in _statements(chain, habits)]
+    notes.usage = usage_of([tokens for _, tokens in pieces])
+    variable = None
+    for chain, tokens in pieces:
+        integrated = bound_by_integrals(grouped(tokens, notes.usage))
+        variable = sign(integrated[0].text, kind="name") if integrated else variable
+        tokens = with_variable_named(tokens, variable) if variable else tokens
+        notes.links += _links(notes, chain, tokens, habits)
+        notes.formulas.append(grouped(tokens, notes.usage))
+        if chain.inline:
+            notes.statements.append((chain.tokens[0].offset, notes.formulas[-1]))
     displays = [span for span in spans if span.display]
-    theorems = [match.span() for match in THEOREM.finditer(source.text)]
-    starts = [span.start for span in displays]
-    links = sorted(notes.links, key=lambda link: link.offset)
-    notes.links = [_placed(link, source.text, displays, starts, theorems) for link in links]
+    headings = [offset for offset, _ in source.headings]
+    notes.links.sort(key=lambda link: link.offset)
+    notes.links = [_placed(link, source.text, displays, headings) for link in notes.links]
     return notes
 
 
 def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
     lexer, displayed, inline = Lexer(), list[Chain](), list[Chain]()
     for span in spans:
+        chains = displayed if span.display else []
+        known = len(chains)
         try:
             # Markdown authors escape the underscores of inline math.
-            tokens = tidy(lexer.tokens(span.tex.replace("\\_", " _"), span.offset))
-            chains = displayed if span.display else []
-            known = len(chains)
-            add_display(chains, tokens)
-            chains[known:] = _without_fragments(chains[known:])
-            inline += [] if span.display else [replace(chain, inline=True) for chain in chains]
-        except (Fault, RecursionError) as error:
-            notes.unread += [error if isinstance(error, Fault) else Fault(span.offset, TOO_DEEP)] * span.display
+            add_display(chains, tidy(lexer.tokens(span.tex.replace("\\_", " _"), span.offset)))
+        except Fault as fault:
+            notes.unread += [fault] if span.display else []
+        chains[known:] = _without_fragments(chains[known:])
+        if not span.display:
+            inline += [replace(chain, inline=True) for chain in chains]
     return displayed + inline
 
 
@@ -127,74 +124,42 @@ def _statements(chain: Chain, habits: Habits) -> Iterator[Tokens]:
     tokens: list[Token] = []
     for row in chain.rows:
         try:
-            tokens += nest(row.tokens)
+            tokens += respelled(nest(row.tokens), habits)
         except Fault:
             tokens += [token for token in row.tokens if token.kind != "space" and token.text != "&"]
-    cut = [
-        replace(token, text=r"\iff", kind="sign") if token.text in JOINERS else token
-        for token in respelled(tokens, habits)
-    ]
-    yield from (piece for piece in split(cut, *LOGIC) if piece)
+    cut = [sign(r"\iff") if token.kind == "text" and token.text in JOINERS else token for token in tokens]
+    return (piece for piece in split(cut, *LOGIC) if piece)
 
 
-def _read_statement(notes: Notes, parser: Lenient, tokens: Tokens, *, inline: bool) -> None:
+def _links(notes: Notes, chain: Chain, tokens: Tokens, habits: Habits) -> Iterator[Link]:
     operands, signs = sides(tokens)
-    if len(signs) > LONGEST_CHAIN:
-        notes.unread.append(Fault(signs[0].offset, f"式変形が長すぎます（上限は {LONGEST_CHAIN} 段）。"))
-        return
-    if signs and all(sign.text in (*ORDERINGS - {"="}, r"\in") for sign in signs):
-        with suppress(Fault, RecursionError):
-            notes.statements += conjuncts(read_statement(parser, tokens))
-    read = [_read_side(parser, side) for side in operands]
-    notes.mentions += [node for node, _ in read if node]
-    links = list(_links(notes.source, signs, read, inline=inline))
-    if parser.doubts:
-        read = [_read_side(replace(parser, narrow=False), side) for side in operands]
-        pairs = zip(links, _links(notes.source, signs, read, inline=inline), strict=True)
-        links = [link if link == other else replace(link, other=other) for link, other in pairs]
-    notes.links += links
-    notes.typed |= {sign.offset: (spell(operands[0]), spell(operands[1])) for sign in signs[:1]}
-    for argument in _keyword_arguments(tokens):
-        _read_statement(notes, parser, argument, inline=True)
-
-
-def _links(source: Source, signs: Tokens, read: list[tuple[Node | None, str]], *, inline: bool) -> Iterator[Link]:
-    head = None
-    for sign, (left, cause), (right, other_cause) in zip(signs, read, read[1:], strict=False):
-        text = "=" if sign.text in EQUALS else sign.text
-        head = (head or left) if text == "=" else None
-        link = Link(sign.offset, source.locate(sign.offset)[0], text, left, right, head, signs[0].offset, not inline)
-        cited = _references(sign.inside[0].text if sign.parts else "")
-        yield replace(link, defines=sign.text in EQUALS[1:], trouble=cause or other_cause, cited=cited)
-
-
-def _keyword_arguments(tokens: Tokens) -> Iterator[Tokens]:
-    """`M = 3` in `Bin(x \\mid M = 3)` holds in the rows around it. An event such as `P(X = 3)` does not."""
-    for before, token in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
-        if token.text == "( )" and before.kind == "name" and not re.search(r"\b(p|P|Pr|E|Var)\b", before.text):
-            pieces = split(token.inside, ",", ";", r"\mid")
-            yield from (piece for piece in pieces if [each.text for each in piece if is_relation(each)] == ["="])
-
-
-def _read_side(parser: Lenient, tokens: Tokens) -> tuple[Node | None, str]:
-    try:
-        return parser.read(bars_to_brackets(tokens)), ""
-    except Fault as fault:
-        return None, fault.message
-    except RecursionError:
-        return None, TOO_DEEP
+    read = [at_points(grouped(side, notes.usage)) for side in operands]
+    rows = {token.offset: row for row in chain.rows for token in row.tokens if is_relation(token)}
+    head: Formula = ()
+    for relation, left, right in zip(signs, read, read[1:], strict=False):
+        text = "=" if relation.text in EQUALS else relation.text
+        head = (head or left) if text == "=" else ()
+        line = notes.source.locate(relation.offset)[0]
+        conditions = rows[relation.offset].conditions if relation.offset in rows else []
+        yield replace(
+            Link(relation.offset, line, text, left, right, head, signs[0].offset, not chain.inline),
+            defines=relation.text in EQUALS[1:],
+            conditions=tuple(grouped(respelled(each, habits), notes.usage) for each in conditions),
+            cited=_references(relation.inside[0].text if relation.parts and relation.inside else ""),
+        )
+    for relation, side in zip(signs, operands[1:], strict=True):
+        notes.typed[relation.offset] = spell(operands[0]), spell(side)
 
 
 def _references(text: str) -> tuple[str, ...]:
     return tuple(match[1] or match[2] or "" for match in REFERENCE.finditer(text))
 
 
-def _placed(link: Link, text: str, displays: list[Math], starts: list[int], theorems: list[tuple[int, int]]) -> Link:
-    announced = any(start < link.offset < end for start, end in theorems)
-    link = replace(link, other=link.other and _placed(link.other, text, displays, starts, theorems))
+def _placed(link: Link, text: str, displays: list[Math], headings: list[int]) -> Link:
+    link = replace(link, section=bisect_right(headings, link.offset))
     if not link.displayed:
-        return replace(link, announced=announced)
-    at = bisect_right(starts, link.offset) - 1
+        return link
+    at = bisect_right(displays, link.offset, key=lambda display: display.start) - 1
     display, before = displays[at], displays[at - 1].end if at else 0
     return replace(
         link,
@@ -203,5 +168,4 @@ def _placed(link: Link, text: str, displays: list[Math], starts: list[int], theo
         around=(before, displays[at + 1].start if at + 1 < len(displays) else len(text)),
         reach=displays[at + 2].end if at + 2 < len(displays) else len(text),
         one_case=bool(CASE.search(text, before, display.start)),
-        announced=announced,
     )

@@ -1,74 +1,141 @@
-"""Where a formula's sides are defined: which names must be whole, positive or below one."""
+"""The ranges that an author takes for granted: those in which both sides of the row are defined."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
+from kenzan.core.obligations import obligations
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, REALS, Node, bind, rel, var
-from kenzan.infer.atoms import letter_of
+from kenzan.core.problem import Problem
+from kenzan.core.tree import INTEGERS, ONE, REALS, Node, bind, is_endless, names, rel, var
+from kenzan.infer.arrays import letter_of
 
 SCALES = {r"\sigma", r"\tau", r"\lambda", r"\nu", "s", "n", "N"}
-NAMED = ("var", "call")
+NAMED = (Op.VAR, Op.CALL)
+RANGING = (Op.SUM, Op.PROD, Op.INT)
+LETTERS = "ijklmabcde"
+
+
+class Generous(Enum):
+    """Ranges too narrow to confirm a row. They only keep it from being called false."""
+
+    POSITIVE = auto()
+    FRACTIONS = auto()
+    WHOLE = auto()
 
 
 @dataclass
 class Ranges:
-    whole: set[str] = field(default_factory=set)
-    counts: set[str] = field(default_factory=set)  # whole, and at least one
+    equation: bool
+    counts: set[str] = field(default_factory=set)
     positive: set[str] = field(default_factory=set)
     fractions: set[str] = field(default_factory=set)  # between 0 and 1
 
-    def note(self, formula: Node, *, terms: bool) -> None:
-        """With `terms`, a sum that must be positive is made so term by term, which is more than it needs."""
-        for node in formula.parts:
-            if node.op in (Op.RANGE, Op.IDENTITY):
-                self.counts |= node.free
-            elif node.op in (Op.CALL, Op.ENTRY):
-                indices = node.args[: node.name.count("#")] if node.op == Op.CALL else node.args[1:]
-                self.counts.update(*(index.free for index in indices))
-            elif node.op == Op.BINOM:
-                self.counts |= node.free
-            elif node.op in (Op.LOG, Op.GAMMA, Op.DIGAMMA) or (node.op == Op.POW and not _is_whole(node.args[1])):
-                self._require(node.body, terms=terms)
-            if node.op == Op.RANGE:
-                self.whole |= {part.name for part in node.parts if part.op == Op.CALL}
-        self.positive |= self.whole
+    def note(self, node: Node) -> None:
+        if node.op in (Op.RANGE, Op.BINOM):
+            self.counts |= node.free
+        elif node.op in (Op.LOG, Op.GAMMA, Op.DIGAMMA) or (node.op == Op.POW and not _is_whole(node.args[1])):
+            self._require(node.body)
 
-    def _require(self, node: Node, *, terms: bool) -> None:
+    def _require(self, node: Node) -> None:
+        """In an equation a sum is made positive term by term. An identity that holds there holds everywhere."""
         if node.op in NAMED:
             self.positive.add(node.name)
-        elif node.op == Op.ADD and len(node.args) == 2 and node.args[0] == ONE and node.args[1].args[:1] == (-ONE,):
-            self.fractions.update([node.args[1].args[1].name] * (node.args[1].args[1].op in NAMED))
-        elif node.op in (Op.MUL, Op.DIV) or (node.op == Op.ADD and terms):
+        elif node.op == Op.ADD and len(node.args) == 2 and node.body == ONE and node.args[1].args[:1] == (-ONE,):
+            self.fractions.update(part.name for part in node.args[1].args if part.op in NAMED)
+        elif node.op in (Op.MUL, Op.DIV) or (node.op == Op.ADD and self.equation):
             for arg in node.args:
-                self._require(arg, terms=terms)
-        elif node.op in (Op.SUM, Op.PROD, Op.INT) or (node.op == Op.POW and not _is_even(node.args[1])):
-            self._require(node.body, terms=terms)
+                self._require(arg)
+        elif node.op in RANGING or (node.op == Op.POW and not _is_whole(node.args[1] / 2)):
+            self._require(node.body)
+
+    def is_positive(self, node: Node) -> bool:
+        if node.op in NAMED:
+            return node.name in self.positive | self.fractions | self.counts
+        if node.op in (Op.ADD, Op.MUL, Op.DIV):
+            return all(map(self.is_positive, node.args))
+        if node.op in (Op.POW, Op.GAMMA):
+            return self.is_positive(node.body)
+        return node.op in (Op.EXP, Op.PI) or (node.op == Op.NUM and node.value > 0)
 
     def givens(self, subject: Node) -> Iterator[Node]:
-        name = subject.name
-        if name in self.counts:
-            yield for_all(subject, r"\ge", 1)
-        elif name in self.positive or name in self.fractions:
-            yield for_all(subject, ">", 0)
-            yield from [for_all(subject, "<", 1)] * (name in self.fractions)
-
-
-def is_scale(name: str) -> bool:
-    return letter_of(name) in SCALES
+        if subject.name in self.counts:
+            yield _for_all(subject, r"\ge", 1)
+        elif subject.name in self.positive | self.fractions:
+            yield _for_all(subject, ">", 0)
+            yield from [_for_all(subject, "<", 1)] if subject.name in self.fractions else []
 
 
 def _is_whole(exponent: Node) -> bool:
+    if exponent.op == Op.DIV and exponent.body.op == exponent.args[1].op == Op.NUM and exponent.args[1].value:
+        return (exponent.body.value / exponent.args[1].value).denominator == 1
     return exponent.op == Op.NUM and exponent.value.denominator == 1
 
 
-def _is_even(exponent: Node) -> bool:
-    return exponent.op == Op.NUM and exponent.value % 2 == 0
-
-
-def for_all(subject: Node, sign: str, limit: Node | int) -> Node:
-    letters = [f"u_{{{position}}}" for position in range(len(subject.args))]
+def _for_all(subject: Node, sign: str, limit: int) -> Node:
+    letters = LETTERS[: len(subject.args)]
     statement = rel(Node(subject.op, map(var, letters), subject.name), sign, limit)
     for letter in letters:
         statement = bind(Op.ALL, letter, statement, REALS)
     return statement
+
+
+def _defined(node: Node, problem: Problem, ranges: Ranges) -> Iterator[Node]:
+    """What else the formula needs, such as n - p != 0 for a division by that."""
+    for statement in (each.statement for each in obligations(node, problem) if not each.assuming):
+        if statement.op in RANGING or (statement.op == Op.DIFF and statement.domain == var(statement.name)):
+            for inner in _defined(statement.body, problem, ranges):
+                if statement.op == Op.DIFF or statement.name not in inner.free:
+                    yield inner
+                elif statement.op != Op.INT or inner.has(Op.CALL):
+                    yield bind(Op.ALL, statement.name, inner, statement.domain, statement.condition)
+            continue
+        usual = statement.body if statement.op == Op.OR and statement.args else statement
+        if usual.op == Op.REL and names(usual) and not ranges.is_positive(usual.body):
+            yield usual
+
+
+def _integrable(claim: Node) -> Iterator[Node]:
+    """A power of the variable of integration is taken not to diverge at the ends."""
+    for binder in (
+        part for part in claim.parts if part.op == Op.INT or (part.op == Op.LIM and part.domain.op == Op.END)
+    ):
+        for power in (part for part in binder.body.parts if part.op == Op.POW and binder.name in part.body.free):
+            exponent = power.args[1]
+            if exponent.op == Op.ADD and exponent.free and exponent.free <= claim.free:
+                yield rel(exponent, ">", -1 if binder.op == Op.INT else 0)
+
+
+def with_ranges(problem: Problem, generous: Generous | None = None) -> Problem:
+    claim = problem.claim
+    ranges = Ranges(equation=claim.name == "=")
+    for node in claim.parts:
+        ranges.note(node)
+    found = {
+        part.name: part for part in claim.parts if part.op == Op.CALL or (part.op == Op.VAR and part.name in claim.free)
+    }
+    numbers = {name: part for name, part in found.items() if problem.declared(name).values in (REALS, INTEGERS)}
+    ranges.counts |= {name for name in numbers if problem.declared(name).values == INTEGERS}
+    scales = SCALES if ranges.equation else {r"\sigma", "n"}
+    ranges.positive |= {name for name in numbers if letter_of(name) in scales}
+    integrals = any(is_endless(part) and not part.body.has(Op.CALL) for part in claim.parts)
+    if generous or (ranges.equation and integrals and not claim.has(Op.ABS)):
+        ranges.positive |= numbers.keys()
+    ranges.fractions |= numbers.keys() if generous is Generous.FRACTIONS else set()
+    ranges.counts |= numbers.keys() - ranges.fractions if generous is Generous.WHOLE else set()
+    givens = [*problem.givens, *(given for part in numbers.values() for given in ranges.givens(part))]
+    givens += [*_defined(claim, problem, ranges), *_integrable(claim), *_ordered(claim)]
+    kinds = {entry.name: entry for entry in problem.declarations}
+    kinds |= {
+        name: replace(problem.declared(name), values=INTEGERS) for name in ranges.counts & claim.free & numbers.keys()
+    }
+    return replace(problem, givens=tuple(dict.fromkeys(givens)), declarations=tuple(kinds.values()))
+
+
+def _ordered(claim: Node) -> Iterator[Node]:
+    """A range runs upwards, and an index that is also free stays inside it."""
+    for total in (part for part in claim.parts if part.op in (Op.SUM, Op.PROD) and part.domain.op == Op.RANGE):
+        low, high = total.domain.args
+        if high.op == Op.VAR and high.name in claim.free:
+            letters = {total.name, low.name} & claim.free
+            yield from (rel(var(name), r"\le", high) for name in sorted(letters))

@@ -14,7 +14,6 @@ FUNCTION_LETTERS = {"f", "g", "h", "F", "G", "H", r"\Phi"}
 @dataclass
 class Usage:
     indices: set[str] = field(default_factory=lambda: {"i", "j"})
-    counts: set[str] = field(default_factory=set)  # the upper ends of sums
     families: set[tuple[str, int]] = field(default_factory=set)  # a letter, and how many subscripts it takes
     bare: set[str] = field(default_factory=set)  # somewhere not followed by a bracket
     applied: set[str] = field(default_factory=set)  # somewhere followed by what can only be arguments
@@ -49,7 +48,9 @@ def is_word(name: Name) -> bool:
 
 
 def is_label(place: Tokens) -> bool:
-    return not any(token.kind in ("name", "number") for token in place) or place[0].text.startswith(r"\mathrm")
+    if not any(token.kind in ("name", "number") for token in place):
+        return True
+    return place[0].kind == "text" or place[0].text.startswith(r"\mathrm")
 
 
 def _is_simple(bracket: Token) -> bool:
@@ -81,7 +82,8 @@ def usage_of(formulas: list[Tokens]) -> Usage:
     lists = [tokens for formula in formulas for tokens in descend(formula)]
     for tokens in lists:
         for at in (at for at, token in enumerate(tokens) if token.text in (r"\sum", r"\prod")):
-            _note_range(usage, tokens[at + 1 : at + 3])
+            for below in (script for script in tokens[at + 1 : at + 3] if script.text == "_" and script.parts):
+                usage.indices.update([token.text for token in below.inside if token.kind == "name"][:1])
     for tokens in lists:
         dotted = any(token.text == r"\dots" for token in tokens)
         outermost = any(tokens is formula for formula in formulas)
@@ -90,12 +92,6 @@ def usage_of(formulas: list[Tokens]) -> Usage:
             _note_family(usage, name, dotted=dotted or (at + 2 < len(tokens) and tokens[at + 2].text == "&"))
             _note_use(usage, name, tokens[end:], alone=outermost and not at)
     return usage
-
-
-def _note_range(usage: Usage, scripts: Tokens) -> None:
-    for script in (script for script in scripts if script.text in ("_", "^") and script.parts):
-        letters = [token.text for token in script.inside if token.kind == "name"]
-        (usage.indices if script.text == "_" else usage.counts).update(letters[:1])
 
 
 def _note_family(usage: Usage, name: Name, *, dotted: bool) -> None:

@@ -1,55 +1,56 @@
-"""The verdict on each step of an undeclared page. This runs in the workers."""
+"""Which of the judge's verdicts to report for each row of an undeclared page. This runs in the workers."""
 
+from dataclasses import replace
+
+from kenzan.core.diagnostic import Message, Text, message
+from kenzan.core.latex import latex
 from kenzan.core.verdict import Outcome, Verdict
 from kenzan.infer.alarms import alarm, suspects
-from kenzan.infer.derive import Confirmation, Derivation
-from kenzan.infer.kinds import Kinds
+from kenzan.infer.derive import Derivation, State
 from kenzan.infer.notes import Link
-from kenzan.infer.wording import conditions, premises_of, resting_on
+from kenzan.infer.quantities import walk
+from kenzan.infer.readings import Reading
+from kenzan.infer.requests import AuditRows
 from kenzan.syntax.spelling import ORDERINGS
 
-# How many states are tried, and how many nodes evaluated. A chain's first relation is mostly a premise.
-OPENING, CONTINUING, BEFORE_ALARM = (5, 40_000), (20, 120_000), (30, 100_000)
-SMALLEST_INEQUALITY = 5  # nodes; a smaller one only states a range
-PREMISE = Outcome(Verdict.ASSUMED, "著者の前提（定義、仮定、引用した結果）として扱いました。検算はしていません。")
-UNEVALUABLE = Outcome(Verdict.UNKNOWN, "この関係は計算では確かめられません。")
-UNSETTLED = Outcome(
-    Verdict.UNKNOWN,
-    "ページの式からは導けませんでしたが、誤りとも言い切れません。本文にだけ書かれた前提があるのかもしれません。",
-)
+# How many substitutions are tried. A chain's first relation is mostly a premise, and an alarm needs a longer search.
+OPENING, CONTINUING, BEFORE_ALARM = 4, 14, 20
+SMALLEST_INEQUALITY = 7  # tokens; a smaller one only states a range
+PREMISE = Outcome(Verdict.ASSUMED, message("audit.premise"))
 
 
-def judge_links(links: tuple[Link, ...], premises: tuple[Link, ...], kinds: Kinds) -> tuple[Outcome, ...]:
-    """The `facts` of each outcome are the offsets of the premises that it rests on."""
-    return tuple(_judge(link, premises, kinds) for link in links)
+def answer(request: AuditRows) -> tuple[Outcome, ...]:
+    return tuple(_judge(link, request) for link in request.rows)
 
 
-def _judge(link: Link, premises: tuple[Link, ...], kinds: Kinds) -> Outcome:
+def _judge(link: Link, request: AuditRows) -> Outcome:
     if link.sign not in ORDERINGS:
-        return PREMISE if link.first else UNEVALUABLE
-    if not (link.left and link.right):
-        return Outcome(Verdict.UNKNOWN, f"式を読めませんでした。{link.trouble}")
-    if link.first and (link.defines or (link.sign != "=" and link.left.size + link.right.size < SMALLEST_INEQUALITY)):
+        return PREMISE if link.first else Outcome(Verdict.UNKNOWN, message("audit.unevaluable"))
+    states_range = link.sign != "=" and len([*walk((*link.left, *link.right))]) < SMALLEST_INEQUALITY
+    if link.first and (link.defines or states_range):
         return PREMISE
-    derivation = Derivation(link, kinds)
-    derivation.gather(premises)
-    found = derivation.search(*(OPENING if link.first else CONTINUING))
-    if not found and suspects(derivation, premises):
-        found = derivation.search(*BEFORE_ALARM)
-    if found:  # a theorem that agrees with the end of its proof is not thereby confirmed
-        return PREMISE if link.first and link.announced else _confirmed(found)
-    return alarm(derivation, premises) or (PREMISE if link.first else UNSETTLED)
+    derivation = Derivation(link, request.kinds)
+    derivation.gather(request.premises)
+    found = derivation.search(OPENING if link.first else CONTINUING)
+    if not found and suspects(derivation, request.premises):
+        found = derivation.search(BEFORE_ALARM)
+    if found and found.posed.problem:
+        conditions = dict.fromkeys((*found.posed.lines, *map(latex, found.posed.problem.givens)))
+        return replace(_resting(found.outcome, found.state, found.reading), conditions=tuple(conditions))
+    if raised := alarm(derivation, request.premises):
+        return replace(_resting(raised[1], raised[0], Reading()), facts=())
+    if link.first:
+        return PREMISE
+    unread = message("audit.unread", cause=derivation.trouble)
+    return Outcome(Verdict.UNKNOWN, unread if derivation.trouble else message("audit.unsettled"))
 
 
-def _confirmed(found: Confirmation) -> Outcome:
-    state = found.state
-    proved = found.rules is not None
-    how = "記号計算で証明しました。" if proved else f"{found.samples} 通りの値で高精度に一致しました。"
-    return Outcome(
-        Verdict.PROVED if proved else Verdict.NUMERIC,
-        resting_on(state, found.reading) + how,
-        rules=found.rules or (),
-        conditions=conditions(found.problem),
-        samples=0 if proved else found.samples,
-        facts=tuple(premise.offset for premise in premises_of(state)),
-    )
+def _resting(outcome: Outcome, state: State, reading: Reading) -> Outcome:
+    grounds: list[Text] = [message("audit.line", line=line) for line in sorted({each.line for each in state.premises})]
+    if any(rule.premise is None for rule in state.used):
+        grounds.append(message("audit.sample-mean"))
+    if reading.independent:
+        grounds.append(message("audit.independence"))
+    said: Message | str = message("audit.resting", grounds=tuple(grounds), verdict=outcome.message)
+    facts = tuple(premise.offset for premise in state.premises)
+    return replace(outcome, message=said if grounds else outcome.message, facts=facts)

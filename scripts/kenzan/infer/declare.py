@@ -1,0 +1,177 @@
+"""The `given:` lines that say what each name of a row is: a number, an array, a function or a random variable."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import combinations
+
+from kenzan.infer.arrays import is_bold, is_capital
+from kenzan.infer.kinds import Kinds
+from kenzan.infer.quantities import (
+    CONSTANTS,
+    IDENTITIES,
+    MOMENTS,
+    ORDERS,
+    Formula,
+    Key,
+    bound,
+    is_call,
+    is_density,
+    is_moment,
+    is_quantity,
+    key,
+    quantities,
+    quantity,
+    walk,
+)
+from kenzan.infer.spellings import bracket, interleaved, sign
+from kenzan.syntax.brackets import nest
+from kenzan.syntax.tidy import tidy
+from kenzan.syntax.tokens import Lexer, Token, Tokens
+
+REAL = r"\mathbb{R}"
+OPEN = r"\mathfrak{n}"  # the letter of a size that the page does not give
+# The reader knows what these mean, or refuses them.
+KNOWN = (r"\mathrm{", r"\mathcal{N}", r"\Gamma", r"\psi", r"\mathbb{1}", r"\mathbb{I}")
+KNOWN_KEYS = (Key("B", 0, 2), Key("N", 0, 3), Key(r"\delta", 2, 0))
+Shape = tuple[str, str]
+
+
+def flattened(tokens: Tokens) -> Formula:
+    """Each quantity as the name, subscript and bracket that the reader expects."""
+    found: list[Token] = []
+    for token in tokens:
+        parts = tuple(map(flattened, token.parts))
+        if not is_quantity(token):
+            found.append(replace(token, parts=parts))
+            continue
+        text = token.text.rstrip("'")
+        found += [sign(text, kind="sign" if text == r"\Pr" else "name"), *[sign("'")] * (len(token.text) - len(text))]
+        found += [sign("_", parts[0])] if parts[0] else []
+        found += [bracket(parts[1], "[ ]" if text in MOMENTS else "( )")] if parts[1] else []
+    return tuple(found)
+
+
+@lru_cache(maxsize=1024)
+def _typed(tex: str) -> Formula:
+    return nest(tidy(Lexer().tokens(tex, 0)))
+
+
+def _subject(name: Key) -> Token:
+    text = name.text.rstrip("'") if name.arguments == 1 else name.text
+    return quantity(text, interleaved([[quantity(letter)] for letter in "ijklm"[: name.indices]], ","))
+
+
+def with_one_meaning_each(row: Formula) -> dict[Key, str]:
+    """A strict page gives a name one meaning, so M beside M(t) gets braces, which print as nothing."""
+    uses: dict[tuple[str, int], list[int]] = {}
+    found = {}
+    for token in sorted(filter(is_quantity, walk(row)), key=lambda token: not is_call(token)):
+        name = key(token)
+        counts = uses.setdefault((token.text, name.indices), [])
+        count = -1 if is_density(token) or is_moment(token) else name.arguments
+        counts += [] if count in counts else [count]
+        if depth := counts.index(count):
+            found[name] = "{" * depth + token.text + "}" * depth
+    return found
+
+
+@dataclass
+class Sizes:
+    """Every array starts with sizes of its own, and two become one when the reader finds that they must agree."""
+
+    kinds: Kinds
+    same: dict[str, str] = field(default_factory=dict)
+
+    def shape(self, name: Key) -> Shape:
+        if name not in self.kinds.arrays:
+            return "1", "1"
+        place = 2 * self.kinds.arrays.index(name)
+        rows, columns = (self._find(f"{OPEN}_{{{place + side}}}") for side in (1, 2))
+        return rows, columns if is_capital(name.text) else "1"
+
+    def _find(self, size: str) -> str:
+        return self._find(self.same[size]) if size in self.same else size
+
+    def merge(self, one: str, other: str) -> bool:
+        loose, firm = sorted(map(self._find, (one, other)), key=lambda size: OPEN not in size)
+        if loose == firm or not loose.startswith(OPEN):
+            return False
+        self.same[loose] = firm
+        return True
+
+    def collapses(self, name: Key) -> bool:
+        """A missing transposition fits if every size is 1, and then the row would pass."""
+        shape, matrix = self.shape(name), is_capital(name.text) and name not in self.kinds.random
+        shown = name in self.kinds.transposed or is_bold(name.text)
+        return name in self.kinds.arrays and shown and (shape == ("1", "1") or (matrix and "1" in shape))
+
+
+def random_names(row: Formula, kinds: Kinds, *, fewest: bool) -> set[Key]:
+    """The most that can be random is everything that never leaves the moments; the fewest, what the page says is."""
+    moments = [token for token in walk(row) if is_moment(token)]
+    names = {name for moment in moments for name in quantities(moment.parts[1]) if not name.arguments}
+    inside = names - (bound(row) - {*kinds.random}) - counts(row)
+    evident = {name for name in inside if name in kinds.random or (is_capital(name.text) and name not in kinds.arrays)}
+    return evident if fewest and evident else evident | (inside - {*_outside_moments(row)})
+
+
+def _outside_moments(tokens: Tokens) -> Iterator[Key]:
+    for token in (token for token in tokens if not is_moment(token)):
+        yield from [key(token)] if is_quantity(token) else []
+        for part in token.parts:
+            yield from _outside_moments(part)
+
+
+def counts(row: Formula) -> set[Key]:
+    """The names in indices, and at the ends of sums."""
+    places: list[Tokens] = []
+    for tokens in (row, *(part for token in walk(row) for part in token.parts)):
+        for at, token in enumerate(tokens):
+            if is_quantity(token) and not is_moment(token):
+                places.append(token.parts[0])
+            elif token.text in (r"\sum", r"\prod"):
+                places += [script.inside for script in tokens[at + 1 : at + 3] if script.text == "^"]
+    return {name for place in places for name in quantities(tuple(place)) if not name.arguments} - bound(row)
+
+
+def declarations(row: Formula, sizes: Sizes, random: set[Key], *, independent: bool) -> Iterator[Formula]:
+    tokens = {key(token): token for token in walk(row) if is_quantity(token)}
+    whole, moments = counts(row), any(map(is_moment, tokens.values()))
+    for name, token in tokens.items():
+        known = (
+            name in KNOWN_KEYS
+            or token.text in ORDERS
+            or is_density(token)
+            or (is_call(token) and token.text.startswith(KNOWN))
+        )
+        built_in = (token.text in CONSTANTS and name == Key(token.text)) or (
+            token.text in IDENTITIES and sizes.kinds.arrays
+        )
+        if known or is_moment(token) or (built_in and not is_call(token)):
+            continue
+        rows, columns = shape = sizes.shape(name)
+        values = (
+            REAL
+            if shape == ("1", "1")
+            else f"{REAL}^{{{rows}}}"
+            if columns == "1"
+            else f"{REAL}^{{{rows} \\times {columns}}}"
+        )
+        if name in bound(row) - random and values == REAL:
+            continue
+        if name.arguments:
+            said = ": " + r" \times ".join([REAL] * name.arguments) + rf" \to {values}"
+        elif name in random:
+            said = rf": \Omega \to {values}"
+        elif name in whole:
+            said = r"\in \mathbb{N}"
+        elif values != REAL or moments or name.indices or "\\" in token.text[1:] or len(token.text) > 1:
+            said = rf"\in {values}"
+        else:
+            continue
+        yield (_subject(name), *_typed(said))
+        if rows == columns != "1" and name in sizes.kinds.symmetric and name not in random:
+            yield (_subject(name), *_typed(r"\succ 0"))
+    for one, other in combinations(sorted(random), 2) if independent else ():
+        yield _subject(one), sign(r"\perp"), _subject(other)

@@ -1,0 +1,191 @@
+"""A name with its scripts and arguments as one token, so that an equation can be put into a row as it was written.
+
+A quantity's text is its letter with every label, and its two parts are its indices and its arguments.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from kenzan.infer.spellings import interleaved, sign
+from kenzan.infer.usage import SEPARATORS, Usage, is_label
+from kenzan.syntax.names import Name, is_name, read_name
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+
+Formula = tuple[Token, ...]
+MOMENTS = MEAN, VARIANCE, COVARIANCE = r"\mathbb{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
+PLAIN_MOMENTS = {"E": MEAN, r"\boldsymbol{E}": MEAN, "V": VARIANCE}
+DENSITIES = ("p", "q", "P", r"\mathrm{p}", r"\mathrm{P}", r"\mathrm{Pr}", r"\mathbb{P}", r"\Pr")
+DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
+IDENTITIES = ("I", r"\boldsymbol{I}")
+CONSTANTS = ("e", r"\mathrm{e}", r"\pi")
+SPECIAL_FUNCTIONS = (r"\Gamma", r"\psi")
+ORDERS = ("o", "O", r"\mathcal{O}", "o_{p}", "O_{p}", "o_{P}", "O_{P}")
+BINDING = (r"\sum", r"\prod", r"\lim", r"\max", r"\min", r"\sup", r"\inf")
+BRACKETS = ("( )", "[ ]", r"\{ \}")
+
+
+class Key(NamedTuple):
+    """What tells one quantity from another: M, M_i and M(t) are three."""
+
+    text: str
+    indices: int = 0
+    arguments: int = 0
+
+
+def quantity(text: str, indices: Tokens = (), arguments: Tokens = ()) -> Token:
+    return sign(text, indices, arguments, kind="quantity")
+
+
+def is_quantity(token: Token) -> bool:
+    return token.kind == "quantity"
+
+
+def is_call(token: Token) -> bool:
+    return is_quantity(token) and bool(token.parts[1])
+
+
+def is_moment(token: Token) -> bool:
+    return is_call(token) and token.text in MOMENTS
+
+
+def is_density(token: Token) -> bool:
+    return is_call(token) and token.text in DENSITIES
+
+
+def key(token: Token) -> Key:
+    indices, arguments = (len(split(part, *SEPARATORS)) if part else 0 for part in token.parts)
+    if is_density(token):
+        variables = "".join(each.text for each in token.parts[1] if is_quantity(each) or each.text in SEPARATORS)
+        return Key(f"{token.text}_{{{variables.replace(SEPARATORS[2], '|')}}}", indices, arguments)
+    return Key(token.text, indices, arguments)
+
+
+def walk(tokens: Tokens) -> Iterator[Token]:
+    return (token for part in descend(tokens) for token in part)
+
+
+def changed(tokens: Tokens, change: Callable[[Token], Token]) -> Formula:
+    """Change every token, from the inside out."""
+    return tuple(change(replace(each, parts=tuple(changed(part, change) for part in each.parts))) for each in tokens)
+
+
+def neighbours(tokens: Tokens) -> Iterator[tuple[Token, Token]]:
+    return (pair for part in descend(tokens) for pair in pairwise(part))
+
+
+def bound_by_integrals(tokens: Tokens) -> list[Token]:
+    integrals = (part for part in descend(tokens) if any(token.text.endswith("int") for token in part))
+    pairs = (pair for part in integrals for pair in pairwise(part))
+    return [name for before, name in pairs if before.text in DIFFERENTIALS and is_quantity(name)]
+
+
+@lru_cache(maxsize=4096)
+def bound(tokens: Formula) -> frozenset[Key]:
+    """The variables of its sums, limits and integrals, and of its means under a density that is written out."""
+    found = [
+        below.inside[0]
+        for token, below in neighbours(tokens)
+        if token.text in BINDING and below.text == "_" and below.inside
+    ]
+    densities = (each for token in walk(tokens) if is_moment(token) for each in token.parts[0] if is_density(each))
+    found += [name for density in densities for name in split(density.parts[1], r"\mid")[0]]
+    return frozenset(key(token) for token in (*found, *bound_by_integrals(tokens)) if is_quantity(token))
+
+
+def is_derivative(token: Token) -> bool:
+    return token.text == r"\frac" and all(part and part[0].text in DIFFERENTIALS for part in token.parts)
+
+
+def coordinates(tokens: Tokens) -> list[Token]:
+    """What it differentiates by."""
+    return [each for token in walk(tokens) if is_derivative(token) for each in token.parts[1] if is_quantity(each)]
+
+
+@lru_cache(maxsize=4096)
+def quantities(tokens: Formula) -> frozenset[Key]:
+    """Its free variables, families and functions."""
+    built_in = {Key(text) for text in CONSTANTS} | {Key(text, 0, 1) for text in SPECIAL_FUNCTIONS}
+    found = (token for token in walk(tokens) if is_quantity(token) and not is_moment(token))
+    return frozenset(key(token) for token in found if token.text not in IDENTITIES) - bound(tokens) - built_in
+
+
+def grouped(tokens: Tokens, usage: Usage) -> Formula:
+    """The tokens with a quantity for each name, and a dot before each bracket that is a factor."""
+    found: list[Token] = []
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        differential = token.text in DIFFERENTIALS and token.text not in usage.bare - {r"\mathrm{d}"}
+        if differential or not (is_name(token) or token.text == r"\Pr"):
+            found.append(sign(token.text, *(grouped(part, usage) for part in token.parts), kind=token.kind))
+            at += 1
+            continue
+        name, at = read_name(tokens, at)
+        whole, taken = _quantity(name, tokens[at : at + 3], usage)
+        power = [each for each in tokens[at : at + taken - 1] if spell(each.inside) != "-1"]  # else an inverse function
+        found += [whole, *grouped([*name.rest, *power], usage)]
+        at += taken
+        if not taken and at < len(tokens) and tokens[at].text in BRACKETS:
+            found.append(sign(r"\cdot"))
+    return tuple(found)
+
+
+def _quantity(name: Name, following: Tokens, usage: Usage) -> tuple[Token, int]:
+    """The quantity, and how many of the following tokens it takes: its bracket, and a power before that."""
+    power, bracket, after = [*following, sign(""), sign(""), sign("")][:3]
+    powered = power.text == "^" and (usage.is_power_of_call(name, bracket) or name.base in MOMENTS)
+    if not powered:
+        bracket, after = power, bracket
+    moment = _moment(name, bracket, usage)
+    special = name.text() in (*SPECIAL_FUNCTIONS, *ORDERS) and bracket.text in BRACKETS
+    text, indices = (moment, name.subscript) if moment else _labelled(name, usage)
+    if not (moment or special or powered or usage.is_call(name, bracket, after)) or not bracket.parts:
+        return quantity(text, grouped(indices, usage)), 0
+    if powered and spell(power.inside) == "-1":
+        text = f"{{{text}^{{-1}}}}"
+    arguments = bracket.inside if moment or text in DENSITIES else _without_keywords(bracket.inside)
+    return quantity(text, grouped(indices, usage), grouped(arguments, usage)), 1 + powered
+
+
+def _without_keywords(arguments: Tokens) -> Tokens:
+    """In N(x | \\mu = 0, s), the name before `=` only says which argument this is."""
+    found: list[Token] = []
+    for token in arguments:
+        if token.text == "=" and any(each.text in SEPARATORS for each in found):
+            while found[-1].text not in SEPARATORS:
+                found.pop()
+        else:
+            found.append(token)
+    return found
+
+
+def _moment(name: Name, bracket: Token, usage: Usage) -> str:
+    """E(X) is a mean, but E(w) may be an error function and V (X - Y) a product."""
+    if bracket.text not in BRACKETS or name.base not in (*MOMENTS, *PLAIN_MOMENTS):
+        return ""
+    if name.base == COVARIANCE and len(split(bracket.inside, ",")) == 1:
+        return VARIANCE
+    if name.base in MOMENTS or bracket.text == "[ ]":
+        return PLAIN_MOMENTS.get(name.base, name.base)
+    capital = any(len(token.text) == 1 and token.text.isupper() for token in bracket.inside)
+    return PLAIN_MOMENTS[name.base] if capital and (name.base != "V" or len(bracket.inside) == 1) else ""
+
+
+def _labelled(name: Name, usage: Usage) -> tuple[str, Tokens]:
+    """The letter with its labels, and its indices."""
+    base = name.token.text if name.token.text == r"\Pr" else name.base
+    if base in IDENTITIES and len(name.subscript) == 1 and name.subscript[0].kind == "name":
+        return base, name.subscript
+    places = usage.subscripts(name)
+    indices = [place for place in places if not is_label(place)]
+    below = ",".join(spell(place) if is_label(place) else r"\circ" for place in places) or spell(name.subscript)
+    above = spell(name.superscript).replace(r"\cdot", "*")
+    if name.superscript and name.superscript[0].parts and spell(name.superscript[0].inside) in usage.indices:
+        above, indices = r"(\circ)", [name.superscript[0].inside, *indices]
+    if places and not any(map(is_label, places)):
+        below = ""
+    text = base + (f"^{{{above}}}" if above else "") + (f"_{{{below}}}" if below else "")
+    return (f"{{{text}}}" if indices and text != base else text) + "'" * name.primes, interleaved(indices, ",")

@@ -1,0 +1,123 @@
+"""Write out what notes abbreviate: dots in a matrix, a derivative at a point, a variable that is a function."""
+
+from dataclasses import replace
+
+from kenzan.infer.arrays import letter_of
+from kenzan.infer.quantities import (
+    ORDERS,
+    SPECIAL_FUNCTIONS,
+    Formula,
+    changed,
+    coordinates,
+    is_call,
+    is_derivative,
+    is_moment,
+    is_quantity,
+    key,
+    quantities,
+    quantity,
+    walk,
+)
+from kenzan.infer.spellings import bracket, interleaved, sign
+from kenzan.infer.usage import SEPARATORS
+from kenzan.syntax.chains import is_relation
+from kenzan.syntax.tokens import Token, Tokens, split
+
+DOTS = (r"\dots", r"\vdots", r"\ddots")
+
+
+def written_out(row: Formula) -> Formula:
+    return _with_dependence(_without_dots(row))
+
+
+def at_points(side: Formula) -> Formula:
+    return changed(side, _at_its_point)
+
+
+def _without_dots(row: Formula) -> Formula:
+    """A matrix with dots is taken at the size at which nothing is left out."""
+    sizes: dict[Token, Token] = {}
+
+    def filled(token: Token) -> Token:
+        if token.text == "( )" and any(each.text == "," for each in token.inside):
+            token = sign("pmatrix", interleaved([*split(token.inside, ",")], "&"), kind="table")
+        if token.kind != "table" or token.text == "cases":
+            return token
+        cells = [[cell for cell in split(line, "&", *DOTS) if cell] for line in token.parts]
+        rows = [line for line in cells if line]
+        if rows and any(each.text in DOTS for line in token.parts for each in line):
+            for line in (rows[0], [each[0] for each in rows], [each[-1] for each in rows]):
+                for name in quantities(tuple(line[-1])) - quantities(tuple(line[0])):
+                    sizes.setdefault(quantity(name.text), sign(str(len(line)), kind="number"))
+        return sign(token.text, *(interleaved([*line], "&") for line in rows), kind="table")
+
+    filled_in = changed(changed(row, filled), lambda token: sizes.get(token, token))
+    return _without_gaps(filled_in) if sizes else filled_in
+
+
+def _without_gaps(tokens: Tokens) -> Formula:
+    found: list[Token] = []
+    for token in tokens:
+        if token.text != r"\dots":
+            found.append(replace(token, parts=tuple(map(_without_gaps, token.parts))))
+        elif found and found[-1].text in ("+", r"\cdot", r"\times"):
+            found.pop()
+    return tuple(found)
+
+
+def _operand(derivative: Token) -> Token | None:
+    """The y of dy/dx."""
+    last = derivative.parts[0][-1]
+    return last if is_quantity(last) and len([*filter(is_quantity, derivative.parts[0])]) == 1 else None
+
+
+def _at_its_point(token: Token) -> Token:
+    """`d M(0) / dt` is the derivative of M(t) at 0, and `d L(\\hat\\mu) / d\\mu` that of L at the estimate."""
+    if not is_derivative(token) or not (call := _operand(token)) or len({*coordinates([token])}) != 1:
+        return token
+    variable, arguments = coordinates([token])[0], split(call.parts[1], *SEPARATORS)
+    if not is_call(call) or is_moment(call) or variable in walk(call.parts[1]):
+        return token
+    places = [each for each in arguments if len(arguments) == 1 or letter_of(each[0].text) == letter_of(variable.text)]
+    if len(places) != 1:
+        return token
+    general = interleaved([[variable] if each is places[0] else each for each in arguments], ",")
+    top = (*token.parts[0][:-1], quantity(call.text, call.parts[0], general))
+    slope = bracket([replace(token, parts=(top, token.parts[1]))], "[ ]")
+    return bracket([slope, sign("_", [variable, sign("="), *places[0]])])
+
+
+def _with_dependence(row: Formula) -> Formula:
+    """The y of dy/dx is a function of x, unless the row differentiates by y as well."""
+    axes = {each.text for each in coordinates(row)}
+    varying = {
+        key(operand): interleaved([[each] for each in dict.fromkeys(coordinates([token]))], ",")
+        for token in filter(is_derivative, walk(row))
+        if (operand := _operand(token)) and not is_call(operand) and operand.text not in axes
+    }
+
+    def varied(token: Token) -> Token:
+        if is_quantity(token) and key(token) in varying:
+            return quantity(token.text, token.parts[0], varying[key(token)])
+        return token
+
+    return changed(row, varied) if varying else row
+
+
+def opaque(row: Formula) -> Formula:
+    """The row with no meaning given to its densities, named distributions and events, or to its one measure."""
+    if len({token.parts[0] for token in walk(row) if is_moment(token)}) == 1:
+        row = changed(row, lambda token: quantity(token.text, (), token.parts[1]) if is_moment(token) else token)
+    return changed(row, _as_unknown_function)
+
+
+def _as_unknown_function(token: Token) -> Token:
+    if not is_call(token) or is_moment(token) or token.text in (*SPECIAL_FUNCTIONS, *ORDERS):
+        return token
+    arguments: Tokens = interleaved([*split(token.parts[1], *SEPARATORS)], ",")
+    text = key(token).text
+    if any(is_relation(each) or each.kind == "text" for each in token.parts[1]):
+        text += "".join(each.text if each.kind != "bracket" else "" for each in walk(token.parts[1]))
+        names = [name.text for name in sorted(quantities(token.parts[1])) if not (name.indices or name.arguments)]
+        arguments = interleaved([[quantity(name)] for name in names], ",")
+    return quantity(f"{{{text}}}", token.parts[0], arguments)
