@@ -1,7 +1,7 @@
 """Small pages for tests, and the tables of steps in tests/steps.
 
 A row of a table is `verdict | givens | display`, with `;;` between givens and between displays. `passes` is proved or
-numeric, and `fails` is anything that stops a build.
+numeric, `true` allows unknown as well, and `fails` is anything that stops a build.
 """
 
 import textwrap
@@ -12,6 +12,7 @@ from kenzan.core.verdict import Verdict
 
 CLASSES = {
     "passes": {Verdict.PROVED, Verdict.NUMERIC},
+    "true": {Verdict.PROVED, Verdict.NUMERIC, Verdict.UNKNOWN},
     "fails": {Verdict.REFUTED, Verdict.UNKNOWN, Verdict.UNREADABLE},
 }
 

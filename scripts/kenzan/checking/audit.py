@@ -35,9 +35,9 @@ def lenient(report: Report, page: Page) -> Report:
         outcome, step = finding.outcome, steps.get(finding.offset)
         if outcome.verdict == Verdict.UNREADABLE and finding.relation:
             return replace(finding, outcome=Outcome(Verdict.UNKNOWN, message("audit.unread", cause=outcome.message)))
-        if outcome.verdict == Verdict.REFUTED and step and step.problem:
-            if not all(map(page.scope.knows, names(step.problem.claim))):
-                return replace(finding, outcome=Outcome(Verdict.UNKNOWN, message("audit.unsettled")))
+        spoken = names(step.problem.claim) if step and step.problem else ()
+        if outcome.verdict == Verdict.REFUTED and not all(map(page.scope.knows, spoken)):
+            return replace(finding, outcome=Outcome(Verdict.UNKNOWN, message("audit.unsettled")))
         return finding
 
     return replace(report, findings=tuple(map(softened, report.findings)))

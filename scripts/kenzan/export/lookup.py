@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from kenzan.checking.documents import Documents
 from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
 from kenzan.core.operations import shape_among
@@ -31,9 +32,9 @@ def meant(typed: str, names: Collection[str]) -> str | None:
     return found[0] if found else None
 
 
-def lookup(page: Path, key: str) -> Node:
+def lookup(page: Path, key: str, documents: Documents | None = None) -> Node:
     """The right side of the tagged row, or the body of the definition. The definitions in it keep their names."""
-    (read,) = LIBRARY.current([page])
+    (read,) = LIBRARY.current([page], documents or Documents())
     if read.source.fault:
         raise LookupError(message("export.unreadable-page", page=str(page), cause=read.source.fault.message))
     found = {name: definition.body for name, definition in read.scope.definitions.items()}
