@@ -8,13 +8,13 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Problem
 from kenzan.core.tree import TRUE
 from kenzan.core.verdict import Counterexample, Outcome, Verdict
-from kenzan.engine import slips, undecided
+from kenzan.engine import needs, slips, undecided
 from kenzan.engine.prove.prover import Attempt, attempt
 from kenzan.engine.prove.work import GLANCE, STEPS
 from kenzan.engine.refute import margin
 from kenzan.engine.refute.search import Search
 from kenzan.engine.refute.shrinking import shrink
-from kenzan.engine.requests import CloserLook, FirstLook, Request
+from kenzan.engine.requests import CloserLook, FirstLook, Request, Why
 
 CROSS_CHECK_WORK = 24_000  # enough for a single integral on each side
 
@@ -25,6 +25,8 @@ def answer(request: Request) -> object:
             return first_look(request.problem)
         case CloserLook():
             return closer_look(request.problem, request.proved_facts, request.named)
+        case Why():
+            return needs.explained(request)
     assert_never(request)
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from kenzan.core.problem import Problem
+from kenzan.core.tree import Node
+from kenzan.meaning.hiding import Spelling
 
 
 class Explain(StrEnum):
@@ -30,4 +32,22 @@ class CloserLook:
     named: tuple[int, ...] = ()  # the facts that the row refers to
 
 
-Request = FirstLook | CloserLook
+@dataclass(frozen=True)
+class Line:
+    """What one line of a page adds to a problem."""
+
+    givens: tuple[Node, ...] = ()
+    definite: tuple[str, ...] = ()  # the matrices that it makes positive definite
+
+
+@dataclass(frozen=True)
+class Why:
+    """Answered with the numbers of the lines and the names of the definitions that the proof needs, and its moves."""
+
+    problem: Problem  # as it was proved, with only the facts that the proof used
+    lines: tuple[Line, ...]
+    spelling: Spelling
+    with_moves: bool
+
+
+Request = FirstLook | CloserLook | Why
