@@ -3,14 +3,13 @@
 import math
 from itertools import pairwise
 
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from kenzan.engine.refute.numbers import (
     Diverges,
     Inconclusive,
     Undefined,
     Value,
-    basis,
     blurred,
     entries,
     precision,
@@ -116,12 +115,3 @@ def _halvings(value: Value) -> int:
     """The step at which the noise of a central difference is about as large as its bias."""
     bits = float((size(value) / radius(value)).log()) / math.log(2)
     return round(min(max(bits / 3, 6), 24)) if math.isfinite(bits) else 14
-
-
-def gradient(f: Function, point: arb_mat) -> arb_mat:
-    """The derivative of a number by each entry, laid out like the point."""
-
-    def slope(unit: arb_mat) -> Value:
-        return derivative(lambda step: f(point + unit * arb(step)), fmpq(0))
-
-    return arb_mat(point.nrows(), point.ncols(), [slope(unit) for unit in basis(point)])

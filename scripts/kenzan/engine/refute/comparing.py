@@ -17,7 +17,11 @@ SAFETY = 50  # how many times an estimated error is taken
 
 def is_estimated(claim: Node) -> bool:
     """Whether its error is only estimated, where that of plain arithmetic is enclosed."""
-    return claim.has(Op.LIM, Op.DIFF, Op.EXPECT) or any(map(is_endless, claim.parts))
+    return claim.has(Op.LIM, Op.DIFF, Op.EXPECT) or any(map(_is_quadrature, claim.parts))
+
+
+def _is_quadrature(node: Node) -> bool:
+    return is_endless(node) or (node.op == Op.INT and node.domain.op == Op.MATRICES)
 
 
 def sides(model: Model, claim: Node) -> list[Value]:

@@ -183,6 +183,8 @@ class Model:
             if sign == "=":
                 return limit
         allowed = self._range(name, args)
+        if name in self.plan.sizes and allowed.admits(size := fmpq(self.palette.rng.choice((1, 2, 2, 2, 3)))):
+            return size
         if values == INTEGERS or (name in self.plan.indices and self.palette.style != Style.WIDE):
             return self.palette.whole(allowed if values == INTEGERS or allowed != Range() else Range(0))
         return self.palette.real(allowed)

@@ -46,6 +46,7 @@ class Plan:
     levelling: set[str] = field(default_factory=set)  # only its derivative or its differences need decay
     draws: dict[str, str] = field(default_factory=dict)  # for an abstract set, the family that is drawn from it
     decaying: bool = False
+    sizes: set[str] = field(default_factory=set)  # of the matrices that a derivative or an integral runs over
 
 
 def unquantified(given: Node) -> tuple[Node, list[Node]]:
@@ -131,9 +132,11 @@ def _plan_functions(plan: Plan, whole: Node) -> None:
     for node in whole.parts:
         if node.op == Op.CALL:
             plan.indices.update(arg.name for arg in indices(node) if arg.op == Op.VAR)
-        if node.op not in BINDERS or node.op == Op.ALL:
+        if node.op in (Op.INT, Op.GRADIENT) and node.domain.op == Op.MATRICES:
+            plan.sizes |= node.domain.free
+        if node.op not in BINDERS or node.op in (Op.ALL, Op.GRADIENT):
             continue
-        if node.op in (Op.INT, Op.SUM) and any(map(infinite, node.domain.args)):
+        if node.op in (Op.INT, Op.SUM) and (node.domain.op == Op.MATRICES or any(map(infinite, node.domain.args))):
             plan.decaying = True
             slopes = (part for part in node.body.parts if part.op == Op.DIFF)
             calls = Counter(part.name for part in node.body.parts if part.op == Op.CALL and node.name in part.free)

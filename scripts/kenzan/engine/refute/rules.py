@@ -1,10 +1,10 @@
 """How each operation is evaluated that needs more than the values of its arguments."""
 
-from flint import arb, arb_mat
+from flint import arb
 
 from kenzan.core.op import Op
 from kenzan.core.tree import EXTREMA, Node
-from kenzan.engine.refute import analysis, extrema, numbers, totals
+from kenzan.engine.refute import analysis, extrema, numbers, totals, vectors
 from kenzan.engine.refute.evaluate import Evaluator, Locals, Rule
 from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value
 
@@ -28,6 +28,11 @@ def _cases(evaluator: Evaluator, node: Node, at: Locals) -> Value:
     raise Undefined
 
 
+def _integral(evaluator: Evaluator, node: Node, at: Locals) -> Value:
+    over = vectors.integral if node.domain.op == Op.MATRICES else totals.integral
+    return over(evaluator, node, at)
+
+
 def _limit(evaluator: Evaluator, node: Node, at: Locals) -> Value:
     def f(x: Value) -> Value:  # unstaged, so that constants are computed at the limit's own precision
         return evaluator.value(node.body, {**at, node.name: x})
@@ -42,8 +47,7 @@ def _limit(evaluator: Evaluator, node: Node, at: Locals) -> Value:
 
 def _derivative(evaluator: Evaluator, node: Node, at: Locals) -> Value:
     point = evaluator.value(node.domain, at)
-    slope = analysis.gradient if isinstance(point, arb_mat) else analysis.derivative
-    return slope(lambda x: evaluator.value(node.body, {**at, node.name: x}), point)
+    return analysis.derivative(lambda x: evaluator.value(node.body, {**at, node.name: x}), point)
 
 
 RULES: dict[Op, Rule] = {
@@ -52,9 +56,10 @@ RULES: dict[Op, Rule] = {
     Op.CASES: _cases,
     Op.SUM: totals.total,
     Op.PROD: totals.product,
-    Op.INT: totals.integral,
+    Op.INT: _integral,
     Op.EXPECT: totals.expectation,
     Op.LIM: _limit,
     Op.DIFF: _derivative,
+    Op.GRADIENT: vectors.gradient,
     **dict.fromkeys(EXTREMA, extrema.extremum),
 }
