@@ -41,6 +41,12 @@ def test_a_page_fits_and_is_accessible(visit, base, serious_findings, path):
     assert page.evaluate(CUT_OFF) == []
 
 
+def test_four_displays_in_five_fit_a_phone(visit, base):
+    for path in ("t/mixture/", "partition/lemma12/", "partition/free-energy/"):
+        page = visit(base, path, 375)
+        assert len(page.evaluate(CUT_OFF)) <= page.locator(".kz-display").count() / 5
+
+
 def test_notebooks_are_light_and_show_no_local_path(folder):
     notebooks = [folder / "notes" / url / "index.html" for url, path in PAGES.items() if path.suffix == ".ipynb"]
     assert [path for path in notebooks if path.stat().st_size >= 150_000] == []

@@ -155,12 +155,16 @@ class Evidence:
         return f' <a class="kz-ref kz-correction" href="{places.href(owner, equation.anchor, self.page)}">{words}</a>'
 
 
-def cited(citation: Citation, sheet: Sheet) -> str:
-    """A theorem, what it needs to hold, and its source."""
+def theorem(citation: Citation, sheet: Sheet) -> str:
+    """Its name, and what it needs to hold."""
     conditions = _list("ul", map(sheet.prose, citation.conditions), "kz-conditions")
-    source = sheet.prose(message("overview.source", source=citation.source))
     name = message("overview.theorem-with-conditions", name=citation.name) if conditions else citation.name
-    return f'<span class="kz-theorem">{sheet.prose(name)}</span>{conditions}<div class="kz-source">{source}</div>'
+    return f'<span class="kz-theorem">{sheet.prose(name)}</span>{conditions}'
+
+
+def cited(citation: Citation, sheet: Sheet) -> str:
+    source = sheet.prose(message("overview.source", source=citation.source))
+    return f'{theorem(citation, sheet)}<div class="kz-source">{source}</div>'
 
 
 def _counterexample(found: Counterexample) -> Message:

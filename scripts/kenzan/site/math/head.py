@@ -7,7 +7,7 @@ from kenzan.core.diagnostic import message
 from kenzan.core.settings import Mode
 from kenzan.core.verdict import Finding, Symbol
 from kenzan.site.math import highlights, places, premises, rows
-from kenzan.site.math.evidence import cited
+from kenzan.site.math.evidence import theorem
 from kenzan.site.math.marks import MARKS, counts
 from kenzan.site.math.page import Page
 from kenzan.site.math.references import References
@@ -59,7 +59,7 @@ def _inferred(page: Page) -> str:
 
 
 def _theorems(page: Page) -> Iterable[str]:
-    return (f"<div>{cited(citation, page.sheet)}</div>" for citation in premises.citations(page))
+    return (f"<div>{theorem(citation, page.sheet)}</div>" for citation in premises.citations(page))
 
 
 def _symbols(page: Page, references: References, table: Page | None) -> str:

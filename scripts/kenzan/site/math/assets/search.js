@@ -13,18 +13,18 @@ const fold = (text) =>
   text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").normalize("NFC").replace(/(?!(?<=\d)\.\d)[^\p{L}\p{N}]/gu, "");
 const NUMBER = /^(?:式|eq(?:uation)?)?([a-z]?\d[\d.]*[a-z]?)$/;
 
-// Spaces are ignored, so that t分布 finds "t 分布".
-function pattern(terms) {
-  const loose = (term) => [...term].map((character) => character.replace(/[\\^$.*+?()[\]{}|]/, "\\$&")).join("[^\\p{L}\\p{N}]*");
-  return new RegExp(`(${terms.map(loose).join("|")})`, "iu");
+// What was typed, or its letters with anything between them, so that t分布 finds "t 分布".
+function pattern(typed) {
+  const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const loose = (word) => [...fold(word)].map(literal).join("[^\\p{L}\\p{N}]*");
+  return new RegExp(`(${[...typed.map(literal), ...typed.map(loose)].join("|")})`, "iu");
 }
 
 function highlight(text, hits) {
   return text.split(hits).map((part, index) => (index % 2 ? `<mark>${escapeHtml(part)}</mark>` : escapeHtml(part))).join("");
 }
 
-function show(section, score, terms) {
-  const hits = pattern(terms);
+function show(section, score, terms, hits) {
   const start = Math.max(0, section.text.search(hits) - CONTEXT);
   const excerpt = (start ? "…" : "") + section.text.slice(start, start + 4 * CONTEXT);
   return {
@@ -48,16 +48,17 @@ function score(section, terms) {
 
 // Material wants the hits grouped by page, best first, each group with its page's own entry.
 function search(query) {
-  const terms = query.split(/\s+/).map(fold).filter(Boolean);
+  const typed = query.split(/\s+/).filter(fold);
+  const [terms, hits] = [typed.map(fold), pattern(typed)];
   const pages = new Map();
   const scored = terms.length ? sections.map((section) => [section, score(section, terms)]) : [];
   for (const [section, points] of scored.filter(([, points]) => points).sort((a, b) => b[1] - a[1])) {
     if (!pages.has(section.page)) pages.set(section.page, []);
-    pages.get(section.page).push(show(section, points, terms));
+    pages.get(section.page).push(show(section, points, terms, hits));
   }
   for (const [page, group] of pages) {
     const top = sections.find((section) => section.location === page);
-    if (top && !group.some((hit) => hit.location === page)) group.push(show(top, 0, terms));
+    if (top && !group.some((hit) => hit.location === page)) group.push(show(top, 0, terms, hits));
   }
   return [...pages.values()];
 }

@@ -4,6 +4,7 @@ import { load } from "./modules.mjs";
 
 const { OP, BIN, REL, OPEN, CLOSE, PUNCT } = load("core/MmlTree/MmlNode").TEXCLASS;
 const FITS = 12; // ems that have room on any phone
+const SLIGHT = 1.5; // ems, such as those of `dx`, that are not worth a line
 const APPLIED = "\u2061";
 
 const core = (node) => (["msub", "msup", "msubsup"].includes(node.kind) ? core(node.childNodes[0]) : node);
@@ -42,10 +43,13 @@ function pieces(row) {
   });
 }
 
+const widthOf = (run) => run.reduce((sum, { width }) => sum + width, 0);
+
 function cut(run, rule) {
-  const parts = [];
+  const parts = [[]];
   run.forEach((piece, index) => {
-    if (index === 0 || rule(run[index - 1], piece)) parts.push([]);
+    const isWorthIt = widthOf(parts.at(-1)) > 0 && widthOf(run.slice(index)) > SLIGHT;
+    if (isWorthIt && rule(run[index - 1], piece)) parts.push([]);
     parts.at(-1).push(piece);
   });
   return parts;
@@ -58,7 +62,7 @@ function box(adaptor, name, run) {
 }
 
 function group(adaptor, run) {
-  const isLong = run.reduce((sum, { width }) => sum + width, 0) > FITS;
+  const isLong = widthOf(run) > FITS;
   const parts = isLong && RULES.map((rule) => cut(run, rule)).find((found) => found.length > 1);
   box(adaptor, parts ? "kz-wrap" : "kz-keep", run);
   if (parts) parts.forEach((part) => group(adaptor, part));

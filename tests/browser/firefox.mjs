@@ -1,0 +1,42 @@
+// Visits one page in Firefox and prints what it saw as JSON. Runs in the folder that holds node_modules.
+import { createRequire } from "node:module";
+import { join } from "node:path";
+
+const puppeteer = createRequire(join(process.cwd(), "package.json"))("puppeteer-core");
+const [executablePath, address] = process.argv.slice(2);
+const browser = await puppeteer.launch({ browser: "firefox", executablePath });
+const seen = { errors: [] };
+
+async function open(width) {
+  const page = await browser.newPage();
+  page.on("pageerror", (error) => seen.errors.push(error.message));
+  await page.setViewport({ width, height: 800 });
+  await page.goto(address);
+  await page.evaluate(() => document.fonts.ready);
+  return page;
+}
+
+async function panel(page) {
+  await page.click("#eq-7 .kz-mark");
+  await page.waitForSelector(".kz-card:popover-open dl");
+  return page.evaluate(async () => {
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    const [card, row] = [".kz-card:popover-open", "#eq-7"].map((name) => document.querySelector(name).getBoundingClientRect());
+    const isInside = card.left >= 0 && card.top >= 0 && card.right <= innerWidth + 1 && card.bottom <= innerHeight + 1;
+    return { isInside, coversRow: card.top < row.bottom - 1 && row.top < card.bottom - 1 };
+  });
+}
+
+try {
+  const wide = await open(1280);
+  await wide.hover("p a.kz-ref[href='#eq-7']");
+  await wide.waitForSelector(".kz-preview math");
+  seen.preview = await wide.$$eval(".kz-preview math", (all) => all.map((math) => math.textContent));
+  seen.wide = await panel(wide);
+  const phone = await open(375);
+  seen.overflow = await phone.$$eval("html, .kz-scroll:has(#eq-8)", (all) => all.map((box) => box.scrollWidth - box.clientWidth));
+  seen.phone = await panel(phone);
+  console.log(JSON.stringify(seen));
+} finally {
+  await browser.close();
+}
