@@ -170,7 +170,7 @@ def test_rows_are_numbered_as_latex_numbers_them(unchecked):
     text = r"""
         \begin{equation} \begin{split} a &= b \\ &= c \end{split} \end{equation}
 
-        \begin{align} d &= e \nonumber \\ &= f \label{f} \\ &= g \tag{9} \\ &= h \\ \end{align}
+        \begin{align} d &= e \nonumber \\ &= e \non \\ &= f \label{f} \\ &= g \tag{9} \\ &= h \\ \end{align}
 
         $$ i = j $$
 
@@ -178,8 +178,8 @@ def test_rows_are_numbered_as_latex_numbers_them(unchecked):
 
         $$ \begin{gather} m = n \end{gather} $$
     """
-    page = unchecked(dedent(text), settings=Settings(ams=True))
-    assert [equation.number for equation in page.equations] == ["", "1", "", "2", "9", "3", "", "", "4"]
+    page = unchecked(dedent(text), settings=Settings(ams=True, macros=r"\newcommand{\non}{\nonumber}"))
+    assert [equation.number for equation in page.equations] == ["", "1", "", "", "2", "9", "3", "", "", "4"]
     assert page.labelled["f"].number == "2"
 
 

@@ -12,7 +12,8 @@ from kenzan.site.math.rows import Row
 from kenzan.syntax.scan import Math
 
 NUMBERED = re.compile(r"\\begin\s*\{(?:(?P<once>equation|multline)|align|alignat|flalign|gather|eqnarray)\}")
-UNNUMBERED = re.compile(r"\\(?:nonumber|notag|tag)(?![A-Za-z])")
+COMMAND = re.compile(r"\\[A-Za-z]+")
+SHORT_FOR_NONUMBER = re.compile(r"(\\[A-Za-z]+)\s*\}?\s*\{\s*\\(?:nonumber|notag)\s*\}")
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,8 @@ class Equation:
     anchor: str
 
 
-def number(displays: Sequence[Math], shown: Callable[[str], str], *, as_latex: bool) -> dict[int, list[Equation]]:
-    """The rows of each display, by its start. `shown` gives the text of a tag."""
-    counted = [row for span in displays for row in _counted(span)] if as_latex else []
+def number(displays: Sequence[Math], shown: Callable[[str], str], counted: Sequence[Row]) -> dict[int, list[Equation]]:
+    """The rows of each display, by its start. `shown` gives the text of a tag; `counted` rows are numbered from 1."""
     numbers = {row: str(position) for position, row in enumerate(counted, 1)}
     tags = {row.tag or row.written_number for span in displays for row in rows.split(span.tex, span.offset)}
     free = (text for text in map(str, count(len(counted) + 1)) if text not in tags)
@@ -51,12 +51,14 @@ def fingerprint(tex: str) -> str:
     return digest(*tex.split())[:6]
 
 
-def _counted(span: Math) -> Iterator[Row]:
+def counted_by_latex(displays: Sequence[Math], macros: str) -> Iterator[Row]:
     """The rows that LaTeX numbers. Where several share a number, it goes to the one with the label, or the last."""
-    for start, end in _numbered_stretches(span.tex):
-        inside = [row for row in rows.split(span.tex, span.offset) if start <= row.start - span.offset < end]
-        if inside and not UNNUMBERED.search(span.tex, start, end):
-            yield next((row for row in inside if row.label), inside[-1])
+    uncounted = {r"\nonumber", r"\notag", r"\tag", *SHORT_FOR_NONUMBER.findall(macros)}
+    for span in displays:
+        for start, end in _numbered_stretches(span.tex):
+            inside = [row for row in rows.split(span.tex, span.offset) if start <= row.start - span.offset < end]
+            if inside and uncounted.isdisjoint(COMMAND.findall(span.tex, start, end)):
+                yield next((row for row in inside if row.label), inside[-1])
 
 
 def _numbered_stretches(tex: str) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from kenzan.core.diagnostic import Text
 from kenzan.core.verdict import Finding, Outcome, Report, Verdict
 from kenzan.site.math import rows
-from kenzan.site.math.numbering import Equation, fingerprint, number
+from kenzan.site.math.numbering import Equation, counted_by_latex, fingerprint, number
 from kenzan.site.math.typeset import Sheet, Typeset
 from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Excerpt, Source
@@ -52,7 +52,9 @@ class Page:
 
     def _number(self) -> None:
         displays = [span for span in self.spans if span.display]
-        self.displays = number(displays, self._tag_text, as_latex=self.source.settings.ams)
+        settings = self.source.settings
+        counted = list(counted_by_latex(displays, settings.macros + self._macros[-1])) if settings.ams else []
+        self.displays = number(displays, self._tag_text, counted)
         self.equations = [equation for display in self.displays.values() for equation in display]
         for equation in self.equations:
             # A result stated ahead of its proof repeats its tag; references go to the first.

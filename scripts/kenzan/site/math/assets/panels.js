@@ -1,7 +1,7 @@
 // Panels open without a script. Where scripts run, their contents wait as text until they are asked for.
 function unpack(card) {
   const packed = card?.querySelector(":scope > noscript");
-  if (packed) packed.outerHTML = packed.textContent;
+  if (packed) packed.outerHTML = packed.innerHTML;
 }
 
 // On a phone a panel rises from the bottom, and the page moves so that the panel's row stays above it.
