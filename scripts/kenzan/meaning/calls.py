@@ -1,26 +1,27 @@
-"""Names in an expression: variables, definitions, undefined functions and the built-in ones."""
+"""Names in an expression: variables, families, definitions and undefined functions."""
 
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, Declaration
-from kenzan.core.tree import PI, REALS, E, Node, apply, bind, fresh, substitute, var
-from kenzan.core.vocabulary import BRACKETED, FUNCTIONS, INVERSES, LETTERS
-from kenzan.meaning.names import as_indexed
+from kenzan.core.template import slots
+from kenzan.core.tree import PI, REALS, E, Node, apply, bind, fresh, var
+from kenzan.core.vocabulary import LETTERS
+from kenzan.meaning.dependence import refuse_hidden
+from kenzan.meaning.names import as_indexed, key_of
 from kenzan.meaning.scope import Reader, Scope
-from kenzan.syntax.names import Name, is_name, read_name
-from kenzan.syntax.parser import Form, product
+from kenzan.meaning.unfolding import apply_definition, pieces, refuse_unusable, unfold
+from kenzan.syntax.names import Name, is_word, names_in, read_name, script_letters, whole_name
+from kenzan.syntax.parser import Form
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 CONSTANTS = {"e": E, r"\mathrm{e}": E, r"\pi": PI}
 BRACKETS = ("( )", "[ ]", r"\{ \}")
 ORDERS = {"o": "o", "O": "O", "o_{p}": "o_p", "O_{p}": "O_p", "o_{P}": "o_p", "O_{P}": "O_p"}
-OPERATOR_WORDS = {
-    r"\mathbb{E}",
-    r"\mathbb{P}",
-    *(rf"\mathrm{{{word}}}" for word in ("Var", "Cov", "Pr", "arg", "argmax", "argmin", "rank", "diag", "adj", "vec")),
-}
+# With several arguments these are entropy, information, divergence...: readers know their laws, and we do not.
+CUSTOMARY = {"H", "I", "D", "C", "N", r"\mathcal{N}", r"\mathcal{H}", r"\delta"}
+HIGHEST_DERIVATIVE = 9
 
 
 def is_differential(parser: Reader, tokens: Tokens, at: int) -> bool:
@@ -32,7 +33,7 @@ def is_differential(parser: Reader, tokens: Tokens, at: int) -> bool:
 
 
 def take_name(parser: Reader) -> Name:
-    name, parser.at = read_name(parser.tokens, parser.at)
+    name, parser.at = read_name(parser.tokens, parser.at, parser.scope.usage.iterated)
     parser.tokens[parser.at : parser.at] = name.rest
     return name
 
@@ -41,47 +42,56 @@ def _name(parser: Reader) -> Node:
     if is_differential(parser, parser.tokens, parser.at):
         parser.take()
         name = take_name(parser)
-        return Node(Op.DIFFERENTIAL, (_resolve(parser.within([]), name),), name.text())
+        return Node(Op.DIFFERENTIAL, (resolve(parser.within([]), name),), name.text())
     name = take_name(parser)
-    literal = name.text() + spell([parser.token])
-    if parser.token.text == "[ ]" and literal in parser.scope.definitions:
+    phrase = name.text() + spell([parser.token]) if parser.token.text == "[ ]" else ""
+    if phrase in parser.scope.definitions:
         parser.take()
-        return _unfold(parser, name.token, literal, [])
-    return _derivative(parser, name) or _resolve(parser, name)
+        return unfold(parser, name.token, phrase, [])
+    return _derivative(parser, name) or resolve(parser, name)
 
 
-def _resolve(parser: Reader, name: Name) -> Node:
+def resolve(parser: Reader, name: Name) -> Node:
+    """What a name that has just been taken stands for, together with its arguments if it has any."""
     scope = parser.scope
     if name.text() in parser.bound:
+        _refuse_as_function(parser, name)
+        scope.bound_at.add(name.token.offset)
         return var(name.text())
     if built_in := _built_in(parser, name):
         return built_in
     text, scripts = as_indexed(name, scope, parser.bound) or (name.text(), [])
     indices = [parser.read(script) for script in scripts]
     if indices and not scope.knows(text) and scope.shape(whole := name.text("")):
-        return apply(
-            Op.ENTRY, _unfold(parser, name.token, whole, []) if whole in scope.definitions else var(whole), *indices
-        )
-    _refuse_unusable(parser, name.token, text)
-    args = indices + _arguments(parser, name, text)
+        matrix = unfold(parser, name.token, whole, []) if whole in scope.definitions else var(whole)
+        return apply(Op.ENTRY, matrix, *indices)
+    refuse_unusable(scope, name.token, text)
     if text in scope.definitions:
-        return _unfold(parser, name.token, text, args)
-    if name.base in OPERATOR_WORDS and not (args or scope.knows(text)):
-        cause = f"`{name.base}` に引数の括弧がないので、掛け算の因子になってしまいます。"
-        raise Fault(name.token.offset, cause + "括弧を付けるか、数の名前なら `given:` で宣言してください。")
-    scope.seen.add(text)
+        return _defined(parser, name, text, indices)
+    if not scope.knows(text):
+        _refuse_unknown(parser, name, text)
+    args = indices + _arguments(parser, name, text)
     if scope.is_random(text) and len(args) == len(indices):
         args.append(OUTCOME)
-    return Node(Op.CALL, args, text) if args else var(text)
+    scope.seen.update((text, name.text()) if not script_letters(name) else (text,))
+    if name.text() not in scope.usage.labelled and (hidden := _held_letters(name, scripts)):
+        scope.hidden[text] = scope.hidden.get(text, frozenset()) | hidden
+    node = Node(Op.CALL, args, text) if args else var(text)
+    refuse_hidden(node, parser.bound, scope, name.token)
+    return node
+
+
+def _held_letters(name: Name, indices: list[Tokens]) -> frozenset[str]:
+    """The letters of its scripts that have been taken for a label."""
+    cut_out = {each.text() for index in indices for each in names_in(index)}
+    return script_letters(name) - cut_out
 
 
 def _built_in(parser: Reader, name: Name) -> Node | None:
     scope, text, bracket = parser.scope, name.text(), parser.token
-    if text in scope.declarations or text in scope.definitions:
-        return None
-    if text in CONSTANTS:
+    if text in CONSTANTS and _is_constant(parser, name):
         return CONSTANTS[text]
-    if text in scope.declared:
+    if scope.knows(text):
         return None
     if name.base in ("I", r"\boldsymbol{I}", r"\mathrm{I}") and any(map(scope.shape, scope.declarations)):
         return apply(Op.IDENTITY, *([parser.read(name.subscript)] if name.subscript else []))
@@ -96,128 +106,142 @@ def _built_in(parser: Reader, name: Name) -> Node | None:
     return None
 
 
+def _is_constant(parser: Reader, name: Name) -> bool:
+    """On a page with a prior `\\pi(\\theta)`, a bracket after the letter holds arguments. Alone it is still 3.14."""
+    scope, text, bracket = parser.scope, name.text(), parser.token
+    if scope.knows(text) and not scope.arity(text):
+        return False
+    if bracket.text != "( )":
+        return True
+    is_function = scope.arity(text) or text in scope.usage.applied or len(pieces(bracket)) > 1
+    after_numeral = parser.at > 1 and parser.tokens[parser.at - 2].kind == "number"
+    if is_function and after_numeral and len(pieces(bracket)) == 1 and not whole_name(bracket.inside):
+        factor = spell([bracket])
+        return parser.ambiguous(name.token, rf"{text} \cdot {factor}", rf"\cdot {text}{factor}")
+    return not is_function
+
+
+def _defined(parser: Reader, name: Name, text: str, indices: list[Node]) -> Node:
+    definition = parser.scope.definitions[text]
+    if not definition.bracket:
+        _refuse_as_function(parser, name)
+        return unfold(parser, name.token, text, indices)
+    _supply_arguments(parser, name, text)
+    note_bar(parser.scope, name, text, parser.token)
+    return apply_definition(parser, name, text, indices, parser.take())
+
+
+def _supply_arguments(parser: Reader, name: Name, text: str) -> None:
+    """After `\\sigma(a) := …`, the letter alone stands for `\\sigma(a)`, both times in `\\sigma (1 - \\sigma)`."""
+    definition, bracket = parser.scope.definitions.get(text), parser.token
+    if not (definition and definition.bracket):
+        return
+    if bracket.text in BRACKETS and not _holds_bare(bracket.inside, name.text()):
+        return
+    foreign = {letter for letter in parser.bound if not parser.scope.is_index(letter)}
+    if foreign and not parser.bound & (definition.body.free | set(definition.parameters)):
+        raise Fault(name.token, "names.bare-function", name=name.text(), letter=min(foreign))
+    parser.tokens.insert(parser.at, _moved(definition.bracket, name.token))
+
+
+def _holds_bare(tokens: Tokens, text: str) -> bool:
+    for name in names_in(tokens):
+        if name.text() == text and name.token in tokens:
+            end = read_name(tokens, tokens.index(name.token))[1]
+            if end == len(tokens) or tokens[end].text not in BRACKETS:
+                return True
+    return False
+
+
+def _moved(token: Token, place: Token) -> Token:
+    parts = tuple(tuple(_moved(each, place) for each in part) for part in token.parts)
+    return replace(token, offset=place.offset, end=place.end, parts=parts)
+
+
+def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
+    """What the page has not introduced, and a reader knows to be more than an arbitrary number or function."""
+    scope, token, bracket = parser.scope, name.token, parser.token
+    several = bracket.text in BRACKETS and len(pieces(bracket)) > 1
+    is_operator = is_word(token) or name.base.startswith(r"\mathbb")
+    if is_operator and (several or text not in scope.numbers or name.base.startswith(r"\mathbb")):
+        raise Fault(token, "names.unknown-word", name=name.text())
+    if several and name.base in CUSTOMARY:
+        raise Fault(token, "names.unknown-word", name=name.text())
+    if [each.text for each in name.subscript] == ["( )"]:
+        raise Fault(token, "names.order-statistic", name=name.text())
+    plain = key_of(replace(name, primes=0, superscript=()), scope)
+    if (name.primes or script_letters(replace(name, subscript=()))) and scope.arity(plain) and bracket.text == "( )":
+        raise Fault(token, "names.unreadable-derivative", name=name.text())
+
+
+def _refuse_as_function(parser: Reader, name: Name) -> None:
+    """No one writes the product of two letters as `a(x)`."""
+    if parser.token.text == "( )" and whole_name(parser.token.inside):
+        raise Fault(name.token, "names.number-as-function", name=name.text(), bracket=spell([parser.token]))
+
+
 def _arguments(parser: Reader, name: Name, text: str) -> list[Node]:
     """Settle whether a bracket after a name holds its arguments or is the next factor."""
     scope, bracket, arity = parser.scope, parser.token, parser.scope.arity(text)
-    count = len(split(bracket.inside, ",", ";", r"\mid")) if bracket.text in BRACKETS else 0
+    count = len(pieces(bracket)) if bracket.text in BRACKETS else 0
     if scope.is_random(text):
         return parser.arguments(parser.take()) if count and spell(bracket.inside) == r"\omega" else []
+    is_number = text in scope.declared or (text in scope.numbers and text not in scope.usage.applied)
     if arity is None and count > 1:
-        scope.declarations[text] = Declaration(text, domain=(REALS,) * (text.count("#") + count))
-    elif arity is None and bracket.text == "( )" and text not in scope.numbers | scope.declared:
-        shown = name.text()
-        cause = f"`{shown}(…)` が関数の値なのか積なのかを決められません。"
-        remedy = rf"`given:` に `{shown} : \mathbb{{R}} \to \mathbb{{R}}`（関数）か `{shown} \in \mathbb{{R}}`（数）を"
-        raise Fault(name.token.offset, cause + remedy + "書いてください。")
+        scope.declarations[text] = Declaration(text, domain=(REALS,) * (slots(text) + count))
+    elif arity is None and count and not is_number:
+        shape = bracket.text.replace(" ", "…")
+        raise Fault(name.token, "names.function-or-product", name=name.text(), bracket=shape)
     elif not arity:
+        _refuse_as_function(parser, name)
         return []
     elif count != arity:
-        raise Fault(name.token.offset, f"`{name.text()}` は引数を {arity} 個とる関数です。引数の数をそろえてください。")
+        raise Fault(name.token, "names.arity", name=name.text(), count=arity)
     note_bar(scope, name, text, bracket)
     return parser.arguments(parser.take())
 
 
 def note_bar(scope: Scope, name: Name, text: str, bracket: Token) -> None:
     """One letter is one function, so p(x | y) must not pass for p(x, y). A word such as Gam has only one meaning."""
-    pieces = split(bracket.inside, r"\mid")
-    before = len(split(pieces[0], ","))
+    before = len(split(split(bracket.inside, r"\mid")[0], ","))
     plain = not name.base.startswith((r"\mathrm", r"\mathcal")) and len(split(bracket.inside, ";")) == 1
     if plain and scope.bars.setdefault(text, before) != before:
-        cause = f"`{name.text()}` は、縦棒の位置が違う形でも使われています。同じ名前の関数は 1 つとみなされます。"
-        raise Fault(name.token.offset, cause + "別の関数なら名前を変え、同じ関数なら書き方をそろえてください。")
-
-
-def _refuse_unusable(parser: Reader, token: Token, name: str) -> None:
-    if name in parser.scope.unusable:
-        raise Fault(token.offset, parser.scope.unusable[name])
-
-
-def _unfold(parser: Reader, token: Token, name: str, args: list[Node]) -> Node:
-    """Only the parameters are replaced. The body's other letters mean what they mean here, so d/dx sees their x."""
-    _refuse_unusable(parser, token, name)
-    definition = parser.scope.definitions[name]
-    body = substitute(definition.body, dict(zip(definition.parameters, args, strict=True)))
-    if parser.bound & parser.scope.definitions.keys():
-        body = shadowed(body, parser.bound)
-    return Node(Op.NAMED, (body,), name)
-
-
-def shadowed(node: Node, bound: frozenset[str]) -> Node:
-    if node.op == Op.NAMED and node.name in bound:
-        return var(node.name)
-    return node.map(lambda arg: shadowed(arg, bound))
+        raise Fault(name.token, "names.bar", name=name.text())
 
 
 def _derivative(parser: Reader, name: Name) -> Node | None:
     """f'(x) and f^{(2)}(x), where f is a function and the marked name is nothing else."""
-    if not (name.primes or name.superscript):
+    if not (name.primes or name.counter):
         return None
-    order = spell(name.superscript).strip("()")
+    scope, order = parser.scope, spell(name.counter)
     plain = replace(name, primes=0, superscript=() if order.isdigit() else name.superscript)
     count = name.primes + (int(order) if order.isdigit() else 0)
-    scope = parser.scope
-    marked, text = ((as_indexed(each, scope, parser.bound) or [each.text()])[0] for each in (name, plain))
+    text = key_of(plain, scope)
     is_function = scope.arity(text) == 1 or (not scope.knows(text) and (text, 1) in LETTERS)
-    if not (0 < count < 10 and is_function and parser.token.text == "( )") or scope.knows(marked):
+    if not (0 < count <= HIGHEST_DERIVATIVE and (is_function or f"{text}()" in parser.bound)):
+        return None
+    if scope.knows(key_of(name, scope)) or name.text() in parser.bound:
+        return None
+    _supply_arguments(parser, name, text)
+    if parser.token.text != "( )":
         return None
     point, letter = parser.read(parser.token.inside), fresh("t'", scope.seen | parser.bound)
     call = replace(parser.take(), parts=((Token(letter, name.token.offset, name.token.end, "name"),),))
-    body = _resolve(parser.within([call], letter), plain)
+    body = parser.read([*name_tokens(plain), call], letter)
     for _ in range(count - 1):
         body = bind(Op.DIFF, letter, body, var(letter))
     return bind(Op.DIFF, letter, body, point)
 
 
-def _function(parser: Reader) -> Node | None:
-    if parser.scope.knows(parser.token.text):
-        return None
-    token = parser.take()
-    base, power = parser.scripts()
-    text = token.text
-    if spell(power) == "-1" and text in INVERSES:
-        text, power = INVERSES[text], ()
-    if (base and text != r"\log") or spell(power) == "-1":
-        raise Fault(token.offset, f"`{text}` に付いた添字を読めません。べきなら `({text} x)^{{-1}}` と書いてください。")
-    value = FUNCTIONS[text](_operand(parser, token))
-    if base:
-        value = value / apply(Op.LOG, parser.read(base))
-    return value ** parser.read(power) if power else value
+def name_tokens(name: Name) -> list[Token]:
+    """Tokens that read back as the name."""
+    sign = replace(name.token, kind="sign")
+    scripts = [replace(sign, text=text, parts=(tuple(part),)) for text, part in _scripts(name) if part]
+    return [name.token, *[replace(sign, text="'")] * name.primes, *scripts]
 
 
-def _operand(parser: Reader, function: Token) -> Node:
-    """A bracket, or else the run of plain factors in `\\log 2\\pi\\sigma^2`."""
-    name = function.text
-    if parser.token.text in BRACKETS:
-        inside = spell(parser.token.inside)
-        if parser.peek(1).text in ("^", "!") and name not in BRACKETED:
-            mark = spell([parser.peek(1)])
-            if not parser.ambiguous(parser.peek(1), f"({name}({inside})){mark}", f"{name}(({inside}){mark})"):
-                return parser.postfix(parser.atom())
-        return parser.read(parser.take().inside)
-    start = parser.at
-    factors = parser.factor()
-    while _runs_on(parser):
-        middle, slash = parser.at, parser.token.text == "/"
-        following = [] if slash else parser.factor()
-        if slash or not all(_is_plain(parser.tokens[at]) for at in range(start, parser.at)):
-            head, tail = spell(parser.tokens[start:middle]), spell(parser.tokens[middle : parser.at + 2 * slash])
-            parser.ambiguous(parser.tokens[middle], f"{name}({head}) {tail}", f"{name}({head} {tail})")
-            parser.at = middle
-            break
-        factors += following
-    return product(factors)
+def _scripts(name: Name) -> tuple[tuple[str, Tokens], ...]:
+    return ("^", name.superscript), ("_", name.subscript)
 
 
-def _runs_on(parser: Reader) -> bool:
-    token = parser.token
-    stops = token.text in FUNCTIONS or (token.text in parser.operators and token.text != r"\frac")
-    return token.text == "/" or (
-        parser.starts_factor() and not stops and not is_differential(parser, parser.tokens, parser.at)
-    )
-
-
-def _is_plain(token: Token) -> bool:
-    return token.kind == "number" or is_name(token) or token.text in ("^", "_", "'")
-
-
-CALLS: dict[str, Form] = {"name": _name, **dict.fromkeys(FUNCTIONS, _function)}
+CALLS: dict[str, Form] = {"name": _name}

@@ -1,85 +1,27 @@
 """Read declarations, constraints and definitions into the scope."""
 
+import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE, Declaration
+from kenzan.core.template import shown
 from kenzan.core.tree import INTEGERS, REALS, TRUE, Node, apply, bind, conjuncts, joined, rel, var
 from kenzan.core.verdict import Ground
-from kenzan.core.vocabulary import FUNCTIONS
-from kenzan.meaning.calls import CONSTANTS, note_bar
+from kenzan.meaning.calls import CONSTANTS
+from kenzan.meaning.definitions import define
 from kenzan.meaning.names import as_indexed
-from kenzan.meaning.operators import natural_domain
-from kenzan.meaning.scope import Definition, Given, Reader, Scope
-from kenzan.meaning.shapes import Shape, Shapes
+from kenzan.meaning.ranges import index_places, natural_domain
+from kenzan.meaning.scope import Given, Reader, Scope
+from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import clauses, membership, read_set, read_statement, sides
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.names import Name, index_lists, is_name, read_name, whole_name
+from kenzan.syntax.names import read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
-
-def read_head(parser: Reader, tokens: Tokens) -> tuple[Name, list[str], str]:
-    """The left side of `:=`: its name, its parameters, and a phrase such as `[x]` that is part of the name."""
-    if tokens and is_name(tokens[0]):
-        name, end = read_name(tokens, 0)
-        rest = [*name.rest, *tokens[end:]]
-        if [token.text for token in rest] in ([], ["[ ]"]):
-            return name, [], spell(rest)
-        if [token.text for token in rest] == ["( )"]:
-            parameters = [whole_name(piece) for piece in split(rest[0].inside, ",", ";", r"\mid")]
-            texts = [parameter.text() for parameter in parameters if parameter]
-            if len(set(texts)) == len(parameters):
-                return name, texts, ""
-    cause = "`:=` の左辺には、新しい名前か、`f(x, y)` のように別々の文字を引数にした関数を書きます。"
-    raise Fault(parser.within(tokens).where, cause + "等式を主張するなら `=` を使ってください。")
-
-
-def define(parser: Reader, head: Tokens, body: Tokens, conditions: Sequence[Tokens] = ()) -> tuple[Node, list[str]]:
-    """Add a definition. Returns its value, and the parameters that stay local for the rest of the chain."""
-    scope = parser.scope
-    name, parameters, phrase = read_head(parser, head)
-    letters = [spell(index) for index in index_lists(name.subscript)[0]] if name.subscript else []
-    if len(set(letters)) < len(letters) or not all(scope.is_index(x) or x in scope.declared for x in letters):
-        letters = []
-    seen = set(scope.seen)
-    try:
-        value = parser.read(body, *letters, *parameters)
-    except Fault:
-        if not scope.knows(text := name.template(len(letters)) if letters else name.text()):
-            scope.unusable[text] = (
-                f"`{name.text()}` の定義を読めないため、この式も読めません。先に定義を直してください。"
-            )
-        raise
-    if not all(scope.is_index(letter) or letter in value.free for letter in letters):
-        letters = []
-    text = (name.template(len(letters)) if letters else name.text()) + phrase
-    scope.release(text)
-    built_in = text in (*CONSTANTS, *FUNCTIONS, r"\Gamma")
-    if text in scope.seen or scope.knows(text) or built_in or (name.text() in seen and letters):
-        raise _not_fresh(head[0], name.text() + phrase, recursive=text in scope.seen - seen)
-    if parameters:
-        note_bar(scope, name, text, head[-1])
-    if guards := [read_statement(parser.within(each, *letters, *parameters), each) for each in conditions]:
-        value = apply(Op.CASES, value, joined(Op.AND, guards))
-    scope.definitions[text] = Definition(
-        (*letters, *parameters), value, () if letters or parameters else _shape(scope, value)
-    )
-    return Node(Op.NAMED, (value,), text), parameters
-
-
-def _not_fresh(token: Token, name: str, *, recursive: bool) -> Fault:
-    cause = "定義の右辺で自分自身を使っています" if recursive else "すでに使われている名前です"
-    remedy = "別の名前にするか、等式を主張するなら `=` を使ってください。"
-    return Fault(token.offset, f"`{name}` は{cause}。`:=` は新しい名前にだけ使えます。{remedy}")
-
-
-def _shape(scope: Scope, value: Node) -> Shape:
-    with suppress(Fault):  # told where the definition is used
-        return Shapes(scope.all_declarations(), 0).of(value, frozenset())[1]
-    return ()
+POINT = re.compile(r"\^|_\{(?![a-z,]+\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
 
 
 def _subjects(parser: Reader, tokens: Tokens) -> list[tuple[str, int]] | None:
@@ -101,9 +43,7 @@ def _declare(scope: Scope, entry: Declaration, offset: int) -> None:
     old = scope.declarations.get(entry.name, Declaration(entry.name, domain=entry.domain))
     kinds = {old.values, entry.values} - {REALS}
     if old.domain != entry.domain or len({(kind.op, kind.args, kind.op == Op.SET and kind.name) for kind in kinds}) > 1:
-        raise Fault(
-            offset, f"`{entry.name.replace('#', 'i')}` の宣言が前のものと食い違います。1 つにまとめてください。"
-        )
+        raise Fault(offset, "givens.conflict", name=shown(entry.name))
     values = max(kinds, key=lambda kind: kind.name, default=REALS)
     scope.declarations[entry.name] = replace(entry, values=values, law=entry.law or old.law)
 
@@ -133,7 +73,9 @@ def declare(parser: Reader, tokens: Tokens) -> None:
             for text, count in subjects:
                 _declare(scope, Declaration(text, kind, (REALS,) * count), clause[0].offset)
         # In `U^T U = I` the letter is the identity, not a variable that is being introduced.
-        built_in = (*CONSTANTS, *["I"] * any(token.text == "=" for token in relations))
+        built_in = {"I"} if any(token.text == "=" for token in relations) else set()
+        if spell(operands[-1]) != "1":  # `0 < \pi < 1` is a weight
+            built_in |= CONSTANTS.keys()
         scope.declared.update(text for text, count in subjects if not count and text not in built_in)
 
 
@@ -167,7 +109,7 @@ def _constraints(parser: Reader, clause: Tokens) -> list[Node]:
             for part in _definite(scope, *subject, clause[0])
         ]
     if not any(map(is_relation, clause)):
-        raise Fault(clause[0].offset, r"前提に関係がありません。`a > 0` や `n \in \mathbb{N}` のように書いてください。")
+        raise Fault(clause[0], "givens.no-relation")
     found = []
     for statement in conjuncts(read_statement(parser, clause)):
         if statement.op != Op.MEMBER or statement.args[1].op != Op.MATRICES:
@@ -197,24 +139,41 @@ def _definite(scope: Scope, name: str, count: int, token: Token) -> list[Node]:
 
 
 def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) -> Node:
-    """`p_i > 0` holds for every index, and `f(x) > 0` for every x that the givens do not otherwise speak of."""
-    calls = [node for node in statement.parts if node.op == Op.CALL]
-    indices = {
-        arg.name for call in calls for arg in call.args[: call.name.count("#")] if arg.op == Op.VAR
-    } & statement.free
-    arguments = {name for call in calls for arg in call.args for name in arg.free} & statement.free
-    letters = (arguments - scope.declared) | (indices if len(indices) == 1 else set())
+    """`p_i > 0` holds for every index, and `f(x) > 0` for every x that the givens do not otherwise speak of.
+
+    A marked letter, such as `x^*` or `x_0`, is one point.
+    """
+    scripts = {index.name for index, _, _ in index_places(scope, statement) if index.op == Op.VAR} & statement.free
+    calls = [node for node in statement.parts if node.op in (Op.CALL, Op.ENTRY)]
+    arguments = {name for call in calls for arg in call.args[call.op == Op.ENTRY :] for name in arg.free}
+    letters = {name for name in arguments & statement.free if name not in scope.declared and _is_generic(name)}
+    if len(scripts) == 1 and not _picks_a_member(scope, statement, min(scripts)):
+        letters |= set(filter(_is_generic, scripts))
     for name in sorted(letters - fixed):
         guards = [given.statement for given in scope.givens if given.statement.free == {name}]
         domain = SAMPLE_SPACE if name == OUTCOME.name else natural_domain(scope, name, statement) or REALS
+        if scope.shape(name):
+            domain = scope.declarations[name].values
         statement = bind(Op.ALL, name, statement, domain, joined(Op.AND, guards))
     return statement
+
+
+def _is_generic(name: str) -> bool:
+    return name == OUTCOME.name or not POINT.search(name)
+
+
+def _picks_a_member(scope: Scope, statement: Node, index: str) -> bool:
+    """`\\beta_k = 0` for a k that the givens declare: no one would write a family that is all one value."""
+    if index not in scope.declared or statement.op != Op.REL or statement.name != "=":
+        return False
+    member, value = sorted(statement.args, key=lambda side: index not in side.free)
+    return member.op in (Op.CALL, Op.ENTRY) and index not in value.free
 
 
 def _function_range(parser: Reader, head: Tokens, values: Tokens) -> list[Node]:
     subjects = _subjects(parser, head)
     if subjects is None or not all(text in parser.scope.declarations for text, _ in subjects):
-        raise Fault(parser.where, r"関数の宣言を読めません。`f : W \to \mathbb{R}` のように書いてください。")
+        raise Fault(parser.where, "givens.function")
     found = []
     for text, _ in subjects:
         entry, codomain = parser.scope.declarations[text], read_set(parser, values)

@@ -5,11 +5,14 @@ from typing import TypeVar
 
 from kenzan.meaning.calculus import CALCULUS, EVALUATION
 from kenzan.meaning.calls import CALLS
+from kenzan.meaning.functionals import FUNCTIONALS
+from kenzan.meaning.functions import FUNCTION_FORMS
 from kenzan.meaning.operators import EXTREMES, INDEXED
 from kenzan.meaning.probability import PROBABILITY_FORMS
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import TABLES
-from kenzan.syntax.parser import ARITHMETIC, Form, Operator
+from kenzan.syntax.arithmetic import ARITHMETIC
+from kenzan.syntax.parser import Form, Operator
 
 Rule = TypeVar("Rule")
 
@@ -24,10 +27,12 @@ def _in_turn(*tables: Mapping[str, Rule]) -> dict[str, list[Rule]]:
 
 
 FORMS: dict[str, list[Form]] = _in_turn(
+    FUNCTIONALS,
     PROBABILITY_FORMS,
     EVALUATION,
     EXTREMES,
     TABLES,
+    FUNCTION_FORMS,
     CALLS,
     ARITHMETIC,
 )

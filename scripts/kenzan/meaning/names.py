@@ -1,57 +1,116 @@
-"""Settle what the scripts of a name mean: `w_0` is one variable, `x_i` an element of a family."""
+"""Settle what the scripts of a name mean: `w_0` is one variable, `x_{it}` and `f_\\theta` are members of families."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kenzan.core.template import SLOT
 from kenzan.meaning.scope import Scope
-from kenzan.syntax.names import Name, index_lists, is_name, read_name
-from kenzan.syntax.tokens import Tokens, descend, spell
+from kenzan.syntax.names import Cut, Name, cuts, is_label, is_name, names_in, read_name
+from kenzan.syntax.tokens import Tokens
 
-INDEXED_OPERATORS = {r"\sum", r"\prod", r"\lim"}
+SHORTEST_WORD = 3  # letters; a shorter script is never taken for a word that lacks its `\mathrm`
 
 
-def as_indexed(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) -> tuple[str, list[Tokens]] | None:
-    """The family that a name is an element of, and its indices; None if its scripts are mere labels."""
-    if not (name.subscript or name.superscript) or name.text() in bound or scope.knows(name.text()):
+class Reading(NamedTuple):
+    template: str
+    indices: list[Tokens]
+
+
+def reading(name: Name, above: bool, below: Cut | None) -> Reading:
+    """With a slot for the counter above, and for the indices that have been cut out below."""
+    template = name.text(below.text if below else None, f"({SLOT})" if above else None)
+    counter = [name.counter] if above else []
+    return Reading(template, [*counter, *(below.indices if below else ())])
+
+
+def readings(name: Name) -> Iterator[Reading]:
+    """Every way to take the name for a member of a family, the likeliest first."""
+    below = cuts(name.subscript) if name.subscript else []
+    if not is_label(name.counter):
+        yield from (reading(name, True, cut) for cut in (*below, None))
+    yield from (reading(name, False, cut) for cut in below)
+
+
+def as_indexed(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) -> Reading | None:
+    """The family that a name is a member of, and its indices; None if its scripts are mere labels."""
+    if not (name.subscript or name.superscript):
         return None
-    if name.superscript and name.superscript[0].parts and not name.subscript:
-        index, template = name.superscript[0].inside, name.text(superscript="(#)")
-        return (template, [index]) if scope.knows(template) or scope.is_index(spell(index)) else None
-    words = [token for tokens in descend(name.subscript) for token in tokens if token.kind in ("name", "text")]
-    if not name.subscript or any(token.kind == "text" or token.text.startswith(r"\mathrm") for token in words):
+    text = name.text()
+    if text in bound or scope.knows(text) or text in scope.usage.labelled:
         return None
-    letters = [token.text for token in name.subscript if token.kind == "name"]
-    indexing = all(scope.is_index(letter) for letter in letters)
-    readings = [(name.template(len(indices)), indices) for indices in index_lists(name.subscript)]
-    for template, indices in readings:
-        if template in scope.definitions:
-            return None if name.text() in scope.seen else (template, indices)
-        if template in scope.declarations and (indexing or all(scope.knows(x) or x in bound for x in letters)):
-            return template, indices
-        if indexing and len(indices) == len([size for size in scope.shape(name.text("")) if size.name != "1"]):
-            return template, indices
-    if not letters:
-        return next((reading for reading in readings if reading[0] in scope.families), None)
-    return readings[0] if indexing else None
+    possible = list(readings(name))
+    if len(name.subscript) >= SHORTEST_WORD and _is_word(name.subscript, scope):
+        possible = [each for each in possible if each.indices == [name.counter]]
+    for each in possible:
+        if each.template in scope.definitions:
+            return None if text in scope.seen else each
+        if each.template in scope.declarations and _fits(each, scope, bound):
+            return each
+    entries = [size for size in scope.shape(name.text("")) if size.name != "1"]
+    for each in possible:
+        is_entry = len(each.indices) == len(entries) and not name.counter
+        if (is_entry or each.template in scope.families) and _fits(each, scope, bound):
+            return each
+    return _by_its_letters(name, scope)
+
+
+def key_of(name: Name, scope: Scope) -> str:
+    """What the scope calls the name: its family, or else its own text."""
+    indexed = as_indexed(name, scope)
+    return indexed.template if indexed else name.text()
+
+
+def _outer_names(script: Tokens) -> list[Name]:
+    return [read_name(script, at)[0] for at, token in enumerate(script) if is_name(token)]
+
+
+def _runs(name: Name, scope: Scope) -> bool:
+    """Whether something on the page makes the name take several values, as a sum does for the `z_i` of `\\mu_{z_i}`."""
+    text = name.text()
+    return text in scope.indices or text in scope.usage.varying or as_indexed(name, scope) is not None
+
+
+def _fits(found: Reading, scope: Scope, bound: frozenset[str]) -> bool:
+    """Whether the scripts can be indices of a family that the page has: `S_W` is no member of `S_k`."""
+    if found.template in scope.usage.parametrised:
+        return True
+    declared = found.template in scope.declarations
+    return _any_runs(found.indices, scope) or all(
+        scope.is_index(text := name.text()) or (declared and (scope.knows(text) or text in bound))
+        for index in found.indices
+        for name in _outer_names(index)
+    )
+
+
+def _any_runs(indices: list[Tokens], scope: Scope) -> bool:
+    return any(_runs(name, scope) for index in indices for name in names_in(index))
+
+
+def _by_its_letters(name: Name, scope: Scope) -> Reading | None:
+    above = not is_label(name.counter) and _is_indexing(name.counter, scope)
+    possible = cuts(name.subscript) if name.subscript else []
+    below = next((cut for cut in possible if any(_is_indexing(index, scope) for index in cut.indices)), None)
+    if below and _is_word(name.subscript, scope):
+        below = None
+    return reading(name, above, below) if above or below else None
+
+
+def _is_indexing(script: Tokens, scope: Scope) -> bool:
+    letters = _outer_names(script)
+    return _any_runs([script], scope) or (bool(letters) and all(scope.is_index(each.text()) for each in letters))
+
+
+def _is_word(script: Tokens, scope: Scope) -> bool:
+    """`w_{ridge}` holds an i, but no index. Nor does `S_{DB}`, merely because D is an integer."""
+    if len(script) < 2 or not all(token.kind == "name" and token.text.isalpha() for token in script):
+        return False
+    if all(scope.is_index(token.text) for token in script):
+        return False
+    running = sum(_runs(Name(token), scope) for token in script)
+    return running < (1 if len(script) < SHORTEST_WORD else len(script) - 1)
 
 
 def survey(scope: Scope, formulas: list[Tokens]) -> None:
-    """Note how the whole page uses its letters, which settles what a single place leaves open."""
-    lists = [tokens for formula in formulas for tokens in descend(formula)]
-    for tokens in lists:
-        for token, following in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
-            if token.text in INDEXED_OPERATORS and following.text == "_" and following.parts:
-                scope.indices.update([part.text for part in following.inside if part.kind == "name"][:1])
-    defined = set()
-    for tokens in lists:
-        for at in (at for at, token in enumerate(tokens) if is_name(token)):
-            name, end = read_name(tokens, at)
-            indexed = as_indexed(name, scope)
-            text = indexed[0] if indexed else name.text()
-            after = [token.text for token in tokens[end : end + 2]]
-            scope.families.update([text] * bool(indexed))
-            defined.update([text] * (":=" in after))
-            if name.text() == "d" and (end < len(tokens) and is_name(tokens[end])):
-                continue
-            if name.text() in ("E", "V") and after[:1] == ["[ ]"]:
-                continue
-            if after[:1] not in (["( )"], [":"]) and not (name.text() == "d" and len(tokens) <= 2 and not at):
-                scope.numbers.update((text, name.text()))
-    scope.families -= defined
+    from kenzan.meaning.survey import survey as moved
+
+    moved(scope, formulas)

@@ -1,21 +1,31 @@
-"""The big operators that bind an index: sums, products, limits and suprema."""
+"""The big operators that bind a variable: sums, products, limits and suprema."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.problem import Declaration
-from kenzan.core.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, Node, apply, bind, conjuncts, joined, rel, var
+from kenzan.core.tree import INFINITY, ONE, REALS, TRUE, Node, apply, bind, conjuncts, joined, substitute, var
 from kenzan.meaning.calls import BRACKETS
-from kenzan.meaning.scope import Given, Reader, Scope
+from kenzan.meaning.ranges import index_range, is_subscript, natural_domain, stated_of
+from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import clauses, listed, read_set, read_statement, sides
-from kenzan.syntax.names import whole_name
-from kenzan.syntax.parser import Factor, product
+from kenzan.syntax.names import names_in, whole_name
+from kenzan.syntax.parser import Factor, Form, Operator, product
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
+__all__ = ["EXTREMES", "INDEXED", "natural_domain", "read_approach", "take_body"]
+
 OPS = {r"\sum": Op.SUM, r"\prod": Op.PROD, r"\sup": Op.SUP, r"\inf": Op.INF, r"\max": Op.GREATEST, r"\min": Op.LEAST}
-SOME_COUNT = r"N_{*}"  # the length of a sum whose range the page never gives
+TOTALS = {Op.SUM: Op.ADD, Op.PROD: Op.MUL}
+
+
+@dataclass
+class Below:
+    """What stands under an operator."""
+
+    domains: dict[str, Node | None]  # of each variable, where it is written as `i = 1` or `w \in W`
+    conditions: list[Node]
 
 
 def take_body(parser: Reader, *names: str) -> tuple[list[Factor], list[Factor]]:
@@ -29,80 +39,139 @@ def take_body(parser: Reader, *names: str) -> tuple[list[Factor], list[Factor]]:
     return factors, []
 
 
-def natural_domain(scope: Scope, name: str, *uses: Node) -> Node | None:
-    """The set that a variable runs over when none is written: that of the functions that it is given to."""
-    for node in (node for use in uses if name in use.free for node in use.parts):
-        if node.op == Op.CALL and node.name in scope.declarations:
-            domains = list(zip(node.args, scope.declarations[node.name].domain, strict=False))
-            for arg, domain in domains[node.name.count("#") :]:
-                if arg == var(name) and domain != REALS:
-                    return domain
-    declared = scope.declarations.get(name)
-    return declared.values if declared and declared.values.op == Op.SET else None
-
-
 def _variables(parser: Reader, operator: Token, clause: Tokens) -> list[str]:
     """The variables that `i = 1`, `w \\in W`, `1 \\le i < j \\le n`, `k \\ne j` or a bare `i, j` introduces."""
+    if len(clause) == 1 and clause[0].text == "( )":
+        clause = clause[0].inside
     operands, relations = sides(clause)
-    subjects = operands[1:-1] if len(operands) > 2 else operands[:1]
-    if len(operands) == 2 and relations[0].text in ("<", r"\ne") and parser.scope.is_index(other := spell(operands[1])):
-        subjects += [operands[1]] * (other not in parser.bound and not parser.scope.knows(other))
+    subjects = operands[1:-1] or operands[:1]
+    if len(operands) == 2 and relations[0].text in ("<", r"\ne") and _is_summed_too(parser, operator, operands[1]):
+        subjects = operands
     found = [whole_name(piece) for subject in subjects for piece in split(subject, ",")]
     if not all(found):
-        cause = f"`{operator.text}` で動かす変数が分かりません。"
-        raise Fault(operator.offset, cause + r"`_{i=1}^{n}` や `_{w \in W}` のように書いてください。")
+        raise Fault(operator, "operators.variable", operator=operator.text)
     return [name.text() for name in found if name]
 
 
-def _between(name: str, conditions: list[Node], later: list[str], whole: bool) -> Node | None:
-    """Turn the conditions that bound a variable into its domain, and take them off the list."""
-    lows = [part for part in conditions if part.name in ("<", r"\le") and part.args[1] == var(name)]
-    lows += [part for part in conditions if part.name in (">", r"\ge") and part.args[0] == var(name)]
-    highs = [part for part in conditions if part.name in ("<", r"\le") and part.args[0] == var(name)]
-    ends = [[part for part in side if not part.free & set(later)][:1] for side in (lows, highs)]
-    if not (ends[0] or (ends[1] and not whole)):
-        return None
-    limits, brackets = [-INFINITY, INFINITY], ["(", ")"]
-    for side, part in ((index, end[0]) for index, end in enumerate(ends) if end):
-        conditions.remove(part)
-        limits[side] = part.args[part.args[0] == var(name)]
-        if part.name in (r"\le", r"\ge"):
-            brackets[side] = "[]"[side]
-        elif whole:
-            limits[side] += 1 - 2 * side
-    if whole and not ends[1] and highs:  # in 1 <= i < j <= n, i ends where j does
-        tops = [part.args[1] for part in conditions if part.name == r"\le" and part.args[0] == highs[0].args[1]]
-        limits[1] = tops[0] if tops else limits[1]
-    return apply(Op.RANGE, *limits) if whole else Node(Op.INTERVAL, limits, "".join(brackets))
+def _is_summed_too(parser: Reader, operator: Token, tokens: Tokens) -> bool:
+    """`\\sum_{i \\ne j}` runs over pairs, unless j has a meaning outside it."""
+    scope, letter = parser.scope, spell(tokens)
+    is_fixed = letter in parser.bound or scope.knows(letter) or letter in scope.usage.loose.get(operator.offset, ())
+    rest = split(parser.tokens[parser.at :], "+", "-")[0]
+    return scope.is_index(letter) and not is_fixed and any(name.text() == letter for name in names_in(rest))
+
+
+def _read_below(parser: Reader, operator: Token, below: Tokens, above: Tokens) -> Below:
+    lines = [replace(token, text=",") if token.text == "\\\\" else token for token in below]
+    found, restrictions = Below({}, []), list[Tokens]()
+    for clause in clauses(lines) or [()]:
+        operands, relations = sides(clause)
+        signs = [token.text for token in relations]
+        is_new = not parser.bound.union(found.domains) & {name.text() for name in names_in(operands[0])}
+        if found.domains and not (signs in (["="], [r"\in"]) and is_new and whole_name(operands[0])):
+            restrictions.append(clause)
+            continue
+        written = _written_domain(parser.within(clause, *found.domains), operator, clause, above)
+        found.domains |= dict.fromkeys(_variables(parser, operator, clause), written)
+        if signs and (not written or signs == [r"\ne"]):
+            restrictions.append(clause)
+    for clause in restrictions:
+        found.conditions += conjuncts(read_statement(parser.within(clause, *found.domains), clause))
+    parser.scope.bound_at.update(name.token.offset for name in names_in(below) if name.text() in found.domains)
+    return found
 
 
 def _written_domain(parser: Reader, operator: Token, clause: Tokens, above: Tokens) -> Node | None:
     operands, relations = sides(clause)
     signs = [token.text for token in relations]
-    if signs == ["="] and (above or r"\dots" in spell(clause)):
-        if not above:
-            return listed(parser, split(operands[1], ","))
+    if signs == ["="] and above:
         return apply(Op.RANGE, parser.read(operands[1]), parser.read(above))
+    if signs == ["="] and len(items := split(operands[1], ",")) > 1:
+        return listed(parser, items)
     if above and signs in ([], [r"\ne"]):
         return apply(Op.RANGE, ONE, parser.read(above))
     if above or signs == ["="]:
-        raise Fault(operator.offset, f"`{operator.text}` の範囲を読めません。`_{{i=1}}^{{n}}` の形で書いてください。")
+        raise Fault(operator, "operators.range-form", operator=operator.text)
     return read_set(parser, operands[1]) if signs == [r"\in"] else None
 
 
-def _implied_domain(parser: Reader, operator: Token, name: str, body: Node) -> Node:
+def _bounds(name: str, conditions: list[Node]) -> tuple[list[Node], list[Node]]:
+    """The conditions that bound a variable from below, and from above."""
+    lows, highs = [], []
+    for part in (part for part in conditions if part.op == Op.REL and part.name not in ("=", r"\ne")):
+        smaller, larger = part.args if part.name in ("<", r"\le") else part.args[::-1]
+        lows += [part] if larger == var(name) and name not in smaller.free else []
+        highs += [part] if smaller == var(name) and name not in larger.free else []
+    return lows, highs
+
+
+def _other_side(part: Node, name: str) -> Node:
+    return part.args[part.args[0] == var(name)]
+
+
+def _between(name: str, conditions: list[Node], later: list[str], whole: bool) -> Node | None:
+    """Turn the conditions that bound a variable into its domain, and take them off the list."""
+    lows, highs = _bounds(name, conditions)
+    ends = [next((part for part in side if part.free.isdisjoint(later)), None) for side in (lows, highs)]
+    if not (ends[0] or (ends[1] and not whole)):
+        return None
+    limits, brackets = [-INFINITY, INFINITY], ["(", ")"]
+    for side, part in enumerate(ends):
+        if part:
+            conditions.remove(part)
+            limits[side] = _other_side(part, name)
+            if part.name in (r"\le", r"\ge"):
+                brackets[side] = "[]"[side]
+            elif whole:
+                limits[side] += 1 - 2 * side
+    if whole and not ends[1] and highs:  # in 1 <= i < j <= n, i ends where j does
+        follower = _other_side(highs[0], name).name
+        limits[1] = next((_other_side(part, follower) for part in _bounds(follower, conditions)[1]), INFINITY)
+    return apply(Op.RANGE, *limits) if whole else Node(Op.INTERVAL, limits, "".join(brackets))
+
+
+def _is_whole(parser: Reader, operator: Token, name: str, body: Node, conditions: list[Node]) -> bool:
+    """Whether the variable takes only integers. The m of `\\min_m` is a mean; a k may be either."""
     scope = parser.scope
-    if domain := natural_domain(scope, name, body):
-        return domain
-    if operator.text not in (r"\sum", r"\prod") and not scope.is_index(name):
-        return REALS
-    ranges = scope.ranges.get(name) or set().union(*scope.ranges.values())
-    if len(ranges) > 1:
-        raise Fault(operator.offset, f"`{name}` の範囲を決められません。`_{{{name}=1}}^{{n}}` のように書いてください。")
-    if not ranges and SOME_COUNT not in scope.declarations:
-        scope.declarations[SOME_COUNT] = Declaration(SOME_COUNT, INTEGERS)
-        scope.givens.append(Given(rel(var(SOME_COUNT), r"\ge", 1), rf"{SOME_COUNT} \in \mathbb{{N}}"))
-    return next(iter(ranges), apply(Op.RANGE, ONE, var(SOME_COUNT)))
+    if OPS[operator.text] in TOTALS or scope.is_integer(name):
+        return True
+    if name not in scope.indices:
+        return False
+    ends = [_other_side(part, name) for side in _bounds(name, conditions) for part in side]
+    if is_subscript(scope, name, body) or any(map(scope.is_integer, frozenset[str]().union(*(e.free for e in ends)))):
+        return True
+    if name in "ijn" and ends:
+        return True
+    if name == "m" or name in scope.declared:
+        return False
+    return parser.ambiguous(operator, rf"{name} \in \mathbb{{N}}", rf"{name} \in \mathbb{{R}}")
+
+
+def _domain(parser: Reader, operator: Token, name: str, body: Node, below: Below) -> Node:
+    """Where none is written: the functions, the conditions, the givens, and last the page's other sums may tell."""
+    scope, later = parser.scope, list(below.domains)[list(below.domains).index(name) + 1 :]
+    natural = natural_domain(scope, name, body)
+    if natural and not any(_bounds(name, below.conditions)):
+        return natural
+    if scope.shape(name):
+        return scope.declarations[name].values if name in scope.declarations else Node(Op.MATRICES, scope.shape(name))
+    whole = _is_whole(parser, operator, name, body, below.conditions)
+    if bounded := _between(name, below.conditions, later, whole):
+        return bounded
+    if natural:
+        return natural
+    stated = stated_of(scope, name)
+    if choice := next((part for part in stated if part.op == Op.OR and _is_choice(part, name)), None):
+        return Node(Op.VALUES, (part.args[1] for part in choice.args))
+    if not whole:
+        return _between(name, stated, [], whole) or REALS
+    if all(_bounds(name, stated)):
+        return _between(name, stated, [], whole) or REALS
+    return index_range(parser, operator, name, body)
+
+
+def _is_choice(statement: Node, name: str) -> bool:
+    return all(part.op == Op.REL and part.name == "=" and part.body == var(name) for part in statement.args)
 
 
 def _indexed(parser: Reader) -> list[Factor] | None:
@@ -110,39 +179,38 @@ def _indexed(parser: Reader) -> list[Factor] | None:
     if operator.text in (r"\max", r"\min") and parser.peek(1).text in BRACKETS:
         return None
     parser.take()
-    below, above = parser.scripts()
-    first, *others = clauses([replace(token, text=",") if token.text == "\\\\" else token for token in below]) or [()]
-    names = _variables(parser, operator, first)
-    written = _written_domain(parser, operator, first, above)
-    restrictions = [first] * bool(sides(first)[1] and (not written or r"\ne" in spell(first))) + others
-    conditions = [
-        part for clause in restrictions for part in conjuncts(read_statement(parser.within(clause, *names), clause))
-    ]
+    below = _read_below(parser, operator, *parser.scripts())
+    names = list(below.domains)
     body, rest = take_body(parser, *names)
     if operator.text == r"\prod":
         end = _end_of_product(parser, body, names)
         body, rest = body[:end], body[end:] + rest
-    node, domains = product(body), []
-    for index, name in enumerate(names):
-        whole = operator.text in (r"\sum", r"\prod") or parser.scope.is_index(name)
-        domain = written or _between(name, conditions, names[index + 1 :], whole)
-        if domain and domain.op == Op.RANGE and domain.free <= parser.scope.declared:
-            parser.scope.ranges.setdefault(name, set()).add(domain)
-        domains.append(domain or _implied_domain(parser, operator, name, node))
-    for name, domain in reversed(list(zip(names, domains, strict=True))):
-        node = _bound(operator, name, node, domain, joined(Op.AND, conditions) if name == names[-1] else TRUE)
+    node = product(body)
+    domains = {name: written or _domain(parser, operator, name, node, below) for name, written in below.domains.items()}
+    for name in reversed(names):
+        node = _bound(
+            operator, name, node, domains[name], joined(Op.AND, below.conditions) if name == names[-1] else TRUE
+        )
     return [Factor(node, operator, big=True), *rest]
 
 
 def _bound(operator: Token, name: str, body: Node, domain: Node, condition: Node) -> Node:
     op = OPS[operator.text]
-    if domain.op == Op.VALUES and all(item.op == Op.NUM and item.value.denominator == 1 for item in domain.args):
-        values = sorted({item.value for item in domain.args})
-        if values[-1] - values[0] == len(values) - 1:
-            domain = apply(Op.RANGE, *(f(domain.args, key=lambda item: item.value) for f in (min, max)))
-    if domain.op in (Op.VALUES, Op.MATRICES) or (op in (Op.SUM, Op.PROD) and domain.op == Op.INTERVAL):
-        raise Fault(operator.offset, f"この範囲の `{operator.text}` は検算できません。整数の範囲で書いてください。")
+    if domain.op == Op.VALUES and domain.args and all(item.op == Op.NUM for item in domain.args):
+        values = sorted(set(domain.args), key=lambda item: item.value)
+        if [item.value for item in values] == list(range(int(values[0].value), int(values[0].value) + len(values))):
+            domain = apply(Op.RANGE, values[0], values[-1])
+        elif condition == TRUE:
+            return _written_out(op, [substitute(body, {name: value}) for value in values])
+    if domain.op == Op.VALUES or (op in TOTALS and domain.op in (Op.INTERVAL, Op.MATRICES)):
+        raise Fault(operator, "operators.range-kind", operator=operator.text)
     return bind(op, name, body, domain, condition)
+
+
+def _written_out(op: Op, terms: list[Node]) -> Node:
+    if op in TOTALS:
+        return joined(TOTALS[op], terms)
+    return reduce(lambda a, b: apply(Op.MAX if op in (Op.SUP, Op.GREATEST) else Op.MIN, a, b), terms)
 
 
 def _end_of_product(parser: Reader, body: list[Factor], names: list[str]) -> int:
@@ -165,25 +233,28 @@ def read_approach(parser: Reader, tokens: Tokens) -> tuple[str, Node] | None:
             if spell(target[-suffix:]) == mark % sign:
                 target, side = target[:-suffix] or target[-1:], sign
     point = parser.read(target)
-    declared = parser.scope.declarations.get(name.text())
     if point.has(Op.INFINITY):
-        side = "integer" if declared and declared.values == INTEGERS else ""
+        side = "integer" if parser.scope.is_integer(name.text()) else ""
     return name.text(), Node(Op.APPROACH, (point,), side)
 
 
 def _limit(parser: Reader) -> list[Factor]:
     operator = parser.take()
-    approach = read_approach(parser, parser.scripts()[0])
-    if not approach:
-        raise Fault(operator.offset, r"極限の行き先を読めません。`\lim_{n \to \infty}` のように書いてください。")
+    below, above = parser.scripts()
+    approach = read_approach(parser, below)
+    if not approach or above:
+        raise Fault(operator, "operators.limit")
     body, rest = take_body(parser, approach[0])
     return [Factor(bind(Op.LIM, approach[0], product(body), approach[1]), operator, big=True), *rest]
 
 
 def _extreme(parser: Reader) -> Node:
-    op = Op.MAX if parser.take().text == r"\max" else Op.MIN
-    return reduce(lambda a, b: apply(op, a, b), parser.arguments(parser.take()))
+    operator, bracket = parser.take(), parser.take()
+    terms = [parser.read(piece) for piece in split(bracket.inside, ",")]
+    if len(terms) < 2:
+        raise Fault(operator, "operators.variable", operator=operator.text)
+    return _written_out(OPS[operator.text], terms)
 
 
-INDEXED = {**dict.fromkeys(OPS, _indexed), r"\lim": _limit}
-EXTREMES = {r"\max": _extreme, r"\min": _extreme}
+INDEXED: dict[str, Operator] = {**dict.fromkeys(OPS, _indexed), r"\lim": _limit}
+EXTREMES: dict[str, Form] = {r"\max": _extreme, r"\min": _extreme}

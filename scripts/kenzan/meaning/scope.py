@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
+from kenzan.core.diagnostic import Message, message
 from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Declaration
-from kenzan.core.tree import INTEGERS, Node, names
+from kenzan.core.template import shown, slots
+from kenzan.core.tree import BINDERS, INTEGERS, Node, names
 from kenzan.core.verdict import Ground, Need
+from kenzan.meaning.usage import Usage
 from kenzan.syntax.parser import Parser
 from kenzan.syntax.source import Source
+from kenzan.syntax.tokens import Token, Tokens, spell
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,25 @@ class Given:
 
 
 @dataclass(frozen=True)
+class Parameter:
+    """One place in the bracket on the left of `:=`."""
+
+    name: str  # what the body's tree calls it
+    power: int = 1  # 2 for `\sigma^2`
+    letters: tuple[str, ...] = ()  # the indices of a member `z_{nk}`, or the variables of a function `f(w)`
+    family: str = ""  # of a member
+    call: Token | None = field(default=None, compare=False)  # of a function: its bracket, with those variables
+    spelling: str = ""  # of a function: what the page calls it
+
+
+@dataclass(frozen=True)
 class Definition:
     parameters: tuple[str, ...]  # subscripts first
     body: Node  # with the definitions that it uses written out, each inside a `named` node
     shape: tuple[Node, ...] = ()  # rows and columns, if it takes no parameters and is a matrix
     origin: Need | None = field(default=None, compare=False)
+    patterns: tuple[Parameter, ...] = ()  # the parameters in brackets
+    bracket: Token | None = field(default=None, compare=False)  # as the page wrote them
 
 
 @dataclass(frozen=True)
@@ -43,11 +61,15 @@ class Scope:
     definitions: dict[str, Definition] = field(default_factory=dict)
     givens: list[Given] = field(default_factory=list)
     imported: dict[str, Background] = field(default_factory=dict)  # each under its own page's givens
-    unusable: dict[str, str] = field(default_factory=dict)  # why: two pages disagree, or the definition is unreadable
+    unusable: dict[str, Message] = field(default_factory=dict)  # two pages disagree, or the definition is unreadable
     declared: set[str] = field(default_factory=set)  # the variables that the givens speak of
     bars: dict[str, int] = field(default_factory=dict)  # how many of a function's arguments stand before its bar
     seen: set[str] = field(default_factory=set)  # every name used so far, and so no longer fresh
     properties: dict[str, Need] = field(default_factory=dict)  # the line that made a name definite or gave it a law
+    hidden: dict[str, frozenset[str]] = field(default_factory=dict)  # what a name depends on, unseen by the tree
+    members: dict[Node, str] = field(default_factory=dict)  # the members of families that `x_0 := 1` has defined
+    rules: dict[str, Node] = field(default_factory=dict)  # the first index that each family's recurrence gives
+    bound_at: set[int] = field(default_factory=set)  # the offsets of the letters that were found to be local
     source: Source | None = None  # the page that is being read
     guess: Literal["narrow", "wide"] | None = None  # which of two usual readings to take; None refuses both
     doubted: bool = False  # a guess has been made
@@ -55,7 +77,7 @@ class Scope:
     numbers: set[str] = field(default_factory=set)  # somewhere not followed by a bracket
     indices: set[str] = field(default_factory=lambda: set("ijklmn"))
     families: set[str] = field(default_factory=set)
-    ranges: dict[str, set[Node]] = field(default_factory=dict)  # the ranges that each index has run over
+    usage: Usage = field(default_factory=Usage)
 
     def origin(self, ground: Ground, offset: int, tex: str) -> Need | None:
         """A place on the page that is being read."""
@@ -63,19 +85,28 @@ class Scope:
             return None
         return Need(ground, self.source.path, self.source.locate(offset)[0], offset, tex)
 
+    def typed(self, tokens: Tokens) -> str:
+        """As the author typed them, if that is a formula by itself."""
+        text = self.source.text[tokens[0].offset : tokens[-1].end] if self.source and tokens else ""
+        is_whole = text.count("{") == text.count("}") and not any(mark in text for mark in ("$", "&", "\\\\"))
+        return text if text and (is_whole or r"\begin" in text) else spell(tokens)
+
     def knows(self, name: str) -> bool:
         return name in self.declarations or name in self.definitions or name in self.declared
 
     def arity(self, name: str) -> int | None:
         """How many arguments follow the name in brackets; None if the page does not say."""
         if name in self.definitions:
-            return len(self.definitions[name].parameters) - name.count("#")
+            return len(self.definitions[name].parameters) - slots(name)
         if name in self.declarations:
-            return len(self.declarations[name].domain) - name.count("#")
+            return len(self.declarations[name].domain) - slots(name)
         return None
 
     def is_index(self, name: str) -> bool:
-        return name in self.indices or (name in self.declarations and self.declarations[name].values == INTEGERS)
+        return name in self.indices or self.is_integer(name)
+
+    def is_integer(self, name: str) -> bool:
+        return name in self.declarations and self.declarations[name].values == INTEGERS
 
     def shape(self, name: str) -> tuple[Node, ...]:
         if name in self.definitions:
@@ -102,15 +133,13 @@ class Scope:
             self.bars.pop(name, None)
             self.definitions.pop(name, None)
             self.declarations.pop(name, None)
+            self.hidden.pop(name, None)
+            self.rules.pop(name, None)
 
     def background(self, spoken: Iterable[str], extra: Iterable[Given] = ()) -> Background:
         """The givens that bear on the names, directly or through one another."""
         found = set(spoken)
-        pool, kinds = [*self.givens], dict(self.declarations)
-        for origin in (self.imported[name] for name in sorted(found & self.imported.keys())):
-            own = self.declared | {name for name in self.declarations if name not in self.imported}
-            pool += [given for given in origin.givens if not names(given.statement) <= own]
-            kinds = {entry.name: entry for entry in origin.declarations if entry.name not in own} | kinds
+        pool, kinds = self._at_hand(found)
         chosen = dict.fromkeys(extra)
         found.update(*(names(given.statement) for given in chosen))
         size = -1
@@ -128,21 +157,39 @@ class Scope:
             (*dict.fromkeys([*givens, *chosen]),), tuple(kinds[name] for name in sorted(found & kinds.keys()))
         )
 
+    def _at_hand(self, spoken: set[str]) -> tuple[list[Given], dict[str, Declaration]]:
+        """The page's own givens and declarations, and those that come with the names from other pages.
+
+        Where this page declares a letter anew, only its own givens confine it. A count is no such letter to a given
+        that merely sums up to it.
+        """
+        pool, kinds = [*self.givens], dict(self.declarations)
+        own = self.declared | {name for name in self.declarations if name not in self.imported}
+        for origin in (self.imported[name] for name in sorted(spoken & self.imported.keys())):
+            pool += [given for given in origin.givens if own.isdisjoint(_confined(given.statement))]
+            kinds = {entry.name: entry for entry in origin.declarations if entry.name not in own} | kinds
+        return pool, kinds
+
     def adopt(self, other: "Scope") -> None:
         """Take over a used page's definitions, functions and families."""
         functions = {name: entry for name, entry in other.declarations.items() if entry.domain}
         for name, meaning in (other.definitions | functions).items():
             if name in other.unusable or (self.definitions | self.declarations).get(name, meaning) != meaning:
-                cause = f"`uses:` の複数のページが `{name.replace('#', 'n')}` に別々の意味を与えています。"
-                self.unusable[name] = cause + "どちらかの名前を変えるか、このページで定義し直してください。"
+                self.unusable[name] = message("definitions.pages-disagree", name=shown(name, "nm"))
             if isinstance(meaning, Definition):
                 self.definitions[name] = meaning
                 spoken = (names(meaning.body) - set(meaning.parameters)) | definitions_in(meaning.body)
             else:
                 self.declarations[name], spoken = meaning, frozenset()
             self.bars |= {name: other.bars[name]} if name in other.bars else {}
-            self.properties = other.properties | self.properties
             self.imported.setdefault(name, other.background(spoken | {name}))
+        self.properties = other.properties | self.properties
+        self.hidden = other.hidden | self.hidden
+        self.members |= other.members
+        self.rules |= other.rules
+        self.usage.iterated |= other.usage.iterated
+        self.usage.parametrised |= other.usage.parametrised & self.imported.keys()
+        self.usage.recurrent |= other.usage.recurrent & other.rules.keys()
 
 
 Reader = Parser[Scope]
@@ -151,6 +198,17 @@ Reader = Parser[Scope]
 @lru_cache(maxsize=4096)
 def _sets(node: Node) -> frozenset[str]:
     return frozenset(part.name for part in node.parts if part.op == Op.SET)
+
+
+@lru_cache(maxsize=4096)
+def _confined(node: Node) -> frozenset[str]:
+    """The names that a given restricts: not the ends of its sums, its sizes, or its sets."""
+    if node.op in (Op.RANGE, Op.MATRICES, Op.IDENTITY, Op.SET):
+        return frozenset()
+    inside = frozenset[str]().union(*map(_confined, node.args))
+    if node.op in (Op.VAR, Op.CALL):
+        return inside | {node.name}
+    return inside - {node.name} if node.op in BINDERS and node.op != Op.DIFF else inside
 
 
 def definitions_in(node: Node) -> frozenset[str]:

@@ -6,11 +6,12 @@ The terms on either side of the dots must be alike but for some linear expressio
 from dataclasses import dataclass
 from fractions import Fraction
 
+from kenzan.core.linear import Linear, as_node, combined, constant, linear
 from kenzan.core.op import Op
-from kenzan.core.tree import BINDERS, INFINITY, Node, apply, bind, fresh, joined, num, substitute, var
+from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, Node, apply, bind, fresh, num, substitute, var
+from kenzan.core.vocabulary import gamma
 
 DOTS = Node(Op.DOTS)
-Linear = dict[str, Fraction]  # the coefficient of each letter, and the constant under ""
 
 
 @dataclass(frozen=True)
@@ -22,37 +23,11 @@ class Gap:
     counts: bool  # it is an index or an exponent
 
 
-def _combined(*terms: tuple[Fraction | int, Linear]) -> Linear:
-    letters = sorted({letter for _, linear in terms for letter in linear})
-    total = {letter: Fraction(sum(weight * linear.get(letter, 0) for weight, linear in terms)) for letter in letters}
-    return {letter: value for letter, value in total.items() if value}
-
-
-def _constant(linear: Linear) -> Fraction | None:
-    return linear.get("", Fraction(0)) if linear.keys() <= {""} else None
-
-
-def _linear(node: Node) -> Linear | None:
-    if node.op in (Op.NUM, Op.VAR):
-        return _combined((node.value, {"": Fraction(1)})) if node.op == Op.NUM else {node.name: Fraction(1)}
-    found = [part for part in map(_linear, node.args) if part is not None] if node.op in (Op.ADD, Op.MUL) else []
-    if not found or len(found) < len(node.args):
-        return None
-    if node.op == Op.ADD:
-        return _combined(*((1, part) for part in found))
-    return _combined((node.body.value, found[1])) if len(found) == 2 and node.body.op == Op.NUM else None
-
-
-def _node(linear: Linear) -> Node:
-    terms = [var(letter) if value == 1 else num(value) * var(letter) for letter, value in linear.items() if letter]
-    return joined(Op.ADD, [*terms, *([num(linear[""])] if "" in linear else [])])
-
-
 def _template(one: Node, other: Node, gaps: list[Gap], *, counts: bool = False) -> Node | None:
     """What two terms share, with a numbered variable for each gap."""
     if one == other:
         return one
-    if (start := _linear(one)) is not None and (end := _linear(other)) is not None:
+    if (start := linear(one)) is not None and (end := linear(other)) is not None:
         gaps.append(Gap(start, end, counts))
         return var(f"<{len(gaps)}>")
     if (one.op, one.name, len(one.args)) != (other.op, other.name, len(other.args)) or one.op in BINDERS:
@@ -75,20 +50,20 @@ class Run:
     def term(self, position: Linear) -> Node:
         moves = enumerate(zip(self.starts, self.steps, strict=True), 1)
         return substitute(
-            self.template, {f"<{at}>": _node(_combined((1, start), (step, position))) for at, (start, step) in moves}
+            self.template, {f"<{at}>": as_node(combined((1, start), (step, position))) for at, (start, step) in moves}
         )
 
     def offsets(self, term: Node, position: Linear) -> list[Fraction] | None:
         """By how much a term misses its place, if only by constants."""
         if not _template(self.term(position), term, gaps := list[Gap]()):
             return None
-        found = [_constant(_combined((1, gap.end), (-1, gap.start))) for gap in gaps]
+        found = [constant(combined((1, gap.end), (-1, gap.start))) for gap in gaps]
         return None if None in found else [offset for offset in found if offset]
 
     def fitting(self, terms: list[Node], origin: Linear, direction: int) -> int | None:
         """How many of the terms go on with the run. None if the next one seems to and does not."""
         for count, term in enumerate(terms):
-            offsets = self.offsets(term, _combined((1, origin), (direction * (count + 1), {"": Fraction(1)})))
+            offsets = self.offsets(term, combined((1, origin), (direction * (count + 1), {"": Fraction(1)})))
             if offsets != []:
                 return None if offsets and term.free == terms[count - 1].free and count else count
         return len(terms)
@@ -97,10 +72,10 @@ class Run:
 def _steps(before: list[Node], template: Node, gaps: list[Gap]) -> list[Fraction]:
     """From the last two terms before the dots, or else one up or down towards the end."""
     if len(before) > 1 and _template(before[-2], before[-1], earlier := list[Gap]()) == template:
-        steps = [_constant(_combined((1, gap.end), (-1, gap.start))) for gap in earlier]
+        steps = [constant(combined((1, gap.end), (-1, gap.start))) for gap in earlier]
         if all(steps):
             return [step for step in steps if step]
-    distances = [_combined((1, gap.end), (-1, gap.start)) for gap in gaps]
+    distances = [combined((1, gap.end), (-1, gap.start)) for gap in gaps]
     signs = [{value > 0 for letter, value in each.items() if letter or len(each) == 1} for each in distances]
     return [
         Fraction(1 if sign == {True} or (gap.counts and len(sign) > 1) else -(sign == {False}))
@@ -114,7 +89,7 @@ def _run(before: list[Node], after: list[Node]) -> tuple[Run, Linear | None] | N
     template = _template(pair[0], pair[1], gaps) if before and len(pair) == 2 else None
     if not template or not gaps or not all(steps := _steps(before, template, gaps)):
         return None
-    lengths = [_combined((1 / step, gap.end), (-1 / step, gap.start)) for gap, step in zip(gaps, steps, strict=True)]
+    lengths = [combined((1 / step, gap.end), (-1 / step, gap.start)) for gap, step in zip(gaps, steps, strict=True)]
     if any(length != lengths[0] or any(value.denominator > 1 for value in length.values()) for length in lengths):
         return None
     if after:
@@ -134,15 +109,33 @@ def filled(op: Op, terms: list[Node]) -> list[Node] | None:
     run, last = found
     earlier, later = (
         run.fitting(before[::-1], {"": Fraction(1)}, -1),
-        run.fitting(after, _combined((1, last or {}), (-1, {"": Fraction(1)})), 1),
+        run.fitting(after, combined((1, last or {}), (-1, {"": Fraction(1)})), 1),
     )
     if earlier is None or later is None:
         return None
     # The index is the first gap itself where that counts upwards, and otherwise starts from 1.
-    zero = run.starts[0] if run.steps[0] == 1 and _constant(run.starts[0]) is not None else {"": Fraction(earlier)}
+    zero = run.starts[0] if run.steps[0] == 1 and constant(run.starts[0]) is not None else {"": Fraction(earlier)}
     letter, one = fresh("k", frozenset[str]().union(*(term.free for term in terms))), {"": Fraction(1)}
-    high = INFINITY if last is None else _node(_combined((1, zero), (1, last), (later - 1, one)))
-    domain = apply(Op.RANGE, _node(_combined((1, zero), (1 - earlier, one))), high)
-    whole = bind(op, letter, run.term(_combined((1, {letter: Fraction(1)}), (-1, zero))), domain)
+    high = INFINITY if last is None else as_node(combined((1, zero), (1, last), (later - 1, one)))
+    domain = apply(Op.RANGE, as_node(combined((1, zero), (1 - earlier, one))), high)
+    whole = bind(op, letter, run.term(combined((1, {letter: Fraction(1)}), (-1, zero))), domain)
     rest = [*before[: len(before) - earlier], whole, *after[later:]]
     return filled(op, rest) if DOTS in rest or -DOTS in rest else rest
+
+
+def double_factorial(node: Node) -> Node:
+    """`n!!` stands for n (n-2) ..., which has one formula for n = 2k and another for n = 2k - 1."""
+    even, odd = _half(node), _half(node + 1)
+    branches = {even: num(2) ** even * gamma(even + 1), odd: gamma(num(2) * odd + 1) / (num(2) ** odd * gamma(odd + 1))}
+    evident = [half for half in branches if half.op != Op.DIV]
+    cases = [(branches[half], apply(Op.MEMBER, half, INTEGERS)) for half in evident or branches]
+    if evident and evident[0].op == Op.NUM:
+        return cases[0][0]
+    return Node(Op.CASES, (part for case in cases for part in case))
+
+
+def _half(node: Node) -> Node:
+    form = linear(node)
+    if form is None or any(value % 2 for value in form.values()):
+        return node / 2
+    return as_node(combined((Fraction(1, 2), form)))

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from kenzan.core.diagnostic import Fault
+from kenzan.core.diagnostic import Fault, Placed
 from kenzan.core.op import Op
 from kenzan.core.tree import Node
 
@@ -21,10 +21,9 @@ ESTIMATES: dict[Op, Callable[..., float]] = {
 }
 
 
-def refuse_huge(node: Node, offset: int) -> None:
+def refuse_huge(node: Node, place: Placed) -> None:
     if _digits(node) > MOST_DIGITS:
-        cause = f"数が大きすぎるか小さすぎます（上限は {MOST_DIGITS:,} 桁）。"
-        raise Fault(offset, cause + "対数をとるか、文字で置いてください。")
+        raise Fault(place, "formula.huge-number", limit=f"{MOST_DIGITS:,}")
 
 
 def _estimate(node: Node) -> float:
@@ -36,7 +35,7 @@ def _estimate(node: Node) -> float:
     try:
         return float(ESTIMATES[node.op](*map(_estimate, node.args)))
     except (OverflowError, ValueError, ZeroDivisionError) as error:
-        return 1e99 * isinstance(error, OverflowError)
+        return 1e99 if isinstance(error, OverflowError) else 0.0
 
 
 def _digits(node: Node) -> float:

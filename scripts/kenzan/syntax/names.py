@@ -1,12 +1,21 @@
-"""Read a letter with the scripts that belong to it."""
+"""Read a letter with the scripts that belong to it, and the ways to take those scripts apart."""
 
 import re
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.core.template import SLOT
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 
 MARKS = {r"\cdot": "*", r"\star": r"\star", r"\dagger": r"\dagger", r"\circ": r"\circ"}
 TRANSPOSES = {r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\text{T}"}
+# What parts a subscript without being arithmetic: `x_{i,j}`, `\mu_{t|s}`, `x_{1:n}`, `z_{\setminus i}`.
+SEPARATORS = {",", ";", ":", "<", ">", r"\le", r"\ge", r"\ne", r"\mid", r"\to", r"\setminus", r"\backslash", r"\neg"}
+# People often type these labels without `\mathrm`.
+LABELS = {
+    *("min", "max", "new", "old", "obs", "mis", "out", "opt", "est", "avg", "eff", "ref", "sum", "tot", "err", "lin"),
+    *("init", "true", "test", "train", "pred", "post", "prior", "mean", "null", "emp", "ML", "MLE", "MAP", "LS", "OLS"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,11 @@ class Name:
     def base(self) -> str:
         return self.token.text if self.token.kind == "name" else rf"\mathrm{{{self.token.text}}}"
 
+    @property
+    def counter(self) -> Tokens:
+        """What the brackets of `x^{(t)}` hold."""
+        return self.superscript[0].inside if self.superscript and self.superscript[0].text == "( )" else ()
+
     def text(self, subscript: str | None = None, superscript: str | None = None) -> str:
         if not (self.subscript or self.superscript or subscript or superscript):
             return self.base + "'" * self.primes
@@ -31,14 +45,19 @@ class Name:
         return self.base + "'" * self.primes + (f"^{{{above}}}" if above else "") + (f"_{{{below}}}" if below else "")
 
     def template(self, count: int) -> str:
-        return self.text(",".join("#" * count))
+        return self.text(",".join(SLOT * count))
 
 
 def is_name(token: Token) -> bool:
     return token.kind == "name" or (token.kind == "text" and bool(re.fullmatch(r"[A-Za-z][\w.-]*", token.text, re.A)))
 
 
-def read_name(tokens: Tokens, at: int) -> tuple[Name, int]:
+def is_word(token: Token) -> bool:
+    return token.kind == "text" or token.text.startswith(r"\mathrm")
+
+
+def read_name(tokens: Tokens, at: int, iterated: Container[str] = ()) -> tuple[Name, int]:
+    """After a letter that is `iterated`, as by `x^{(t)}`, the script of `x^{(t+1)}` is no power either."""
     name, at = Name(tokens[at]), at + 1
     while at < len(tokens):
         token = tokens[at]
@@ -46,7 +65,7 @@ def read_name(tokens: Tokens, at: int) -> tuple[Name, int]:
             name = replace(name, subscript=token.inside)
         elif token.text == "'" and not name.rest:
             name = replace(name, primes=name.primes + 1)
-        elif token.text == "^" and token.parts and not name.superscript and _is_label(name, token.inside):
+        elif token.text == "^" and token.parts and not name.superscript and _is_label(name, token.inside, iterated):
             name = replace(name, superscript=token.inside)
         elif token.text == "^" and not name.rest and not name.subscript and _next_is(tokens, at, "_"):
             name = replace(name, rest=(token,))
@@ -56,10 +75,10 @@ def read_name(tokens: Tokens, at: int) -> tuple[Name, int]:
     return name, at
 
 
-def whole_name(tokens: Tokens) -> Name | None:
+def whole_name(tokens: Tokens, iterated: Container[str] = ()) -> Name | None:
     if not tokens or not is_name(tokens[0]):
         return None
-    name, end = read_name(tokens, 0)
+    name, end = read_name(tokens, 0, iterated)
     return name if end == len(tokens) and not name.rest else None
 
 
@@ -67,23 +86,79 @@ def _next_is(tokens: Tokens, at: int, text: str) -> bool:
     return at + 1 < len(tokens) and tokens[at + 1].text == text
 
 
-def _is_label(name: Name, script: Tokens) -> bool:
+def _is_label(name: Name, script: Tokens, iterated: Container[str]) -> bool:
     if len(script) != 1 or spell(script) in TRANSPOSES or name.base in ("e", r"\mathrm{e}"):
         return False
     (token,) = script
     if token.text == "( )":
-        return len(token.inside) == 1 and token.inside[0].kind in ("name", "number", "text")
+        simple = len(token.inside) == 1 and token.inside[0].kind in ("name", "number", "text")
+        return simple or spell(token.inside) in LABELS or name.base in iterated
     return token.text in MARKS or token.kind == "text" or bool(re.fullmatch(r"\\mathrm\{\w\w+\}", token.text))
 
 
-def index_lists(subscript: Tokens) -> list[list[Tokens]]:
+def names_in(tokens: Tokens, iterated: Container[str] = ()) -> Iterator[Name]:
+    """Every name at any depth, also those in another's scripts."""
+    for part in descend(tokens):
+        yield from (read_name(part, at, iterated)[0] for at, token in enumerate(part) if is_name(token))
+
+
+def is_label(script: Tokens) -> bool:
+    """Whether a script is a word or a mark, which no letter can enter."""
+    if not script or spell(script) in LABELS:
+        return True
+    tokens = [token for part in descend(script) for token in part]
+    return any(map(is_word, tokens)) or not any(token.kind in ("name", "number") for token in tokens)
+
+
+def script_letters(name: Name) -> frozenset[str]:
+    """The names that a reader may take to vary in the scripts."""
+    pieces = [*split(name.subscript, *SEPARATORS), name.counter]
+    return frozenset(each.text() for piece in pieces if not is_label(piece) for each in names_in(piece))
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A script, with a slot for each index that has been cut out of it."""
+
+    text: str
+    indices: tuple[Tokens, ...] = ()
+
+
+def cuts(subscript: Tokens) -> list[Cut]:
     """The ways to read a subscript as indices, the likeliest first: `ij` is two, `2k` and `n+1` are one."""
-    pieces: list[Tokens] = [*split(subscript, ",")]
-    if len(pieces) > 1 or not all(token.kind in ("name", "number") for token in subscript):
-        return [pieces]
-    singles: list[Tokens] = [
-        [replace(token, text=text)]
-        for token in subscript
-        for text in (token.text if token.text.isdigit() else [token.text])
-    ]
-    return [pieces, singles] if subscript[0].kind == "number" else [singles, pieces]
+    if len(subscript) == 1 and subscript[0].text == "( )":
+        return [Cut(f"({cut.text})", cut.indices) for cut in cuts(subscript[0].inside)]
+    pieces = split(subscript, *SEPARATORS)
+    if len(pieces) > 1:
+        signs = [token.text for token in subscript if token.text in SEPARATORS]
+        return _joined(pieces, signs)
+    if spell(subscript) in LABELS:
+        return []
+    singles = _singles(subscript)
+    whole, apart = _joined(pieces, []), _joined(singles, [","] * len(singles))
+    if len(singles) < 2:
+        return whole
+    is_multiple = subscript[0].kind == "number" and subscript[0].text not in ("0", "1")
+    return whole + apart if is_multiple else apart
+
+
+def _singles(subscript: Tokens) -> list[list[Token]]:
+    """Each digit, and each letter with its own scripts; nothing if there is arithmetic among them."""
+    found: list[list[Token]] = []
+    for token in subscript:
+        if token.text.isdigit():
+            found += [[replace(token, text=digit)] for digit in token.text]
+        elif is_name(token):
+            found.append([token])
+        elif found and token.text in ("_", "'"):
+            found[-1].append(token)
+        else:
+            return []
+    return found
+
+
+def _joined(pieces: list[list[Token]], signs: list[str]) -> list[Cut]:
+    texts = [spell(piece) if is_label(piece) else SLOT for piece in pieces]
+    indices = tuple(piece for piece in pieces if not is_label(piece))
+    text = "".join(sign + text for sign, text in zip(["", *signs], texts, strict=False))
+    return [Cut(re.sub(rf"(\\[a-z]+)(?={SLOT})", r"\1 ", text), indices)] if indices else []

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from typing import Any, Generic, Literal, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar
 
-from kenzan.core.diagnostic import Fault, Message
+from kenzan.core.diagnostic import Fault, Message, message
 from kenzan.core.op import Op
-from kenzan.core.tree import HALF, ONE, Node, apply, joined, num
-from kenzan.core.vocabulary import gamma, root
-from kenzan.syntax.ellipsis import DOTS, filled
+from kenzan.core.template import SLOT
+from kenzan.core.tree import ONE, Node, apply, joined
+from kenzan.core.vocabulary import gamma
+from kenzan.syntax.ellipsis import DOTS, double_factorial, filled
 from kenzan.syntax.magnitude import refuse_huge
-from kenzan.syntax.names import TRANSPOSES, is_name
+from kenzan.syntax.names import TRANSPOSES, cuts, is_name
 from kenzan.syntax.spelling import RELATIONS
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
@@ -19,6 +19,7 @@ LARGEST_TREE = 20_000
 LONGEST_TERM = 200
 TIMES = (r"\cdot", r"\times")
 END = Token("", 0, 0)
+FIRST = "any token"  # the key of the forms that are tried before all others
 
 
 class Guessing(Protocol):
@@ -41,6 +42,21 @@ class Factor:
     big: bool = False  # a sum, an integral, a limit...
 
 
+@dataclass(frozen=True, slots=True)
+class Part:
+    """Something that the parser built, and where it stands in the page."""
+
+    node: Node
+    offset: int
+    end: int
+    head: str  # its sign, command or name, or one of the groups that have none
+
+    SUM: ClassVar = "a sum"
+    TERM: ClassVar = "a term"
+    FACTOR: ClassVar = "a factor"
+    GROUPS: ClassVar = (SUM, TERM, FACTOR)
+
+
 @dataclass
 class Parser(Generic[Meanings]):
     scope: Meanings  # only the forms look into it
@@ -50,6 +66,7 @@ class Parser(Generic[Meanings]):
     bound: frozenset[str] = frozenset()
     where: int = 0  # for a fault in an empty formula
     integrated: list[str] = field(default_factory=list)  # the chain's variables of integration so far
+    parts: list[Part] = field(default_factory=list)  # all that the chain has built so far, inner ones first
     at: int = 0
 
     def within(self, tokens: Tokens, *names: str) -> Self:
@@ -65,8 +82,14 @@ class Parser(Generic[Meanings]):
         if any(token.text == r"\dots" for token in tokens) and node.has(DOTS.op):
             inner.without_dots(Op.SUM, [DOTS])
         if node.size > LARGEST_TREE:
-            cause = f"定義を展開した式が大きすぎます（上限は {LARGEST_TREE:,} 要素）。"
-            raise Fault(inner.where, cause + "定義の入れ子を減らしてください。")
+            raise Fault(inner.where, "formula.too-large", limit=f"{LARGEST_TREE:,}")
+        return node
+
+    def _built(self, node: Node, start: int, head: str) -> Node:
+        """Record that the tokens from `start` to here gave the node."""
+        if tokens := self.tokens[start : self.at]:
+            ends = (tokens[0].end, tokens[-1].end, tokens[-2:][0].end)  # the power of `x^2_i` is read last
+            self.parts.append(Part(node, tokens[0].offset, max(ends), head))
         return node
 
     def arguments(self, bracket: Token) -> list[Node]:
@@ -97,33 +120,28 @@ class Parser(Generic[Meanings]):
     def unexpected(self) -> Fault:
         token = self.token
         if token is END:
-            offset = self.tokens[-1].offset if self.tokens else self.where
-            return Fault(offset, "式が途中で終わっています。続きを書くか、余分な記号を消してください。")
+            return Fault(self.tokens[-1] if self.tokens else self.where, "formula.unfinished")
         if token.kind == "text" or not token.text.isascii():
-            return Fault(
-                token.offset, rf"式の途中に文「{token.text}」があります。行末の `\because` の後に移してください。"
-            )
+            return Fault(token, "formula.prose", text=token.text)
         if token.text.startswith("\\") and token.text not in (*RELATIONS, *TIMES, r"\mid") and not token.parts:
-            cause = f"`{token.text}` は検算できない命令です。"
-            return Fault(token.offset, cause + "つづりを確かめるか、使える記法で書き直してください。")
-        return Fault(token.offset, f"ここに `{spell([token])}` は置けません。前後の記号と括弧を確かめてください。")
+            return Fault(token, "formula.unknown-command", command=token.text)
+        return Fault(token, "formula.misplaced", text=spell([token]))
 
-    def ambiguous(self, token: Token, *spellings: str) -> bool:
-        offers = " か ".join(f"`{spelling}`" for spelling in spellings)
-        return self.doubt(token, f"二通りに読めます。{offers} のどちらかに書き直してください。")
+    def ambiguous(self, token: Token, narrow: str, wide: str) -> bool:
+        return self.doubt(token, message("formula.ambiguous", one=narrow, other=wide))
 
-    def doubt(self, token: Token, message: str | Message) -> bool:
-        """Refuse. A parser that reads on instead says whether to take the first spelling, the narrower one."""
+    def doubt(self, token: Token, cause: str | Message) -> bool:
+        """Refuse, unless the scope asks for a guess. Then say whether to take the narrower of the two readings."""
         if self.scope.guess is None:
-            raise Fault(token, message)
+            raise Fault(token, cause)
         self.scope.doubted = True
         return self.scope.guess == "narrow"
 
     def expression(self) -> Node:
-        terms = [self.signed(self.term)]
+        start, terms = self.at, [self.signed(self.term)]
         while self.token.text in ("+", "-"):
             terms.append(self.signed(self.term))
-        return joined(Op.ADD, self.without_dots(Op.SUM, terms))
+        return self._built(joined(Op.ADD, self.without_dots(Op.SUM, terms)), start, Part.SUM)
 
     def without_dots(self, op: Op, terms: list[Node]) -> list[Node]:
         if DOTS not in terms and -DOTS not in terms:
@@ -131,13 +149,14 @@ class Parser(Generic[Meanings]):
         if found := filled(op, terms):
             return found
         dots = next((token.offset for token in self.tokens if token.text == r"\dots"), self.where)
-        raise Fault(dots, r"`\cdots` で省いた項の規則が分かりません。`\sum` や `\prod` で書いてください。")
+        raise Fault(dots, "formula.dots")
 
     def signed(self, read: Callable[[], Node]) -> Node:
-        negative = False
+        start, negative = self.at, False
         while sign := self.accept("+", "-"):
             negative ^= sign.text == "-"
-        return -read() if negative else read()
+            self._built(Node(Op.NUM, name=f"{sign.text}1"), self.at - 1, sign.text)
+        return self._built(-read() if negative else read(), start, Part.TERM)
 
     def term(self) -> Node:
         return product(self.factors())
@@ -161,7 +180,7 @@ class Parser(Generic[Meanings]):
                 return self._dotted_product(found)
             else:
                 return found
-        raise Fault(self.where, f"積の因子が多すぎます（上限は {LONGEST_TERM} 個）。一部に名前を付けてください。")
+        raise Fault(self.where, "formula.too-many-factors", limit=LONGEST_TERM)
 
     def _dotted_product(self, found: list[Factor]) -> list[Factor]:
         dots = next(factor.token for factor in found if factor.node == DOTS)
@@ -171,51 +190,62 @@ class Parser(Generic[Meanings]):
         start = self.at
         first, *others = self.factor()
         if self.starts_factor() and not others:
-            middle = self.at
+            top, below, middle = spell([before[-1].token]), spell(self.tokens[start : self.at]), self.at
             others = self.factor()
-            if others[0].node.op != Op.DIFFERENTIAL:
-                top, below, rest = (
-                    spell(part) for part in ([before[-1].token], self.tokens[start:middle], [self.peek(-1)])
-                )
-                if not self.ambiguous(
-                    slash, rf"\frac{{{top}}}{{{below}}} {rest}", rf"\frac{{{top}}}{{{below} {rest}}}"
-                ):
-                    return [Factor(ONE / product([first, *others]), slash)]
+            rest = spell(self.tokens[middle : self.at])
+            spellings = rf"\frac{{{top}}}{{{below}}} {rest}", rf"\frac{{{top}}}{{{below} {rest}}}"
+            if others[0].node.op != Op.DIFFERENTIAL and not self.ambiguous(slash, *spellings):
+                return [Factor(ONE / product([first, *others]), slash)]
         return [Factor(ONE / first.node, slash, first.big), *others]
 
     def factor(self) -> list[Factor]:
-        token = self.token
+        start, token = self.at, self.token
         for operator in self.operators.get(token.text, ()) if token.kind != "text" else ():
             if found := operator(self):
+                self._built(product(found), start, token.text)
                 return found
-        return [Factor(self.postfix(self.atom()), token)]
+        return [Factor(self._built(self.postfix(self.atom()), start, Part.FACTOR), token)]
 
     def atom(self) -> Node:
-        token = self.token
-        keys = ["name"] * is_name(token) if token.kind == "text" else [token.text, token.kind]
-        for key in keys:
+        start, token = self.at, self.token
+        if token.kind == "text" and not is_name(token):
+            raise self.unexpected()
+        for key in (FIRST, "name") if token.kind == "text" else (FIRST, token.text, token.kind):
             for form in self.forms.get(key, ()):
                 if node := form(self):
-                    return node
+                    is_named = is_name(token) and node.op in (Op.VAR, Op.CALL, Op.NAMED)
+                    return self._built(node, start, node.name if is_named else token.text)
         raise self.unexpected()
 
     def postfix(self, node: Node) -> Node:
         for _ in range(LONGEST_TERM // 10):
-            if self.token.text == "!" and self.peek(1).text == "!":
-                self.ambiguous(self.token, "(n!)!", r"\prod")
             if self.accept("!"):
-                node = gamma(node + 1)
+                refuse_huge(gamma(node + 1), self.peek(-1))
+                node = double_factorial(node) if self.accept("!") else gamma(node + 1)
             elif power := self.accept("^"):
-                node = (
-                    apply(Op.TRANSPOSE, node) if spell(power.inside) in TRANSPOSES else node ** self.read(power.inside)
-                )
+                node = self._raised(node, power.inside)
             elif self.token.text == "_" and node.op != Op.NUM:
-                indices = [token for token in self.take().inside if token.text != ","]
-                node = apply(Op.ENTRY, node, *(self.read([index]) for index in indices))
+                node = apply(Op.ENTRY, node, *self._entry_indices(self.take()))
+            elif node.op not in (Op.NUM, Op.VAR, Op.CALL) and self.accept("'"):
+                node = apply(Op.TRANSPOSE, node)
             else:
                 break
-            refuse_huge(node, self.peek(-1).offset)
+            refuse_huge(node, self.peek(-1))
         return node
+
+    def _raised(self, node: Node, power: Tokens) -> Node:
+        if spell(power) in TRANSPOSES:
+            return apply(Op.TRANSPOSE, node)
+        if spell(power) == r"\mathrm{-T}" or (spell(power[:1]) == "-" and spell(power[1:]) in TRANSPOSES):
+            return apply(Op.INVERSE, apply(Op.TRANSPOSE, node))
+        return node ** self.read(power)
+
+    def _entry_indices(self, script: Token) -> list[Node]:
+        """In `(AB)_{12}` each digit is an index."""
+        readings = cuts(script.inside)
+        if not readings or set(readings[0].text) - {SLOT, ","}:
+            raise Fault(script, "formula.misplaced", text=spell([script]))
+        return [self.read(index) for index in max(readings, key=lambda cut: len(cut.indices)).indices]
 
 
 def product(factors: list[Factor]) -> Node:
@@ -226,50 +256,3 @@ def product(factors: list[Factor]) -> Node:
         else:
             nodes.append(factor.node)
     return joined(Op.MUL, nodes)
-
-
-def _square_root(parser: Parser[Any]) -> Node:
-    radicand, *degree = (parser.read(part) for part in parser.take().parts)
-    return root(radicand, degree[0]) if degree else radicand**HALF
-
-
-def _command(op: Op) -> Form:
-    return lambda parser: apply(op, *(parser.read(part) for part in parser.take().parts))
-
-
-def _binomial(parser: Parser[Any]) -> Node:
-    """With a list below, the multinomial coefficient."""
-    above, below = parser.take().parts
-    if len(pieces := split(below, ",")) == 1:
-        return apply(Op.BINOM, parser.read(above), parser.read(below))
-    factorials = [DOTS if spell(piece) == r"\dots" else gamma(parser.read(piece) + 1) for piece in pieces]
-    return gamma(parser.read(above) + 1) / joined(Op.MUL, parser.within(below).without_dots(Op.PROD, factorials))
-
-
-def _left_script(parser: Parser[Any]) -> Node | None:
-    """`{}^t A` for a transpose, `{}_nC_k`, and `{}_nP_k` for permutations."""
-    if parser.peek(1).text == "^":
-        parser.at += 2
-        return apply(Op.TRANSPOSE, parser.atom())
-    letter = parser.peek(2).text.removeprefix(r"\mathrm").strip("{}")
-    if (parser.peek(1).text, parser.peek(3).text) != ("_", "_") or letter not in ("C", "P"):
-        return None
-    _, total, _, chosen = (parser.take() for _ in range(4))
-    count = apply(Op.BINOM, parser.read(total.inside), parser.read(chosen.inside))
-    return count if letter == "C" else count * gamma(count.args[1] + 1)
-
-
-ARITHMETIC: dict[str, Form] = {
-    "number": lambda parser: num(Fraction(parser.take().text)),
-    r"\infty": lambda parser: Node(Op.INFINITY, map(parser.read, parser.take().parts)),
-    r"\frac": _command(Op.DIV),
-    r"\binom": _binomial,
-    r"\dots": lambda parser: Node(Op.DOTS, map(parser.read, parser.take().parts)),
-    r"\sqrt": _square_root,
-    "{}": _left_script,
-    r"\lvert \rvert": _command(Op.ABS),
-    r"\lVert \rVert": _command(Op.NORM),
-    r"\lfloor \rfloor": _command(Op.FLOOR),
-    r"\lceil \rceil": lambda parser: -apply(Op.FLOOR, -parser.read(parser.take().inside)),
-    **dict.fromkeys(("( )", "[ ]", r"\{ \}"), lambda parser: parser.read(parser.take().inside)),
-}

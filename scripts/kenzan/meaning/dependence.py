@@ -1,0 +1,84 @@
+"""Nothing that varies is held fixed: refuse a formula whose tree shows less dependence than its reader sees."""
+
+from collections.abc import Collection
+
+from kenzan.core.diagnostic import Fault, Placed
+from kenzan.core.latex import latex
+from kenzan.core.op import Op
+from kenzan.core.template import indices, shown
+from kenzan.core.tree import BINDERS, Node, names
+from kenzan.meaning.scope import Scope
+
+# Whatever a bold letter turns out to be, these treat it as they treat a number.
+LINEAR = {Op.ADD, Op.SUM, Op.INT, Op.LIM, Op.EXPECT, Op.NAMED, Op.CALL, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.ALL}
+
+
+def refuse_hidden(node: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
+    """A label, or a family that a recurrence defines, depends on letters that are not among its children."""
+    if not (varied and scope.hidden):
+        return
+    for name in sorted(names(node) & scope.hidden.keys()):
+        defined = [scope.definitions[letter].body for letter in scope.hidden[name] if letter in scope.definitions]
+        if reached := scope.hidden[name].union(*map(names, defined)).intersection(varied):
+            if name in scope.usage.recurrent:
+                raise Fault(place, "names.hidden-in-recurrence", name=shown(name), letter=shown(min(reached)))
+            raise Fault(place, "names.hidden-in-label", name=shown(name), letter=min(reached))
+
+
+def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collection[str] = ()) -> None:
+    """The claim as it was read, with `varied` for the variables that it varies without a binder, as `\\propto` does."""
+    refuse_unreached(claim, varied, scope, place)
+    for node in claim.parts:
+        if node.op in BINDERS and node.op != Op.ALL:
+            refuse_unreached(node.body, [node.name], scope, place)
+        if node.op == Op.DIFF:
+            _refuse_held_by_derivative(node, scope, place)
+    _undeclared_bold(claim, scope, place, {})
+
+
+def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
+    """Besides what is hidden: a variable such as `x_1` is also a member of the `x_i` that a sum runs over."""
+    refuse_hidden(body, varied, scope, place)
+    for letter in (letter for letter in varied if letter in scope.usage.elements):
+        for call in (part for part in body.parts if part.op == Op.CALL and part.name == scope.usage.elements[letter]):
+            summed = any(index.free - body.free for index in indices(call))
+            if summed or latex(call).replace(" ", "") == letter.replace(" ", ""):
+                raise Fault(place, "names.member-held", member=letter, family=latex(call))
+
+
+def _refuse_held_by_derivative(derivative: Node, scope: Scope, place: Placed | int) -> None:
+    point = derivative.domain
+    if point.op in (Op.CALL, Op.ENTRY):
+        refuse_hidden(derivative.body, [point.name or point.body.name], scope, place)
+    if point.op == Op.NAMED and point.name == derivative.name:
+        shared = (derivative.body.free - {derivative.name}) & point.free
+        if moving := sorted(letter for letter in shared if not scope.is_index(letter)):
+            raise Fault(place, "names.defined-variable", name=point.name, letter=moving[0])
+
+
+def _undeclared_bold(node: Node, scope: Scope, place: Placed | int, seen: dict[Node, str]) -> str:
+    """The bold letter of unknown size whose shape the node has, if any. Only sums and multiples of one are read."""
+    if node not in seen:
+        found = [_undeclared_bold(arg, scope, place, seen) for arg in node.args]
+        bold = [letter for letter in found if letter]
+        if bold and not _is_linear(node, found, scope):
+            raise Fault(place, "names.undeclared-bold", name=shown(bold[0]))
+        if node.op in (Op.VAR, Op.CALL):
+            seen[node] = node.name if _is_unknown(node.name, scope) else ""
+        else:
+            seen[node] = bold[0] if bold and node.op != Op.REL else ""
+    return seen[node]
+
+
+def _is_unknown(name: str, scope: Scope) -> bool:
+    is_bold = r"\boldsymbol" in name.split("_")[0].split("^")[0] and "(" not in name and "|" not in name
+    return is_bold and name not in scope.all_declarations()
+
+
+def _is_linear(node: Node, bold: list[str], scope: Scope) -> bool:
+    if node.op == Op.MUL:
+        others = [arg for arg, letter in zip(node.args, bold, strict=True) if not letter]
+        return len(others) == len(bold) - 1 and not any(scope.shape(name) for arg in others for name in names(arg))
+    if node.op == Op.DIV:
+        return not bold[1]
+    return node.op in LINEAR or (node.op == Op.REL and node.name in ("=", r"\ne"))

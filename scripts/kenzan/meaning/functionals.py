@@ -1,0 +1,37 @@
+"""Operators and functionals that the page defines, such as `\\mathbb{E}_w[f(w)]` and `\\mathcal{L}(q, \\theta)`.
+
+These come before every other form, since the page's own meaning wins over the customary one.
+"""
+
+from kenzan.core.op import Op
+from kenzan.core.tree import Node
+from kenzan.meaning.calls import BRACKETS
+from kenzan.meaning.heads import operator_name
+from kenzan.meaning.names import as_indexed
+from kenzan.meaning.scope import Reader
+from kenzan.meaning.unfolding import apply_definition, refuse_unusable
+from kenzan.syntax.names import is_name
+from kenzan.syntax.parser import FIRST, Form
+
+
+def _defined_by_the_page(parser: Reader) -> Node | None:
+    scope = parser.scope
+    if not is_name(parser.token):
+        return None
+    name, end = operator_name(parser.tokens, parser.at, scope)
+    bracket = parser.peek(end - parser.at)
+    if bracket.text not in BRACKETS or name.rest:
+        return None
+    if f"{name.text()}()" in parser.bound:
+        parser.at = end + 1
+        return Node(Op.CALL, parser.arguments(bracket), name.text() + "{}")
+    key, indices = as_indexed(name, scope, parser.bound) or (name.text(), [])
+    if key in scope.unusable and key not in parser.bound:
+        refuse_unusable(scope, name.token, key)
+    if key not in scope.definitions or not any(each.call for each in scope.definitions[key].patterns):
+        return None
+    parser.at = end + 1
+    return apply_definition(parser, name, key, [parser.read(index) for index in indices], bracket)
+
+
+FUNCTIONALS: dict[str, Form] = {FIRST: _defined_by_the_page}

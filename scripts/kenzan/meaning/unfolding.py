@@ -1,0 +1,143 @@
+"""Write a definition out at the place where it is used."""
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.template import shown
+from kenzan.core.tree import BINDERS, ONE, Node, names, num, renamed, substitute, var
+from kenzan.core.vocabulary import root
+from kenzan.meaning.dependence import refuse_hidden
+from kenzan.meaning.names import as_indexed, key_of
+from kenzan.meaning.scope import Parameter, Reader, Scope
+from kenzan.syntax.names import Name, is_name, read_name, whole_name
+from kenzan.syntax.tokens import Token, Tokens, split
+
+Function = tuple[tuple[str, ...], Node]  # its variables, and its value in terms of them
+
+
+def pieces(bracket: Token) -> list[list[Token]]:
+    """The arguments in a bracket."""
+    return split(bracket.inside, ",", ";", r"\mid")
+
+
+def refuse_unusable(scope: Scope, token: Token, name: str) -> None:
+    if name in scope.unusable:
+        raise Fault(token, scope.unusable[name])
+
+
+def unfold(parser: Reader, token: Token, name: str, args: list[Node]) -> Node:
+    """Only the parameters are replaced. The body's other letters mean what they mean here, so d/dx sees their x."""
+    definition = parser.scope.definitions[name]
+    return _used(parser, token, name, substitute(definition.body, dict(zip(definition.parameters, args, strict=True))))
+
+
+def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], bracket: Token) -> Node:
+    """A definition with the arguments in this bracket, which may be numbers, powers of them, or functions."""
+    definition, arguments = parser.scope.definitions[key], pieces(bracket)
+    if len(arguments) != len(definition.patterns):
+        raise Fault(name.token, "names.arity", name=name.text(), count=len(definition.patterns))
+    body, values = definition.body, dict(zip(definition.parameters, indices, strict=False))
+    functions: dict[str, Function] = {}
+    squares: dict[str, Node] = {}
+    for parameter, argument in zip(definition.patterns, arguments, strict=True):
+        if parameter.call:
+            functions |= _function_given(parser, parameter, argument)
+            continue
+        values = _indices_given(parser, parameter, argument) | values
+        value = parser.read(argument)
+        if parameter.power == 2 and value != var(parameter.name) ** 2:
+            square = f"<{parameter.name}>"
+            body, squares[square] = _even_powers(body, parameter.name, var(square)), value
+        values[parameter.name] = _root(value, parameter)
+    body = substitute(body, values | squares)
+    return _used(parser, name.token, key, _with_functions(body, functions) if functions else body)
+
+
+def _used(parser: Reader, token: Token, name: str, body: Node) -> Node:
+    scope = parser.scope
+    refuse_unusable(scope, token, name)
+    if name in scope.imported:
+        _refuse_changed_letters(parser, token, name)
+    if hiding := frozenset(letter for letter in parser.bound if scope.arity(letter) == 0):
+        body = shadowed(body, hiding & scope.definitions.keys())
+    refuse_hidden(body, parser.bound, scope, token)
+    return Node(Op.NAMED, (body,), name)
+
+
+def shadowed(node: Node, bound: frozenset[str]) -> Node:
+    if node.op == Op.NAMED and node.name in bound:
+        return var(node.name)
+    return node.map(lambda arg: shadowed(arg, bound)) if bound and node.has(Op.NAMED) else node
+
+
+def _refuse_changed_letters(parser: Reader, token: Token, name: str) -> None:
+    """A used page's definition speaks of that page's letters, so this page may not have made them something else."""
+    scope = parser.scope
+    definition, theirs = scope.definitions[name], {entry.name: entry for entry in scope.imported[name].declarations}
+    for letter in sorted(names(definition.body) - set(definition.parameters) - parser.bound):
+        was_matrix = letter in theirs and theirs[letter].values.op == Op.MATRICES
+        reshaped = letter in scope.declarations and bool(scope.shape(letter)) != was_matrix
+        made_random = scope.is_random(letter) and letter not in theirs
+        if letter in scope.definitions or reshaped or made_random:
+            raise Fault(token, "definitions.letter-changed", name=shown(name), letter=shown(letter))
+
+
+def _root(value: Node, parameter: Parameter) -> Node:
+    """The σ that makes the parameter `\\sigma^2` this value."""
+    if parameter.power == 1:
+        return value
+    if value == var(parameter.name) ** parameter.power:
+        return value.body
+    return ONE / value if parameter.power == -1 else root(value, num(parameter.power))
+
+
+def _even_powers(node: Node, letter: str, square: Node) -> Node:
+    if letter not in node.free or (node.op in BINDERS and node.name == letter):
+        return node
+    if node.op == Op.POW and node.body == var(letter) and node.args[1].op == Op.NUM and node.args[1].value % 2 == 0:
+        return square if node.args[1].value == 2 else square ** num(node.args[1].value / 2)
+    return node.map(lambda arg: _even_powers(arg, letter, square))
+
+
+def _indices_given(parser: Reader, parameter: Parameter, argument: Tokens) -> dict[str, Node]:
+    """After `\\gamma(z_{nk}) := …`, the k of the body is the j of `\\gamma(z_{nj})`."""
+    name = whole_name(argument) if parameter.family else None
+    indexed = as_indexed(name, parser.scope) if name else None
+    if not indexed or indexed.template != parameter.family:
+        return {}
+    return {letter: parser.read(index) for letter, index in zip(parameter.letters, indexed.indices, strict=True)}
+
+
+def _function_given(parser: Reader, parameter: Parameter, argument: Tokens) -> dict[str, Function]:
+    """The argument as a function of the variables that the definition gives to its parameter."""
+    assert parameter.call
+    value = parser.read(_called(parser, argument, parameter.call), *parameter.letters)
+    return {parameter.name: (parameter.letters, value)}
+
+
+def _called(parser: Reader, tokens: Tokens, call: Token) -> list[Token]:
+    """`f + g` as `f(x) + g(x)`."""
+    scope, found, at = parser.scope, list[Token](), 0
+    while at < len(tokens):
+        if not is_name(tokens[at]):
+            found.append(tokens[at])
+            at += 1
+            continue
+        name, end = read_name(tokens, at)
+        key = key_of(name, scope)
+        is_function = scope.arity(key) or key in scope.usage.applied or f"{key}()" in parser.bound
+        has_bracket = end < len(tokens) and tokens[end].kind == "bracket"
+        found += [*tokens[at:end], *([call] if is_function and not has_bracket and not scope.is_random(key) else [])]
+        at = end
+    return found
+
+
+def _with_functions(node: Node, functions: dict[str, Function]) -> Node:
+    if functions.keys().isdisjoint(names(node)):
+        return node
+    if node.op in BINDERS:
+        node = renamed(node, frozenset[str]().union(*(value.free - set(own) for own, value in functions.values())))
+    node = node.map(lambda arg: _with_functions(arg, functions))
+    if node.op != Op.CALL or node.name not in functions:
+        return node
+    variables, value = functions[node.name]
+    return substitute(value, dict(zip(variables, node.args, strict=True)))
