@@ -9,7 +9,7 @@ from kenzan.core.template import slots
 from kenzan.core.tree import PI, REALS, E, Node, apply, bind, fresh, var
 from kenzan.core.vocabulary import LETTERS
 from kenzan.meaning.dependence import refuse_hidden
-from kenzan.meaning.names import as_indexed, key_of
+from kenzan.meaning.names import as_indexed, is_labelled, key_of
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.unfolding import apply_definition, pieces, refuse_unusable, unfold
 from kenzan.syntax.names import Name, is_word, names_in, read_name, script_letters, whole_name
@@ -74,7 +74,7 @@ def resolve(parser: Reader, name: Name) -> Node:
     if scope.is_random(text) and len(args) == len(indices):
         args.append(OUTCOME)
     scope.seen.update((text, name.text()) if not script_letters(name) else (text,))
-    if name.text() not in scope.usage.labelled and (hidden := _held_letters(name, scripts)):
+    if not is_labelled(name, scope) and (hidden := _held_letters(name, scripts)):
         scope.hidden[text] = scope.hidden.get(text, frozenset()) | hidden
     node = Node(Op.CALL, args, text) if args else var(text)
     refuse_hidden(node, parser.bound, scope, name.token)
@@ -93,7 +93,7 @@ def _built_in(parser: Reader, name: Name) -> Node | None:
         return CONSTANTS[text]
     if scope.knows(text):
         return None
-    if name.base in ("I", r"\boldsymbol{I}", r"\mathrm{I}") and any(map(scope.shape, scope.declarations)):
+    if name.base == r"\mathrm{I}" and any(map(scope.shape, scope.declarations)):
         return apply(Op.IDENTITY, *([parser.read(name.subscript)] if name.subscript else []))
     if bracket.text not in BRACKETS:
         return None
@@ -227,21 +227,10 @@ def _derivative(parser: Reader, name: Name) -> Node | None:
         return None
     point, letter = parser.read(parser.token.inside), fresh("t'", scope.seen | parser.bound)
     call = replace(parser.take(), parts=((Token(letter, name.token.offset, name.token.end, "name"),),))
-    body = parser.read([*name_tokens(plain), call], letter)
+    body = parser.read([*plain.tokens(), call], letter)
     for _ in range(count - 1):
         body = bind(Op.DIFF, letter, body, var(letter))
     return bind(Op.DIFF, letter, body, point)
-
-
-def name_tokens(name: Name) -> list[Token]:
-    """Tokens that read back as the name."""
-    sign = replace(name.token, kind="sign")
-    scripts = [replace(sign, text=text, parts=(tuple(part),)) for text, part in _scripts(name) if part]
-    return [name.token, *[replace(sign, text="'")] * name.primes, *scripts]
-
-
-def _scripts(name: Name) -> tuple[tuple[str, Tokens], ...]:
-    return ("^", name.superscript), ("_", name.subscript)
 
 
 CALLS: dict[str, Form] = {"name": _name}

@@ -11,6 +11,7 @@ from kenzan.core.tree import (
     INTEGERS,
     ONE,
     TRUE,
+    ZERO,
     Node,
     apply,
     bind,
@@ -146,10 +147,11 @@ def _follows(guard: Node, known: frozenset[Node]) -> bool:
     wanted = _margin(guard)
     if wanted is None:
         return guard.op == Op.MEMBER and guard.args[1] == INTEGERS and _is_whole(guard.body, known)
-    for other in (rel(Node(Op.NUM, name="0"), r"\le", 0), *known):
-        if (held := _margin(other)) and (slack := gap(wanted[0], held[0])) is not None:
-            if slack > 0 or (slack == 0 and held[1] >= wanted[1]):
-                return True
+    for other in (rel(ZERO, r"\le", 0), *known):
+        held = _margin(other)
+        slack = gap(wanted[0], held[0]) if held else None
+        if held and slack is not None and (slack > 0 or (slack == 0 and held[1] >= wanted[1])):
+            return True
     return False
 
 

@@ -31,8 +31,6 @@ def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collecti
     for node in claim.parts:
         if node.op in BINDERS and node.op != Op.ALL:
             refuse_unreached(node.body, [node.name], scope, place)
-        if node.op == Op.DIFF:
-            _refuse_held_by_derivative(node, scope, place)
     _undeclared_bold(claim, scope, place, {})
 
 
@@ -44,16 +42,6 @@ def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: P
             summed = any(index.free - body.free for index in indices(call))
             if summed or latex(call).replace(" ", "") == letter.replace(" ", ""):
                 raise Fault(place, "names.member-held", member=letter, family=latex(call))
-
-
-def _refuse_held_by_derivative(derivative: Node, scope: Scope, place: Placed | int) -> None:
-    point = derivative.domain
-    if point.op in (Op.CALL, Op.ENTRY):
-        refuse_hidden(derivative.body, [point.name or point.body.name], scope, place)
-    if point.op == Op.NAMED and point.name == derivative.name:
-        shared = (derivative.body.free - {derivative.name}) & point.free
-        if moving := sorted(letter for letter in shared if not scope.is_index(letter)):
-            raise Fault(place, "names.defined-variable", name=point.name, letter=moving[0])
 
 
 def _undeclared_bold(node: Node, scope: Scope, place: Placed | int, seen: dict[Node, str]) -> str:

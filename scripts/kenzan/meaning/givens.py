@@ -10,6 +10,7 @@ from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE, Declaration
 from kenzan.core.template import shown
 from kenzan.core.tree import INTEGERS, REALS, TRUE, Node, apply, bind, conjuncts, joined, rel, var
 from kenzan.core.verdict import Ground
+from kenzan.meaning import matrix_givens
 from kenzan.meaning.calls import CONSTANTS
 from kenzan.meaning.definitions import define
 from kenzan.meaning.names import as_indexed
@@ -57,7 +58,7 @@ def _kind(values: Node) -> Node:
 def declare(parser: Reader, tokens: Tokens) -> None:
     """The first pass over a given: which kind of thing each name is, so that the order of the lines is free."""
     scope = parser.scope
-    if any(token.text in (":=", r"\sim") for token in tokens):
+    if any(token.text in (":=", r"\sim") for token in tokens) or matrix_givens.declare(parser, tokens):
         return
     if len(parts := split(tokens, ":")) == 2 and len(arrow := split(parts[1], r"\to")) == 2:
         domain = tuple(read_set(parser, factor) for factor in split(arrow[0], r"\times"))
@@ -86,6 +87,7 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
     if signs == [":="]:
         define(parser, operands[0], operands[1], conditions)
         return
+    before = dict(parser.scope.declarations)
     if signs[:1] == [r"\to"] and len(parts := split(operands[0], ":")) == 2:
         found = _function_range(parser, parts[0], operands[-1])
     elif signs == [r"\sim"]:
@@ -96,18 +98,16 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
         parser.scope.declarations.setdefault(call.name, Declaration(call.name, domain=(REALS,) * len(call.args)))
     shapes = Shapes(parser.scope.declarations, tokens[0].offset)
     origin = parser.scope.origin(Ground.GIVEN, tokens[0].offset, text)
+    if origin and {r"\sim", r"\succ"}.intersection(signs):
+        changed = (name for name, entry in parser.scope.declarations.items() if entry != before.get(name))
+        parser.scope.properties |= dict.fromkeys(changed, origin)
     parser.scope.givens += [Given(shapes.settle(statement), text, origin, statement) for statement in found]
 
 
 def _constraints(parser: Reader, clause: Tokens) -> list[Node]:
     scope = parser.scope
-    operands, relations = sides(clause)
-    if [token.text for token in relations] == [r"\succ"] and spell(operands[1]) in ("0", "O"):
-        return [
-            part
-            for subject in _subjects(parser, operands[0]) or [("", 0)]
-            for part in _definite(scope, *subject, clause[0])
-        ]
+    if (own := matrix_givens.constrain(parser, clause)) is not None:
+        return [for_all(scope, statement, parser.bound) for statement in own]
     if not any(map(is_relation, clause)):
         raise Fault(clause[0], "givens.no-relation")
     found = []
@@ -115,27 +115,8 @@ def _constraints(parser: Reader, clause: Tokens) -> list[Node]:
         if statement.op != Op.MEMBER or statement.args[1].op != Op.MATRICES:
             found.append(for_all(scope, statement, parser.bound))
         else:
-            found += _sizes(scope, statement.args[1])
+            found += matrix_givens.sizes(scope, statement.args[1].args)
     return found
-
-
-def _sizes(scope: Scope, matrices: Node) -> list[Node]:
-    sizes = [size for size in matrices.args if size.op == Op.VAR]
-    for size in sizes:
-        scope.declarations.setdefault(size.name, Declaration(size.name, INTEGERS))
-        scope.declared.add(size.name)
-    return [rel(size, r"\ge", 1) for size in sizes]
-
-
-def _definite(scope: Scope, name: str, count: int, token: Token) -> list[Node]:
-    if not name:
-        raise Fault(token.offset, r"`\succ 0` の左辺には行列の名前を書きます。式には、別の名前を付けてください。")
-    sizes = {size for entry in scope.declarations for size in scope.shape(entry)} - {Node(Op.NUM, name="1")}
-    shape = scope.shape(name) or (sizes.pop() if len(sizes) == 1 else var(r"d_{*}"),) * 2
-    if shape[0] != shape[1]:
-        raise Fault(token.offset, f"`{name}` は正方行列ではないので、正定値になれません。大きさを確かめてください。")
-    _declare(scope, Declaration(name, Node(Op.MATRICES, shape, "definite"), (REALS,) * count), token.offset)
-    return _sizes(scope, apply(Op.MATRICES, *shape))
 
 
 def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) -> Node:
@@ -185,7 +166,7 @@ def _function_range(parser: Reader, head: Tokens, values: Tokens) -> list[Node]:
             found.append(statement)
         if SAMPLE_SPACE in entry.domain:
             found += _density(parser.scope, bind(Op.INT, OUTCOME.name, PROBABILITY, SAMPLE_SPACE))
-        found += _sizes(parser.scope, codomain) if codomain.op == Op.MATRICES else []
+        found += matrix_givens.sizes(parser.scope, codomain.args) if codomain.op == Op.MATRICES else []
     return found
 
 

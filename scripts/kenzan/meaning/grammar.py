@@ -11,6 +11,8 @@ from kenzan.meaning.operators import EXTREMES, INDEXED
 from kenzan.meaning.probability import PROBABILITY_FORMS
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import TABLES
+from kenzan.meaning.tuples import TUPLES
+from kenzan.meaning.vectors import VECTOR_FORMS
 from kenzan.syntax.arithmetic import ARITHMETIC
 from kenzan.syntax.parser import Form, Operator
 
@@ -29,6 +31,8 @@ def _in_turn(*tables: Mapping[str, Rule]) -> dict[str, list[Rule]]:
 FORMS: dict[str, list[Form]] = _in_turn(
     FUNCTIONALS,
     PROBABILITY_FORMS,
+    VECTOR_FORMS,
+    TUPLES,
     EVALUATION,
     EXTREMES,
     TABLES,

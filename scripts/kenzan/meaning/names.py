@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kenzan.core.template import SLOT
 from kenzan.meaning.scope import Scope
-from kenzan.syntax.names import Cut, Name, cuts, is_label, is_name, names_in, read_name
+from kenzan.syntax.names import Cut, Name, cuts, is_label, is_name, names_in, read_name, script_letters
 from kenzan.syntax.tokens import Tokens
 
 SHORTEST_WORD = 3  # letters; a shorter script is never taken for a word that lacks its `\mathrm`
@@ -36,7 +36,7 @@ def as_indexed(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) ->
     if not (name.subscript or name.superscript):
         return None
     text = name.text()
-    if text in bound or scope.knows(text) or text in scope.usage.labelled:
+    if text in bound or scope.knows(text):
         return None
     possible = list(readings(name))
     if len(name.subscript) >= SHORTEST_WORD and _is_word(name.subscript, scope):
@@ -44,6 +44,9 @@ def as_indexed(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) ->
     for each in possible:
         if each.template in scope.definitions:
             return None if text in scope.seen else each
+    if is_labelled(name, scope):
+        return None
+    for each in possible:
         if each.template in scope.declarations and _fits(each, scope, bound):
             return each
     entries = [size for size in scope.shape(name.text("")) if size.name != "1"]
@@ -52,6 +55,11 @@ def as_indexed(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) ->
         if (is_entry or each.template in scope.families) and _fits(each, scope, bound):
             return each
     return _by_its_letters(name, scope)
+
+
+def is_labelled(name: Name, scope: Scope) -> bool:
+    """`\\sigma_x` is named after x, where `\\sigma_N` depends on a count."""
+    return name.text() in scope.usage.labelled and not any(map(scope.is_index, script_letters(name)))
 
 
 def key_of(name: Name, scope: Scope) -> str:

@@ -62,12 +62,11 @@ def _differing(left: list[Branch], right: list[Branch]) -> Iterator[Branch]:
             right.remove(twin)
     pairs = [(one, other) for one in left for other in right] if len(left) * len(right) <= MOST_PAIRS else []
     for one, other in sorted(pairs, key=_likeness, reverse=True):
-        only_pair = len(left) == len(right) == 1
-        if one in left and other in right and _comparable(one, other):
-            if only_pair or _likeness((one, other)) >= LEAST_LIKENESS:
-                left.remove(one)
-                right.remove(other)
-                yield from _inside(one, other)
+        alike = len(left) == len(right) == 1 or _likeness((one, other)) >= LEAST_LIKENESS
+        if alike and one in left and other in right and _comparable(one, other):
+            left.remove(one)
+            right.remove(other)
+            yield from _inside(one, other)
     for own, others in ((left, right), (right, left)):
         opposed = any(other.part.head == "-" for other in others)
         yield from (branch for branch in own if branch.part.head != "+" or opposed)

@@ -44,6 +44,13 @@ class Name:
         above = MARKS.get(mark := spell(self.superscript), mark) if superscript is None else superscript
         return self.base + "'" * self.primes + (f"^{{{above}}}" if above else "") + (f"_{{{below}}}" if below else "")
 
+    def tokens(self) -> list[Token]:
+        """What reads back as this name."""
+        sign = replace(self.token, kind="sign")
+        scripts = {"^": self.superscript, "_": self.subscript}
+        written = [replace(sign, text=text, parts=(tuple(part),)) for text, part in scripts.items() if part]
+        return [self.token, *[replace(sign, text="'")] * self.primes, *written]
+
     def template(self, count: int) -> str:
         return self.text(",".join(SLOT * count))
 
@@ -140,6 +147,11 @@ def cuts(subscript: Tokens) -> list[Cut]:
         return whole
     is_multiple = subscript[0].kind == "number" and subscript[0].text not in ("0", "1")
     return whole + apart if is_multiple else apart
+
+
+def index_lists(subscript: Tokens) -> list[list[Tokens]]:
+    """The readings of a subscript that holds nothing but indices."""
+    return [list(cut.indices) for cut in cuts(subscript) if set(cut.text) <= {SLOT, ","}]
 
 
 def _singles(subscript: Tokens) -> list[list[Token]]:

@@ -6,12 +6,11 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar
 
 from kenzan.core.diagnostic import Fault, Message, message
 from kenzan.core.op import Op
-from kenzan.core.template import SLOT
 from kenzan.core.tree import ONE, Node, apply, joined
 from kenzan.core.vocabulary import gamma
 from kenzan.syntax.ellipsis import DOTS, double_factorial, filled
 from kenzan.syntax.magnitude import refuse_huge
-from kenzan.syntax.names import TRANSPOSES, cuts, is_name
+from kenzan.syntax.names import TRANSPOSES, index_lists, is_name
 from kenzan.syntax.spelling import RELATIONS
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
@@ -242,10 +241,9 @@ class Parser(Generic[Meanings]):
 
     def _entry_indices(self, script: Token) -> list[Node]:
         """In `(AB)_{12}` each digit is an index."""
-        readings = cuts(script.inside)
-        if not readings or set(readings[0].text) - {SLOT, ","}:
+        if not (readings := index_lists(script.inside)):
             raise Fault(script, "formula.misplaced", text=spell([script]))
-        return [self.read(index) for index in max(readings, key=lambda cut: len(cut.indices)).indices]
+        return [self.read(index) for index in max(readings, key=len)]
 
 
 def product(factors: list[Factor]) -> Node:
