@@ -20,7 +20,8 @@ from kenzan.engine.refute.search import BROAD_WORK, QUICK_WORK, Search, glance
 
 MOST_EDITS = 400
 MOST_STATEMENT_EDITS = 40  # each needs models of its own
-MOST_TESTED = 6
+MOST_TESTED = 3
+LONGEST_SHOWN = 12
 LONGEST_COPIED = 6  # a larger part that both sides have was copied, and holds no slip
 NO_VALUE = frozenset({Op.REL, Op.RANGE, Op.AND, Op.OR, Op.NOT, Op.ALL, Op.ROW})
 OPAQUE = frozenset({Op.MEMBER, Op.IDENTITY, Op.UNIT, Op.SIZED, Op.GRADIENT})
@@ -150,7 +151,7 @@ def mended(problem: Problem, model: Model | None = None) -> Slip | None:
         if search.passed and not (search.counterexample or search.undefined):
             proved = attempt(problem.asking(edited), briefly=True).rules is not None
             if proved or (search.can_confirm and len(search.passed) > 3):
-                return Slip(_typeset(written, problem), _typeset(meant, problem), proved)
+                return Slip(_typeset(written, meant, problem), _typeset(meant, written, problem), proved)
     return None
 
 
@@ -174,10 +175,18 @@ def _holds(model: Model, claim: Node) -> bool:
     return False
 
 
-def _typeset(node: Node, problem: Problem) -> str:
+def _typeset(node: Node, other: Node, problem: Problem) -> str:
+    """With the defined names put back, and with dots for the long parts that the edit leaves alone."""
     labels = {value: var(label) for label, value in problem.named if value.args}
 
     def folded(part: Node) -> Node:
         return labels.get(part) or part.map(folded)
 
-    return latex(folded(node))
+    kept = set(folded(other).parts)
+
+    def elided(part: Node, *, inside: bool) -> Node:
+        if inside and part in kept and part.size > LONGEST_SHOWN and part.op not in NO_VALUE:
+            return var(r"\cdots")
+        return part.map(lambda arg: elided(arg, inside=inside or part in kept))
+
+    return latex(elided(folded(node), inside=False))

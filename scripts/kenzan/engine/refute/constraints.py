@@ -1,16 +1,17 @@
 """Whether a model meets the givens."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from flint import arb, arb_mat, fmpq
 
 from kenzan.core.op import Op
 from kenzan.core.tree import INTEGERS, Node, apply, joined, names, rel, var, within
 from kenzan.engine.refute import totals
-from kenzan.engine.refute.evaluate import Locals
+from kenzan.engine.refute.evaluate import Locals, constant
 from kenzan.engine.refute.functions import POSITIVE_PARTS
 from kenzan.engine.refute.models import Model
-from kenzan.engine.refute.numbers import Inconclusive, Value, entries, radius, size
+from kenzan.engine.refute.numbers import SIGNS, Inconclusive, Value, entries, radius, sign, size
 from kenzan.engine.refute.plan import unquantified
 
 PROBES = [fmpq(*ratio) for step in (1, 3, 7, 13, 25, 60, 400) for ratio in ((step, 8), (-step, 8))] + [fmpq(0)]
@@ -45,7 +46,7 @@ def _points(model: Model, quantifier: Node, at: Locals) -> list[Value]:
         return _matrix_points(model, quantifier, [point for point in used if isinstance(point, arb_mat)])
     points = [point for point in used if not isinstance(point, arb_mat)]
     probes = [*map(fmpq, (1, 2, 3))]
-    if quantifier.body.has(Op.ENTRY):
+    if quantifier.body.has(Op.ENTRY) or spoken & model.plan.recurrences.keys():
         probes = [*map(fmpq, range(1, 31))]
     if spoken & model.plan.smooth.keys():
         probes += DENSE_PROBES if model.evaluator.cautious and quantifier.body.op != Op.ALL else PROBES
@@ -62,20 +63,6 @@ def _matrix_points(model: Model, quantifier: Node, used: list[arb_mat]) -> list[
     return points
 
 
-def is_built_in(model: Model, given: Node) -> bool:
-    plan = model.plan
-    if any(total.given == given for total in plan.totals.values()):
-        return True
-    if any(given == step.given for steps in plan.recurrences.values() for step in steps):
-        return True
-    return any(
-        bound.given == given and bound.limit.op == Op.NUM and bound.sign not in ("=", r"\ne")
-        for name in names(given) & plan.smooth.keys() - plan.totals.keys()
-        for bound in plan.bounds.get(name, ())
-        if all(other.limit.op == Op.NUM for other in plan.bounds[name])
-    )
-
-
 def meets(model: Model, statement: Node, at: Locals) -> bool:
     if statement.op != Op.REL or statement.name != "=":
         return model.evaluator.holds(statement, at)
@@ -90,26 +77,40 @@ def meets(model: Model, statement: Node, at: Locals) -> bool:
 def broken_given(model: Model) -> Node | None:
     """The first given that the model does not meet."""
     for (name, _, part), value in model.table.items():
-        kind = model.problem.declared(name).values
-        if not part and kind == INTEGERS and not (isinstance(value, fmpq) and value.q == 1):
+        if not part and model.problem.declared(name).values == INTEGERS and not _is_whole(value):
             return apply(Op.MEMBER, var(name), INTEGERS)
         if part in POSITIVE_PARTS and not value > 0:
             return rel(var(name), ">", 0)
-    tabled = [total.given for name, total in model.plan.totals.items() if name not in model.plan.smooth]
     for given in model.problem.givens:
-        if given in tabled or not is_built_in(model, given):
-            if not all(meets(model, *each) for each in instances(model, given)):
-                return given
-            if given.op == Op.ALL and model.problem.is_random(given) and not _holds_for_every_draw(model, given):
-                return given
+        if not _meets_given(model, given):
+            return given
+    # Solving, pressing and shrinking move values that were chosen inside their bounds.
+    for (name, _, part), value in model.table.items():
+        for bound in () if part else model.plan.plain_bounds.get(name, ()):
+            if sign(value - constant(bound.limit.name)) not in SIGNS[bound.sign]:
+                return bound.given
     return None
+
+
+def _is_whole(value: Value) -> bool:
+    return isinstance(value, fmpq) and value.q == 1
+
+
+def _meets_given(model: Model, given: Node) -> bool:
+    if given.op == Op.ALL and model.problem.claim.has(Op.EXPECT) and not _holds_for_every_draw(model, given):
+        return False
+    if given in model.plan.by_construction:
+        return True
+    # One instance shows that a built-in bound or total can be met at all.
+    checked = islice(instances(model, given), 1 if given in model.plan.built_in else None)
+    return all(meets(model, *each) for each in checked)
 
 
 def _holds_for_every_draw(model: Model, given: Node) -> bool:
     """A given about a whole family reaches into expectations, so its law must put no mass where it fails."""
     statement, quantifiers = unquantified(given)
     draws = [part for part in statement.parts if part.op == Op.CALL and model.problem.declared(part.name).law]
-    if len(draws) > 1 or statement.has(Op.EXPECT) or not model.problem.claim.has(Op.EXPECT):
+    if len(draws) != 1 or statement.has(Op.EXPECT):
         return True
     law = model.problem.declared(draws[0].name).law
     assert law

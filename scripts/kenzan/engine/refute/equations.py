@@ -7,7 +7,7 @@ from flint import arb, arb_mat
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, names
 from kenzan.engine.refute import newton, solving
-from kenzan.engine.refute.constraints import instances, is_built_in, meets
+from kenzan.engine.refute.constraints import instances, meets
 from kenzan.engine.refute.evaluate import Locals
 from kenzan.engine.refute.models import Key, Model
 from kenzan.engine.refute.numbers import Inconclusive, Value, entries
@@ -26,7 +26,7 @@ def enforce(model: Model) -> Node | None:
     used, resisting = set[Key](), None
     for given in model.problem.givens:
         kind = unquantified(given)[0]
-        if (kind.op == Op.OR or kind.name == "=") and given not in limits and not is_built_in(model, given):
+        if (kind.op == Op.OR or kind.name == "=") and given not in limits and given not in model.plan.built_in:
             for equation in _equations(model, given):
                 equations.append(equation)
                 try:

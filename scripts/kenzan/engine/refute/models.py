@@ -23,7 +23,7 @@ from kenzan.engine.refute.rules import RULES
 Label = int | tuple[int, ...]  # where a number, or each entry of a matrix, lies on a fine grid
 Key = tuple[str, tuple[Label, ...], str]  # a name, its tabled arguments, and which coefficient ("" for the value)
 GRID = 2**100  # lines in a unit; a tabled function is constant between them, so log 1 and 0 give one value
-MODEL_COST = 150
+MODEL_COST, CALL_COST = 150, 15
 LONGEST_RECURRENCE = 300
 
 
@@ -61,6 +61,7 @@ class Model:
         self.formulas: dict[tuple[str, tuple[Label, ...]], functions.Formula] = {}
         self.degenerate = False  # an equation was met in a way that makes most claims true
         self.evaluator = Evaluator(self, budget, RULES)
+        self._calls: dict[tuple[object, ...], Value] = {}
         self._totals: dict[tuple[str, ...], Value] = {}
         self._members: dict[Recurrence, list[Value]] = {}
         self._first_state = palette.rng.getstate() if palette.style == Style.ALIKE else ()
@@ -70,6 +71,7 @@ class Model:
     def forget(self) -> None:
         """Drop what was computed from the table, after a change to it or to the precision."""
         self.evaluator.memo.clear()
+        self._calls.clear()
         self._totals.clear()
         self._members.clear()
         self.formulas.clear()
@@ -90,6 +92,15 @@ class Model:
     def value(self, name: str, args: tuple[Value, ...]) -> Value:
         if not args:
             return self._tabled((name, (), ""))
+        if name in self._unscaled or not all(isinstance(arg, fmpq) for arg in args):
+            return self._call(name, args)
+        key = (name, *[(arg.p, arg.q) for arg in args])  # far quicker to hash than a fraction
+        if key not in self._calls:
+            self._calls[key] = self._call(name, args)
+        return self._calls[key]
+
+    def _call(self, name: str, args: tuple[Value, ...]) -> Value:
+        self.evaluator.budget.spend(CALL_COST)
         for arg, domain in zip(args, self.problem.declared(name).domain, strict=False):
             for condition in _membership(domain):
                 if not self.evaluator.holds(condition, {"": arg}):

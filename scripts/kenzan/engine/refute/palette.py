@@ -106,10 +106,11 @@ class Palette:
         """The points of an abstract set, which are real numbers, each with its measure."""
         count = self.rng.choice(SET_SIZES.get(self.style, (2,)))
         labels = [*map(fmpq, range(1, count + 1))]
-        if not (self.is_readable and self.rng.random() < 0.6 and all(map(allowed.admits, labels))):
+        plain = self.style == Style.TINY or (self.is_readable and self.rng.random() < 0.6)
+        if not (plain and all(map(allowed.admits, labels))):
             drawn = sorted(self.real(allowed) for _ in range(count))
             labels = [label for at, label in enumerate(drawn) if not at or label > drawn[at - 1]]
-        if self.is_readable and self.rng.random() < 0.7:
+        if plain and self.rng.random() < 0.8:
             return [(label, fmpq(1)) for label in labels]
         return [(label, self.real(Range(0))) for label in labels]
 

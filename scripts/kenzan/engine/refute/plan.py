@@ -7,7 +7,7 @@ from functools import lru_cache
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
 from kenzan.core.template import indices, slots
-from kenzan.core.tree import BINDERS, CONVERSE, TRUE, Node, apply, infinite, is_endless, names, var
+from kenzan.core.tree import BINDERS, CONVERSE, TRUE, ZERO, Node, apply, infinite, is_endless, names, var
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,9 @@ class Plan:
     indices: set[str] = field(default_factory=set)
     levelling: set[str] = field(default_factory=set)  # only its derivative or its differences need decay
     draws: dict[str, str] = field(default_factory=dict)  # for an abstract set, the family that is drawn from it
+    plain_bounds: dict[str, list[Bound]] = field(default_factory=dict)  # by numbers, on every value of a function
+    built_in: set[Node] = field(default_factory=set)  # the givens that each value is chosen to meet
+    by_construction: set[Node] = field(default_factory=set)  # those of them that cannot fail
     decaying: bool = False
     sizes: set[str] = field(default_factory=set)  # of the matrices that a derivative or an integral runs over
 
@@ -57,7 +60,7 @@ def unquantified(given: Node) -> tuple[Node, list[Node]]:
     return given, quantifiers
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def plan_for(problem: Problem) -> Plan:
     plan = Plan()
     for given in problem.givens:
@@ -76,7 +79,7 @@ def plan_for(problem: Problem) -> Plan:
                 plan.bounds.setdefault(subject.name, []).append(Bound(subject, sign, limit, given))
             elif subject.op == Op.ENTRY and subject.body.op in (Op.VAR, Op.CALL) and letters and limit.op == Op.NUM:
                 plan.entry_bounds.setdefault(subject.body.name, []).append(Bound(subject, sign, limit, given))
-            elif sign == "=" and limit.op == Op.NUM and limit.value and _is_total(subject, letters):
+            elif sign == "=" and limit.op == Op.NUM and limit.value > 0 and _is_total(subject, letters):
                 plan.totals.setdefault(summand(subject)[0].name, Bound(subject, sign, limit, given))
     whole = apply(Op.AND, problem.claim, *problem.givens, *(entry.law or TRUE for entry in problem.declarations))
     _plan_functions(plan, whole)
@@ -90,7 +93,21 @@ def plan_for(problem: Problem) -> Plan:
     for name in plan.recurrences:
         plan.smooth.pop(name, None)
         plan.sequences.discard(name)
+    _note_what_is_built_in(plan)
     return plan
+
+
+def _note_what_is_built_in(plan: Plan) -> None:
+    for name, bounds in plan.bounds.items():
+        # Scaling to a total keeps a sign, and no other bound.
+        plain = all(bound.limit == ZERO if name in plan.totals else bound.limit.op == Op.NUM for bound in bounds)
+        if plain and name not in plan.recurrences and name not in plan.sequences:
+            inequalities = [bound for bound in bounds if bound.sign not in ("=", r"\ne") and bound.subject.args]
+            plan.plain_bounds[name] = inequalities
+            plan.built_in.update(bound.given for bound in inequalities)
+    plan.by_construction = {step.given for steps in plan.recurrences.values() for step in steps}
+    plan.by_construction.update(total.given for name, total in plan.totals.items() if name in plan.smooth)
+    plan.built_in.update(plan.by_construction, (total.given for total in plan.totals.values()))
 
 
 def _recurrence(given: Node) -> Recurrence | None:
@@ -114,6 +131,7 @@ def _offset(index: Node, letter: str) -> int | None:
     return int(sum(term.value for term in others))
 
 
+@lru_cache(maxsize=256)
 def summand(total: Node) -> tuple[Node, set[Node]]:
     """What some nested sums or integrals add up, and their variables."""
     letters = set()

@@ -8,11 +8,8 @@ from kenzan.engine.refute import analysis, extrema, numbers, totals, vectors
 from kenzan.engine.refute.evaluate import Evaluator, Locals, Rule
 from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value
 
-CALL_COST = 12
-
 
 def _call(evaluator: Evaluator, node: Node, at: Locals) -> Value:
-    evaluator.budget.spend(CALL_COST)
     args = tuple(evaluator.value(arg, at) for arg in node.args)
     if evaluator.draws is None or not evaluator.world.problem.declared(node.name).law:
         return evaluator.world.value(node.name, args)
@@ -35,14 +32,14 @@ def _integral(evaluator: Evaluator, node: Node, at: Locals) -> Value:
 
 def _limit(evaluator: Evaluator, node: Node, at: Locals) -> Value:
     def f(x: Value) -> Value:  # unstaged, so that constants are computed at the limit's own precision
-        return evaluator.value(node.body, {**at, node.name: x})
+        try:
+            return evaluator.value(node.body, {**at, node.name: x})
+        except Inconclusive:
+            raise Inconclusive from None  # trouble at one far point says nothing of the limit
 
     with numbers.precision(analysis.LIMIT_PRECISION):
         point = evaluator.value(node.domain.body, at)
-    try:
-        return analysis.limit(f, point, node.domain.name)
-    except Undefined:
-        raise Inconclusive from None
+    return analysis.limit(f, point, node.domain.name)
 
 
 def _derivative(evaluator: Evaluator, node: Node, at: Locals) -> Value:

@@ -92,7 +92,7 @@ class Search:
     def against_a_proof(self) -> None:
         """For a proof about undefined functions, whose slips show only in the less usual models."""
         if not plan_for(self.problem).smooth:
-            self.quickly(8, QUICK_WORK // 2)
+            self.run([Style.SMALL, Style.SMALL, Style.GENERIC, Style.WIDE, Style.SMALL, Style.WIDE], QUICK_WORK // 4)
         elif not is_multiple(self.problem.claim):
             self.run([Style.SMALL, Style.SMALL, Style.GENERIC, Style.SMALL, Style.SMALL, Style.WIDE], BROAD_WORK)
 
