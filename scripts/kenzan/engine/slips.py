@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
@@ -34,6 +34,7 @@ class Place:
     node: Node
     parent: Node
     position: int
+    side: int
     letters: tuple[Node, ...]  # the variables that have a value here
     within: Callable[[Node], Node]  # the claim, with another parent
     is_matrix: bool
@@ -50,7 +51,7 @@ class Place:
 
 def _signs(place: Place) -> Iterator[Node]:
     node = place.node
-    if not place.is_term:
+    if not place.is_term or node == HALF:
         return
     if place.is_matrix:
         yield node.args[1] if node.op == Op.SCALE and node.body == -ONE else apply(Op.SCALE, -ONE, node)
@@ -105,19 +106,30 @@ def _places(problem: Problem) -> list[Place]:
     closed = (left & right) | {node for _, node in problem.named if node.args}
     numbers = tuple(var(name) for name in sorted(claim.free) if problem.declared(name).values.op != Op.MATRICES)
 
-    def visit(parent: Node, letters: tuple[Node, ...], within: Callable[[Node], Node]) -> Iterator[Place]:
+    def visit(
+        parent: Node, side: int | None, letters: tuple[Node, ...], within: Callable[[Node], Node]
+    ) -> Iterator[Place]:
         for position, node in reversed(list(enumerate(parent.args))):
             if infinite(node) or (parent.op in BINDERS and position and node.op != Op.RANGE):
                 continue
             here = (*letters, var(parent.name)) if parent.op in BINDERS and not position else letters
             size = shape(node, problem) if node.op not in (Op.REL, Op.RANGE) else ()
-            place = Place(node, parent, position, here, within, bool(size), bool(size) and size[0] == size[1])
+            place = Place(
+                node,
+                parent,
+                position,
+                position if side is None else side,
+                here,
+                within,
+                bool(size),
+                bool(size) and size[0] == size[1],
+            )
             if node.op not in NO_VALUE:
                 yield place
             if node not in closed and node.op not in OPAQUE:
-                yield from visit(node, here, lambda new, at=place: at.within(at.parent_with(new)))  # type: ignore[misc]
+                yield from visit(node, place.side, here, lambda new, at=place: at.within(at.parent_with(new)))  # type: ignore[misc]
 
-    return list(visit(claim, numbers, lambda whole: whole))
+    return list(visit(claim, None, numbers, lambda whole: whole))
 
 
 def _candidates(problem: Problem) -> Iterator[tuple[Node, Node, Node]]:
@@ -126,9 +138,13 @@ def _candidates(problem: Problem) -> Iterator[tuple[Node, Node, Node]]:
     if claim.op == Op.REL and claim.name != CONVERSE[claim.name]:
         turned = Node(Op.REL, claim.args, CONVERSE[claim.name])
         yield var(claim.name), var(turned.name), turned
-    places = _places(problem)
-    for edit in EDITS:
-        for place in places:
+    places, edits = _places(problem), EDITS
+    if (
+        claim.op == Op.REL and claim.name != "="
+    ):  # many edits make an inequality true, and say nothing of what was meant
+        places, edits = [place for place in places if place.parent.op == Op.ADD], EDITS[:1]
+    for side, edit in product((1, 0), edits):
+        for place in (place for place in places if place.side == side):
             for meant in edit(place):
                 parent = place.parent_with(meant)
                 in_context = not place.node.args and place.parent.op not in (*NO_VALUE, *BINDERS, Op.ADD)

@@ -90,7 +90,7 @@ def _settled(values: list[Value]) -> Value:
 
 def creeps(values: list[Value]) -> bool:
     """Whether values at ever wider steps go on growing in size without slowing down, as a logarithm does."""
-    gains = [abs(later) - abs(earlier) for earlier, later in pairwise(values)]
+    gains = [arb(abs(later) - abs(earlier)) for earlier, later in pairwise(values)]
     return bool(gains[0] > 0.1) and all(later > 0.99 * earlier for earlier, later in pairwise(gains))
 
 

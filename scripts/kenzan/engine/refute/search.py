@@ -95,6 +95,8 @@ class Search:
             self.run([Style.SMALL, Style.SMALL, Style.GENERIC, Style.WIDE, Style.SMALL, Style.WIDE], QUICK_WORK // 4)
         elif not is_multiple(self.problem.claim):
             self.run([Style.SMALL, Style.SMALL, Style.GENERIC, Style.SMALL, Style.SMALL, Style.WIDE], BROAD_WORK)
+            if not self.passed:
+                self.run([Style.SMALL, Style.GENERIC], DEEP_WORK)
 
     def witness(self, points: Iterable[Point] = ({},) * 40) -> bool:
         """Whether some model meets the givens."""

@@ -9,7 +9,7 @@ from kenzan.core.diagnostic import Text, message
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, Problem
-from kenzan.core.template import shown, slots, written
+from kenzan.core.template import shown, written
 from kenzan.core.tree import ONE, ZERO, Node, names, num, substitute, var
 from kenzan.core.verdict import Counterexample
 from kenzan.engine.refute import numbers
@@ -132,7 +132,7 @@ def _function(model: Model, name: str, key: tuple[Label, ...], formula: Formula)
     varying = sorted(model.plan.smooth.get(name, {0}))
     if declared.values.op == Op.MATRICES or formula.count != len(varying) or any(end.op != Op.NUM for end in limits):
         return message("model.some-function", name=shown(name))
-    own = ["n"] if slots(name) > varying[0] and formula.count == 1 else letters(formula.count)
+    own = _own_letters(model.problem, name, varying)
     values = {part: var(show(value)) for part, value in formula.inexact.items()}
     body = substitute(formula.body, values | dict(zip(letters(formula.count), map(var, own), strict=True)))
     low, high = (None if end is None else num(Fraction(str(end))) for end in (allowed.low, allowed.high))
@@ -147,6 +147,15 @@ def _function(model: Model, name: str, key: tuple[Label, ...], formula: Formula)
         args.insert(position, letter)
     sign = r"\propto" if name in model.plan.totals else "="
     return f"{_label(name, args)} {sign} {latex(body)}"
+
+
+def _own_letters(problem: Problem, name: str, positions: list[int]) -> list[str]:
+    """Those with which the row writes the function, if it anywhere has plain letters for arguments."""
+    for call in (part for part in problem.claim.parts if part.op == Op.CALL and part.name == name):
+        found = [call.args[position].name for position in positions if call.args[position].op == Op.VAR]
+        if len(set(found)) == len(positions):
+            return found
+    return letters(len(positions))
 
 
 def _typeset(value: Value) -> str:
