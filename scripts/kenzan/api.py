@@ -6,8 +6,7 @@ from typing import Any
 
 from kenzan.core.tree import Node
 from kenzan.export.arrays import to_numpy
-from kenzan.site.run.inputs import RECORDER
-from kenzan.site.run.project import current
+from kenzan.site.run.recorder import RECORDER
 
 
 @dataclass(frozen=True)
@@ -36,4 +35,4 @@ class Formula:
 
 def formula(page: str, key: str) -> Formula:
     """The right side of the row tagged `key`, or of the definition of `key`, on a page under the docs folder."""
-    return Formula(RECORDER.formula(current(), page, key))
+    return Formula(RECORDER.formula(page, key))

@@ -1,10 +1,13 @@
 """The MkDocs plugin: a thin adapter on `kenzan.site.build`, and the only module that imports MkDocs.
 
-`on_files` does the work. The page hooks pass each page through Markdown. `on_env` comes once all pages are read and
-before any is written, so it fails the build with every failure at once; `serve` shows them in the pages instead.
+`on_page_markdown` runs after every other hook, so it sees each page as it will be published, and lifts its math out.
+`on_env` comes once all pages are read and before any is written: it checks them, and fails the build with every
+failure at once. `serve` shows the failures in the pages instead.
 """
 
 import gc
+import json
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -12,36 +15,53 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import click
 from jinja2 import Environment
-from markdown.extensions.toc import slugify_unicode
+from markdown import Markdown
 from mkdocs.config import config_options as options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, get_plugin_logger
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils import write_file
+from mkdocs.utils.templates import TemplateContext
 
-from kenzan.checking.report import Located, describe
-from kenzan.site.build import Build, Workshop
+from kenzan.checking import documents, report
+from kenzan.checking.progress import status_line
+from kenzan.checking.project import FIGURES, JUPYTER, SNIPPETS, TAGS, Project, settings_from
+from kenzan.core.diagnostic import Message, message, say
+from kenzan.core.settings import Mode
+from kenzan.locale import nearest_language
+from kenzan.site import browser_math
+from kenzan.site.build import Build, Options
+from kenzan.site.math import theme
+from kenzan.site.math.anchors import HeadingAnchors
 from kenzan.site.math.mathjax import SetupError
 from kenzan.site.math.styles import ASSETS
-from kenzan.site.run.project import FIGURES, Project
+from kenzan.site.run.notebooks import download_path
 from kenzan.site.templates import CompiledTemplates
+from kenzan.site.watch import Watcher
+from kenzan.site.workshop import Workshop
+from kenzan.syntax.source import Source, load
 
 log = get_plugin_logger(__name__)
-CLIENT_MATH = re.compile(r"mathjax|katex", re.I)
-SEARCH_DIALOG = 'data-md-component="search" role="dialog"'  # Material leaves it without a name
 SEARCH_WORKER = re.compile(r"assets/javascripts/workers/search\.\w+\.min\.js")
+LAST = -200  # MkDocs's own scale ends at -100, where the blog and the tags still have hooks
 
 
 class KenzanConfig(Config):
+    check = options.Choice(tuple(map(str, Mode)), default="strict")
     figures = options.Type(str, default=FIGURES)
+    macros = options.Type(str, default="")
     notebooks = options.Type(bool, default=True)
+    packages = options.ListOfItems(options.Type(str), default=[])
     substring_search = options.Type(bool, default=True)
+    symbols = options.Type(str, default="")
+    tags = options.Choice(TAGS, default="none")
     tally = options.Type(str, default="tally.md")
     timeout = options.Type(int, default=300)
 
@@ -51,118 +71,213 @@ class NotebookFile(File):
         return True
 
 
-@contextmanager
-def _without_traceback() -> Iterator[None]:
-    try:
-        yield
-    except SetupError as error:
-        raise PluginError(str(error)) from None
-
-
 class KenzanPlugin(BasePlugin[KenzanConfig]):
-    _serving = False
+    _serving = _dirty = False
     _workshop: Workshop | None = None
-    _build: Build
+    _watcher: Watcher | None = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        self._serving = command == "serve"
+        self._serving, self._dirty = command == "serve", dirty
 
+    @event_priority(LAST)
     def on_config(self, config: MkDocsConfig) -> None:
-        if self.config.notebooks and "mkdocs-jupyter" in config.plugins:
-            raise PluginError("ノートブックは kenzan が実行します。`plugins` から `mkdocs-jupyter` を外してください。")
-        config.mdx_configs.setdefault("toc", {}).setdefault("slugify", slugify_unicode)
-        if unneeded := [script for script in config.extra_javascript if CLIENT_MATH.search(str(script))]:
-            names = "、".join(map(str, unneeded))
-            log.info(f"数式はビルド時に組版するので {names} は読み込みません。arithmatex と一緒に設定から外せます。")
-            config.extra_javascript = [script for script in config.extra_javascript if script not in unneeded]
-        root = Path(config.config_file_path or "mkdocs.yml").resolve().parent
-        project = Project(root, Path(config.docs_dir).resolve(), root / self.config.figures)
-        if self._workshop is None or self._workshop.project != project:
-            self.on_shutdown()
-            self._workshop = Workshop(project)
+        self._language = nearest_language(str(config.theme.get("language") or config.theme.locale))
+        project = self._project(config)
+        self._workshop = self._workshop or Workshop(project.cache, serving=self._serving)
+
+        def convert(text: str) -> str:
+            return Markdown(extensions=config.markdown_extensions, extension_configs=config.mdx_configs).convert(text)
+
+        choices = Options(self._language, self.config.timeout, self.config.symbols, convert)
+        self._build = Build(self._workshop, project, choices)
+        self._sources: dict[str, Source] = {}
+        others = [each for each in config.markdown_extensions if not isinstance(each, HeadingAnchors)]
+        config.markdown_extensions = [*others, HeadingAnchors(self._build.slots)]  # type: ignore[list-item]
+
+    def _project(self, config: MkDocsConfig) -> Project:
+        root = Path(config.config_file_path or "mkdocs.yml").absolute().parent
+        figures = Path(os.path.normpath(root / self.config.figures))
+        plugins = {JUPYTER: dict(config.plugins[JUPYTER].config)} if JUPYTER in config.plugins else {}
+        return Project(root, Path(config.docs_dir), figures, settings_from(self.config), self.config.notebooks, plugins)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        assert self._workshop
-        for file in list(files):
-            if self.config.notebooks and file.src_uri.endswith(".ipynb"):
-                arguments = (file.src_uri, file.src_dir, file.dest_dir, file.use_directory_urls)
-                files.remove(file)
-                files.append(NotebookFile(*arguments, inclusion=file.inclusion))
-            elif self.config.substring_search and SEARCH_WORKER.fullmatch(file.src_uri):
+        self._replace_browser_math(files, config)
+        for file in files:
+            if self.config.substring_search and SEARCH_WORKER.fullmatch(file.src_uri):
                 file.content_bytes = (ASSETS / "search.js").read_bytes()
-        urls = {file.src_uri: file.url for file in files.documentation_pages() if self._is_authored(file, config)}
-        tally = self._add_tally(files, config)
-        with _without_traceback():
-            self._build = Build(self._workshop, urls, tally, self.config.timeout)
-            self._build.run()
-        for name, svg in self._build.images.items():
-            files.append(File.generated(config, name, content=svg))
-
-    def _is_authored(self, file: File, config: MkDocsConfig) -> bool:
-        shown = file.inclusion.is_in_serve() if self._serving else file.inclusion.is_included()
-        return shown and file.src_dir == config.docs_dir
-
-    def _add_tally(self, files: Files, config: MkDocsConfig) -> tuple[str, str] | None:
-        if not self.config.tally:
-            return None
+        for name in self._build.figures.images:
+            files.append(File.generated(config, name, content=""))
         if self.config.tally in files.src_uris:
-            raise PluginError(
-                f"`{self.config.tally}` は集計ページの名前です。ページの名前か `tally` の設定を変えてください。"
-            )
-        files.append(tally := File.generated(config, self.config.tally, content=""))
-        return tally.src_uri, tally.url
+            raise PluginError(self._say(message("building.tally-exists", name=self.config.tally)))
+        if self.config.tally:
+            files.append(tally := File.generated(config, self.config.tally, content=""))
+            tally.content_string = self._build.tally(tally.src_uri, tally.url)
 
+    @event_priority(-10)  # after those that add files, and before the blog sorts them
+    def _add_notebooks(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        for file in list(files):
+            if self.config.notebooks and JUPYTER not in config.plugins and file.src_uri.lower().endswith(".ipynb"):
+                arguments = (file.src_uri, file.src_dir, file.dest_dir, file.use_directory_urls)
+                notebook = NotebookFile(*arguments, inclusion=file.inclusion)
+                if file.generated_by:
+                    notebook.content_bytes, notebook.generated_by = file.content_bytes, file.generated_by
+                files.remove(file)
+                files.append(notebook)
+
+    on_files = CombinedEvent(on_files, _add_notebooks)
+
+    def _replace_browser_math(self, files: Files, config: MkDocsConfig) -> None:
+        local = filter(None, (files.get_file_from_path(str(script)) for script in config.extra_javascript))
+        scripts = {file.src_uri: file.content_bytes for file in local}
+        if folder := config.theme.custom_dir:
+            scripts |= {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*.html")}
+        for name, script in scripts.items():
+            if advice := browser_math.advice(name, script.decode("utf-8", "replace"), self._build.project.settings):
+                self._warn(self._say(advice), config)
+        if unneeded := [script for script in config.extra_javascript if browser_math.LIBRARY.search(str(script))]:
+            log.info(self._say(message("building.scripts-left-out", names=tuple(map(str, unneeded)))))
+            config.extra_javascript = [script for script in config.extra_javascript if script not in unneeded]
+
+    @event_priority(LAST)
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._build.compose_tally([page.file.src_uri for page in nav.pages])
+        self._reading_order = [page.file.src_uri for page in nav.pages]
+        if self._dirty:  # an unchanged page still depends on those that it uses and refers to
+            for file in files.documentation_pages():
+                Path(file.abs_dest_path).unlink(missing_ok=True)
 
-    def on_page_read_source(self, /, *, page: Page, config: MkDocsConfig) -> str | None:
-        return self._build.markdown.get(page.file.src_uri)
+    @event_priority(LAST)
+    def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
+        file, project = page.file, self._build.project
+        if file.src_uri == self.config.tally:
+            return
+        source = self._read(file)
+        is_notebook = bool(source.notebook) or file.src_uri.lower().endswith((".ipynb", ".py"))
+        if is_notebook and not project.notebooks:
+            self._build.only_checked.append(source)
+            return
+        vars(page).pop("render", None)  # that of mkdocs-jupyter, which would leave the math to the browser
+        front_matter = source.text[: source.body].lstrip()
+        if source.notebook:
+            metadata = json.loads(file.content_string).get("metadata") if file.src_uri.endswith(".ipynb") else None
+            download = download_path(project, file.src_uri, file.dest_uri)
+            with self._without_traceback():
+                body = self._build.lift_notebook(file.src_uri, file.url, source, metadata or {}, download)
+            _set_text(file, f"{front_matter}\n{body}")
+            if page.title is None and project.plugins.get(JUPYTER, {}).get("ignore_h1_titles"):
+                page.title = file.name.replace("-", " ").replace("_", " ").capitalize()
+        else:
+            self._sources[file.src_uri] = source
+            _set_text(file, front_matter + source.text[source.body :])
 
-    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        own = self._build.pages.get(page.file.src_uri)
-        if own is None:
-            return html
-        anchors = {equation.anchor for display in own.displays.values() for equation in display}
-        page.present_anchor_ids = anchors | (page.present_anchor_ids or set())
-        with _without_traceback():
-            if isinstance(page.meta.get("title"), str):
-                page.meta["title"] = own.sheet.plain(page.meta["title"])
-            return self._build.decorate(own.name, html)
+    def _read(self, file: File) -> Source:
+        path = self._build.project.docs / file.src_uri
+        try:
+            return documents.from_memory(path, file.content_string, self._build.project)
+        except (OSError, ValueError):
+            return replace(load(Path(file.abs_src_path or path)), path=path)  # which says what is wrong
 
+    @event_priority(LAST)
+    def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        name = page.file.src_uri
+        with self._without_traceback():
+            if source := self._sources.get(name):
+                if SNIPPETS in config.markdown_extensions:
+                    markdown = documents.included(markdown, config.mdx_configs.get(SNIPPETS, {}))
+                if not source.fault:
+                    source = documents.with_body(documents.with_meta(source, page.meta), markdown)
+                markdown = self._build.lift(name, page.file.url, source)
+            if (draft := self._build.drafts.get(name)) and isinstance(page.meta.get("title"), str):
+                page.meta["title"] = draft.page.sheet.title(page.meta["title"])
+        return markdown
+
+    @event_priority(LAST)
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         assert self._workshop
         env.bytecode_cache = env.bytecode_cache or CompiledTemplates(self._workshop.store)
-        with _without_traceback():
-            self._build.finish()
-        config.extra_css[:0] = [name for name in self._build.files if name.endswith(".css")]
-        config.extra_javascript += [name for name in self._build.files if name.endswith(".js")]
-        reports = [replace(report, path=Path(os.path.relpath(report.path))) for report in self._build.failures()]
-        if failures := [
-            describe(Located(report.path, finding), "ja") for report in reports for finding in report.findings
-        ]:
-            text = "\n\n".join([f"直すところが {len(failures)} 件あります。", *failures])
+        build = self._build
+        pages = {file.src_uri: file.page for file in files if file.page and file.src_uri in build.drafts}
+        quiet = not log.isEnabledFor(logging.INFO)
+        with self._without_traceback(), status_line(self._language, quiet=quiet) as status:
+            build.complete({name: page.content or "" for name, page in pages.items()}, self._reading_order, status)
+        for name, page in pages.items():
+            page.content = build.drafts[name].html
+            anchors = {equation.anchor for equation in build.drafts[name].page.equations}
+            page.present_anchor_ids = anchors | (page.present_anchor_ids or set())
+        for name, svg in build.figures.images.items():
+            files.src_uris[name].content_string = svg
+        config.extra_css[:0] = [name for name in build.files if name.endswith(".css")]
+        config.extra_javascript += [name for name in build.files if name.endswith(".js")]
+        if self._watcher:
+            self._watcher.follow(build.watched, only_these=not build.findings)
+        self._report(config)
+
+    def _report(self, config: MkDocsConfig) -> None:
+        found = [replace(each, path=Path(os.path.relpath(each.path))) for each in self._build.findings]
+        everything = log.isEnabledFor(logging.DEBUG)
+        for block in report.blocks([each for each in found if not each.fails], self._language, everything=everything):
+            self._warn(click.unstyle(block), config)
+        if failures := [each for each in found if each.fails]:
+            blocks = report.blocks(failures, self._language, everything=everything)
+            title = self._say(message("building.failures", count=len(failures)))
+            text = click.unstyle("\n\n".join([title, *blocks, *report.advice(self._build.reports, self._language)]))
             if not self._serving:
                 raise PluginError(text)
-            # Under `--strict` a warning would stop the server.
-            (log.info if config.strict else log.warning)(text)
+            self._warn(text, config)
 
+    def _warn(self, text: str, config: MkDocsConfig) -> None:
+        if self._serving and config.strict:
+            click.echo(text, err=True)  # a warning in the log would stop the server
+        else:
+            log.warning(text)
+
+    @event_priority(LAST)
+    def on_page_context(
+        self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
+    ) -> None:
+        for excerpt in dict(context).get("posts") or ():  # type: ignore[attr-defined]
+            if isinstance(excerpt, Page) and excerpt.file.src_uri in self._build.drafts:
+                excerpt.content = self._build.excerpt(excerpt.file.src_uri, excerpt.content or "", page.url)
+
+    @event_priority(100)  # before those that minify the page or rewrite its links
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        output = output.replace(SEARCH_DIALOG, f'{SEARCH_DIALOG} aria-label="検索"', 1)
         return self._build.fill(page.file.src_uri, output)
 
+    def on_post_template(self, output_content: str, /, *, template_name: str, config: MkDocsConfig) -> str:
+        return theme.not_found(output_content, self._language) if template_name == "404.html" else output_content
+
+    @event_priority(-50)  # after the search index is written
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         for name, data in self._build.files.items():
             write_file(data, str(Path(config.site_dir, name)))
+        theme.index_equations(Path(config.site_dir), [draft.page for draft in self._build.drafts.values()])
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: object) -> None:
         assert self._workshop
-        with _without_traceback():
+        with self._without_traceback():
             self._workshop.start()
         gc.freeze()  # what the first build loaded stays, and need not be searched for garbage at every rebuild
-        if self._workshop.project.figures.is_dir():
-            server.watch(str(self._workshop.project.figures))
+        self._watcher = Watcher()
+        self._watcher.follow(self._build.watched, only_these=True)
+        server.watch(str(self._watcher.signal))
 
     def on_shutdown(self) -> None:
-        if self._workshop:
-            self._workshop.close()
-            self._workshop = None
+        for part in filter(None, [self._watcher, self._workshop]):
+            part.close()
+        self._watcher = self._workshop = None
+
+    def _say(self, what: Message) -> str:
+        return say(what, self._language)
+
+    @contextmanager
+    def _without_traceback(self) -> Iterator[None]:
+        try:
+            yield
+        except SetupError as error:
+            raise PluginError(self._say(error.args[0])) from None
+
+
+def _set_text(file: File, text: str) -> None:
+    """Other plugins still need to know which file the page came from."""
+    path = file.abs_src_path
+    file.content_string = text
+    file.abs_src_path = path

@@ -1,16 +1,20 @@
 """Where pages come from: from memory, or else from the disk, as their site would publish them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
+from textwrap import indent
+
+import yaml
 
 from kenzan.checking.project import SNIPPETS, Options, Project, nearest
 from kenzan.core.diagnostic import Fault
 from kenzan.meaning.library import absolute
 from kenzan.syntax.cells import Cell
-from kenzan.syntax.source import DEFAULTS, Source, from_cells, from_text, load
+from kenzan.syntax.front_matter import FRONT_MATTER, KEYS, read_front_matter
+from kenzan.syntax.source import Source, from_cells, from_text, load
 
 # The snippets extension takes one `;` off a marker, and will see the text a second time.
 MARKER = re.compile(r"^[ \t]*(?=;*-+8<-)|(?<![;-])(?=;*-+8<-+[ \t]+\[)", re.M)
@@ -23,6 +27,10 @@ class Documents:
     def __init__(self, sources: Iterable[Source] = (), project: Project | None = None) -> None:
         self.project = project
         self._known = {absolute(source.path): _with_absolute_path(source) for source in sources}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy of a source leaves behind what was worked out from it."""
+        return Documents, ([replace(source) for source in list(self._known.values())], self.project)
 
     def __call__(self, path: Path) -> Source:
         path = absolute(path)
@@ -37,15 +45,18 @@ def _with_absolute_path(source: Source) -> Source:
 
 
 def read(path: Path, project: Project | None) -> Source:
-    source = load(path, project.settings if project else DEFAULTS)
-    if project and project.is_jupyters(path) and source.text and is_jupytext(source):
+    return _as_published(load(path, project.settings), project) if project else load(path)
+
+
+def from_memory(path: Path, text: str, project: Project) -> Source:
+    return _as_published(from_text(path, text, project.settings), project)
+
+
+def _as_published(source: Source, project: Project) -> Source:
+    has_kernel = source.path.suffix == ".md" and JUPYTEXT.search(source.text, 0, source.body)
+    if project.is_jupyters(source.path) and (has_kernel or source.path.suffix == ".py"):
         return _from_jupytext(source)
     return source
-
-
-def is_jupytext(source: Source) -> bool:
-    suffix = source.path.suffix
-    return suffix == ".py" or (suffix == ".md" and bool(JUPYTEXT.search(source.text, 0, source.body)))
 
 
 def _from_jupytext(source: Source) -> Source:
@@ -88,6 +99,18 @@ def included(markdown: str, options: Options) -> str:
     converter = Markdown(extensions=[SNIPPETS], extension_configs={SNIPPETS: {**options, "auto_append": []}})
     lines = converter.preprocessors["snippet"].run(markdown.split("\n"))
     return MARKER.sub(r"\g<0>;", "\n".join(lines))
+
+
+def with_meta(source: Source, meta: Mapping[str, object]) -> Source:
+    """The page with those of our keys that a hook, or a folder's .meta.yml, has added to its front matter."""
+    added = {key: meta[key] for key in KEYS if meta.get(key)}
+    if not added or not (added := {key: added[key] for key in added.keys() - read_front_matter(source.text).keys}):
+        return source
+    given = added.pop("given") if isinstance(added.get("given"), str) else ""
+    lines = yaml.safe_dump(added, allow_unicode=True) if added else ""
+    lines += f"given: |\n{indent(str(given).strip(), '  ')}\n" if given else ""
+    own = FRONT_MATTER.match(source.text[: source.body])
+    return rewritten(source, f"---\n{own[1] if own else ''}{lines}---\n{source.text[source.body :]}")
 
 
 def with_body(source: Source, body: str) -> Source:

@@ -124,4 +124,4 @@ def _read(path: Path) -> Options:
     Loader.add_constructor("!relative", lambda _, node: node.value or "$page_dir")
     Loader.add_multi_constructor("", lambda *_: None)
     config = yaml.load(path.read_text("utf-8-sig"), Loader) or {}
-    return merge({}, _read(path.parent / config["INHERIT"]), config) if "INHERIT" in config else config  # type: ignore[no-any-return]
+    return merge({}, _read(path.parent / config["INHERIT"]), config) if "INHERIT" in config else config

@@ -81,7 +81,7 @@ def describe(located: Located, language: str) -> str:
     indent = sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in before)
     label = say(message("report.verdict", verdict=str(verdict), label=LABELS[verdict]), language)
     label = click.style(label, fg="red" if verdict == Verdict.REFUTED else "yellow", bold=True)
-    if located.cell:
+    if located.cell and located.cause != "running.in-cell":
         label += say(message("report.in-cell", number=located.cell), language)
     detail = finding.outcome.message
     if verdict == Verdict.REFUTED:

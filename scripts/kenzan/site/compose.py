@@ -1,53 +1,82 @@
-"""One page on its way through Markdown: math is lifted out before, and the rest is added after."""
+"""One page on its way through Markdown: math is lifted out into slots before, and the slots are filled after."""
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import replace
 
+from kenzan.site import stray
 from kenzan.site.math.display import Formulas
 from kenzan.site.math.page import Page
-from kenzan.site.math.references import EQREF, NUMBER, NUMBERS, References
+from kenzan.site.math.references import EQREF, NUMBER, NUMBERS
 from kenzan.site.math.rows import GAP
 from kenzan.site.math.slots import Slots
-from kenzan.site.run.notebooks import Notebook
 from kenzan.syntax.scan import Math
 
+DOLLAR = "&#36;"  # which no extension takes for the start of a formula
 
-@dataclass
+
 class Composition:
-    page: Page
-    references: References
-    slots: Slots
-    notebook: Notebook | None
+    def __init__(self, page: Page, slots: Slots) -> None:
+        self.page, self._slots = page, slots
+        self._reserved: dict[int, int] = {}  # the slot of each formula, by where it starts
+        signs = [(sign.offset, sign.end, None) for sign in page.source.dollar_signs]
+        self._lifts = sorted([*signs, *((span.start, span.end, span) for span in page.spans)], key=lambda lift: lift[0])
 
-    def __post_init__(self) -> None:
-        self.formulas = Formulas(self.page, self.references)
-        self._starts = [span.start for span in self.page.spans]
-
-    def markdown(self) -> str:
-        """The page with its front matter, and with a slot in the place of each formula."""
-        source = self.page.source
-        front_matter = source.text[: source.body].lstrip()
-        if self.notebook:
-            return front_matter + "\n" + self.notebook.markdown(self._lifted, self.slots)
-        return front_matter + self._lifted(0, len(source.text))
-
-    def _lifted(self, start: int, end: int) -> str:
+    def lifted(self, start: int, end: int) -> str:
+        """A range of the page's body, with a slot in the place of each formula."""
         text, at, parts = self.page.source.text, max(start, self.page.source.body), []
-        for span in self.page.spans[bisect_left(self._starts, at) : bisect_left(self._starts, end)]:
-            parts += [text[at : span.start], self._slot(span)]
-            at = span.end
+        first, last = (bisect_left(self._lifts, edge, key=lambda lift: lift[0]) for edge in (at, end))
+        for lift_start, lift_end, span in self._lifts[first:last]:
+            parts += [text[at:lift_start], self._slot(span) if span else DOLLAR]
+            at = lift_end
         return "".join(parts) + text[at:end]
 
     def _slot(self, span: Math) -> str:
-        self.page.reach(span)
-        if span.display:
-            return self.slots.add(self.formulas.display(span))
         bare = re.sub(GAP, "", span.tex)
         after_shiki = self.page.source.text[max(0, span.start - 3) : span.start].rstrip().endswith("式")
-        if not bare or EQREF.fullmatch(bare) or (after_shiki and re.fullmatch(NUMBERS, bare)):
+        if span.display:
+            text = ""
+        elif not bare or EQREF.fullmatch(bare) or (after_shiki and re.fullmatch(NUMBERS, bare)):
             return bare  # `式 $(1), (2)$` is a reference, to be linked with those in the prose
-        if (number := NUMBER.fullmatch(bare)) and number[1] in self.page.numbered:
-            return self.slots.add(self.references.link(self.page, number, span.offset), bare)
-        result = self.formulas.inline(span)
-        return self.slots.add(result.html, result.text)
+        else:
+            self.page.reach(span)
+            text = bare if self._as_number(span) else self.page.sheet.math(EQREF.sub("", span.tex)).text
+        self._reserved[span.start], markup = self._slots.reserve(text, span.tex)
+        return markup
+
+    def _as_number(self, span: Math) -> re.Match[str] | None:
+        number = NUMBER.fullmatch(re.sub(GAP, "", span.tex))
+        return number if number and number[1] in self.page.numbered else None
+
+    def adopt_strays(self, html: str) -> str:
+        """Lift the math that is still in the HTML, and add it to the end of the source, so that it is checked too."""
+        source = self.page.source
+        text = source.text + "\n\n"
+
+        def lift(tex: str, display: bool, typed: str) -> str:
+            nonlocal text
+            self._reserved[len(text)], markup = self._slots.reserve("" if display else self.page.sheet.math(tex).text)
+            self._slots.put(self._reserved[len(text)], typed)
+            text += f"$${tex}$$\n\n" if display else f"${tex.strip()}$\n\n"
+            return markup
+
+        html = stray.replace(html, lift)
+        if len(text) > len(source.text) + 2:
+            lines = source.file_lines or list(range(1, len(source.line_starts) + 1))
+            cells = (source.cells or {-2: (0, len(source.text))}) | {-1: (len(source.text), len(text))}
+            longer = replace(source, text=text, cells=cells, file_lines=lines)
+            self.page = Page(self.page.name, self.page.url, longer, self.page.sheet)
+        return html
+
+    def fill(self, formulas: Formulas) -> None:
+        for span in self.page.spans:
+            if span.start in self._reserved:
+                self.page.reach(span)
+                self._slots.put(self._reserved[span.start], self._html(span, formulas))
+
+    def _html(self, span: Math, formulas: Formulas) -> str:
+        if span.display:
+            return formulas.display(span)
+        if number := self._as_number(span):
+            return formulas.references.link(self.page, number, span.offset)
+        return formulas.inline(span).html

@@ -1,88 +1,98 @@
-"""Record what a figure or a notebook reads while it runs, and tell later whether any of it has changed."""
+"""What a figure or a notebook has read, and whether any of it has changed since."""
 
 import hashlib
 import os
-import sys
-from importlib.util import source_from_cache
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Self
 
-from kenzan.checking.store import PACKAGE, digest
+from kenzan.checking.documents import Documents
+from kenzan.checking.store import digest
 from kenzan.core.tree import Node
-from kenzan.export.lookup import lookup
 from kenzan.meaning.library import pages_behind
-from kenzan.site.run.project import Project, current
-from kenzan.syntax.source import load
+
+BY_PRODUCTS = {"__pycache__", ".cache", ".ipynb_checkpoints"}  # they come and go in a folder, and are no data
 
 
-class Reads(TypedDict):
-    files: dict[str, str]  # path under the project -> digest
-    pages: dict[str, str]  # the files behind `formulas`, which matter only through them
-    formulas: list[list[str]]  # page, key, digest
+@dataclass
+class Reads:
+    """Paths are relative to the site's folder, and each has a fingerprint."""
 
+    contents: dict[str, str] = field(default_factory=dict)  # files that were read, and folders that were listed
+    statuses: dict[str, str] = field(default_factory=dict)  # paths that were only asked about
+    variables: dict[str, str] = field(default_factory=dict)  # of the environment
+    pages: dict[str, str] = field(default_factory=dict)  # those behind `formulas`, which matter only through them
+    formulas: list[list[str]] = field(default_factory=list)  # page, key, fingerprint
+    written: list[str] = field(default_factory=list)
+    doubt: str = ""  # a way in which it may have read more, unseen
 
-class Recorder:
-    def __init__(self) -> None:
-        self.reads = Reads(files={}, pages={}, formulas=[])
-        self._paused = False
+    def formula(self, documents: Documents, page: str, key: str) -> Node:
+        from kenzan.export.lookup import lookup  # an unchanged build has no use for it
 
-    def start(self) -> None:
-        """Watch the files that this process opens from now on. An audit hook cannot be taken off again."""
-        project = current()
-        self._root = project.root
-        ignored = (Path(sys.prefix), PACKAGE, project.cache.parent)
-        self._ignored = [folder for folder in ignored if not self._root.is_relative_to(folder)]
-        sys.addaudithook(self._audit)
-
-    def formula(self, project: Project, page: str, key: str) -> Node:
-        self._paused = True
-        try:
-            if all(page != known for known, *_ in self.reads["formulas"]):
-                for path in pages_behind(project.docs / page, load):
-                    self.reads["pages"][os.path.relpath(path, project.root)] = fingerprint(path)
-            node = lookup(project.docs / page, key)
-        finally:
-            self._paused = False
-        if (entry := [page, key, digest(repr(node))]) not in self.reads["formulas"]:
-            self.reads["formulas"].append(entry)
+        assert documents.project
+        root, path = documents.project.root, documents.project.docs / page
+        if all(page != known for known, *_ in self.formulas):
+            self.pages |= {
+                os.path.relpath(each, root): _page(each, documents) for each in pages_behind(path, documents)
+            }
+        node = lookup(path, key, documents)
+        if (entry := [page, key, digest(repr(node))]) not in self.formulas:
+            self.formulas.append(entry)
         return node
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or self._paused or isinstance(arguments[0], int) or arguments[2] & os.O_CREAT:
-            return
-        path = Path(os.path.normpath(Path.cwd() / os.fsdecode(arguments[0])))
-        if not path.is_relative_to(self._root) or any(map(path.is_relative_to, self._ignored)):
-            return
-        if path.parent.name == "__pycache__" and path.name.count(".") == 2:
-            path = Path(source_from_cache(str(path)))
-        files, name = self.reads["files"], path.relative_to(self._root).as_posix()
-        if name not in files:
-            files[name] = ""  # reading the file comes back here
-            files[name] = fingerprint(path)
+    def today(self, documents: Documents) -> Self | None:
+        """The record with the pages as they are now, or None if the run might come out differently."""
+        assert documents.project
+        root = documents.project.root
+        unchanged = (
+            not self.doubt
+            and all(contents(root / name) == known for name, known in self.contents.items())
+            and all(status(root / name) == known for name, known in self.statuses.items())
+            and all(variable(name) == known for name, known in self.variables.items())
+        )
+        if not unchanged:
+            return None
+        if all(_page(root / name, documents) == known for name, known in self.pages.items()):
+            return self
+        today = type(self)(self.contents, self.statuses, self.variables, written=self.written)
+        try:
+            for page, key, _ in self.formulas:
+                today.formula(documents, page, key)
+        except Exception:  # the run itself will say what is wrong
+            return None
+        return today if today.formulas == self.formulas else None
+
+    @property
+    def to_watch(self) -> set[str]:
+        """Not what the run writes, or each build would set off the next."""
+        return {*self.contents, *(name for name, known in self.statuses.items() if known != "folder")} - {*self.written}
 
 
-RECORDER = Recorder()  # one for the process, as the audit hook is
+def _page(path: Path, documents: Documents) -> str:
+    source = documents(path)
+    return digest(source.text, repr(source.settings))
 
 
-def fingerprint(path: Path) -> str:
+def contents(path: Path) -> str:
     try:
+        if path.is_dir():
+            return digest(*sorted({entry.name for entry in path.iterdir()} - BY_PRODUCTS))
+        if not path.is_file():
+            return "absent"
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
+    except (OSError, ValueError):
         return "absent"
 
 
-def unchanged(files: dict[str, str], project: Project) -> bool:
-    return all(fingerprint(project.root / name) == known for name, known in files.items())
-
-
-def with_todays_pages(reads: Reads, project: Project) -> Reads | None:
-    """The record after an edit to its pages, or None if the edit reached one of its formulas."""
-    today = Recorder()
+def status(path: Path) -> str:
     try:
-        for page, key, _ in reads["formulas"]:
-            today.formula(project, page, key)
-    except LookupError:
-        return None
-    today.reads["files"] = reads["files"]
-    return today.reads if today.reads["formulas"] == reads["formulas"] else None
+        found = path.stat()
+    except (OSError, ValueError):
+        return "absent"
+    return "folder" if path.is_dir() else f"{found.st_size} {found.st_mtime_ns}"
+
+
+def variable(name: str) -> str:
+    """Only a digest is kept, since the value may be a secret."""
+    return digest(repr(os.environ.get(name)))

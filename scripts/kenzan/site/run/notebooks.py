@@ -1,98 +1,178 @@
 """A notebook as Markdown, so that it becomes a page like any other."""
 
-import base64
 import json
+import os
+import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from html import escape
-from urllib.parse import quote
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
 
-from kenzan.checking.store import digest
+from kenzan.checking.project import JUPYTER, Project, matches
+from kenzan.checking.records import from_json
+from kenzan.core.diagnostic import Text, message
 from kenzan.core.verdict import Finding, Outcome, Verdict
 from kenzan.site.math.page import Page
-from kenzan.site.math.references import relative
+from kenzan.site.math.places import relative
 from kenzan.site.math.slots import Slots
-from kenzan.site.run import figures
+from kenzan.site.run.outputs import OPTION, Outputs, published
 from kenzan.site.run.runs import Json, Runner
+from kenzan.syntax.cells import Cell
 
-OPTION = re.compile(r"^# ?\| *fig-(alt|cap): *(.*)\n?", re.M)
-PICTURES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg"}
-# A repr such as `<matplotlib.legend.Legend at 0x…>` says nothing and differs from run to run.
-BARE_OBJECT = re.compile(r"\[?<.* at 0x[0-9a-f]+>\]?|Text\(.*\)", re.S)
+EXECUTE = Path(__file__).with_name("execute.py")
+IMPORT = re.compile(r"^\s*(?:import|from) kenzan\b", re.M)
+ATTACHMENT = re.compile(r"""attachment:([^\s"')]+)""")
+# The tags of nbconvert's manual and of Jupyter Book, by mkdocs-jupyter's names for them.
+REMOVERS = {
+    "remove_cell_tags": ["remove-cell", "remove_cell"],
+    "remove_input_tags": ["remove-input", "remove_input"],
+    "remove_all_outputs_tags": ["remove-output", "remove_output"],
+}
 
 
-@dataclass
-class Notebook:
-    page: Page
-    text: str
-    assets: dict[str, bytes] = field(default_factory=dict)  # by path under the site
-    outputs: dict[int, list[Json]] = field(default_factory=dict)  # by cell
+@dataclass(frozen=True)
+class Policy:
+    """How notebooks are run and shown: in our own way, or by the options of mkdocs-jupyter if the site lists it."""
 
-    def __post_init__(self) -> None:
-        self._cells = json.loads(self.text)["cells"]
-        self._code = {at: "".join(cell["source"]) for at, cell in enumerate(self._cells) if cell["cell_type"] == "code"}
+    execute: bool = True
+    allow_errors: bool = False
+    kernel: str = ""
+    show_input: bool = True
+    removers: Mapping[str, list[str]] = field(default_factory=lambda: REMOVERS)
 
-    def execute(self, runner: Runner) -> None:
-        if not self._code:
-            return
-        cells = [OPTION.sub("", code) for code in self._code.values()]
-        reply = runner.run("kenzan.site.run.execute", {"file": self.page.name, "cells": cells})
-        self.outputs = dict(zip(self._code, reply.get("outputs", ()), strict=False))
-        self.page.problems += [self._problem(error) for error in reply["errors"]]
-
-    def _problem(self, error: Json) -> Finding:
-        """Blame the line of the JSON file that holds the line of code."""
-        index = list(self._code)[error.get("cell", 0)]
-        kept = [(at, line) for at, line in enumerate(self._code[index].split("\n")) if not OPTION.match(line)]
-        row, excerpt = kept[min(error.get("line", 1), len(kept)) - 1] if kept else (0, "")
-        return Finding(
-            0,
-            self.page.source.notebook[index].lines[row],
-            1,
-            excerpt,
-            "",
-            Outcome(Verdict.UNREADABLE, error["message"]),
+    @classmethod
+    def of(cls, project: Project, path: Path) -> "Policy":
+        if (options := project.plugins.get(JUPYTER)) is None:
+            return cls()
+        return cls(
+            options["execute"] and not matches(path, options["execute_ignore"]),
+            options["allow_errors"],
+            options["kernel_name"],
+            options["show_input"] and not options["no_input"],
+            options["remove_tag_config"],
         )
+
+    def removes(self, part: str, tags: list[str]) -> bool:
+        return any(tag in self.removers.get(f"remove_{part}_tags", ()) for tag in tags)
+
+
+class Notebook:
+    def __init__(self, page: Page, metadata: Json, policy: Policy, download: str | None) -> None:
+        """`download` is where in the site to offer the file."""
+        self.page, self._policy, self._download = page, policy, download
+        self._metadata = {key: metadata[key] for key in ("kernelspec", "language_info") if key in metadata}
+        self._language = str(metadata.get("kernelspec", {}).get("language", "python")).lower()
+        self._cells = page.source.notebook
+        self._code = {index: cell for index, cell in enumerate(self._cells) if cell.kind == "code"}
+        self._outputs: dict[int, list[Json]] = {}  # by cell
+        self._reserved: dict[int, int] = {}  # the slot of each cell's outputs
+        self.errors: list[Finding] = []
+        self.assets: dict[str, bytes] = {}  # by path under the site
 
     def markdown(self, lifted: Callable[[int, int], str], slots: Slots) -> str:
         """`lifted` gives a range of the page's text with its math in slots."""
-        self.assets[self.page.name] = self.text.encode()
         blocks = []
-        for index in range(len(self._cells)):
+        for index, cell in enumerate(self._cells):
+            if self._policy.removes("cell", cell.tags):
+                continue
             if index in self.page.source.cells:
-                blocks.append(lifted(*self.page.source.cells[index]))
-            elif code := OPTION.sub("", self._code.get(index, "")).strip("\n"):
-                fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", code)))
-                blocks.append(f"{fence}python\n{code}\n{fence}")
-                shown = [self._output(output, index) for output in self.outputs.get(index, ())]
-                blocks += [f"<div>{slots.add(html)}</div>" for html in shown if html]
+                blocks.append(_with_attachments(lifted(*self.page.source.cells[index]), cell))
+            elif index in self._code:
+                blocks.append(self._input(cell))
+                if not self._policy.removes("all_outputs", cell.tags):
+                    self._reserved[index], markup = slots.reserve()
+                    blocks.append(f"<div>{markup}</div>")
         return "\n\n".join(blocks)
 
-    def download(self) -> str:
-        href = relative(quote(self.page.name), self.page)
-        return f'<p class="kz-download"><a href="{href}" download>ノートブックをダウンロード（.ipynb）</a></p>'
-
-    def _output(self, output: Json, index: int) -> str:
-        data = {kind: "".join(value) for kind, value in output.get("data", {}).items() if "json" not in kind}
-        if kind := next((kind for kind in PICTURES if kind in data), None):
-            return self._picture(kind, data[kind], index)
-        if "text/html" in data:
-            return f'<div class="kz-output" tabindex="0">{data["text/html"]}</div>'
-        if "text/latex" in data:
-            math = self.page.sheet.math(data["text/latex"].strip().strip("$"), display=True)
-            return f'<div class="kz-output" tabindex="0">{math.html}</div>'
-        text = "".join(output["text"]) if output.get("name") == "stdout" else data.get("text/plain", "")
-        if not text.strip() or BARE_OBJECT.fullmatch(text):
+    def _input(self, cell: Cell) -> str:
+        code = OPTION.sub("", cell.text).strip("\n")
+        if not code or not self._policy.show_input or self._policy.removes("input", cell.tags):
             return ""
-        return f'<div class="kz-output" tabindex="0"><samp>{escape(text.rstrip())}</samp></div>'
+        fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", code)))
+        return f"{fence}{self._language}\n{code}\n{fence}"
 
-    def _picture(self, kind: str, data: str, index: int) -> str:
-        is_svg = PICTURES[kind] == "svg"
-        name = f"assets/kenzan/outputs/{digest(data)[:16]}.{PICTURES[kind]}"
-        self.assets[name] = data.encode() if is_svg else base64.b64decode(data)
-        options = dict(OPTION.findall(self._code[index]))
-        alt = self.page.sheet.plain(options.get("alt") or options.get("cap") or "直前のコードが描いた図")
-        attributes = f'src="{relative(name, self.page)}" alt="{escape(alt)}"{figures.size(data) if is_svg else ""}'
-        image = f'<img class="kz-plot" {attributes} loading="lazy">'
-        return figures.figure(image, self.page.sheet.prose(options.get("cap", "")))
+    def run(self, runner: Runner) -> None:
+        outputs = [cell.stored.get("outputs") or [] for cell in self._code.values()]
+        if self._code and self._policy.execute:
+            reply = runner.run(EXECUTE, self._task(runner.project))
+            outputs = reply.get("outputs", [])
+            self.errors = [self._error(error) for error in reply["errors"]]
+        self._outputs = dict(zip(self._code, published(outputs, runner.project.root), strict=False))
+
+    def _task(self, project: Project) -> Json:
+        is_python, folder = self._language == "python", self.page.source.path.parent
+        own_kernel = "python3" if is_python else self._metadata["kernelspec"].get("name", "")
+        return {
+            "file": self.page.name,
+            "folder": os.path.relpath(folder if folder.is_dir() else project.docs, project.root),
+            "cells": [{"code": OPTION.sub("", cell.text), "tags": cell.tags} for cell in self._code.values()],
+            "python": is_python,
+            "kernel": self._policy.kernel or own_kernel,
+            "allow_errors": self._policy.allow_errors,
+        }
+
+    def _error(self, error: Json) -> Finding:
+        index = list(self._code)[error.get("cell", 0)]
+        rows = [row for row, line in enumerate(self._code[index].text.split("\n")) if not OPTION.match(line)] or [0]
+        row, cause = rows[min(error.get("line", 1), len(rows)) - 1], from_json(error["message"])
+        return self._finding(index, row, cause, is_placed="cell" in error)
+
+    def _finding(self, index: int, row: int, cause: Text, *, is_placed: bool = True) -> Finding:
+        """Blame the line of the file that holds the line of code."""
+        cell = self._cells[index]
+        if is_placed:
+            cause = message("running.in-cell", cell=index + 1, line=row + 1, cause=cause)
+        return Finding(0, cell.lines[row], 1, cell.text.split("\n")[row], "", Outcome(Verdict.UNREADABLE, cause))
+
+    def fill(self, outputs: Outputs, slots: Slots) -> None:
+        problems = self.page.problems
+        for index, slot in self._reserved.items():
+            cell, known = self._code[index], len(problems)
+            shown = [output for output in self._outputs.get(index, ()) if not self._is_removed(output)]
+            slots.put(slot, "".join(outputs.html(output, cell.text) for output in shown))
+            last_row = cell.text.rstrip("\n").count("\n")
+            problems[known:] = [self._finding(index, last_row, each.outcome.message) for each in problems[known:]]
+        self.assets = outputs.assets | ({self._download: self._file()} if self._download else {})
+
+    def _is_removed(self, output: Json) -> bool:
+        return self._policy.removes("single_output", (output.get("metadata") or {}).get("tags", []))
+
+    def _file(self) -> bytes:
+        """With the outputs that the page shows, and nothing that an editor noted about its user."""
+        cells = []
+        for index, cell in enumerate(self._cells):
+            kept: Json = {key: cell.stored[key] for key in ("cell_type", "source", "attachments") if key in cell.stored}
+            kept["metadata"] = {"tags": cell.tags} if cell.tags else {}
+            if index in self._code:
+                kept |= {"execution_count": None, "outputs": self._outputs.get(index, [])}
+            cells.append(kept)
+        content = {"cells": cells, "metadata": self._metadata, "nbformat": 4, "nbformat_minor": 4}
+        return json.dumps(content, indent=1, ensure_ascii=False).encode("utf-8", "replace")
+
+    def download(self) -> str:
+        if not self._download:
+            return ""
+        say = self.page.sheet.say
+        link = f'<a href="{relative(quote(self._download), self.page)}" download>{say(message("running.download"))}</a>'
+        needs_site = any(IMPORT.search(cell.text) for cell in self._code.values())
+        return f'<p class="kz-download">{link}{say(message("running.needs-the-site")) if needs_site else ""}</p>'
+
+
+def download_path(project: Project, name: str, address: str) -> str | None:
+    """Beside its source. But mkdocs-jupyter offers one only on request, and beside the page at `address`."""
+    if (options := project.plugins.get(JUPYTER)) is None:
+        return name
+    beside = posixpath.join(posixpath.dirname(address), posixpath.basename(name))
+    return beside if options["include_source"] and name.endswith(".ipynb") else None
+
+
+def _with_attachments(markdown: str, cell: Cell) -> str:
+    attached: Mapping[str, Mapping[str, Any]] = cell.stored.get("attachments") or {}
+
+    def embedded(link: re.Match[str]) -> str:
+        forms = attached.get(unquote(link[1]), {}).items()
+        return next((f"data:{kind};base64,{''.join(''.join(data).split())}" for kind, data in forms), link[0])
+
+    return ATTACHMENT.sub(embedded, markdown)

@@ -1,48 +1,40 @@
-"""Where a site keeps its pages and figure code, for the build and for code run by hand."""
+"""The site that a figure or a notebook belongs to, in a build and when it is run by hand."""
 
-import json
 import os
+import pickle
 import sys
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-import yaml
+from kenzan.checking.documents import Documents
+from kenzan.checking.project import Project, nearest
+from kenzan.core.diagnostic import message
 
 VARIABLE = "KENZAN_PROJECT"
-FIGURES = "scripts/figures"
 
 
-@dataclass(frozen=True)
-class Project:
-    root: Path
-    docs: Path
-    figures: Path
+def handed_over(documents: Documents, folder: Path) -> dict[str, str]:
+    """The environment in which a child process sees the build's own pages, some of which are in no file."""
+    (folder / "documents").write_bytes(pickle.dumps(documents))
+    return {VARIABLE: str(folder / "documents")}
 
-    @property
-    def cache(self) -> Path:
-        return self.root / ".cache" / "kenzan"
 
-    def environment(self) -> dict[str, str]:
-        """Makes `current` return this project in a child process."""
-        return {VARIABLE: json.dumps([str(self.root), str(self.docs), str(self.figures)])}
+@cache
+def _from_the_build() -> Documents:
+    documents: Documents = pickle.loads(Path(os.environ[VARIABLE]).read_bytes())
+    return documents
+
+
+def documents() -> Documents:
+    """By hand, the pages are read afresh each time: a notebook's kernel outlives edits."""
+    return _from_the_build() if VARIABLE in os.environ else Documents(project=current())
 
 
 def current() -> Project:
     if VARIABLE in os.environ:
-        return Project(*map(Path, json.loads(os.environ[VARIABLE])))
-    here = Path.cwd()
-    for folder in [*Path(sys.argv[0]).resolve().parents, here, *here.parents]:
-        for name in ("mkdocs.yml", "mkdocs.yaml"):
-            if (folder / name).is_file():
-                return _configured(folder / name)
-    raise LookupError("mkdocs.yml が見つかりません。サイトのフォルダの中で実行してください。")
-
-
-def _configured(path: Path) -> Project:
-    # BaseLoader reads `!ENV` and `!!python/name` as plain strings.
-    config = yaml.load(path.read_text("utf-8"), yaml.BaseLoader)
-    plugins = config.get("plugins", [])
-    entries = [plugins] if isinstance(plugins, dict) else [entry for entry in plugins if isinstance(entry, dict)]
-    options: dict[str, str] = next((entry["kenzan"] for entry in entries if entry.get("kenzan")), {})
-    root = path.parent
-    return Project(root, root / config.get("docs_dir", "docs"), root / options.get("figures", FIGURES))
+        project = _from_the_build().project
+    else:
+        project = nearest(Path(sys.argv[0]).resolve().parent) or nearest(Path())
+    if project is None:
+        raise LookupError(str(message("running.no-site")))
+    return project

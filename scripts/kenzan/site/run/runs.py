@@ -4,81 +4,105 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from kenzan.checking.documents import Documents
+from kenzan.checking.lifeline import follow_parent, kill_family, lifeline
+from kenzan.checking.progress import Status
+from kenzan.checking.project import Project
+from kenzan.checking.records import to_json
 from kenzan.checking.store import Store, digest, toolchain
-from kenzan.site.run import inputs as reads
-from kenzan.site.run.project import Project
+from kenzan.core.diagnostic import Message, message
+from kenzan.site.run.inputs import Reads
+from kenzan.site.run.project import handed_over
 
-LIBRARIES = ("matplotlib", "numpy", "scipy", "sympy")
 # Two runs at a time already fill the cores. Bytecode is keyed by whole seconds, so it can hide a quick edit.
 ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1"}
 
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Runner:
     project: Project
+    documents: Documents
     store: Store
     seconds: int
+    status: Status
+    watched: set[Path] = field(default_factory=set)  # what the runs have read
 
-    def run(self, module: str, task: Json) -> Json:
-        """The reply of `module` to `task`. One that has `errors` is never kept, so it fails every build."""
-        key, inputs = digest(module, task["file"]), digest(json.dumps(task), toolchain(*LIBRARIES))
+    @cached_property
+    def _installed(self) -> str:
+        """The names of the packages' records hold their versions."""
+        records = sorted(path.name for path in Path(sysconfig.get_path("purelib")).glob("*.dist-info"))
+        return digest(toolchain(), *records)
+
+    def run(self, script: Path, task: Json) -> Json:
+        """The reply of `script` to `task`. One that has `errors` is never kept, so it fails every build."""
+        key, inputs = digest(script.name, task["file"]), digest(json.dumps(task), self._installed)
         reply: Json | None = self.store.get(key)
-        if reply and reply["inputs"] == inputs and reads.unchanged(reply["reads"]["files"], self.project):
-            if reads.unchanged(reply["reads"]["pages"], self.project):
-                return reply
-            if today := reads.with_todays_pages(reply["reads"], self.project):
-                self.store.put(key, reply | {"reads": today})
-                return reply
-        reply = self._execute(module, task) | {"inputs": inputs}
-        if not reply["errors"]:
-            self.store.put(key, reply)
+        reads = Reads(**reply["reads"]).today(self.documents) if reply and reply["inputs"] == inputs else None
+        if reply and reads:
+            if asdict(reads) != reply["reads"]:
+                self.store.put(key, reply | {"reads": asdict(reads)})
+        else:
+            with self.status.running(Path(task["file"]).name):
+                reply = {"inputs": inputs, "reads": asdict(Reads(doubt="no record"))} | self._execute(script, task)
+            reads = Reads(**reply["reads"])
+            if not reply["errors"]:
+                self.store.put(key, reply)
+        self.watched.update(self.project.root / name for name in reads.to_watch)
         return reply
 
-    def _execute(self, module: str, task: Json) -> Json:
+    def _execute(self, script: Path, task: Json) -> Json:
         with tempfile.TemporaryDirectory() as scratch:
-            mailbox = Path(scratch, "task.json")
+            mailbox, log = Path(scratch, "task.json"), Path(scratch, "log")
             mailbox.write_text(json.dumps(task), "utf-8")
-            command = [sys.executable, "-P", "-m", module, str(mailbox)]
-            environment = os.environ | ENVIRONMENT | self.project.environment()
-            with Path(scratch, "log").open("w+", encoding="utf-8", errors="replace") as log:
-                streams: Json = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-                try:
-                    subprocess.run(command, cwd=self.project.root, env=environment, timeout=self.seconds, **streams)
-                except subprocess.TimeoutExpired:
-                    return _failed(
-                        f"{self.seconds} 秒たっても終わりません。計算を軽くするか、`timeout` を延ばしてください。"
-                    )
-                log.seek(0)
-                last_words = "".join(log.readlines()[-1:]).strip()
+            command = [sys.executable, "-P", str(script), str(mailbox)]
+            environment = os.environ | ENVIRONMENT | lifeline() | handed_over(self.documents, Path(scratch))
+            with log.open("wb") as output:
+                streams: Json = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+                process = subprocess.Popen(command, cwd=self.project.root, env=environment, **streams)
+            try:
+                process.wait(self.seconds)
+            except subprocess.TimeoutExpired:
+                kill_family(process.pid)
+                process.wait()
+                return {"errors": [error(message("running.timeout", seconds=self.seconds))]}
             reply: Json = json.loads(mailbox.read_text("utf-8"))
-        return (
-            reply
-            if "errors" in reply
-            else _failed(f"Python が途中で終了しました。手元で実行して確かめてください。{last_words}")
-        )
+            last_words = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+        if "errors" in reply:
+            return reply
+        said = _quotable(last_words) or f"exit status {process.returncode}"
+        return {"errors": [error(message("running.ended-early", said=said))]}
 
 
-def _failed(message: str) -> Json:
-    return {"errors": [{"message": message}]}
+def error(what: Message, **place: object) -> Json:
+    """An entry of a reply's `errors`."""
+    return {"message": to_json(what), **place}
 
 
 def serve(work: Callable[[Json], Json]) -> None:
     """The child's end of `Runner.run`."""
+    follow_parent()
     mailbox = Path(sys.argv[1])
     reply = work(json.loads(mailbox.read_text("utf-8")))
     mailbox.write_text(json.dumps(reply), "utf-8")
 
 
-def explain(kind: str, text: str) -> str:
-    """The message for an exception that the author's code raised."""
-    said = ": ".join(filter(None, [kind, " ".join(text.replace("`", "'").split())[:500]]))
-    remedy = "フォントにある文字で書いてください。" if "Glyph" in text else "この行と、そこで使う式を確かめてください。"
-    return f"実行中に `{said}` が起きました。{remedy}"
+def raised(kind: str, text: str) -> Message:
+    """The message for an exception in the author's code."""
+    said = ": ".join(filter(None, [kind, _quotable(text)]))
+    if kind == "UserWarning" and text.startswith("Glyph"):
+        return message("running.missing-glyph", said=said)
+    return message("running.raised", said=said)
+
+
+def _quotable(text: str) -> str:
+    return " ".join(text.replace("`", "'").split())[:500]
