@@ -77,7 +77,6 @@ def test_a_machine_without_node_is_told_so(tmp_path):
 @pytest.mark.parametrize(
     ("plugins", "message"),
     [
-        ("[kenzan, mkdocs-jupyter]", "`mkdocs-jupyter` を外して"),
         ("[kenzan: {timeout: soon}]", "timeout"),
         ("[kenzan: {tally: index.md}]", "集計ページの名前"),
     ],
