@@ -48,6 +48,7 @@ def define(parser: Reader, left: Tokens, body: Tokens, conditions: Sequence[Toke
     parameters = (*letters, *(parameter.name for parameter in head.parameters))
     shape = () if head.parameters else _shape(scope, stored)
     scope.definitions[key] = Definition(parameters, stored, shape, origin, head.parameters, head.bracket)
+    scope.introduce(key, spell(left[1:] if head.logarithmic else left), origin)
     if not (letters or head.parameters or head.phrase):
         fix_member(parser, head.name, key)
     return _rest_of_chain(parser, head, key, letters, Node(Op.NAMED, (value,), key))

@@ -8,18 +8,18 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE, Declaration
 from kenzan.core.template import shown
-from kenzan.core.tree import INTEGERS, REALS, TRUE, Node, apply, bind, conjuncts, joined, rel, var
-from kenzan.core.verdict import Ground
+from kenzan.core.tree import INTEGERS, REALS, TRUE, Node, apply, bind, conjuncts, joined, names, rel, var
+from kenzan.core.verdict import Ground, Need
 from kenzan.meaning import matrix_givens
 from kenzan.meaning.calls import CONSTANTS
 from kenzan.meaning.definitions import define
-from kenzan.meaning.names import as_indexed
+from kenzan.meaning.names import as_indexed, key_of
 from kenzan.meaning.ranges import index_places, natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import clauses, membership, read_set, read_statement, sides
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.names import read_name, whole_name
+from kenzan.syntax.names import names_in, read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 POINT = re.compile(r"\^|_\{(?![a-z,]+\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
@@ -98,10 +98,21 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
         parser.scope.declarations.setdefault(call.name, Declaration(call.name, domain=(REALS,) * len(call.args)))
     shapes = Shapes(parser.scope.declarations, tokens[0].offset)
     origin = parser.scope.origin(Ground.GIVEN, tokens[0].offset, text)
+    _introduce(parser.scope, tokens, found, origin)
     if origin and {r"\sim", r"\succ"}.intersection(signs):
         changed = (name for name, entry in parser.scope.declarations.items() if entry != before.get(name))
         parser.scope.properties |= dict.fromkeys(changed, origin)
     parser.scope.givens += [Given(shapes.settle(statement), text, origin, statement) for statement in found]
+
+
+def _introduce(scope: Scope, tokens: Tokens, statements: list[Node], origin: Need | None) -> None:
+    """Credit the line with the names that it declares or confines, and with its sets."""
+    sets = {part.name for entry in scope.declarations.values() for part in (entry.values, *entry.domain)}
+    spoken = frozenset[str]().union(*map(names, statements))
+    for name in names_in(tokens):
+        key = key_of(name, scope)
+        if key not in scope.definitions and (scope.knows(key) or key in spoken or key in sets):
+            scope.introduce(key, name.text(), origin)
 
 
 def _constraints(parser: Reader, clause: Tokens) -> list[Node]:

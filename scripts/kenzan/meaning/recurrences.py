@@ -57,6 +57,7 @@ def define_recurrence(
     domain = _steps(parser, letter, conditions) or apply(Op.RANGE, num(_first_index(scope, key) - reach), INFINITY)
     scope.rules[key] = domain.body + num(shift)
     _declare(scope, key)
+    scope.introduce(key, shown(key, letter), origin)
     _state(scope, bind(Op.ALL, letter, rel(member, "=", value), domain), key, origin, token.offset)
     for first in [each for each in scope.members if each.name == key]:
         _state_first_member(scope, first, token.offset)

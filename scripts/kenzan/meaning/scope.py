@@ -10,7 +10,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Declaration
 from kenzan.core.template import shown, slots
 from kenzan.core.tree import BINDERS, INTEGERS, Node, names
-from kenzan.core.verdict import Ground, Need
+from kenzan.core.verdict import Ground, Need, Symbol
 from kenzan.meaning.usage import Usage
 from kenzan.syntax.parser import Parser
 from kenzan.syntax.source import Source
@@ -54,6 +54,12 @@ class Background:
     givens: tuple[Given, ...] = ()
     declarations: tuple[Declaration, ...] = ()
 
+    @property
+    def names(self) -> set[str]:
+        kinds = [node for entry in self.declarations for node in (entry.values, *entry.domain)]
+        found = {entry.name for entry in self.declarations}
+        return found.union(*map(names, [*kinds, *(given.statement for given in self.givens)]))
+
 
 @dataclass
 class Scope:
@@ -69,6 +75,7 @@ class Scope:
     hidden: dict[str, frozenset[str]] = field(default_factory=dict)  # what a name depends on, unseen by the tree
     members: dict[Node, str] = field(default_factory=dict)  # the members of families that `x_0 := 1` has defined
     rules: dict[str, Node] = field(default_factory=dict)  # the first index that each family's recurrence gives
+    symbols: dict[str, Symbol] = field(default_factory=dict)  # how each name is written, and the line that brings it
     bound_at: set[int] = field(default_factory=set)  # the offsets of the letters that were found to be local
     source: Source | None = None  # the page that is being read
     guess: Literal["narrow", "wide"] | None = None  # which of two usual readings to take; None refuses both
@@ -84,6 +91,11 @@ class Scope:
         if self.source is None:
             return None
         return Need(ground, self.source.path, self.source.locate(offset)[0], offset, tex)
+
+    def introduce(self, name: str, tex: str, origin: Need | None) -> None:
+        """The page's first word on a name counts, and comes before that of a page that it uses."""
+        if origin and (name not in self.symbols or self.symbols[name].origin.path != origin.path):
+            self.symbols[name] = Symbol(tex, origin)
 
     def typed(self, tokens: Tokens) -> str:
         """As the author typed them, if that is a formula by itself."""
@@ -184,6 +196,8 @@ class Scope:
             self.bars |= {name: other.bars[name]} if name in other.bars else {}
             self.imported.setdefault(name, other.background(spoken | {name}))
         self.properties = other.properties | self.properties
+        brought = {name for known in self.imported.values() for name in known.names} | self.imported.keys()
+        self.symbols = {name: symbol for name, symbol in other.symbols.items() if name in brought} | self.symbols
         self.hidden = other.hidden | self.hidden
         self.members |= other.members
         self.rules |= other.rules

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 from kenzan.meaning.names import Reading, as_indexed, readings
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.sized import size_bold_letters
 from kenzan.syntax.names import Name, is_name, is_word, names_in, read_name, script_letters, whole_name
 from kenzan.syntax.spelling import RELATIONS
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
@@ -59,6 +60,7 @@ def survey(scope: Scope, formulas: list[Tokens]) -> None:
     for use in uses:
         _note_use(scope, use)
     scope.families -= defined - scope.usage.recurrent
+    size_bold_letters(scope, formulas)
 
 
 def _uses(scope: Scope, tokens: Tokens) -> Iterator[Use]:

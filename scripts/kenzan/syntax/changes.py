@@ -89,19 +89,25 @@ def _inside(one: Branch, other: Branch) -> list[Branch]:
 
 
 def _markable(branch: Branch, text: str) -> Iterator[Span]:
-    """Its span without the braces of an enclosing command, or those of its parts if it crosses a row or a bracket."""
-    start, end = branch.part.offset, branch.part.end
+    if span := whole_piece(text, branch.part.offset, branch.part.end):
+        yield span
+    else:
+        for child in branch.children:
+            yield from _markable(child, text)
+
+
+def whole_piece(text: str, start: int, end: int) -> Span | None:
+    """The stretch without the braces of an enclosing command; None if it crosses a row, a group or a bracket."""
     while start < end and text[start] in "{ " and (text[start] == " " or _surplus(text[start:end]) > 0):
         start += 1
     while start < end and text[end - 1] in "} " and (text[end - 1] == " " or _surplus(text[start:end]) < 0):
         end -= 1
     tex = text[start:end]
+    if tex[:1] + tex[-1:] == "{}" and _is_balanced(tex[1:-1]):
+        return whole_piece(text, start + 1, end - 1)
     paired = len(re.findall(r"\\left\b", tex)) == len(re.findall(r"\\right\b", tex))
-    if tex and paired and _is_balanced(tex) and not LAYOUT.search(re.sub(r"(?s)\\begin.*\\end", "", tex)):
-        yield Span(start, end)
-    else:
-        for child in branch.children:
-            yield from _markable(child, text)
+    crosses = LAYOUT.search(re.sub(r"(?s)\\begin.*\\end", "", tex))
+    return Span(start, end) if tex and paired and _is_balanced(tex) and not crosses else None
 
 
 def _braces(tex: str) -> list[int]:

@@ -1,0 +1,69 @@
+"""The table of a page's symbols: where each name comes from, and where the page's formulas mention it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from kenzan.core.diagnostic import Fault, Span
+from kenzan.core.template import family
+from kenzan.core.verdict import Symbol
+from kenzan.meaning.calls import is_differential
+from kenzan.meaning.grammar import parser_for
+from kenzan.meaning.heads import operator_name
+from kenzan.meaning.names import key_of
+from kenzan.meaning.scope import Scope
+from kenzan.meaning.vectors import bold_forms
+from kenzan.syntax.changes import whole_piece
+from kenzan.syntax.names import Name, is_name
+from kenzan.syntax.scan import Math
+from kenzan.syntax.source import Source
+from kenzan.syntax.tidy import tidy
+from kenzan.syntax.tokens import Lexer, Token, Tokens, descend, spell
+
+
+def symbols(source: Source, scope: Scope) -> tuple[Symbol, ...]:
+    """All that the page introduces, and what it mentions of the pages that it uses."""
+    mentions: dict[str, dict[Span, None]] = {name: {} for name in scope.symbols}
+    for tokens in (tokens for formula in _formulas(source) for tokens in descend(formula)):
+        for key, first, last in _mentions(scope, [token for token in tokens if token.kind != "space"]):
+            span = whole_piece(source.text, first.offset, last.end) or whole_piece(source.text, first.offset, first.end)
+            mentions[key] |= {span: None} if span else {}
+    return tuple(
+        replace(symbol, mentions=tuple(sorted(mentions[name], key=lambda span: span.offset)))
+        for name, symbol in scope.symbols.items()
+        if mentions[name] or symbol.origin.path == source.path
+    )
+
+
+def _formulas(source: Source) -> Iterator[Tokens]:
+    """Those in the prose too. One that cannot be read mentions nothing."""
+    lexer = Lexer()
+    for line in source.settings.macros.splitlines():
+        with suppress(Fault):
+            lexer.tokens(line, 0)
+    for math in (found for found in source.math if isinstance(found, Math)):
+        with suppress(Fault, RecursionError):
+            yield tidy(lexer.tokens(math.tex, math.offset))
+
+
+def _mentions(scope: Scope, tokens: Tokens) -> Iterator[tuple[str, Token, Token]]:
+    parser = parser_for(scope, 0)
+    for at, token in enumerate(tokens):
+        if not is_name(token) or token.offset in scope.bound_at or (at and is_differential(parser, tokens, at - 1)):
+            continue
+        name, end = operator_name(tokens, at, scope)
+        if key := next((key for key in _keys(scope, name, tokens[end:]) if key in scope.symbols), None):
+            yield key, token, tokens[end - 1]
+
+
+def _keys(scope: Scope, name: Name, rest: Tokens) -> Iterator[str]:
+    """What the name may be a mention of: a phrase, itself, the function that it is a derivative of, or its vector."""
+    closing = next((at for at, token in enumerate(rest) if token.text == "]"), None)
+    if rest and rest[0].text in ("[", "[ ]"):
+        yield name.text() + spell(rest[: 1 if rest[0].parts else (closing or 0) + 1])
+    yield key_of(name, scope)
+    if name.primes and scope.arity(plain := key_of(replace(name, primes=0), scope)):
+        yield plain
+    if name.subscript and key_of(name, scope) != name.text():
+        letters = [*bold_forms(name.base), name.base]
+        yield from (key for letter in letters for key in (letter, family(letter)) if scope.shape(key))
