@@ -93,13 +93,12 @@ def read_notes(source: Source) -> Notes:
 
 
 def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
-    lexer, displayed, inline = Lexer(), list[Chain](), list[Chain]()
+    lexer, displayed, inline = Lexer(escaped=True), list[Chain](), list[Chain]()
     for span in spans:
         chains = displayed if span.display else []
         known = len(chains)
         try:
-            # Markdown authors escape the underscores of inline math.
-            add_display(chains, tidy(lexer.tokens(span.tex.replace("\\_", " _"), span.offset)))
+            add_display(chains, tidy(lexer.tokens(span.tex, span.offset)))
         except Fault as fault:
             notes.unread += [fault] if span.display else []
         chains[known:] = _without_fragments(chains[known:])

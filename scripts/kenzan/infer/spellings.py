@@ -5,15 +5,12 @@ from dataclasses import dataclass, replace
 
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.names import TRANSPOSES
-from kenzan.syntax.spelling import WORDS
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
-RUN_TOGETHER = re.compile(r"(?:Var|Cov|Tr|tr|det|log|ln|exp|Pr|KL|Gam|Beta|Bern|Bin|Dir|Poi)$")
 GRAM = re.compile(r"([A-Z]|\\boldsymbol\{\\?\w+\})'\1")
 SIGMA_SUM = re.compile(r"\\(Sigma|Pi)(_\{[a-z]=|(_\{[a-z]\})? ?\(?[a-zA-Z]_\{[ijkn]\})")
 SIGMA_MATRIX = re.compile(r"\\Sigma(_\{\w+\})?\^\{-1\}|\\top")
 OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
-UPRIGHT = {**WORDS, **{word: rf"\mathrm{{{word}}}" for word in ("Var", "Cov", "tr", "erf")}}
 
 
 def sign(text: str, *parts: Tokens, kind: str = "sign") -> Token:
@@ -41,24 +38,19 @@ def habits_of(formulas: list[Tokens]) -> Habits:
 
 
 def respelled(tokens: Tokens, habits: Habits) -> list[Token]:
-    """`Var(X)` without its `\\mathrm`, `\\text{tr}`, `A^T`, and the page's habits."""
+    """`A^T`, angle brackets, and the page's habits."""
     found: list[Token] = []
     for token in _angles_as_means(tokens):
         if token.kind == "table":
             rows = (interleaved([nest(cell) for cell in split(row, "&")], "&") for row in token.parts)
             token = replace(token, parts=tuple(map(tuple, rows)))
-        if token.kind == "text" and token.text in UPRIGHT:
-            token = _upright(token.text, token)
-        elif (token.text == "^" and token.parts and spell(token.inside) in ("T", *TRANSPOSES)) or (
-            token.text == "'" and habits.primes and found and _may_be_matrix(found[-1])
-        ):
+        turned = token.text == "'" and habits.primes and found and _may_be_matrix(found[-1])
+        if turned or (token.text == "^" and token.parts and spell(token.inside) in ("T", *TRANSPOSES)):
             token = sign("^", [sign(r"\top")])
         elif token.text in OPERATORS and habits.sigmas:
             token = sign(OPERATORS[token.text])
         elif token.parts:
             token = replace(token, parts=tuple(tuple(respelled(part, habits)) for part in token.parts))
-        if token.kind == "bracket":
-            _join_word(found)
         found.append(token)
     return found
 
@@ -94,14 +86,3 @@ def _may_be_matrix(token: Token) -> bool:
     if token.kind == "bracket":
         return any(each.text.isupper() or "bold" in each.text for each in token.inside)
     return token.text not in ("f", "g", r"\sigma", r"\phi", r"\Gamma")
-
-
-def _upright(word: str, place: Token) -> Token:
-    text = UPRIGHT.get(word, rf"\mathrm{{{word}}}")
-    return Token(text, place.offset, place.end, "name" if "{" in text else "sign")
-
-
-def _join_word(tokens: list[Token]) -> None:
-    word = RUN_TOGETHER.search("".join(token.text if len(token.text) == 1 else " " for token in tokens[-4:]))
-    if word and tokens[-1].end - tokens[-len(word[0])].offset == len(word[0]):
-        tokens[-len(word[0]) :] = [_upright(word[0], tokens[-1])]
