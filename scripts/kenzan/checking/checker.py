@@ -96,7 +96,7 @@ class Checker:
         reasoning.settle([Placed(page, step) for page in pages for step in page.steps])
         asked = {page: FirstLook(page.witness) for page in pages if page.witness and page.sound_scope}
         witnesses = dict(zip(asked, self.judge.ask(list(asked.values())), strict=True))
-        return [report_on(page, reasoning.outcomes, witnesses.get(page)) for page in pages]
+        return [report_on(page, reasoning.outcomes, witnesses.get(page), explain) for page in pages]
 
 
 def _key(source: Source, documents: Documents, explain: Explain) -> str:

@@ -10,12 +10,16 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Problem
 from kenzan.core.tree import EXTREMA, Node, is_endless
 from kenzan.core.verdict import Finding, Outcome, Report, Verdict
+from kenzan.engine.requests import Explain
 from kenzan.meaning.page import Page
 from kenzan.meaning.steps import Step
+from kenzan.meaning.symbols import symbols
 from kenzan.syntax.source import Source
 
 
-def report_on(page: Page, outcomes: Mapping[Step, Outcome], witness: Outcome | Failure | None) -> Report:
+def report_on(
+    page: Page, outcomes: Mapping[Step, Outcome], witness: Outcome | Failure | None, explain: Explain
+) -> Report:
     source = page.source
     findings = [_finding(source, step, outcomes[step]) for step in page.steps]
     if isinstance(witness, Failure):
@@ -30,6 +34,7 @@ def report_on(page: Page, outcomes: Mapping[Step, Outcome], witness: Outcome | F
         givens=tuple(line.text for line in source.givens),
         uses=tuple(used.source.path for used in page.uses),
         takes_finite=any(map(_takes_finite, page.steps)),
+        symbols=symbols(source, page.scope) if explain == Explain.MOVES else (),
     )
 
 
