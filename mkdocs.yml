@@ -32,7 +32,8 @@ extra_css:
 
 plugins:
   - search
-  - kenzan
+  - kenzan:
+      symbols: appendix/symbols.md
 
 markdown_extensions:
   - admonition

@@ -29,6 +29,10 @@ def links(node):
     return [(link.text, link["href"]) for link in node.select("a.kz-ref")]
 
 
+def sources(notebook):
+    return ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
+
+
 def test_each_row_has_its_verdict(gamma):
     expected = [*["proved"] * 5, "definition", "proved", "exhibit", "assumed"]
     assert [verdicts(row) for row in gamma.select(".kz-row")] == [[verdict] for verdict in expected]
@@ -93,8 +97,8 @@ def test_a_figure_has_its_text_size_and_caption(site, gamma):
 
 def test_the_tally_lists_each_cited_theorem_with_what_rests_on_it(site):
     tally = site.page("tally")
-    assert tally.select_one(".kz-citations dt").text == "和の公式 <i>"
-    assert "教科書 <b>3 章</b>" in tally.select_one(".kz-citations dd").text
+    assert tally.select_one(".kz-citations .kz-theorem").text == "和の公式 <i>"
+    assert "教科書 <b>3 章</b>" in tally.select_one(".kz-citations .kz-source").text
     assert links(tally) == [("式 (5)", "../part/gamma/#eq-5")]
     *pages, total = [int(row.select("td")[-1].text) for row in tally.select(".kz-table tbody tr")]
     assert (len(pages), sum(pages)) == (4, total)
@@ -107,7 +111,8 @@ def test_a_notebook_is_a_page_like_the_others(site):
     assert [output.text for output in page.select(".kz-output")] == ["<b> ./scripts/figures/gamma.py"]
     assert (page.figure.img["alt"], page.figcaption.math.text) == ("右上がりの直線", "y=x")
     assert "fig-alt" not in page.text
-    assert (site.root / "site/part/trial" / page.select_one("a[download]")["href"]).read_text("utf-8") == NOTEBOOK
+    download = (site.root / "site/part/trial" / page.select_one("a[download]")["href"]).read_text("utf-8")
+    assert sources(download) == sources(NOTEBOOK)
 
 
 def test_an_unchanged_build_starts_nothing_and_writes_the_same_site(site):

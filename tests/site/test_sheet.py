@@ -7,7 +7,7 @@ from kenzan.checking.store import Store
 from kenzan.core.diagnostic import Span
 from kenzan.core.settings import Settings
 from kenzan.site.math.highlights import marked
-from kenzan.site.math.mathjax import MathJax, SetupError
+from kenzan.site.math.mathjax import MathJax, SetupError, installed
 from kenzan.site.math.typeset import Sheet
 
 
@@ -96,6 +96,14 @@ def test_a_fault_in_the_settings_is_not_blamed_on_a_formula(mathjax, tmp_path, s
     with pytest.raises(SetupError) as raised:
         Sheet("page.md", mathjax, Store(tmp_path), settings).math("x")
     assert raised.value.args[0].code == "typesetting.bad-settings"
+
+
+def test_a_cache_folder_that_cannot_be_made_is_named(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr("kenzan.site.math.mathjax.user_cache_path", lambda name: tmp_path / "file" / name)
+    with pytest.raises(SetupError) as raised:
+        installed()
+    assert raised.value.args[0].code == "typesetting.cache-unwritable"
 
 
 def test_math_in_a_title_stays_text(sheet):

@@ -12,18 +12,15 @@ from kenzan.site.math.hints import Hint
 from kenzan.site.math.numbering import Equation
 from kenzan.site.math.page import Page
 from kenzan.site.math.references import EQREF, References
-from kenzan.site.math.rows import aligned as aligned
-from kenzan.site.math.typeset import Typeset, substitute, with_code
+from kenzan.site.math.rows import aligned
+from kenzan.site.math.typeset import Typeset
 from kenzan.syntax.scan import Math
-
-DELIMITED = re.compile(r"\s*(?:\$\$?|\\[(\[])(.*?)(?:\$\$?|\\[)\]])\s*", re.S)
 
 
 @dataclass
 class Formulas:
     page: Page
     references: References
-    cards: list[str] = field(default_factory=list)
     anchors: dict[Finding, str] = field(default_factory=dict)  # the row of each finding that has one
 
     def __post_init__(self) -> None:
@@ -32,6 +29,7 @@ class Formulas:
         self._mentions = sorted(highlights.mentions(self.page.source.text, report.symbols), key=_start)
         self._chains = self.references.chains(self.page)
         self._evidence = Evidence(self.page, self.references)
+        self._cards: list[str] = []
         self._defined: set[str] = set()
 
     def inline(self, span: Math) -> Typeset:
@@ -57,22 +55,9 @@ class Formulas:
             f'<span class="kz-scroll" tabindex="0"><span class="kz-rows">{body}</span></span></span>'
         )
 
-    def standalone(self, tex: str) -> Typeset:
-        """A formula that a program printed, with or without its delimiters."""
-        delimited = DELIMITED.fullmatch(tex)
-        return self.page.sheet.math(delimited[1] if delimited else tex, display=True)
-
-    def prose(self, text: str) -> str:
-        """Text that is not in the page's Markdown, such as a caption, with its math and its references."""
-        return substitute(
-            text,
-            lambda span: self._typeset(span.tex, span.tex, self.page.source.body, display=False).html,
-            lambda words: self.references.in_html(self.page, with_code(words)),
-        )
-
     def appendix(self) -> str:
         """What goes after the page's text, so that a slow connection shows all the math first."""
-        return "".join(self.cards)
+        return "".join(self._cards)
 
     def _between(self, start: int, end: int) -> list[Finding]:
         first, last = (bisect_left(self._findings, at, key=lambda finding: finding.offset) for at in (start, end))
@@ -119,8 +104,8 @@ class Formulas:
         return ""
 
     def _mark(self, finding: Finding, equation: Equation) -> str:
-        identifier = f"kz-step-{len(self.cards) + 1}"
-        self.cards.append(self._evidence.card(finding, identifier, equation.anchor))
+        identifier = f"kz-step-{len(self._cards) + 1}"
+        self._cards.append(self._evidence.card(finding, identifier, equation.anchor))
         return self._evidence.button(finding, identifier)
 
     def _typeset(self, tex: str, marked: str, offset: int, *, display: bool) -> Typeset:

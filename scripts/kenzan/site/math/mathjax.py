@@ -33,17 +33,25 @@ def npm_install(package: Path) -> Path:
     """Install the lock file in the folder `package` into the user's cache, once."""
     lock = (package / "package-lock.json").read_text("utf-8")
     folder = user_cache_path("kenzan") / f"npm-{digest(lock)[:16]}"
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            staged = shutil.copytree(package, Path(scratch, "staged"), ignore=shutil.ignore_patterns("*.mjs", "*.py*"))
-            command = [_program("npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
-            done = subprocess.run(command, cwd=staged, capture_output=True, encoding="utf-8", errors="replace")
-            if done.returncode:
-                raise SetupError(message("typesetting.npm-failed", output=done.stderr))
-            with suppress(OSError):  # another build may have finished first
-                staged.rename(folder)
+    try:
+        if not folder.exists():
+            _install(package, folder)
+    except OSError as error:
+        cause = message("typesetting.cache-unwritable", folder=str(folder.parent), cause=str(error.strerror))
+        raise SetupError(cause) from None
     return folder
+
+
+def _install(package: Path, folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        staged = shutil.copytree(package, Path(scratch, "staged"), ignore=shutil.ignore_patterns("*.mjs", "*.py*"))
+        command = [_program("npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
+        done = subprocess.run(command, cwd=staged, capture_output=True, encoding="utf-8", errors="replace")
+        if done.returncode:
+            raise SetupError(message("typesetting.npm-failed", output=done.stderr))
+        with suppress(OSError):  # another build may have finished first
+            staged.rename(folder)
 
 
 def _program(name: str) -> str:

@@ -13,7 +13,7 @@ from kenzan.site.math.typeset import Sheet, Typeset
 from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Excerpt, Source
 
-HEADING = re.compile(r"^(?P<fence>```|~~~)(?s:.*?)^(?P=fence)|^(#+) +(.+?)[ #]*(?:\{[:# ][^$}]*\})?$", re.M)
+HEADING = re.compile(r"[ \t>]*#*[ \t]*(.*?)[ #]*(?:\{[:# ][^$}]*\})?$", re.M)
 
 
 @dataclass
@@ -33,10 +33,13 @@ class Page:
         self.report = Report(self.source.path, ())
         self._lift_macros()
         self._number()
-        found = [match for match in HEADING.finditer(self.source.text, self.source.body) if not match["fence"]]
-        self.headings = [Excerpt(match.start(), match[3]) for match in found]
-        title = next((match[3] for match in found if match[2] == "#"), None)
+        self.headings = [Excerpt(offset, self._heading(offset)) for offset, _ in self.source.headings]
+        title = next((self._heading(offset) for offset, level in self.source.headings if level == 1), None)
         self.title = self.sheet.plain(title) if title else Path(self.name).stem
+
+    def _heading(self, offset: int) -> str:
+        line = HEADING.match(self.source.text, offset)
+        return line[1] if line else ""
 
     def _lift_macros(self) -> None:
         macros = "".join(line for given in self.source.givens for line in rows.without_definitions(given.text)[1])
@@ -96,12 +99,6 @@ class Page:
             return "def-" + fingerprint(span.tex)
         given = self.given_at(offset)
         return "given-" + fingerprint(given.text) if given else ""
-
-    def prefetch(self) -> None:
-        """Typeset ahead what needs no verdict."""
-        for span in self.spans:
-            if not span.display:
-                self.sheet.fetch(span.tex, display=False, macros=self.macros_at(span.start))
 
     @property
     def failures(self) -> list[Finding]:

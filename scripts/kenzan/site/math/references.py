@@ -12,7 +12,6 @@ from kenzan.core.diagnostic import message
 from kenzan.site.math.numbering import Equation
 from kenzan.site.math.page import Page
 from kenzan.site.math.places import href
-from kenzan.site.math.places import relative as relative
 from kenzan.site.math.results import Chains
 
 TAG = r"(?:[A-Za-z][.\-]?)?[0-9][A-Za-z0-9.\-']*"

@@ -27,7 +27,7 @@ WORDS = {
 }
 
 
-def shared(rules: set[str], mathjax: MathJax, store: Store, language: str = "ja") -> dict[str, bytes]:
+def shared(rules: set[str], mathjax: MathJax, store: Store, language: str) -> dict[str, bytes]:
     """By path under the site. `rules` are those of the glyphs that the site uses."""
     css = "\n".join([_base(mathjax, store), *sorted(rules)]) if rules else ""
     css += "".join(path.read_text("utf-8") for path in sorted(ASSETS.glob("*.css")))

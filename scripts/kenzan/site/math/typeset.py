@@ -38,22 +38,15 @@ class Sheet:
         self._saved = set(self._known)
         self._used: set[str] = set()
 
-    @property
-    def is_new(self) -> bool:
-        return not self._saved
-
-    def fetch(self, tex: str, *, display: bool, marked: str = "", macros: str | None = None) -> str:
-        """Have the formula ready, without yet counting it as part of the page. Returns its key."""
-        macros = self.preamble if macros is None else macros
-        marked = "" if marked == tex else marked
-        key = digest(macros, tex, str(display), marked)
+    def _reply(self, tex: str, display: bool, marked: str, macros: str) -> dict[str, Any]:
+        self._used.add(key := digest(macros, tex, str(display), marked))
         if key not in self._known:
             preamble = f"{self._for_every_page}\n{macros}"
             reply = self._mathjax.typeset(preamble=preamble, tex=tex, display=display, marked=marked)
             if "error" in reply:
                 self._check_settings()
             self._known[key] = reply
-        return key
+        return dict(self._known[key])
 
     def _check_settings(self) -> None:
         """A fault in them would otherwise be blamed on every formula."""
@@ -62,8 +55,7 @@ class Sheet:
 
     def math(self, tex: str, *, display: bool = False, marked: str = "", macros: str | None = None) -> Typeset:
         """`marked` is the same TeX with the marks of `highlights.marked`; `macros` replace the preamble."""
-        self._used.add(key := self.fetch(tex, display=display, marked=marked, macros=macros))
-        reply = self._known[key]
+        reply = self._reply(tex, display, "" if marked == tex else marked, self.preamble if macros is None else macros)
         if "html" not in reply:
             return Typeset(f"<code>{escape(tex)}</code>", tex, _error(reply))
         html = reply["html"]
@@ -76,7 +68,7 @@ class Sheet:
 
     def prose(self, text: Text) -> str:
         """HTML for text in which only `$math$` and `code` in backticks are markup."""
-        return substitute(self.say(text), lambda span: self.math(span.tex).html, with_code)
+        return substitute(self.say(text), lambda span: self.math(span.tex).html, _with_code)
 
     def plain(self, text: str) -> str:
         return substitute(text, lambda span: self.math(span.tex).text)
@@ -106,7 +98,7 @@ def _error(reply: dict[str, Any]) -> Message | None:
     return message("typesetting.bad-tex", error=reply["error"])
 
 
-def with_code(text: str) -> str:
+def _with_code(text: str) -> str:
     return CODE.sub(r"<code>\1</code>", escape(text))
 
 

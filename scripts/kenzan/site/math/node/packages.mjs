@@ -6,7 +6,8 @@ const USUAL = ["Base", "Ams", "AmsCd", "Bbox", "Boldsymbol", "Braket", "Bussproo
   "Unicode", "Upgreek", "Verb"];
 const OPTIONAL = ["Begingroup", "Colortbl", "Empheq", "Gensymb", "Physics", "Textcomp", "Units"];
 // Sites list these, but here they need no loading, or would hide an error.
-const NEEDLESS = ["action", "amsmath", "amssymb", "amssymbols", "autoload", "bbm", "dsfont", "noerrors", "noundefined", "require"];
+const NEEDLESS = ["action", "amsmath", "amssymb", "amssymbols", "autoload", "bbm", "dsfont", "noerrors", "noundefined", "require",
+  "setoptions", "tagformat"];
 const FILES = new Map([...USUAL, ...OPTIONAL].map((name) => [name.toLowerCase(), name]));
 const REQUIRE = /\\require\s*\{([^{}]*)\}/g;
 
