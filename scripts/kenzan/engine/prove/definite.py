@@ -1,56 +1,108 @@
-"""Which words of matrices are positive definite, or at least semidefinite."""
+"""Which matrices are positive definite, or at least semidefinite. They need not be in normal form."""
 
-from collections.abc import Callable
-
-import sympy as sp
-from sympy.core.symbol import Str
+from typing import Protocol, Self
 
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.terms import Expr
+from kenzan.engine.prove.words import Word, flipped, is_place, is_square, kind, letters, placed, shape, split
 
 DEFINITE, SEMIDEFINITE, UNKNOWN = 2, 1, 0
-Grade = Callable[[Expr], int]  # of a number: positive, non-negative or neither
 
 
-def flipped(letter: Expr) -> Expr:
-    """The transpose of a declared matrix."""
-    call, kind, rows, columns = letter.args
-    return letter if kind.name == "definite" else t.Matrix(call, Str("" if kind.name else "transposed"), columns, rows)
+class Knowledge(Protocol):
+    """What a proof's context can tell."""
+
+    def signs(self, expr: Expr) -> frozenset[int]: ...
+    def deeper(self) -> tuple[Expr, Self]: ...
+    def knowing(self, *statements: Expr) -> Self: ...
 
 
-def grade(matrix: Expr, number: Grade) -> int:
+def grade_of(atom: Expr, known: Knowledge) -> int:
+    """Of a determinant or a trace: whether it is positive, or at least not negative."""
+    return grade(atom.args[0], known) if isinstance(atom, t.Det) else trace_grade(atom.args[0], known)
+
+
+def _number(number: Expr, known: Knowledge) -> int:
+    signs = known.signs(number)
+    return UNKNOWN if -1 in signs else SEMIDEFINITE if 0 in signs else DEFINITE
+
+
+def grade(matrix: Expr, known: Knowledge) -> int:
     """A sum of semidefinite terms is definite if one of them is."""
-    grades: list[int] = []
-    for term in t.terms(matrix):
-        scalar, _ = t.separate(term, lambda factor: False)
-        grades.append(min(number(scalar), word_grade(t.factors(term)[2], number)))
-    return max(grades, default=UNKNOWN) if all(grades) else UNKNOWN
+    known = getattr(known, "__self__", known)
+    pieces = map(split, t.terms(matrix))
+    grades = [min(_number(scale, known), _word_grade(_spelled(word), known)) for scale, word in pieces]
+    return max(grades, default=SEMIDEFINITE) if all(grades) else UNKNOWN
 
 
-def word_grade(word: tuple[Expr, ...], number: Grade) -> int:
-    """B^T M B is semidefinite if M is."""
-    if len(word) > 1 and isinstance(word[0], t.Transposed):
-        outer = t.factors(word[0].args[0])[2]
-        fits = word[0].args[0] == sp.Mul(*outer) and word[1:][-len(outer) :] == outer
-        return min(word_grade(word[1 : -len(outer)], number), SEMIDEFINITE) if fits else UNKNOWN
-    if len(word) > 1:
-        ends = word[0], word[-1]
-        both_definite = ends[0] == ends[1] and word_grade(ends[:1], number) == DEFINITE
-        if both_definite or (isinstance(ends[0], t.Matrix) and flipped(ends[0]) == ends[1]):
-            return min(word_grade(word[1:-1], number), DEFINITE if both_definite else SEMIDEFINITE)
+def _mirror(letter: Expr) -> Expr:
+    if isinstance(letter, t.Transposed):
+        return letter.args[0]
+    return flipped(letter) if isinstance(letter, t.Matrix) else t.Transposed(letter)
+
+
+def _spelled(word: Word) -> Word:
+    """With the transpose of a product as a product of transposes."""
+    found: list[Expr] = []
+    for letter in word:
+        scale, inner = split(letter.args[0]) if isinstance(letter, t.Transposed) else (t.ZERO, ())
+        found += map(_mirror, reversed(_spelled(inner))) if scale == 1 and inner else [letter]
+    return tuple(found)
+
+
+def _word_grade(word: Word, known: Knowledge) -> int:
+    """B^T M B is semidefinite if M is, and definite if M is and B loses nothing."""
+    if len(word) < 2:
+        return _letter_grade(word[0], known) if word else DEFINITE
+    first, last = word[0], word[-1]
+    if first != _mirror(last) and not (first == last and _letter_grade(last, known)):
         return UNKNOWN
-    if not word or (isinstance(word[0], t.Matrix) and word[0].args[1].name == "definite"):
-        return DEFINITE
-    if isinstance(word[0], t.Sum):
-        return min(grade(word[0].args[0], lambda scalar: int(scalar.is_Rational and scalar.p > 0)), SEMIDEFINITE)
-    return DEFINITE if isinstance(word[0], t.Inverse) and grade(word[0].args[0], number) else UNKNOWN
+    inner = _word_grade(word[1:-1], known)
+    return inner if inner == DEFINITE and _is_injective(last, known) else min(inner, SEMIDEFINITE)
 
 
-def trace_grade(matrix: Expr, number: Grade) -> int:
+def _is_injective(letter: Expr, known: Knowledge) -> bool:
+    if letter.is_commutative:
+        return False
+    if isinstance(letter, t.Inverse) or kind(letter) == "definite" or (is_place(letter) and not kind(letter)):
+        return True
+    if not is_square((letter,)):
+        return False
+    return any(0 not in known.signs(t.Det(each, *shape(letter))) for each in (letter, _mirror(letter)))
+
+
+def _letter_grade(letter: Expr, known: Knowledge) -> int:
+    if isinstance(letter, t.Inverse):
+        return DEFINITE if grade(letter.args[0], known) else UNKNOWN
+    if isinstance(letter, t.Sum):
+        return _sum_grade(letter, known)
+    if letter.is_Add or isinstance(letter, t.Transposed):
+        return grade(letter if letter.is_Add else letter.args[0], known)
+    return DEFINITE if kind(letter) == "definite" else UNKNOWN
+
+
+def _sum_grade(total: Expr, known: Knowledge) -> int:
+    variable, inner = known.deeper()
+    (body, condition), domain = total.opened(variable), total.domain
+    inner = inner.knowing(t.inside(variable, domain), condition)
+    found = grade(body, inner)
+    if not (found and condition == t.TRUE and isinstance(domain, t.Range) and t.is_finite(domain)):
+        return min(found, SEMIDEFINITE)
+    if found == DEFINITE:
+        return max(_number(t.length(domain), known), SEMIDEFINITE)
+    scale, word = split(body) if not body.is_Add else (t.ZERO, ())
+    word = _spelled(word)
+    is_diagonal = len(word) == 2 and is_place(word[0]) and placed(word[0]) == (variable - 1, 1, domain.args[1])
+    return _number(scale, inner) if is_diagonal and domain.args[0] == 1 else SEMIDEFINITE
+
+
+def trace_grade(matrix: Expr, known: Knowledge) -> int:
     """The trace of a product of two semidefinite matrices is not negative."""
-    word = t.factors(matrix)[2]
-    if not word or matrix != sp.Mul(*word):
+    known = getattr(known, "__self__", known)
+    scale, word = split(matrix)
+    if not word or scale != 1:
         return UNKNOWN
+    word = _spelled(letters(matrix))
     rotations = [word[start:] + word[:start] for start in range(len(word))]
     pairs = [(turned[:cut], turned[cut:]) for turned in rotations for cut in range(len(word))]
-    return max(min(word_grade(first, number), word_grade(second, number)) for first, second in pairs)
+    return max(min(_word_grade(first, known), _word_grade(second, known)) for first, second in pairs)

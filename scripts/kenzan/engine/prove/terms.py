@@ -60,7 +60,10 @@ TRUE, FALSE = And(), Or()
 Range, Interval, Set, Approach = _heads("Range Interval Set Approach", is_commutative=True)
 
 # A matrix is a sum of words in these letters; the identity is the empty word. A letter ends with its rows and columns.
-Matrix, Inverse, Literal, Transposed = _heads("Matrix Inverse Literal Transposed", is_commutative=False)
+Matrix, Inverse, Adjugate, Transposed = _heads("Matrix Inverse Adjugate Transposed", is_commutative=False)
+# A `Matrix` is (name, kind, rows, columns). Its name is a call, a bound variable, or the offset of a block's place.
+Held, Place = _heads("Held Place", is_commutative=True)
+(Space,) = _heads("Space", Set, is_commutative=True)  # (name, rows, columns): all the matrices of one size
 Trace, Det, Entry = _heads("Trace Det Entry", is_commutative=True)
 
 
@@ -77,6 +80,7 @@ class Binder(Term):
 
 
 Sum, Prod, Int, Sup, Lim, Diff, All = _heads("Sum Prod Int Sup Lim Diff All", Binder)
+(Gradient,) = _heads("Gradient", Binder, is_commutative=False)
 
 
 @lru_cache(maxsize=100_000)
@@ -216,7 +220,7 @@ def length(domain: Expr) -> Expr:
 def inside(value: Expr, domain: Expr) -> Expr:
     """Membership of a domain whose lower end comes first."""
     if isinstance(domain, Set):
-        return In(value, domain)
+        return TRUE if isinstance(domain, Space) else In(value, domain)
     low, high = domain.args[:2]
     brackets = "[]" if isinstance(domain, Range) else domain.args[2].name
     found = [Whole(value)] * isinstance(domain, Range)

@@ -1,0 +1,81 @@
+"""What an equation between matrices lets us replace, and by what."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy as sp
+from sympy.core.symbol import Str
+
+from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.linear_maps import coefficients
+from kenzan.engine.prove.terms import Expr, Stuck
+from kenzan.engine.prove.words import Word, by_word, end_letters, flipped, held, is_place, kind, shape
+
+Solution = tuple[Expr, Expr]
+
+
+def matrix_solutions(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
+    """A letter that stands alone, since it can be replaced everywhere; else an unknown vector; else a word."""
+    if gap.is_commutative:
+        return
+    gap = _cleared(algebra, gap)
+    words = {word: scale for word, scale in by_word(gap).items() if word and not all(map(is_place, word))}
+    usable = [word for word, scale in words.items() if algebra.holds(t.Not(t.Zero(scale)))]
+
+    def solved(word: Word) -> Solution:
+        return sp.Mul(*word), algebra.normal(-_without(gap, word) / words[word])
+
+    alone = [word for word in usable if len(word) == 1 and not _without(gap, word).has(word[0].args[0])]
+    # A definite matrix that is replaced is no longer seen to be definite.
+    yield from map(solved, sorted(alone, key=lambda word: (kind(word[0]) == "definite", not words[word].is_Rational)))
+    yield from _unknown_vectors(algebra, gap)
+    ordered = sorted(
+        usable, key=lambda word: (-len(word), -t.height(sp.Mul(*word)), not sp.Mul(*word).has(Str("transposed")))
+    )
+    yield from (solved(word) for word in ordered if len(word) > 1 or not _without(gap, word).has(word[0]))
+
+
+def _without(gap: Expr, word: Word) -> Expr:
+    return sp.Add(*(term for term in t.terms(gap) if t.factors(term)[2] != word))
+
+
+def _cleared(algebra: Algebra, gap: Expr) -> Expr:
+    """Without an inverse that every word opens or closes with, or that stands between a sum and its cancelling."""
+    for end in (0, 0, -1, -1):
+        ends = end_letters(gap, end)
+        inverses = [letter for letter in ends if isinstance(letter, t.Inverse)]
+        if len(inverses) == 1 and (len(ends) == 1 or (inverses[0].has(t.Sum) and _is_under_a_sum(inverses[0], gap))):
+            matrix = inverses[0].args[0]
+            gap = algebra.times(gap, matrix) if end else algebra.times(matrix, gap)
+    return gap
+
+
+def _is_under_a_sum(letter: Expr, gap: Expr) -> bool:
+    return any(isinstance(word[0], t.Sum) and word[0].has(letter) for word in by_word(gap) if word)
+
+
+def _unknown_vectors(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
+    """M w = b, where M is invertible."""
+    if gap.is_commutative or shape(gap)[1] != 1:
+        return
+    size = shape(gap)[0]
+    space, (variable, context) = t.Space(Str(""), size, t.ONE), algebra.context.deeper()
+    for vector in end_letters(gap, -1):
+        if (
+            isinstance(vector, t.Matrix)
+            and isinstance(vector.args[0], t.Call)
+            and shape(vector) == (size, 1)
+            and not kind(vector)
+        ):
+            with suppress(Stuck):
+                unknown = held(variable, space)
+                moved = algebra.under(context).normal(
+                    gap.xreplace({vector: unknown, flipped(vector): flipped(unknown)})
+                )
+                constant = sp.Add(*(term for term in t.terms(moved) if variable not in t.free(term)))
+                matrix = coefficients(algebra, moved - constant, variable, space)
+                if not matrix.has(t.Sum) and algebra.holds(algebra.normal(t.Not(t.Zero(t.Det(matrix, size, size))))):
+                    yield vector, algebra.normal(-t.Inverse(matrix, size, size) * constant)
+                elif not matrix.has(t.Sum) and algebra.holds(algebra.normal(t.Not(t.Zero(t.Det(-matrix, size, size))))):
+                    yield vector, algebra.normal(t.Inverse(-matrix, size, size) * constant)

@@ -1,0 +1,145 @@
+"""Tactics for goals with matrices in them."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import sympy as sp
+
+from kenzan.core.diagnostic import message
+from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.algebra import Algebra, Mode
+from kenzan.engine.prove.assume import enter
+from kenzan.engine.prove.determinants import halves
+from kenzan.engine.prove.matrix_lemmas import other_determinant, other_inverse
+from kenzan.engine.prove.tactics import Goal, Way
+from kenzan.engine.prove.terms import Expr
+from kenzan.engine.prove.words import (
+    by_word,
+    end_letters,
+    flipped,
+    inner_letters,
+    is_place,
+    is_unit,
+    letters,
+    shape,
+)
+
+MOST_ENTRIES = 16
+MOST_ROUNDS = 4
+
+
+def by_blocks(goal: Goal) -> Iterator[Way]:
+    if goal.gap.is_commutative or (
+        any(map(is_unit, inner_letters(goal.gap))) and all(size.is_Integer for size in shape(goal.gap))
+    ):
+        return
+    rows, columns = (next(halves(goal.algebra, goal.gap, size), (t.ONE,)) for size in shape(goal.gap))
+    if len(rows) + len(columns) > 2 and not any(
+        letter.has(t.Place) and not is_place(letter) for letter in inner_letters(goal.gap)
+    ):
+        cells = [t.Transposed(row) * goal.gap * column for row, column in product(rows, columns)]
+        yield Way(message("matrix.by-blocks"), [goal.for_free().of(cell) for cell in cells])
+
+
+def lemmas(goal: Goal) -> Iterator[Way]:
+    """Inverses and determinants of sums in their standard form, from the inside out."""
+    gap = goal.gap
+    for _ in range(MOST_ROUNDS):
+        atoms = [atom for atom in t.parts(gap, t.Inverse, t.Det, inside_binders=True) if atom.args[0].is_Add]
+        forms = {atom: _other_form(goal.algebra, atom) for atom in atoms if t.free(atom) <= t.free(gap)}
+        changed = {atom: form for atom, form in forms.items() if form != atom}
+        innermost = {
+            atom: form for atom, form in changed.items() if not any(atom.args[0].has(other) for other in changed)
+        }
+        if not innermost:
+            break
+        gap = goal.algebra.normal(gap.xreplace(innermost))
+    if gap != goal.gap:
+        yield Way(message("matrix.lemma"), [goal.without(lemmas).of(gap)])
+
+
+def _other_form(algebra: Algebra, atom: Expr) -> Expr:
+    rule = other_inverse if isinstance(atom, t.Inverse) else other_determinant
+    return algebra.normal(rule(algebra, *atom.args[:2]))
+
+
+def invertible_factor(goal: Goal) -> Iterator[Way]:
+    """Multiplying by an invertible matrix loses nothing."""
+    gap = goal.gap
+    if gap.is_commutative:
+        return
+    helps = goal.algebra.context.solved or any(
+        inverse.args[0].has(sp.Add, t.Sum) for inverse in t.parts(gap, t.Inverse, inside_binders=True)
+    )
+    sides = [
+        (letter.args[0], end) for end in (0, -1) for letter in end_letters(gap, end) if isinstance(letter, t.Inverse)
+    ]
+    for matrix, end in sorted(sides if helps else (), key=lambda side: isinstance(side[0], t.Matrix)):
+        yield Way(message("rule.invertible-factor"), [goal.of(gap * matrix if end else matrix * gap)], (matrix,))
+
+
+def by_entries(goal: Goal) -> Iterator[Way]:
+    if goal.gap.is_commutative:
+        return
+    sizes = shape(goal.gap)
+    if all(size.is_Integer for size in sizes) and sizes[0] * sizes[1] <= MOST_ENTRIES:
+        places = product(*(map(sp.Integer, range(1, size + 1)) for size in sizes))
+        yield Way(message("rule.by-entries"), [goal.of(t.Entry(goal.gap, *place, *sizes)) for place in places])
+    elif goal.gap.has(t.Entry, t.Sum, t.Place):
+        row, inner = enter(goal.algebra, t.Range(t.ONE, sizes[0]))
+        column, inner = enter(inner, t.Range(t.ONE, sizes[1]))
+        entry = t.Entry(goal.gap, row, t.ONE if sizes[1] == 1 else column, *sizes)
+        yield Way(message("rule.by-entries"), [goal.of(entry, inner.in_mode(Mode.COMPONENTS))])
+
+
+def _bases(algebra: Algebra) -> Iterator[Expr]:
+    """A member of each family that has as many orthonormal vectors as there are dimensions."""
+    found = [letter for rule in algebra.context.rules for letter in t.parts(rule.statement, t.Matrix)]
+    columns = [
+        letter
+        for letter in found
+        if shape(letter)[1] == 1 and isinstance(letter.args[0], t.Call) and len(letter.args[0].args) == 2
+    ]
+    for vector in dict.fromkeys(_member(column, t.ONE) for column in columns):
+        one, inner = enter(algebra, t.Range(t.ONE, shape(vector)[0]))
+        other, inner = enter(inner, t.Range(t.ONE, shape(vector)[0]))
+        overlap = flipped(_member(vector, one)) * _member(vector, other)
+        if inner.normal(overlap - t.When(t.Zero(one - other), t.ONE, t.ZERO)) is t.ZERO:
+            yield vector
+
+
+def _member(vector: Expr, index: Expr) -> Expr:
+    return t.Matrix(t.Call(vector.args[0].args[0], index), *vector.args[1:])
+
+
+def orthonormal_basis(goal: Goal) -> Iterator[Way]:
+    """A matrix is known by what it does to a basis, and so are its trace and its determinant."""
+    for vector in _bases(goal.algebra) if goal.gap.has(t.Matrix) else ():
+        size, below = shape(vector)[0], goal.without(orthonormal_basis)
+        index, inner = enter(goal.algebra, t.Range(t.ONE, size))
+        member, rule = _member(vector, index), message("matrix.basis")
+        if goal.gap.is_commutative:
+            atoms = t.parts(goal.gap, t.Trace, t.Det)
+            forms = {atom: form for atom in atoms if (form := _in_basis(inner, atom, member, index)) is not None}
+            if forms:
+                yield Way(rule, [below.of(goal.gap.xreplace(forms))])
+        elif size in shape(goal.gap):
+            yield Way(
+                rule, [below.of(goal.gap * member if shape(goal.gap)[1] == size else flipped(member) * goal.gap, inner)]
+            )
+
+
+def _in_basis(algebra: Algebra, atom: Expr, member: Expr, index: Expr) -> Expr | None:
+    matrix, size, indices = atom.args[0], shape(member)[0], t.Range(t.ONE, shape(member)[0])
+    if isinstance(atom, t.Det):
+        image = by_word(algebra.times(matrix, member)) if atom.args[1] == size else {}
+        return t.close(t.Prod, index, image[member,], indices) if list(image) == [(member,)] else None
+    if atom.args[1] == size:
+        return t.close(t.Sum, index, flipped(member) * matrix * member, indices)
+    *start, last = letters(matrix)
+    if shape(last) != (size, 1) or matrix.has(member.args[0].args[0]):
+        return None
+    return t.close(t.Sum, index, sp.Mul(*start) * member * flipped(member) * last, indices)
+
+
+MATRIX_TACTICS = (by_blocks, lemmas, invertible_factor, orthonormal_basis, by_entries)
