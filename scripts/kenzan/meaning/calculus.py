@@ -5,6 +5,7 @@ from dataclasses import replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
+from kenzan.core.problem import Declaration
 from kenzan.core.tree import ONE, REALS, TRUE, Node, apply, bind, substitute
 from kenzan.meaning.calls import is_differential
 from kenzan.meaning.derivatives import DERIVATIVES, is_derivative
@@ -12,8 +13,9 @@ from kenzan.meaning.gradients import GRADIENTS
 from kenzan.meaning.operators import natural_domain, take_body
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import read_set, read_statement, sides
+from kenzan.meaning.vectors import plain_form
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.names import read_name, whole_name
+from kenzan.syntax.names import Name, read_name, whole_name
 from kenzan.syntax.parser import Factor, product
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 
@@ -31,10 +33,10 @@ def _lift_differentials(parser: Reader) -> None:
                 parser.tokens[at : at + 1] = [replace(token, parts=(top[:cut] or one, token.parts[1])), *top[cut:]]
 
 
-def _differentials(parser: Reader, operator: Token, count: int) -> tuple[int, list[str], int]:
+def _differentials(parser: Reader, operator: Token, count: int) -> tuple[int, list[Name], int]:
     """Where the integrand ends, the variables from the inside out, and where the integral ends."""
     tokens, at, inner = parser.tokens, parser.at, 0
-    stop, names = at, list[str]()
+    stop, names = at, list[Name]()
     while at + 1 < len(tokens) and len(names) < count:
         inner += INTEGRALS.get(tokens[at].text, 0)
         name, end = read_name(tokens, at + 1)
@@ -44,7 +46,7 @@ def _differentials(parser: Reader, operator: Token, count: int) -> tuple[int, li
             continue
         if not inner:
             stop = stop if names else at
-            names.append(name.text())
+            names.append(name)
         inner, at = max(inner - 1, 0), end
     if len(names) < count:
         raise Fault(operator, "integrals.no-variable")
@@ -55,7 +57,9 @@ def _integral(parser: Reader) -> list[Factor]:
     operator = parser.take()
     below, above = parser.scripts()
     _lift_differentials(parser)
-    stop, names, end = _differentials(parser, operator, INTEGRALS[operator.text])
+    stop, variables, end = _differentials(parser, operator, INTEGRALS[operator.text])
+    names = [variable.text() for variable in variables]
+    _declare_vector(parser, variables, below)
     integrand, parser.at = parser.tokens[parser.at : stop], end
     parser.integrated.append(names[-1])
     rest: list[Factor] = []
@@ -69,16 +73,16 @@ def _integral(parser: Reader) -> list[Factor]:
     regions = split(below, r"\times")
     for index, name in enumerate(names):
         region = regions[index] if len(regions) == len(names) else below
-        domain, condition = _region(parser.within(region, *names[index + 1 :]), operator, name, above, body)
+        domain, condition = _region(parser.within(region, *names[index + 1 :]), operator, variables[index], above, body)
         body = bind(Op.INT, name, body, domain, condition if index == 0 else TRUE)
     return [Factor(body, operator, big=True), *rest]
 
 
-def _region(parser: Reader, operator: Token, name: str, above: Tokens, body: Node) -> tuple[Node, Node]:
-    below, condition = parser.tokens, TRUE
+def _region(parser: Reader, operator: Token, variable: Name, above: Tokens, body: Node) -> tuple[Node, Node]:
+    below, condition, name = parser.tokens, TRUE, variable.text()
     operands, relations = sides(below)
     signs = [token.text for token in relations]
-    if space := _space(parser, operator, name, above):
+    if space := _space(parser, operator, variable, above):
         return space, TRUE
     if above:
         return Node(Op.INTERVAL, (parser.read(operands[-1]), parser.read(above)), "()"), TRUE
@@ -98,9 +102,23 @@ def _region(parser: Reader, operator: Token, name: str, above: Tokens, body: Nod
     return Node(Op.INTERVAL, domain.args, "()") if domain.op == Op.INTERVAL else domain, condition
 
 
-def _space(parser: Reader, operator: Token, name: str, above: Tokens) -> Node | None:
+def _declare_vector(parser: Reader, variables: list[Name], below: Tokens) -> None:
+    """`\\int_{\\mathbb{R}^M} … d\\mathbf{w}` says what a bold letter is, if nothing else has."""
+    name = variables[0].text()
+    if (
+        len(variables) == 1
+        and spell(below).startswith(r"\mathbb{R}^")
+        and name != plain_form(name)
+        and not parser.scope.knows(name)
+    ):
+        parser.scope.declarations[name] = Declaration(name, read_set(parser, below))
+
+
+def _space(parser: Reader, operator: Token, variable: Name, above: Tokens) -> Node | None:
     """The range of a declared vector: all its values, however the page says so."""
-    if not (shape := parser.scope.shape(name)):
+    scope, name = parser.scope, variable.text()
+    shape = scope.shape(name) or (scope.shape(variable.template(1)) if variable.subscript else ())
+    if not shape:
         return None
     space, below = apply(Op.MATRICES, *shape), sides(parser.tokens)[0][-1]
     if above:

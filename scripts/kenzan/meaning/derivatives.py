@@ -27,7 +27,8 @@ def is_derivative(parser: Reader, fraction: Token) -> bool:
     if top[0].text != "d":
         return True
     named = bottom[1].kind == "name" or (bottom[1].text in ("( )", r"\log") and len(top) == 1)
-    return named and not (parser.scope.knows("d") or "d" in parser.bound)
+    is_number = parser.scope.knows("d") or "d" in parser.bound
+    return named and not (is_number and bottom[1].text == "( )")
 
 
 def _order(script: Tokens) -> int:

@@ -96,7 +96,7 @@ def _argument(parser: Reader, application: Application, targets: list[Target], t
 def _at_argument(parser: Reader, application: Application, position: int, signs: list[Sign]) -> Node:
     bracket = parser.tokens[application.bracket]
     point = parser.arguments(bracket)[position]
-    letter = fresh(r"\boldsymbol{v}", parser.scope.seen | parser.bound | application.mentioned | point.free)
+    letter = fresh(r"\xi", parser.scope.seen | parser.bound | application.mentioned | point.free)
     cuts = [-1, *(at for at, part in enumerate(bracket.inside) if part.text in SEPARATORS), len(bracket.inside)]
     placeholder = Token(letter, bracket.offset, bracket.end, "name")
     inside = (*bracket.inside[: cuts[position] + 1], placeholder, *bracket.inside[cuts[position + 1] :])

@@ -18,7 +18,7 @@ from kenzan.meaning.vectors import TRANSPOSING, plain_form, shape_of
 from kenzan.syntax.names import Name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
-SOME_SIZE = var(r"d_{*}")  # of a definite matrix on a page that gives no size
+SOME_SIZE = var(r"\dim")  # of a definite matrix on a page that gives no size
 DEFINITE = "definite"
 
 
@@ -58,9 +58,9 @@ def _numbered(parser: Reader, listed: Tokens) -> tuple[str, Node, Node] | None:
 
 
 def declare(parser: Reader, tokens: Tokens) -> bool:
-    """The first pass. Whether the line lists the components of a vector, which it then declares."""
+    """The first pass. Whether the line is one of ours; one that lists the components of a vector declares it."""
     if not (listing := _listing(tokens)):
-        return False
+        return {token.text for token in sides(tokens)[1]} in ({r"\succ"}, {r"\succeq"})
     name, listed, _ = listing
     if (numbered := _numbered(parser, listed)) and not name.subscript:
         _, first, last = numbered

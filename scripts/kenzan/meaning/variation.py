@@ -10,6 +10,7 @@ from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import ONE, ZERO, Node, apply, bind, fresh, names, substitute, var
 from kenzan.meaning import arrays
+from kenzan.meaning.dependence import refuse_hidden
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.vectors import bold_forms, is_transposed, shape_of
 from kenzan.syntax.names import whole_name
@@ -35,7 +36,7 @@ class Target:
 def read_target(parser: Reader, tokens: Tokens, place: Token) -> Target:
     if len(tokens) == 1 and tokens[0].kind == "bracket":
         tokens = tokens[0].inside
-    node, name = parser.read(tokens), whole_name(tokens)
+    node, name = parser.read(tokens), whole_name(tokens, parser.scope.usage.iterated)
     if name and node.op == Op.NAMED and node.body.op != Op.ENTRY:
         return Target(node, name.text())
     if target := _target(parser.scope, node):
@@ -66,6 +67,7 @@ def _target(scope: Scope, node: Node) -> Target | None:
 def differentiate(scope: Scope, body: Node, targets: list[Target], place: Token) -> Node:
     for target in targets:
         _refuse_unreached(scope, body, target, place)
+        refuse_hidden(body, [target.subject.name], scope, place)
         slope = _by(scope, body, target, place)
         body = slope / _by(scope, _held(target.through, target), target, place) if target.through else slope
     return released(body, targets)
@@ -101,7 +103,7 @@ def _place(indices: tuple[Node, ...], shape: tuple[Node, ...]) -> Node:
 
 def gradient(body: Node, target: Target, domain: Node) -> Node:
     """The domain gives the variable's size: it is a set of matrices, or a point that has that size."""
-    direction = var(fresh(r"\boldsymbol{h}", body.free | domain.free | target.subject.free))
+    direction = var(fresh(r"\Delta", body.free | domain.free | target.subject.free))
     slope = _slope(body, target, arrays.transposed(direction) if target.transposed else direction)
     return bind(Op.GRADIENT, direction.name, slope, domain)
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.sizes import Shape
-from kenzan.core.template import SLOT, family
+from kenzan.core.template import family
 from kenzan.core.tree import ONE, ZERO, Node, apply, fresh, names, substitute, var
 from kenzan.meaning import arrays
 from kenzan.meaning.fitting import ANY
@@ -17,7 +17,7 @@ from kenzan.meaning.shapes import Shapes
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import TRANSPOSES, Name, index_lists, read_name
 from kenzan.syntax.parser import Form
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Tokens, descend, spell, split
 
 BOLD = r"\boldsymbol"
 TRANSPOSING = frozenset({*TRANSPOSES, "T", "t"})
@@ -45,14 +45,11 @@ def plain_form(letter: str) -> str:
     return re.sub(r"\\(?:boldsymbol|vec)\{((?:[^{}]|\{[^{}]*\})*)\}", r"\1", letter)
 
 
-def tokens_of(name: Name) -> list[Token]:
-    marks = [replace(name.token, text="'", kind="sign")] * name.primes
-    scripts = (("^", name.superscript), ("_", name.subscript))
-    return [
-        name.token,
-        *marks,
-        *(replace(name.token, text=text, kind="sign", parts=(tuple(part),)) for text, part in scripts if part),
-    ]
+def vectors_holding(scope: Scope, variable: str) -> list[str]:
+    """The declared vectors and matrices of which a bound variable such as `w_{1}` is a component."""
+    letter, _, script = variable.partition("_")
+    counted = script and script != "{0}" and not re.search(r"\\(mathrm|text)", script) and not scope.shape(variable)
+    return [name for name in (*bold_forms(letter), letter) if counted and scope.shape(name)]
 
 
 def _has_matrices(scope: Scope) -> bool:
@@ -72,23 +69,19 @@ def _advance(parser: Reader, name: Name, end: int) -> None:
     parser.tokens[end:end] = name.rest
 
 
-def _template(name: Name, count: int) -> str:
-    return name.text(",".join(SLOT * count))
-
-
 def _holders(scope: Scope, name: Name, indices: list[Tokens]) -> Iterator[tuple[Name, int]]:
     """The vectors and matrices that the name may be a component of, each with how many indices are its own."""
     letters = [*bold_forms(name.base), name.base]
     capital = re.sub("[a-z]", lambda found: found[0].upper(), name.base, count=1)
     if len(indices) == 2 and "{" not in name.base and capital != name.base:
-        declared = scope.knows(_template(name, 2)) or scope.knows(name.text())
+        declared = scope.knows(name.template(2)) or scope.knows(name.text())
         letters += bold_forms(capital) if declared else [*bold_forms(capital), capital]
     comma = replace(name.token, text=",", kind="sign")
     for letter in letters:
         for own in range(len(indices)):
             subscript = [token for index in indices[:own] for token in (comma, *index)][1:]
             holder = replace(name, token=replace(name.token, text=letter, kind="name"), subscript=subscript, rest=())
-            if scope.knows(_template(holder, own)):
+            if scope.knows(holder.template(own)):
                 yield holder, own
 
 
@@ -101,11 +94,11 @@ def _component(parser: Reader, name: Name, end: int) -> Node | None:
     if not name.subscript or name.base != plain_form(name.base) or _has_own_meaning(scope, name.text()):
         return None
     for indices in index_lists(name.subscript):
-        own_family = _template(name, len(indices))
+        own_family = name.template(len(indices))
         if _has_own_meaning(scope, own_family) and not set(bold_forms(name.base)) & parser.bound:
             return None
         for holder, own in _holders(scope, name, indices) if all(_is_index(parser, each) for each in indices) else ():
-            text = _template(holder, own)
+            text = holder.template(own)
             bracket = parser.tokens[end : end + 1] if scope.arity(text) else []
             if bool(scope.arity(text)) != bool(bracket and bracket[0].text == "( )") or (
                 scope.arity(own_family) and not bracket
@@ -113,7 +106,7 @@ def _component(parser: Reader, name: Name, end: int) -> Node | None:
                 continue
             if text in scope.definitions and holder.base == name.base and scope.knows(own_family):
                 continue  # m and the family m_k are different names
-            whole = parser.read([*tokens_of(holder), *bracket])
+            whole = parser.read([*holder.tokens(), *bracket])
             rank = sum(size != ONE for size in shape_of(scope, whole) or scope.shape(text))
             if rank == len(indices) - own and names(whole).isdisjoint({own_family, name.text()}):
                 scope.seen.add(own_family)
@@ -131,7 +124,7 @@ def _gathered(parser: Reader, name: Name, end: int) -> Node | None:
     if not _has_own_meaning(scope, members) or scope.arity(members) not in (0, int(scope.is_random(members))):
         return None
     index = replace(name.token, text=fresh("k", scope.seen | parser.bound), kind="name")
-    member = parser.read(tokens_of(Name(replace(name.token, text=letter), (index,))), index.text)
+    member = parser.read(Name(replace(name.token, text=letter), (index,)).tokens(), index.text)
     if shape_of(scope, member) or name.text() in member.free:
         return None
     _advance(parser, name, end)
@@ -143,7 +136,7 @@ def _delta(parser: Reader, name: Name, end: int) -> Node | None:
     if not name.subscript or (name.base != r"\delta" and plain_form(name.base) != "I"):
         return None
     indices = next((found for found in index_lists(name.subscript) if len(found) == 2), None)
-    if not indices or parser.scope.knows(_template(name, 2)) or name.primes or name.superscript:
+    if not indices or parser.scope.knows(name.template(2)) or name.primes or name.superscript:
         return None
     letters = [token for token in name.subscript if token.kind == "name"]
     if name.base != r"\delta" and not (len(letters) == 2 and all(_is_index(parser, index) for index in indices)):
@@ -190,21 +183,22 @@ def _primed(parser: Reader, name: Name, end: int) -> Node | None:
     if name.primes != 1 or ((parser.at, end) == (0, len(parser.tokens)) and ONE in parser.scope.shape(name.base)):
         return None
     plain = replace(name, primes=0, rest=())
-    if not (parser.scope.shape(plain.text()) or (parser.scope.shape(_template(plain, 1)) and name.subscript)):
+    if not (parser.scope.shape(plain.text()) or (parser.scope.shape(plain.template(1)) and name.subscript)):
         return None
-    if parser.scope.arity(plain.text()) or parser.scope.knows(_template(name, 1)):
+    if parser.scope.arity(plain.text()) or parser.scope.knows(name.template(1)):
         return None
     _advance(parser, name, end)
-    return apply(Op.TRANSPOSE, parser.read(tokens_of(plain)))
+    return apply(Op.TRANSPOSE, parser.read(plain.tokens()))
 
 
 def _name(parser: Reader) -> Node | None:
-    name, end = read_name(parser.tokens, parser.at)
+    name, end = read_name(parser.tokens, parser.at, parser.scope.usage.iterated)
     if name.text() in parser.bound:
         return None
     if found := _component(parser, name, end) or _gathered(parser, name, end):
         return found
-    if parser.scope.knows(name.text()) or (parser.scope.knows(name.base) and name.base in ("I", "O")):
+    scope = parser.scope
+    if name.text() in scope.declarations | scope.definitions or (scope.knows(name.text()) and BOLD not in name.base):
         return None
     return _delta(parser, name, end) or _constant(parser, name, end) or _primed(parser, name, end)
 

@@ -82,7 +82,7 @@ def _with_sizes(head: Expr) -> Callable[[Node, Setting], Expr]:
 
 def _side_by_side(node: Node, setting: Setting) -> Expr:
     """Each block, times the transpose of its place."""
-    return sp.Add(*(_lower(cell, setting) * t.Transposed(place) for cell, place in _places(node, setting, 1)))
+    return sp.Add(*(_lower(cell, setting) * _transposed(place) for cell, place in _places(node, setting, 1)))
 
 
 def _stacked(node: Node, setting: Setting) -> Expr:
@@ -115,6 +115,10 @@ def _choice(test: Expr, then: Expr, otherwise: Expr) -> Expr:
     if then.is_commutative and otherwise.is_commutative:
         return t.When(test, then, otherwise)
     return t.When(test, t.ONE, t.ZERO) * then + t.When(test, t.ZERO, t.ONE) * otherwise
+
+
+def _transposed(matrix: Expr) -> Expr:
+    return matrix if matrix.is_commutative else t.Transposed(matrix)
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:
@@ -157,7 +161,7 @@ FROM_THE_ARGUMENTS: dict[Op, Callable[..., Expr]] = {
     Op.MATRICES: lambda rows, columns: t.Space(Str(r"\mathbb{R}"), rows, columns),
     Op.SCALE: sp.Mul,
     Op.MATMUL: sp.Mul,
-    Op.TRANSPOSE: t.Transposed,
+    Op.TRANSPOSE: _transposed,
     Op.IDENTITY: lambda size: t.ONE,
     Op.UNIT: words.unit,
     Op.SIZED: lambda variable, rows, columns: t.Matrix(t.Held(variable), Str(""), rows, columns),

@@ -13,6 +13,7 @@ from kenzan.engine.prove.words import (
     Word,
     by_word,
     flipped,
+    is_letter,
     is_place,
     is_square,
     is_unit,
@@ -140,7 +141,7 @@ def _by_equation(algebra: Algebra, product: Word) -> Expr | None:
 def _mirrored(algebra: Algebra, product: Word) -> Word | None:
     """The transpose, if each letter's is a letter."""
     mirror = [algebra.normal(flipped(letter)) for letter in reversed(product)]
-    return tuple(mirror) if all(letters(letter) == (letter,) for letter in mirror) else None
+    return tuple(mirror) if all(map(is_letter, mirror)) else None
 
 
 def _letter(algebra: Algebra, expr: Expr) -> Expr:
@@ -218,7 +219,7 @@ def _entry_of_word(product: Word, row: Expr, column: Expr) -> Expr:
 
 def _entry(algebra: Algebra, expr: Expr) -> Expr:
     matrix, row, column = map(algebra.normal, expr.args[:3])
-    if letters(matrix) != (matrix,) or is_place(matrix):
+    if not is_letter(matrix) or is_place(matrix):
         algebra.note(message("rule.components"))
         pieces = map(split, t.terms(matrix))
         return algebra.normal(sp.Add(*(scale * _entry_of_word(product, row, column) for scale, product in pieces)))

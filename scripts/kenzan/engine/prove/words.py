@@ -4,7 +4,7 @@ import sympy as sp
 from sympy.core.symbol import Str
 
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.terms import Expr
+from kenzan.engine.prove.terms import Expr, Stuck
 
 Word = tuple[Expr, ...]
 SYMMETRIC = ("definite", "symmetric")
@@ -20,11 +20,17 @@ def shape(matrix: Expr) -> tuple[Expr, Expr]:
         rows, columns = matrix.domain.args[1:]
         return (rows, columns) if matrix.args[0].is_commutative else (shape(matrix.args[0])[0], rows * columns)
     inner = [arg for arg in matrix.args if isinstance(arg, sp.Expr) and not arg.is_commutative]
+    if not inner:
+        raise Stuck
     return shape(inner[0])[0], shape(inner[-1] if matrix.is_Mul else inner[0])[1]
 
 
 def letters(term: Expr) -> Word:
     return t.factors(term)[2]
+
+
+def is_letter(expr: Expr) -> bool:
+    return isinstance(expr, t.Term) and not expr.is_commutative
 
 
 def split(term: Expr) -> tuple[Expr, Word]:
