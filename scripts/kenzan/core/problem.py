@@ -57,12 +57,19 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Formula:
+    pattern: Node
+    parameters: frozenset[str]
+    value: Node
+
+
+@dataclass(frozen=True)
 class Example:
     """How to make models that obey a problem's rules: each density is a formula in freely chosen factors."""
 
-    formulas: tuple[tuple[str, tuple[str, ...], Node], ...] = ()  # a function, its parameters and its value
+    formulas: tuple[Formula, ...] = ()
     sets: tuple[tuple[Node, Node], ...] = ()  # an abstract set, and the range that is tried for it
-    met: tuple[Node, ...] = ()  # the givens that hold in all such models
+    met: tuple[Node, ...] = ()  # the givens that hold in all such models, and that the rules stand in for
     givens: tuple[Node, ...] = ()  # on the factors
     declarations: tuple[Declaration, ...] = ()
     narrow: bool = False  # they are special cases, so agreement in them is no evidence
@@ -73,9 +80,10 @@ class Example:
         if node.op == Op.SET:
             return dict(self.sets).get(node, node)
         node = node.map(self.written_out)
-        for name, parameters, value in self.formulas:
-            if node.op == Op.CALL and node.name == name:
-                return substitute(value, dict(zip(parameters, node.args, strict=True)))
+        for formula in self.formulas if node.op in (Op.CALL, Op.VAR) else ():
+            found: dict[str, Node] = {}
+            if formula.pattern.name == node.name and match(formula.pattern, node, formula.parameters, found):
+                return substitute(replace(self, formulas=()).written_out(formula.value), found)
         return node
 
 
@@ -96,22 +104,22 @@ class Problem:
     def premises(self) -> tuple[Node, ...]:
         """What a proof starts from: the givens, and the rules that follow from them."""
         holding = [rule.statement for rule in self.rules if set(rule.sources) <= set(self.givens)]
-        return (*self.givens, *holding)
+        return (*(given for given in self.givens if given not in self.example.met), *holding)
 
     def for_models(self) -> "Problem":
         """The special case in which to look for counterexamples. It needs no rules."""
         example = self.example
-        if not example.formulas:
+        if not (example.formulas or example.givens or example.met):
             return self
-        givens = [example.written_out(given) for given in self.givens if given not in example.met]
+        givens = [*example.givens, *(given for given in self.givens if given not in example.met)]
         return replace(
             self,
             claim=example.written_out(self.claim),
-            givens=(*example.givens, *givens),
+            givens=tuple(map(example.written_out, givens)),
             declarations=(*example.declarations, *self.declarations),
             named=tuple((text, example.written_out(value)) for text, value in self.named),
             rules=(),
-            example=replace(example, formulas=()),
+            example=Example(narrow=example.narrow, doubt=example.doubt, advice=example.advice),
         )
 
     def declared(self, name: str) -> Declaration:

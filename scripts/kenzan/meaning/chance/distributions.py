@@ -1,0 +1,99 @@
+"""Read a named distribution, as a density such as N(x | 0, 1) or as a law such as N(0, 1)."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.tree import ONE, Node, apply, within
+from kenzan.meaning.chance.table import DISTRIBUTIONS, Distribution, guard
+from kenzan.meaning.joints import supported
+from kenzan.meaning.scope import Reader, Scope
+from kenzan.meaning.shapes import Shapes
+from kenzan.syntax.tokens import Token, Tokens, spell, split
+
+BY_WORD: dict[str, list[Distribution]] = {}
+for _row in DISTRIBUTIONS:
+    for _word in _row.words.split():
+        BY_WORD.setdefault(_word, []).append(_row)
+
+
+@dataclass(frozen=True)
+class Law:
+    """A named distribution with its parameters."""
+
+    row: Distribution
+    parameters: tuple[Node, ...]
+    shape: tuple[Node, ...]  # of its values
+
+    @property
+    def support(self) -> Node:
+        return apply(Op.MATRICES, *self.shape) if self.shape else self.row.support(*self.parameters)
+
+    @property
+    def conditions(self) -> list[Node]:
+        return self.row.conditions(*self.parameters)
+
+    def formula(self, point: Node) -> Node:
+        return self.row.density(*self.shape[:1], point, *self.parameters)
+
+    def at(self, point: Node) -> Node:
+        value = self.formula(point)
+        needed = [*self.conditions, *(() if self.shape else within(point, self.support))]
+        if self.row.is_guarded and needed:
+            value = guard(*needed) * value
+        return supported(self.row.formula, value, point, self.support)
+
+
+def word_of(token: Token) -> str:
+    """A name without its font."""
+    return re.sub(r"^\\math(?:rm|cal|bb)\{(.*)\}$", r"\1", token.text)
+
+
+def shape_of(scope: Scope, value: Node) -> tuple[Node, ...]:
+    with suppress(Fault):  # told when the step is posed
+        return Shapes(scope.all_declarations(), 0).of(value, frozenset())[1]
+    return ()
+
+
+def is_standard(parser: Reader, tokens: Tokens) -> bool:
+    """Whether the tokens open with a named distribution and its bracket. A page's own meaning wins."""
+    if len(tokens) < 2 or tokens[1].text != "( )" or word_of(tokens[0]) not in BY_WORD:
+        return False
+    text = rf"\mathrm{{{tokens[0].text}}}" if tokens[0].kind == "text" else tokens[0].text
+    scope = parser.scope
+    return not (scope.arity(text) or text in scope.joints.defined or text in scope.unusable or text == r"\mathbb{N}")
+
+
+def read_law(parser: Reader, token: Token, parameters: Tokens, point: Node | None = None) -> Law:
+    rows = BY_WORD[word_of(token)]
+    values = tuple(parser.read(piece) for piece in split(parameters, ","))
+    if len(values) != rows[0].arity:
+        raise Fault(token, "chance.parameter-count", name=spell([token]), formula=rows[0].formula)
+    shapes = [shape for value in (point, *values) if value and (shape := shape_of(parser.scope, value))]
+    row = next((row for row in rows if row.is_of_vectors == bool(shapes)), None)
+    if row is None and shapes:
+        raise Fault(token, "chance.needs-numbers", name=spell([token]))
+    if row is None:
+        raise Fault(token, "chance.needs-vectors", name=spell([token]))
+    if not shapes:
+        return Law(row, values, ())
+    size = next((shape[0] for shape in shapes if shape[0].op != Op.ANY_SIZE), None)
+    if size is None:
+        raise Fault(token, "chance.needs-vectors", name=spell([token]))
+    return Law(row, values, (size, size if "Wishart" in row.words else ONE))
+
+
+def standard_density(parser: Reader) -> Node | None:
+    token, bracket = parser.token, parser.peek(1)
+    if not is_standard(parser, [token, bracket]):
+        return None
+    pieces = split(bracket.inside, r"\mid", ";")
+    if len(pieces) != 2:
+        if token.text == word_of(token) and token.kind != "text":
+            return None  # a bare N or Gamma, which has other meanings
+        raise Fault(token, "chance.density-without-point", formula=BY_WORD[word_of(token)][0].formula)
+    parser.at += 2
+    point = parser.read(pieces[0])
+    return read_law(parser, token, pieces[1], point).at(point)

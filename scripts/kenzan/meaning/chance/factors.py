@@ -1,0 +1,165 @@
+"""A density in a formula, and the factors of a model that the page states with `:=`."""
+
+from dataclasses import replace
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.tree import REALS, Node, apply, joined, rel, substitute, var
+from kenzan.core.verdict import Ground
+from kenzan.meaning.chance.densities import (
+    density_ahead,
+    note_range,
+    product_of_densities,
+    read_density,
+)
+from kenzan.meaning.chance.expansion import Model, is_unseen
+from kenzan.meaning.chance.writing import Argument, Call, read_call, stem_of
+from kenzan.meaning.joints import Density, Factor, Variable, densities_in, tidied
+from kenzan.meaning.scope import Definition, Given, Reader, Scope
+from kenzan.meaning.shapes import Shapes
+from kenzan.syntax.tokens import Token, Tokens, spell
+
+
+def joint_density(parser: Reader) -> Node | None:
+    call = density_ahead(parser)
+    if call is None:
+        return _message(parser)
+    density = read_density(parser, call)
+    parser.at = call.end
+    if density.letter in parser.bound:  # the parameter of a functional
+        return density.node()
+    model = Model(parser.scope, density.letter)
+    for variable, value in density.values.items():
+        factors = [factor for factor in model.factors if variable in factor.density.values]
+        is_moved = value != var(variable.text) or variable.text in parser.bound - parser.scope.joints.stating
+        if is_moved and not variable.indices and any(is_unseen(factor, variable) for factor in factors):
+            raise Fault(call.name.token, "density.unseen-data", variable=variable.text)
+    return model.value(_as_stated(model, density))
+
+
+def _as_stated(model: Model, density: Density) -> Density:
+    """Beside a stated p(x | w), p(x_n | w) is its value at x_n, even where the x_n are variables of their own."""
+    (variable, value), *others = density.heads.items()
+    plain = Variable(variable.stem.partition("_")[0])
+    if others or len(variable.indices) != 1 or model.factors_of(variable):
+        return density
+    renamed = replace(density, heads={plain: value})
+    return renamed if plain not in density.conditions and model.stated(renamed) else density
+
+
+def state_factor(parser: Reader, head: Tokens, body: Tokens) -> tuple[Node, list[str]] | None:
+    """Take in `p(x | z) := ...` or `\\ln p(x | z) := ...`. Returns its value and its parameters, as `define` does."""
+    is_logarithm = spell(head[:1]) == r"\log"
+    inner = parser.within(head[is_logarithm:])
+    call = density_ahead(inner)
+    if call is None or call.end != len(inner.tokens):
+        return None if is_logarithm else _state_message(parser, head, body)
+    scope = parser.scope
+    parameters = [_parameter(argument) for argument in call.arguments if not argument.last]
+    letters = [name for name in parameters if name]
+    density = read_density(inner.within(inner.tokens, *letters), call)
+    scope.joints.stating = frozenset(letters)
+    parts = product_of_densities(parser.within(body, *letters), body)
+    value = joined(Op.MUL, [part.node() for part in parts]) if parts else parser.read(body, *letters)
+    if not all(parameters) or _speaks_of(value, density):
+        left = apply(Op.LOG, density.node()) if is_logarithm else density.node()
+        _assume(scope, rel(left, "=", value), head, body)
+        return Node(Op.NAMED, (value,), density.text), letters
+    value = parser.read(body, *letters) if parts else value
+    add_factor(scope, density, apply(Op.EXP, value) if is_logarithm else value, head[0])
+    return Node(Op.NAMED, (value,), density.text), letters
+
+
+def _parameter(argument: Argument) -> str:
+    """The letter that an argument of a stated factor binds; none for a fixed value."""
+    if argument.name is None:
+        return ""
+    tokens = argument.name.subscript if argument.is_class else argument.value
+    if argument.is_class or argument.is_assigned:
+        return tokens[0].text if len(tokens) == 1 and tokens[0].kind == "name" else ""
+    return argument.name.text()
+
+
+def _speaks_of(value: Node, density: Density) -> bool:
+    """p(a, b) := p(a) p(b) is no new factor: it restricts the distribution that its right side speaks of."""
+    own = [each for each in densities_in(value) if each.letter == density.letter]
+    return any(not each.heads.keys().isdisjoint(density.heads) for each in own)
+
+
+def _assume(scope: Scope, statement: Node, head: Tokens, body: Tokens) -> None:
+    text = f"{spell(head)} = {spell(body)}"
+    settled = Shapes(scope.declarations, head[0].offset).settle(statement)
+    scope.givens.append(Given(settled, text, scope.origin(Ground.GIVEN, head[0].offset, text)))
+
+
+def add_factor(scope: Scope, density: Density, body: Node, place: Token) -> None:
+    joints = scope.joints
+    if density.text in scope.definitions and density.text not in scope.imported:
+        raise Fault(place, "density.stated-twice", density=density.text)
+    scope.release(density.text)
+    joints.factors = [factor for factor in joints.factors if factor.name != density.text]
+    for variable, value in density.values.items():
+        _note_support(scope, variable, value, body, place, is_head=variable in density.heads)
+    joints.factors.append(Factor(density, density.text, body))
+    parameters = [value.body if value.op == Op.POW else value for value in density.values.values()]
+    origin = scope.origin(Ground.DEFINITION, place.offset, density.text)
+    scope.definitions[density.text] = Definition(tuple(each.name for each in parameters), body, origin=origin)
+
+
+def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, place: Token, *, is_head: bool) -> None:
+    """A variable in a formula is a number or a vector, and no longer a point of just any set."""
+    joints, kind = scope.joints, variable.kind
+    supports = {part.args[2] for part in body.parts if part.op == Op.NAMED and part.args[1:2] == (value,)}
+    if is_head and len(supports) == 1:
+        joints.ranges[kind] = supports.pop()
+        return
+    if value.op != Op.VAR or value.name not in body.free:
+        return
+    note_range(scope, variable)
+    if kind in joints.ranges:
+        return
+    if shape := scope.shape(value.name):
+        joints.ranges[kind] = apply(Op.MATRICES, *shape)
+    elif kind not in joints.discrete:
+        joints.guessed[kind] = REALS
+    elif is_head:
+        raise Fault(place, "density.no-range", variable=variable.text)
+
+
+def _state_message(parser: Reader, head: Tokens, body: Tokens) -> tuple[Node, list[str]] | None:
+    """alpha(z_n) := p(x_1, ..., x_n, z_n) is a function of n too, and alpha(z_{n-1}) is of z_{n-1}."""
+    call = read_call(head, 0) if head else None
+    if not (call and call.end == len(head) and len(call.arguments) == 1 and (variable := _indexed(parser, call))):
+        return None
+    if variable.indices[0].op != Op.VAR or parser.scope.knows(call.letter):
+        return None
+    parameter = _parameter(call.heads[0])
+    value = parser.read(body, parameter)
+    parser.scope.joints.messages[call.letter] = (variable, parameter, value)
+    origin = parser.scope.origin(Ground.DEFINITION, head[0].offset, call.letter)
+    parser.scope.definitions[call.letter] = Definition((parameter,), value, origin=origin)
+    return Node(Op.NAMED, (value,), call.letter), [parameter]
+
+
+def _indexed(parser: Reader, call: Call) -> Variable | None:
+    """The call's one argument, if it is a numbered variable of a joint distribution."""
+    (argument,) = call.arguments
+    for usage in parser.scope.joints.usages.values() if argument.name else ():
+        stem, scripts = stem_of(usage, call, argument)
+        if len(scripts) == 1 and Variable(stem) in usage.heads:
+            return Variable(stem, (tidied(parser.read(scripts[0])),))
+    return None
+
+
+def _message(parser: Reader) -> Node | None:
+    messages = parser.scope.joints.messages
+    call = read_call(parser.tokens, parser.at) if messages else None
+    if call is None or call.letter not in messages:
+        return None
+    own, parameter, body = messages[call.letter]
+    variable = _indexed(parser, call) if len(call.arguments) == 1 else None
+    if variable is None or variable.stem != own.stem:
+        raise Fault(call.name.token, "density.other-variable", name=call.letter, variable=own.text)
+    parser.at = call.end
+    values = {own.indices[0].name: variable.indices[0], parameter: parser.read(call.heads[0].value)}
+    return Node(Op.NAMED, (substitute(body, values),), call.letter)

@@ -1,0 +1,245 @@
+"""Write a problem's densities as ratios of marginals, and add the rules and the models that go with them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from kenzan.core.diagnostic import Fault, Message, message
+from kenzan.core.op import Op
+from kenzan.core.problem import SAMPLE_SPACE, Declaration, Example, Problem
+from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, var
+from kenzan.meaning.chance.events import with_events
+from kenzan.meaning.chance.examples import Examples
+from kenzan.meaning.chance.independence import factorisation, is_generic, stated_by, unquantified
+from kenzan.meaning.chance.ranges import Ranges
+from kenzan.meaning.chance.rules import Distribution, Rules, ratio
+from kenzan.meaning.chance.runs import Runs
+from kenzan.meaning.chance.samples import with_samples
+from kenzan.meaning.joints import (
+    MARK,
+    PROBABILITY_OF,
+    Density,
+    Variable,
+    densities_in,
+    density_of,
+    is_density,
+    unstated_range,
+)
+from kenzan.meaning.scope import Scope
+
+
+def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
+    """The givens stay as many, and in their order."""
+    problem = with_events(with_samples(problem, offset))
+    statements = (problem.claim, *problem.givens)
+    if not (densities := densities_in(*statements)):
+        return problem
+    if any(is_density(part) and not scope.joints.has(part.body.name) for each in statements for part in each.parts):
+        raise Fault(offset, "density.not-a-letter")
+    runs = Runs(densities, offset)
+    problem = _changed(problem, lambda node: _plain(scope, runs.cut(density_of(node))) if is_density(node) else node)
+    statements = (problem.claim, *problem.givens)
+    ranges = Ranges(scope, list(statements), densities_in(*statements))
+    return _Lowering(scope, _changed(problem, ranges.with_whole_ranges), ranges).problem()
+
+
+def _everywhere(node: Node, change: Callable[[Node], Node], done: dict[Node, Node]) -> Node:
+    if node not in done:
+        done[node] = change(node.map(lambda arg: _everywhere(arg, change, done)))
+    return done[node]
+
+
+def _changed(problem: Problem, change: Callable[[Node], Node]) -> Problem:
+    done: dict[Node, Node] = {}
+    claim, *givens = (_everywhere(each, change, done) for each in (problem.claim, *problem.givens))
+    hints = tuple(hint for hint in problem.hints if not densities_in(hint))
+    return replace(problem, claim=claim, givens=tuple(givens), hints=hints)
+
+
+def _plain(scope: Scope, density: Density) -> Node:
+    """A random variable with no density of its own is told by its outcome: X(u) stands at u."""
+
+    def outcome(variable: Variable, value: Node) -> Node:
+        is_at_outcome = scope.joints.ranges.get(variable.kind) == SAMPLE_SPACE and value.op == Op.CALL
+        return value.args[-1] if is_at_outcome else value
+
+    return density.with_values(outcome).node() if density.heads else ONE
+
+
+def _lowered(node: Node) -> Node:
+    return _everywhere(node, lambda part: ratio(density_of(part)) if is_density(part) else part, {})
+
+
+def _positivity(statement: Node) -> Density | None:
+    relation = unquantified(statement)
+    if relation.op != Op.REL or relation.name not in ("<", ">", r"\ne"):
+        return None
+    large, small = relation.args[::-1] if relation.name == "<" else relation.args
+    if small != ZERO or not is_density(large):
+        return None
+    density = density_of(large)
+    return density if all(is_generic(*pair) for pair in density.values.items()) else None
+
+
+def _normalisation(statement: Node, ranges: Ranges) -> Density | None:
+    equation = unquantified(statement)
+    if equation.op != Op.REL or equation.name != "=" or equation.args[1] != ONE:
+        return None
+    total, domains = equation.body, {}
+    while total.op in (Op.SUM, Op.INT) and not total.condition.args:
+        domains[var(total.name)], total = total.domain.args or total.domain, total.body
+    if not is_density(total):
+        return None
+    density = density_of(total)
+    whole = {value: ranges.of(variable).args or ranges.of(variable) for variable, value in density.heads.items()}
+    return density if whole == domains else None
+
+
+class _Lowering:
+    def __init__(self, scope: Scope, problem: Problem, ranges: Ranges) -> None:
+        self.scope, self.posed, self.ranges = scope, problem, ranges
+        self.met: list[Node] = []  # the givens that the rules and the models take over
+        self.joints: dict[str, Distribution] = {}
+        self.bound = frozenset(part.name for part in problem.claim.parts if part.op in BINDERS)
+        self.evaluated = [problem.claim, *(given for given in problem.givens if not self._takes_over(given))]
+        whole = apply(Op.AND, *self.evaluated)
+        self.bound |= {part.name for part in whole.parts if part.op in BINDERS}
+        summed = {var(part.name) for part in whole.parts if part.op in (Op.SUM, Op.INT)}
+        for density in densities_in(whole):
+            joint = self._joint(density.letter)
+            joint.densities.append(density)
+            joint.summed.update(variable for variable, value in density.values.items() if value in summed)
+        self.used = [replace(joint, bound=self.bound) for joint in self.joints.values() if joint.densities]
+
+    def _joint(self, letter: str) -> Distribution:
+        normalised = () if self.scope.joints.usages[letter].is_normalised else None
+        return self.joints.setdefault(letter, Distribution(letter, self.ranges, frozenset(), normalised=normalised))
+
+    def _takes_over(self, given: Node) -> bool:
+        source = _lowered(given)
+        if density := _positivity(given):
+            self._joint(density.letter).positive.append((frozenset(density.values), source))
+        elif found := factorisation(given):
+            joint, (whole, parts) = self._joint(found[0].letter), found
+            joint.statements += [(statement, source) for statement in stated_by(whole, parts)]
+            order = [*sorted(whole.conditions), *(variable for part in parts for variable in sorted(part.heads))]
+            joint.orders.append(order)
+        elif density := _normalisation(given, self.ranges):
+            joint = self._joint(density.letter)
+            joint.normalised = (source,) if joint.normalised is None else joint.normalised
+        else:
+            return False
+        self.met.append(source)
+        return True
+
+    def problem(self) -> Problem:
+        posed = self.posed
+        kept = tuple(entry for entry in posed.declarations if not entry.name.startswith(MARK))
+        examples = Examples(replace(posed, givens=tuple(self.evaluated[1:]), declarations=kept))
+        compares = any(part.op == Op.REL and part.name != "=" for part in posed.claim.parts)
+        for joint in self.used:
+            examples.add(joint)
+        calls = dict.fromkeys(formula.pattern for formula in examples.formulas)
+        functions = {call.name: Declaration(call.name, domain=(REALS,) * len(call.args)) for call in calls}
+        stray = message("density.stray-value") if examples.has_stray_value and compares else None
+        example = Example(
+            (*posed.example.formulas, *examples.formulas),
+            tuple(self.ranges.tried.items()),
+            tuple(self.met),
+            (*posed.example.givens, *examples.givens),
+            (*posed.example.declarations, *examples.declarations),
+            examples.is_narrow or bool(self.ranges.tried),
+            posed.example.doubt or self.ranges.doubt or self._doubt() or stray,
+            self.ranges.advice or self._advice(),
+        )
+        rules = [rule for joint in self.used for rule in Rules(joint).all(compares=compares)]
+        return replace(
+            posed,
+            claim=_lowered(posed.claim),
+            givens=tuple(map(_lowered, posed.givens)),
+            declarations=(*kept, *functions.values()),
+            named=tuple((text, value) for text, value in posed.named if not densities_in(value)),
+            rules=(*posed.rules, *rules),
+            example=example,
+        )
+
+    def _advice(self) -> Message | None:
+        for joint in self.used:
+            if joint.normalised is None and joint.summed:
+                text = Density(joint.letter, joint.densities[0].heads, {}).text
+                return message("density.state-the-total", density=text)
+        return None
+
+    def _doubt(self) -> Message | None:
+        """Why densities that the models choose freely may be tied to one another for a reader."""
+        variables = {joint.letter: {each for group in joint.groups for each in group} for joint in self.used}
+        for joint in self.used:
+            stated = {
+                Variable(head.stem): factor.name
+                for factor in self.scope.joints.factors
+                for head in factor.density.heads
+                if factor.density.letter == joint.letter
+            }
+            for density in joint.densities:
+                if tied := [stated[Variable(each.stem)] for each in density.values if Variable(each.stem) in stated]:
+                    return message("density.undetermined", density=density.text, factor=tied[0])
+            if related := _related(variables[joint.letter], self.bound):
+                return message("density.related-variables", first=related[0].text, second=related[1].text)
+            if listed := self._listed_states(joint):
+                return message("density.listed-states", variable=listed.text)
+        if shared := variables.get("p", set()) & variables.get(PROBABILITY_OF, set()):
+            return message("density.two-letters", variable=min(shared).text)
+        return self._through_outcomes()
+
+    def _listed_states(self, joint: Distribution) -> Variable | None:
+        """In a sum of p(x_i) over i, the x_i may be all the states of one variable."""
+        if any(given.has(Op.SUM) for given in self.evaluated[1:]):
+            return None
+        for total in (part for part in self.posed.claim.parts if part.op == Op.SUM):
+            for density in densities_in(*_linear_factors(total.body)):
+                for variable, value in density.heads.items() if density.letter == joint.letter else ():
+                    if total.name in value.free and value != var(total.name):
+                        return variable
+        return None
+
+    def _through_outcomes(self) -> Message | None:
+        """A statement about single outcomes says nothing of a joint distribution that is modelled apart from them."""
+        variables = {each.kind for joint in self.used for group in joint.groups for each in group}
+        random = {kind for kind in variables if self.scope.is_random(kind)}
+        for statement in self.evaluated if random else ():
+            for part in (part for part in statement.parts if part.op in (Op.ALL, Op.INT)):
+                if part.domain != SAMPLE_SPACE:
+                    continue
+                tied = {call.name for call in part.body.parts if call.op == Op.CALL and var(part.name) in call.args}
+                by_value = any(self.ranges.domains[kind] == unstated_range(kind) for kind in tied & random)
+                if by_value or len({name for name in tied if self.scope.is_random(name)}) > 1:
+                    return message("density.tied-outcomes")
+        return None
+
+
+def _linear_factors(node: Node) -> list[Node]:
+    if node.op in (Op.MUL, Op.ADD, Op.DIV, Op.SUM):
+        return [
+            part
+            for arg in (node.args if node.op in (Op.MUL, Op.ADD) else node.args[:1])
+            for part in _linear_factors(arg)
+        ]
+    return [node] if is_density(node) else []
+
+
+def _letter(variable: Variable) -> str:
+    """The same for x_n, a bold x and a capital X."""
+    letter = re.split("[_^]", variable.stem)[0]
+    return re.sub(r"\\boldsymbol\{(.*)\}", r"\1", letter).lower()
+
+
+def _related(variables: set[Variable], bound: frozenset[str]) -> tuple[Variable, Variable] | None:
+    """A numbered variable, and one that may hold it or be it."""
+    for one in (variable for variable in sorted(variables) if "_" in variable.stem or variable.indices):
+        is_running = any(index.free & bound for index in one.indices)
+        for other in sorted(variables - {one}):
+            is_whole = "_" not in other.stem and not other.indices
+            holds_it = _letter(other) == _letter(one) or (other.stem in ("D", r"\mathcal{D}") and bool(one.indices))
+            if holds_it and (is_whole or is_running):
+                return one, other
+    return None

@@ -1,0 +1,112 @@
+"""Settle, for one step, what each variable of its densities runs over."""
+
+from dataclasses import dataclass, field
+
+from kenzan.core.diagnostic import Message, message
+from kenzan.core.latex import latex
+from kenzan.core.op import Op
+from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
+from kenzan.meaning.joints import Density, Variable, densities_in, unstated_range
+from kenzan.meaning.scope import Scope
+
+
+@dataclass
+class Uses:
+    """How a step uses the variables of one kind."""
+
+    domains: set[Node] = field(default_factory=set)  # of the sums and integrals over it
+    numbers: set[int] = field(default_factory=set)  # the whole numbers that it is set to
+    is_moved: bool = False  # differentiated, or shifted under an integral
+
+
+class Ranges:
+    def __init__(self, scope: Scope, statements: list[Node], densities: list[Density]) -> None:
+        self.scope, self.joints = scope, scope.joints
+        self.domains: dict[str, Node] = {}
+        self.tried: dict[Node, Node] = {}  # for a range that the page leaves open, the one that it seems to mean
+        self.doubt: Message | None = None
+        self.advice: Message | None = None
+        self.uses = {variable.kind: Uses() for density in densities for variable in density.values}
+        for density in densities:
+            for variable, value in density.heads.items():
+                if value.op == Op.NUM and value.value.denominator == 1:
+                    self.uses[variable.kind].numbers.add(int(value.value))
+        binders = dict.fromkeys(
+            part for each in statements for part in each.parts if part.op in (Op.SUM, Op.INT, Op.DIFF)
+        )
+        for binder in binders:
+            self._note(binder)
+        for kind, uses in self.uses.items():
+            self.domains[kind] = self._settled(kind, uses)
+
+    def _note(self, binder: Node) -> None:
+        if binder.op == Op.INT and binder.name in self.uses and binder.domain == REALS:
+            self.uses[binder.name].domains.add(REALS)
+        for density in densities_in(binder.body):
+            for variable, value in density.values.items():
+                uses = self.uses.setdefault(variable.kind, Uses())
+                if value == var(binder.name) and binder.op != Op.DIFF:
+                    uses.domains.add(binder.domain)
+                elif binder.name in value.free and binder.op != Op.SUM and value.op != Op.CALL:
+                    uses.is_moved = True
+                    uses.domains.update([binder.domain] if binder.op == Op.INT else [])
+
+    def _settled(self, kind: str, uses: Uses) -> Node:
+        domain, unstated = self.joints.range_of(Variable(kind)), unstated_range(kind)
+        written = sorted(uses.domains - {domain, unstated}, key=repr)
+        remedy = message("density.state-the-range", variable=Variable(kind).text.replace(r"\bullet", "n"))
+        if kind in self.joints.ranges:
+            if any(each.op == Op.SET or each == REALS for each in written):
+                self.doubt = message("density.outside-the-range", variable=kind, range=latex(domain))
+            return domain
+        if whole := [each for each in written if each.op in (Op.SET, Op.MATRICES)]:
+            return whole[0]
+        is_integrated = uses.is_moved and bool(uses.domains) and kind not in self.joints.discrete
+        if is_integrated or domain == REALS or any(each.op == Op.INTERVAL for each in written):
+            if any(end.op == Op.NUM for each in written for end in each.args):
+                self.doubt = remedy
+            return REALS
+        if len(written) == 1 and self._is_every_state(kind, written[0]):
+            return written[0]
+        if written or uses.numbers:
+            low, high = min(uses.numbers, default=0), max(uses.numbers, default=0)
+            pair = apply(Op.RANGE, num(min(low, 0) if low == high else low), num(max(high, 1)))
+            self.tried[unstated], self.advice = written[0] if written else pair, remedy
+            self.doubt = remedy if len(written) > 1 else self.doubt
+        return unstated
+
+    def _is_every_state(self, kind: str, states: Node) -> bool:
+        """A sum from 1 to K is over all K states, unless the page has another such end or bounds K by one."""
+        low, high = states.args
+        if low not in (ZERO, ONE) or not (high == INFINITY or (high.op == Op.VAR and not high.name.isdigit())):
+            return False
+        compared = [given.statement for given in self.scope.givens if given.statement.op == Op.REL]
+        smaller = [each.args[each.name in (">", r"\ge")] for each in compared if all(a.op == Op.VAR for a in each.args)]
+        return high not in smaller and self.joints.counted.setdefault(kind, states) == states
+
+    def of(self, variable: Variable) -> Node:
+        return self.domains[variable.kind]
+
+    def is_discrete(self, variable: Variable) -> bool:
+        domain = self.of(variable)
+        return domain.op == Op.RANGE or (domain.op == Op.SET and variable.kind in self.joints.discrete)
+
+    def total(self, variable: Variable, name: str, body: Node) -> Node:
+        domain = self.of(variable)
+        if domain.op == Op.INTERVAL:
+            domain = Node(Op.INTERVAL, domain.args, "()")
+        return bind(Op.SUM if self.is_discrete(variable) else Op.INT, name, body, domain)
+
+    def bounds(self, variable: Variable) -> Node:
+        """Where a value must lie for the rules to hold of it. Any value may be a point of an abstract set."""
+        domain = self.of(variable)
+        return domain if domain.op in (Op.INTERVAL, Op.RANGE) and not all(map(infinite, domain.args)) else REALS
+
+    def with_whole_ranges(self, node: Node) -> Node:
+        """Give each `\\sum_y` and `\\int dy` its variable's range."""
+        if node.op in (Op.SUM, Op.INT):
+            for kind in self.domains:
+                if node.domain == unstated_range(kind):
+                    total = self.total(Variable(kind), node.name, node.body)
+                    return bind(total.op, node.name, node.body, total.domain, node.condition)
+        return node
