@@ -23,6 +23,7 @@ class Mode(StrEnum):
 
     EVALUATE = auto()  # sums, integrals and suprema, by the tables
     TABLES_ONLY = auto()  # with no further change of variable
+    UNMOVED = auto()  # no series is shifted, while it is being found out which may be
     DUPLICATE = auto()  # gammas of half-integers, and half angles
     COMPONENTS = auto()  # matrices entry by entry
 
@@ -53,6 +54,7 @@ class Algebra(Ring):
         self.modes = modes  # which of the costlier rules are on
         self.trends = trends  # the limits and bounds that are known
         self.memo: dict[Expr, tuple[Expr, list[Note]]] = {}
+        self.failures: dict[Any, int] = {}  # goals that were not proved, and with how many tactics to go
         self.offspring: dict[Any, Any] = {}
 
     def under(self, context: Context) -> "Algebra":

@@ -1,14 +1,17 @@
 """Statements in normal form, and adding them to what is known."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import sympy as sp
-from sympy.core.symbol import Str
 
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, remembered
+from kenzan.engine.prove.atoms import functions, replaced
 from kenzan.engine.prove.context import Rule
+from kenzan.engine.prove.matrix_solving import matrix_solutions
 from kenzan.engine.prove.terms import Expr, Stuck
 
 
@@ -40,6 +43,7 @@ def _solutions(algebra: Algebra, gap: Expr) -> Iterator[tuple[Expr, Expr]]:
     """The atoms that an equation can be solved for: the most complex first, and the latest bound variable."""
     top, _ = algebra.numerator(gap)
     atoms = {base for term in t.terms(top) for base in t.factors(term)[1] if base != t.PI}
+    atoms |= {log.args[0] for log in atoms if isinstance(log, t.Log) and isinstance(log.args[0], t.Call)}
     atoms = {
         atom
         for atom in atoms
@@ -49,38 +53,77 @@ def _solutions(algebra: Algebra, gap: Expr) -> Iterator[tuple[Expr, Expr]]:
     def rank(atom: Expr) -> tuple[int, ...]:
         is_bound = atom.is_Symbol and atom.name[:1] == "@"
         inner = len(t.free(atom.args[0])) if isinstance(atom, t.Binder) else 0
-        return t.height(atom), inner, not atom.is_Symbol, not algebra.context.is_whole(atom), is_bound
+        arguments = len(atom.args) if isinstance(atom, t.Call) else 0
+        return t.height(atom), inner, arguments, not atom.is_Symbol, not algebra.context.is_whole(atom), is_bound
 
     for atom in sorted(sorted(atoms, key=t.ORDER, reverse=True), key=rank, reverse=True) if top.is_commutative else ():
         if (value := algebra.zero_of(top, atom)) is not None:
             yield atom, value
-    words = [(term, *t.factors(term)) for term in t.terms(top) if not term.is_commutative]
-    # A letter that stands alone can be replaced everywhere. Else the longest word goes, or the transpose.
-    alone = [entry for entry in words if len(entry[3]) == 1 and not (top - entry[0]).has(entry[3][0].args[0])]
-    for term, scale, powers, word in alone or sorted(
-        words, key=lambda entry: (-len(entry[3]), not entry[0].has(Str("transposed")))
-    ):
-        if not powers:
-            yield sp.Mul(*word), algebra.times(-1 / scale, top - term)
+        elif (value := algebra.zero_of(top, t.Log(atom))) is not None and not value.has(atom):
+            yield atom, algebra.normal(t.Exp(value))
+    yield from matrix_solutions(algebra, top)
 
 
 def _universal(algebra: Algebra, statement: Expr) -> Algebra:
     variables, guards, inner = list[Expr](), list[Expr](), algebra
     while isinstance(statement, t.All):
         variables.append(variable := sp.Symbol(f"?{len(variables)}"))
-        domain, (statement, condition) = statement.domain, statement.opened(variable)
-        guards.append(inner.normal(t.And(t.inside(variable, domain), condition)))
+        shifted = variable - (_lead(statement) or 0)
+        domain, (statement, condition) = statement.domain, statement.opened(shifted)
+        guards.append(inner.normal(t.And(t.inside(shifted, domain), condition)))
         inner = assume(inner, guards[-1])
     body = inner.normal(statement)
     if t.free(body).isdisjoint(variables) and all(guard == t.TRUE for guard in guards):
         return _ground(algebra, body)  # such as E[x_i] = 0, from which the index has dropped out
-    solution = next(_solutions(inner, body.args[0]), None) if isinstance(body, t.Zero) else None
-    if solution and any(
-        t.matching(solution[0], part, tuple(variables)) for part in t.parts(solution[1], solution[0].func)
-    ):
-        solution = None  # such as f(x) = f(-x), which would be applied without end
-    rules = [Rule(tuple(variables), t.And(*guards), part, solution) for part in t.conjuncts(body)]
-    return algebra.under(algebra.context.knowing(rules=(*algebra.context.rules, *rules)))
+    rule = Rule(tuple(variables), t.And(*guards), body)
+    if isinstance(body, t.Zero):
+        rule = _solved(inner, rule)
+    statements = t.conjuncts(body)
+    if rule.solution and not rule.is_recurrence:
+        # What is known of the replaced function now holds of its value.
+        atom, value = rule.solution
+        known = (part for part in inner.context.instances(atom) if not isinstance(part, t.Zero))
+        statements += [inner.normal(replaced(part, atom, value)) for part in known]
+    rules = (*algebra.context.rules, *(replace(rule, statement=part) for part in statements))
+    extended = algebra.under(algebra.context.knowing(rules=rules))
+    for old in algebra.context.known if rule.solution else ():
+        if rule.solution and isinstance(rule.solution[0], t.Call) and rule.solution[0].args[0] in functions(old):
+            extended = assume(extended, old)
+    return extended
+
+
+def _lead(statement: Expr) -> Expr | None:
+    """For a recurrence, how far its latest index is ahead of the variable."""
+    n, offsets = statement.args[3], defaultdict[Expr, set[Expr]](set)
+    for call in t.parts(statement.args[0], t.Call, inside_binders=True):
+        offsets[call.args[0]].update(arg - n for arg in call.args[1:] if (arg - n).is_Integer)
+    leads = [max(found) for found in offsets.values() if len(found) > 1]
+    return max(leads) if leads and isinstance(statement.domain, t.Range) else None
+
+
+def _solved(inner: Algebra, rule: Rule) -> Rule:
+    """A value may hold its own function only at smaller indices that come to an end; not as in f(x) = f(-x)."""
+    gap = rule.statement.args[0]
+    for call in t.parts(gap, t.Call):
+        others = [other for other in t.parts(gap, t.Call, inside_binders=True) if other.args[0] == call.args[0]]
+        earlier = [_earlier_index(other, call, rule) for other in others if other != call]
+        if earlier and None not in earlier and (value := inner.zero_of(inner.numerator(gap)[0], call)) is not None:
+            guard = t.And(rule.guard, *(t.And(t.Whole(index), t.NonNeg(index)) for index in earlier))
+            return replace(rule, guard=guard, solution=(call, value), is_recurrence=True)
+    solution = next(_solutions(inner, gap), None)
+    parts = t.parts(solution[1], solution[0].func) if solution else ()
+    if solution and any(t.matching(solution[0], part, rule.variables) for part in parts):
+        return rule
+    return replace(rule, solution=solution)
+
+
+def _earlier_index(other: Expr, call: Expr, rule: Rule) -> Expr | None:
+    """The one index by which it differs from the call, if that is smaller."""
+    pairs = [(index, arg) for index, arg in zip(call.args[1:], other.args[1:], strict=False) if index != arg]
+    if len(pairs) != 1 or pairs[0][0] not in rule.variables:
+        return None
+    step = pairs[0][0] - pairs[0][1]
+    return pairs[0][1] if step.is_Integer and step > 0 else None
 
 
 def is_ordered(algebra: Algebra, domain: Expr) -> bool:
@@ -167,6 +210,11 @@ def _when(algebra: Algebra, expr: Expr) -> Expr:
     return t.When(condition, then, otherwise)
 
 
+def _whole(algebra: Algebra, statement: Expr) -> Expr:
+    constant, rest = algebra.normal(statement.args[0]).as_coeff_Add()
+    return t.Whole(rest if constant.is_Integer else constant + rest)
+
+
 def _pointwise(algebra: Algebra, expr: Expr) -> Expr:
     return expr.func(*(algebra.normal(arg) if isinstance(arg, sp.Expr) else arg for arg in expr.args))
 
@@ -174,8 +222,9 @@ def _pointwise(algebra: Algebra, expr: Expr) -> Expr:
 STATEMENTS = {
     **dict.fromkeys((t.Pos, t.NonNeg, t.Zero), _comparison),
     **dict.fromkeys((t.And, t.Or), _connective),
-    **dict.fromkeys((t.Whole, t.In, t.Range, t.Interval, t.Set), _pointwise),
-    t.Tending: lambda algebra, sequence: sequence,
+    t.Whole: _whole,
+    **dict.fromkeys((t.In, t.Range, t.Interval, t.Set), _pointwise),
+    **dict.fromkeys((t.Tending, t.All), lambda algebra, term: term),
     t.Not: lambda algebra, statement: t.negate(algebra.normal(statement.args[0])),
     t.When: _when,
 }

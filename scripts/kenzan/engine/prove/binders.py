@@ -15,6 +15,8 @@ from kenzan.engine.prove.assume import assume, decide, enter, is_ordered
 from kenzan.engine.prove.context import POSITIVE, comparison
 from kenzan.engine.prove.convergence import require_convergence
 from kenzan.engine.prove.regular import is_defined, regular
+from kenzan.engine.prove.roots import zeros
+from kenzan.engine.prove.standing import may_move
 from kenzan.engine.prove.terms import Expr, Stuck
 
 LONGEST_UNROLLED = 30
@@ -113,15 +115,14 @@ def _cut(algebra: Algebra, opened: Opened) -> Expr | None:
     ]
     (low, high), whole = opened.domain.args[:2], int(isinstance(opened.domain, t.Range))
     for test in (test for test in tests if not (whole and isinstance(test, t.Zero))):
-        if (last := algebra.zero_of(test.args[0], opened.variable)) is None:
-            continue
-        if whole:  # the zero itself goes with the side on which the test has the same outcome
-            rising = algebra.sign(algebra.normal(t.subst(test.args[0], opened.variable, last + 1))) > 0
-            last -= int(rising != isinstance(test, t.Pos))
-        inside = t.And(t.inside(last, t.between(low - whole, high, "[]")), t.Whole(last) if whole else t.TRUE)
-        if last not in (low - whole, high) and algebra.holds(algebra.normal(inside)):
-            algebra.note(message("rule.cut"), routine=True)
-            return opened.over(low, last) + opened.over(last + whole, high)
+        for last in zeros(algebra, test.args[0], opened.variable):
+            if whole:  # the zero itself goes with the side on which the test has the same outcome
+                rising = algebra.sign(algebra.normal(t.subst(test.args[0], opened.variable, last + 1))) > 0
+                last -= int(rising != isinstance(test, t.Pos))
+            inside = t.And(t.inside(last, t.between(low - whole, high, "[]")), t.Whole(last) if whole else t.TRUE)
+            if last not in (low - whole, high) and algebra.holds(algebra.normal(inside)):
+                algebra.note(message("rule.cut"), routine=True)
+                return opened.over(low, last) + opened.over(last + whole, high)
     return None
 
 
@@ -169,6 +170,8 @@ def _shifted(algebra: Algebra, opened: Opened) -> Expr | None:
     if not (isinstance(opened.domain, t.Range) and indices and all(offset.is_Integer for offset in indices)):
         return None
     if len(t.collect(opened.body, opened.variable)) > 1 or not (offset := min(indices)):
+        return None
+    if not may_move(algebra, opened.rebuilt()):
         return None
     algebra.note(message("rule.shift"))
     moved = [t.subst(part, opened.variable, opened.variable - offset) for part in (opened.body, opened.condition)]
@@ -225,10 +228,10 @@ def _convergent(algebra: Algebra, opened: Opened, groups: Mapping[Expr, Expr]) -
 
 def _atom(algebra: Algebra, opened: Opened, part: Expr) -> Expr:
     domain, atom = opened.domain, opened.rebuilt(part)
-    if part == 1 and opened.condition == t.TRUE and not isinstance(domain, t.Set):
+    if opened.variable not in t.free(part) and opened.condition == t.TRUE and not isinstance(domain, t.Set):
         length = t.length(domain)
         if isinstance(domain, t.Interval) or algebra.holds(t.NonNeg(length)):
-            return length
+            return algebra.times(length, part)
     value = algebra.atom(atom)
     if (
         value == atom

@@ -11,6 +11,8 @@ from kenzan.core.problem import Problem
 from kenzan.core.tree import INTEGERS
 from kenzan.engine.prove import definite
 from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.atoms import functions
+from kenzan.engine.prove.samples import fails_nearby
 from kenzan.engine.prove.solver import Query
 from kenzan.engine.prove.terms import Expr
 from kenzan.engine.prove.work import Work
@@ -31,6 +33,7 @@ class Rule:
     guard: Expr
     statement: Expr
     solution: tuple[Expr, Expr] | None = None  # of an equation: an atom and its value
+    is_recurrence: bool = False
 
 
 def comparison(statement: Expr) -> tuple[Expr, Signs] | None:
@@ -71,11 +74,13 @@ class Context:
     ranges: tuple[Expr, ...] = ()  # of the bound variables that are open, outermost first
     large: tuple[Expr, int] | None = None  # a variable on its way to infinity, and the depth that it was opened at
     cache: dict[Expr, Signs] = field(default_factory=dict)
-    answers: dict[Expr, bool] = field(default_factory=dict)
+    answers: dict[tuple[Expr, bool], bool] = field(default_factory=dict)
+    # Statements that fail at some point: outright, or else if sums and integrals may take any value.
+    falsified: dict[Expr, bool] = field(default_factory=dict)
 
     def knowing(self, *statements: Expr, **changes: object) -> "Context":
         more = [part for statement in statements for part in t.conjuncts(statement) if part not in self.known]
-        return replace(self, known=(*self.known, *more), cache={}, answers={}, **changes)  # type: ignore[arg-type]
+        return replace(self, known=(*self.known, *more), cache={}, answers={}, falsified={}, **changes)  # type: ignore[arg-type]
 
     @property
     def depth(self) -> int:
@@ -116,18 +121,29 @@ class Context:
 
     def entails(self, statement: Expr, *, curves: bool = False) -> bool:
         """Ask z3. With `curves`, it is told how exponentials and logarithms compare, which costs more."""
-        if self.answers.get(statement) or (statement in self.answers and not curves):
-            return self.answers[statement]
-        query = Query(self)
-        query.add(t.negate(statement))
-        answer = query.solve()
-        if isinstance(answer, dict) and curves:
+        if (statement, curves) not in self.answers:
+            query = Query(self, t.negate(statement))
+            self.answers[statement, curves] = self._is_impossible(statement, query, curves=curves)
+            self.work.spend(QUERY_COST + query.spent // RESOURCES_A_STEP)
+        return self.answers[statement, curves]
+
+    def _is_impossible(self, statement: Expr, query: Query, *, curves: bool) -> bool:
+        if curves:
+            query.include_arguments()
+        if not (answer := query.solve()):
+            return True
+        if curves and isinstance(answer, dict):
             self.work.points.append(answer)
-        if answer and (curves or len(query.names) < 5) and query.relate_transcendentals():
-            answer = query.solve()
-        self.work.spend(QUERY_COST + query.spent // RESOURCES_A_STEP)
-        self.answers[statement] = not answer
-        return not answer
+        if curves and not self.large and not self._is_tied(statement) and fails_nearby(query, self.work):
+            totals = [part for part in (*query.premises, *self.solved) if part.has(t.Binder)]
+            self.falsified[statement] = not statement.has(t.Binder) and not (totals and statement.has(t.Call))
+            return False
+        return (curves or len(query.names) < 5) and query.relate_transcendentals() and not query.solve()
+
+    def _is_tied(self, statement: Expr) -> bool:
+        """Whether a given ties the values of one of its functions together, in a way that z3 is not told."""
+        ties = (rule.statement for rule in self.rules if rule.statement.has(t.Derived) or rule.is_recurrence)
+        return any(functions(tie) & functions(statement) for tie in ties)
 
     def about(self, atom: Expr) -> list[Expr]:
         """For z3: all that is known of an atom."""
@@ -138,12 +154,38 @@ class Context:
         bounds = [t.NonNeg(-sign * atom) for sign in (1, -1) if sign not in signs]
         if 0 not in signs:
             bounds.append(t.Not(t.Zero(atom)))
+        if isinstance(atom, t.Sum) and self._counts(atom):
+            bounds.append(t.NonNeg(t.length(atom.domain) - atom))
         return found + bounds
+
+    def _counts(self, total: Expr) -> bool:
+        """Whether no term is above 1, as for indicators, so that the sum is at most its length."""
+        if not (total.is_commutative and isinstance(total.domain, t.Range) and t.is_finite(total.domain)):
+            return False
+        body, inner = self._opened(total)
+        return self.signs(t.length(total.domain)) <= NONNEGATIVE and inner.signs(1 - body) <= NONNEGATIVE
+
+    def has_no_negative_term(self, total: Expr) -> bool:
+        body, inner = self._opened(total)
+        return inner.signs(body) <= NONNEGATIVE
+
+    def _opened(self, binder: Expr) -> tuple[Expr, "Context"]:
+        if binder not in self._bodies:
+            variable, inner = self.deeper()
+            body, condition = binder.opened(variable)
+            self._bodies[binder] = body, inner.knowing(t.inside(variable, binder.domain), condition)
+        return self._bodies[binder]
+
+    @cached_property
+    def _bodies(self) -> dict[Expr, tuple[Expr, "Context"]]:
+        return {}
 
     def instances(self, atom: Expr) -> list[Expr]:
         """The universal statements, wherever one of their own atoms looks like this one."""
         found = []
         for rule in self.rules if isinstance(atom, MATCHED) else ():
+            if rule.is_recurrence and rule.solution:
+                continue  # each instance would bring in the next
             for pattern in t.parts(rule.statement, atom.func):
                 if values := t.matching(pattern, atom, rule.variables):
                     guard, statement = t.instance(rule.guard, values), t.instance(rule.statement, values)
@@ -156,6 +198,8 @@ class Context:
     def replacement(self, atom: Expr) -> Expr | None:
         """What a known equation says that an atom is."""
         for rule in self.rules if atom not in self.solved and isinstance(atom, MATCHED) else ():
+            if rule.is_recurrence and self.large:
+                continue  # every index would have one before it
             if rule.solution and rule.solution[0].func is atom.func:
                 values = t.matching(rule.solution[0], atom, rule.variables)
                 if values and self._ground.evident(t.instance(rule.guard, values)):
@@ -165,7 +209,7 @@ class Context:
     @cached_property
     def _ground(self) -> "Context":
         """Guards are checked without the rules, which could otherwise call on one another for ever."""
-        return replace(self, rules=(), cache={})
+        return replace(self, rules=(), cache={}, answers={}, falsified={})
 
     def signs(self, expr: Expr) -> Signs:
         """The signs that an expression may have, as far as its shape and the known comparisons show."""
@@ -174,10 +218,21 @@ class Context:
         if expr not in self.cache:
             self.work.spend(1)
             self.cache[expr] = found = self._structural(expr)
-            for statement in (*self.known, *self.instances(expr)):
-                if len(found) > 1 and (compared := comparison(statement)):
-                    self.cache[expr] = found = found & self._compared(expr, *compared) or found
+            for statement in (*self.known, *self._instances_within(expr)) if len(found) > 1 else ():
+                if len(found) > 1:
+                    self.cache[expr] = found = found & self._allowed(expr, statement) or found
         return self.cache[expr]
+
+    def _instances_within(self, expr: Expr) -> list[Expr]:
+        """Those about an atom, or about a multiple of it plus a number, such as 1 - x_n."""
+        return self.instances(expr.as_coeff_Add()[1].as_coeff_Mul()[1]) if self.rules else []
+
+    def _allowed(self, expr: Expr, statement: Expr) -> Signs:
+        if compared := comparison(statement):
+            return self._compared(expr, *compared)
+        if isinstance(statement, t.Or) and all(map(comparison, statement.args)):
+            return Signs().union(*(self._allowed(expr, case) for case in statement.args))
+        return ANY
 
     def _compared(self, expr: Expr, other: Expr, signs: Signs) -> Signs:
         if (split := _as_multiple(expr, other)) is None:
@@ -223,24 +278,18 @@ class Context:
                 return NONNEGATIVE
             return ANY if 0 in base else NONZERO
         if head in (t.Det, t.Trace):
-            grade = definite.grade if head is t.Det else definite.trace_grade
-            return (ANY, NONNEGATIVE, POSITIVE)[grade(atom.args[0], self._grade)]
+            return (ANY, NONNEGATIVE, POSITIVE)[definite.grade_of(atom, self)]
         if head is t.Expect:
             return self.signs(atom.args[0]) if self.signs(atom.args[0]) != NONZERO else ANY
         return self._of_binder(atom) if head in (t.Sum, t.Int, t.Prod, t.Sup) and atom.is_commutative else ANY
 
-    def _grade(self, number: Expr) -> int:
-        return (self.signs(number) <= NONNEGATIVE) + (self.signs(number) == POSITIVE)
-
     def _of_binder(self, atom: Expr) -> Signs:
-        variable, inner = self.deeper()
-        (body, condition), domain = atom.opened(variable), atom.domain
+        (body, inner), condition, domain = self._opened(atom), atom.args[1], atom.domain
         extent = POSITIVE
         if not isinstance(domain, t.Set) and t.is_finite(domain):
             extent = self.signs(t.length(domain))
         if isinstance(domain, t.Interval) and not extent <= NONNEGATIVE:
             return ANY
-        inner = inner.knowing(t.inside(variable, domain), condition)
         signs = inner.signs(body)
         if atom.func is t.Prod:
             return signs | POSITIVE if signs <= NONNEGATIVE else ANY if 0 in signs else NONZERO
@@ -252,9 +301,7 @@ class Context:
             return signs
         # A positive factor cannot make a positive total vanish.
         weight = sp.Mul(*(factor for factor in sp.Mul.make_args(body) if inner.signs(factor) != POSITIVE))
-        total = t.close(atom.func, variable, weight, domain, condition)
-        return (
-            POSITIVE
-            if total != atom and total in self.solved and self.signs(self.solved[total]) == POSITIVE
-            else signs | NULL
-        )
+        variable, _ = self.deeper()
+        total = t.close(atom.func, variable, weight, domain, atom.opened(variable)[1])
+        value = None if total == atom else self.replacement(total)
+        return POSITIVE if value is not None and 1 in signs and self.signs(value) == POSITIVE else signs | NULL

@@ -58,6 +58,8 @@ class Discharger:
         with suppress(Stuck):
             if algebra.context.evident(algebra.normal(condition)):
                 return t.TRUE
+            if not condition.has(t.Expect) and algebra.context.evident(condition):
+                return condition  # a sign, or that a matrix is definite, may show only as it is written
             if condition.has(t.Int):
                 algebra, condition = algebra.in_mode(Mode.EVALUATE), algebra.normal(condition)
         return condition if self.prove(algebra, condition) else None

@@ -9,6 +9,7 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter, near
+from kenzan.engine.prove.matrix_slopes import matrix_slope, takes_matrices
 from kenzan.engine.prove.regular import closed, is_opaque, regular
 from kenzan.engine.prove.terms import Expr, Stuck
 
@@ -48,11 +49,11 @@ def derivative(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
         return t.Polygamma(args[0] + 1, args[1]) * d(args[1])
     if head is t.When:
         return t.When(args[0], d(args[1]), d(args[2]))
-    if head in (t.Call, t.Derived):
+    if head in (t.Call, t.Derived) and not takes_matrices(expr):
         return _of_call(expr, d)
     if head is t.Diff:
         return d(_expanded(algebra, expr))
-    return _of_binder(algebra, expr, x) if head in (t.Sum, t.Int) else _of_matrices(algebra, expr, d)
+    return _of_binder(algebra, expr, x) if head in (t.Sum, t.Int) else matrix_slope(expr, d)
 
 
 def _of_call(expr: Expr, d: Callable[[Expr], Expr]) -> Expr:
@@ -62,41 +63,45 @@ def _of_call(expr: Expr, d: Callable[[Expr], Expr]) -> Expr:
     return sp.Add(*(t.Derived(call, orders) * d(arg) for orders, arg in zip(raised, call.args[1:], strict=True)))
 
 
-def _of_matrices(algebra: Algebra, expr: Expr, d: Callable[[Expr], Expr]) -> Expr:
-    if isinstance(expr, t.Trace | t.Transposed | t.Entry):
-        return expr.func(d(expr.args[0]), *expr.args[1:])
-    if isinstance(expr, t.Inverse):
-        return -expr * d(expr.args[0]) * expr
-    if expr.is_Pow:
-        return d(expr.base) * expr.base ** (expr.exp - 1) + expr.base * d(expr.base ** (expr.exp - 1))
-    if isinstance(expr, t.Det) and algebra.holds(algebra.normal(t.Not(t.Zero(expr)))):
-        return expr * t.Trace(t.Inverse(*expr.args) * d(expr.args[0]), *expr.args[1:])
-    raise Stuck
-
-
 def _of_binder(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
-    """Term by term for a finite sum, and by Leibniz's rule where the integrand is smooth on the closed range."""
+    """Term by term for a finite sum, and by Leibniz's rule where the integrand allows it."""
     domain = expr.domain
-    if isinstance(domain, t.Set) or x in t.free(expr.args[1]):
+    ends = [(sign, end) for sign, end in zip((-1, 1), domain.args, strict=False) if x in t.free(end)]
+    if x in t.free(expr.args[1]) or (ends and (expr.func is t.Sum or expr.args[1] != t.TRUE)):
         raise Stuck
-    variable, inner = enter(algebra, closed(algebra.normal(domain)))
+    is_bounded = not isinstance(domain, t.Set) and t.is_finite(domain)
+    variable, inner = enter(algebra, closed(algebra.normal(domain)) if is_bounded else algebra.normal(domain))
     body, condition = expr.opened(variable)
     slope = derivative(inner, body, x)
-    if slope is not t.ZERO and not t.is_finite(domain):
-        raise Stuck
     inside = t.close(expr.func, variable, slope, domain, condition)
-    if expr.func is t.Sum:
-        if x in t.free(domain):
-            raise Stuck
+    if expr.func is t.Sum and is_bounded:
         return inside
-    smooth = is_opaque(body, variable) or slope is t.ZERO or regular(inner, slope, x, variable)
-    ends = [(sign, end) for sign, end in zip((-1, 1), domain.args, strict=False) if x in t.free(end)]
-    if not smooth or (
-        ends and (condition != t.TRUE or not all(regular(algebra, t.subst(body, variable, end), x) for _, end in ends))
-    ):
+    if x in t.free(body):
+        is_smooth = is_bounded and regular(
+            inner, sp.Tuple(body, slope), x, *([] if is_opaque(body, variable) else [variable])
+        )
+        if not (is_smooth or (not ends and _is_exponential_family(algebra, expr, x))):
+            raise Stuck
+    if not all(regular(algebra, t.subst(body, variable, end), x) for _, end in ends):
         raise Stuck
-    algebra.note(message("rule.leibniz"))
+    algebra.note(message("rule.leibniz") if is_bounded or ends else message("rule.exponential-family"))
     return inside + sp.Add(*(sign * t.subst(body, variable, end) * derivative(algebra, end, x) for sign, end in ends))
+
+
+def _is_exponential_family(algebra: Algebra, total: Expr, x: Expr) -> bool:
+    """Each term is a(x) h(w) exp(sum of b(x) u(w)). Where such a total is finite all around, it is analytic."""
+    w, inner = enter(algebra, algebra.normal(total.domain))
+    with algebra.trace.aside():
+        body = inner.normal(total.opened(w)[0])
+        if not is_opaque(body, w):
+            algebra.normal(total)  # it converges near the point too
+    if not regular(inner, total.opened(w)[0], x):
+        return False
+    for part in t.collect(body, w):
+        for factor in (factor for factor in sp.Mul.make_args(part) if x in t.free(factor)):
+            if not isinstance(factor, t.Exp) or any(x in t.free(u) for u in t.collect(factor.args[0], w)):
+                return False
+    return True
 
 
 def _expanded(algebra: Algebra, expr: Expr) -> Expr:

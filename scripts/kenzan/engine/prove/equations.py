@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations, product
 
-import sympy as sp
-
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import rewrites
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Mode
-from kenzan.engine.prove.assume import assume, enter
-from kenzan.engine.prove.matrices import shape
+from kenzan.engine.prove.assume import assume
 from kenzan.engine.prove.regular import is_opaque
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
@@ -69,6 +66,17 @@ def align_ranges(goal: Goal) -> Iterator[Way]:
         yield Way(message("rule.align-ranges"), [goal.of(goal.gap.xreplace(cut))])
 
 
+def known_total(goal: Goal) -> Iterator[Way]:
+    """A sum is part of a longer one whose value is known."""
+    algebra = goal.algebra
+    for atom, (known, value) in product(_atoms(goal.gap), algebra.context.solved.items()):
+        alike = known.func is atom.func and known.args[:2] == atom.args[:2] and known.domain.func is atom.domain.func
+        if alike and not isinstance(atom.domain, t.Set) and (cut := rewrites.common_ranges(algebra, [atom, known])):
+            informed = assume(algebra, t.Zero(value - cut[known])) if known in cut else algebra
+            subgoal = goal.without(known_total).of(goal.gap.xreplace({atom: cut.get(atom, atom)}), informed)
+            yield Way(message("rule.align-ranges"), [subgoal], (known, "=", value))
+
+
 def evaluate_equation(goal: Goal) -> Iterator[Way]:
     return _costlier_rules(goal) if goal.is_equation else iter(())
 
@@ -83,35 +91,14 @@ def _costlier_rules(goal: Goal) -> Iterator[Way]:
     for mode, (heads, rule) in MODES.items():
         if mode not in goal.algebra.modes and goal.gap.has(*heads):
             algebra = goal.algebra.in_mode(mode)
-            if (gap := algebra.normal(goal.gap)) != goal.gap or (mode == Mode.EVALUATE and len(_atoms(gap)) > 1):
+            known = [
+                atom
+                for atom in _atoms(goal.gap)
+                if not isinstance(atom.domain, t.Set) and not is_opaque(atom.args[0], atom.args[3])
+            ]
+            if (gap := algebra.normal(goal.gap)) != goal.gap or (mode == Mode.EVALUATE and len(known) > 1):
                 yield Way(rule, [goal.for_free().of(gap, algebra)])
                 return
-
-
-def matrix_equation(goal: Goal) -> Iterator[Way]:
-    """Multiplying by an invertible matrix loses nothing; small matrices are compared entry by entry."""
-    if goal.gap.is_commutative:
-        return
-    words = [word for term in t.terms(goal.gap) if (word := t.factors(term)[2])]
-    first, last = (
-        dict.fromkeys(word[end].args[0] for word in words if isinstance(word[end], t.Inverse)) for end in (0, -1)
-    )
-    if any(inverse.args[0].is_Add for inverse in t.parts(goal.gap, t.Inverse)):
-        sides = [(matrix, True) for matrix in first] + [(matrix, False) for matrix in last]
-        for matrix, on_the_left in sorted(sides, key=lambda pair: isinstance(pair[0], t.Matrix)):
-            gap = matrix * goal.gap if on_the_left else goal.gap * matrix
-            yield Way(message("rule.invertible-factor"), [goal.of(gap)], (matrix,))
-    sizes = shape(words[0][0])[0], shape(words[0][-1])[1]
-    if all(size.is_Integer for size in sizes) and sizes[0] * sizes[1] <= 16:
-        places = product(*(map(sp.Integer, range(1, size + 1)) for size in sizes))
-        yield Way(message("rule.by-entries"), [goal.of(t.Entry(goal.gap, *place, *sizes)) for place in places])
-    elif goal.gap.has(t.Entry, t.Sum):
-        row, inner = enter(goal.algebra, t.Range(t.ONE, sizes[0]))
-        column, inner = enter(inner, t.Range(t.ONE, sizes[1]))
-        yield Way(
-            message("rule.by-entries"),
-            [goal.of(t.Entry(goal.gap, row, column, *sizes), inner.in_mode(Mode.COMPONENTS))],
-        )
 
 
 def _splits(goal: Goal) -> Iterator[list[Expr]]:
@@ -127,12 +114,13 @@ def _splits(goal: Goal) -> Iterator[list[Expr]]:
             ]
         elif not x.is_Rational:
             yield [t.NonNeg(x), t.Pos(-x)] if isinstance(part, t.Abs) else [t.Pos(x), t.Zero(x), t.Pos(-x)]
-    for known in goal.algebra.context.known:
-        if (
-            isinstance(known, t.Or)
-            and t.free(known) & t.free(goal.gap)
-            and not any(part in goal.algebra.context.known for part in known.args)
-        ):
+    context = goal.algebra.context
+    instances = [known for call in t.parts(goal.gap, t.Call) for known in context.instances(call)]
+    choices = [
+        known for known in instances if isinstance(known, t.Or) and all(isinstance(part, t.Zero) for part in known.args)
+    ]
+    for known in (*context.known, *choices):
+        if isinstance(known, t.Or) and t.free(known) & t.free(goal.gap) and {*known.args}.isdisjoint(context.known):
             yield list(known.args)
 
 
@@ -149,22 +137,6 @@ def cases(goal: Goal) -> Iterator[Way]:
                 (t.Or(*possible),),
             )
             return
-
-
-def induction(goal: Goal) -> Iterator[Way]:
-    """From the least value of an integer on, the gap never decreases (for an equation, never changes)."""
-    context = goal.algebra.context
-    ends = frozenset[Expr]().union(*(t.free(atom.domain) for atom in t.parts(goal.gap, t.Sum, t.Prod)))
-    for n in sorted(ends, key=t.ORDER):
-        about = [known for known in context.known if n in t.free(known) and known != t.Whole(n)]
-        floors = [n - known.args[0] for known in about if isinstance(known, t.NonNeg)]
-        elsewhere = any(n in t.free(part) for rule in context.rules for part in (rule.guard, rule.statement))
-        from_a_floor = len(floors) == len(about) > 0 and all(floor.is_Integer for floor in floors)
-        if context.depth == 0 and context.is_whole(n) and from_a_floor and not elsewhere:
-            step = (t.Zero if goal.is_equation else t.NonNeg)(t.subst(goal.gap, n, n + 1) - goal.gap)
-            below = goal.without(induction)
-            start = below.of(t.subst(goal.gap, n, max(floors)))
-            yield Way(message("rule.induction"), [start, below.asking(step)], (n, r"\ge", max(floors)))
 
 
 def by_signs(goal: Goal) -> Iterator[Way]:

@@ -61,7 +61,7 @@ def know_givens(algebra: Algebra) -> Algebra:
             given.body if given.op == Op.ALL else given
         ).size
 
-    for given in (*_memberships(problem.declarations), *sorted(dict.fromkeys(problem.givens), key=lateness)):
+    for given in (*_memberships(problem.declarations), *sorted(dict.fromkeys(problem.premises), key=lateness)):
         algebra = know(algebra, given)
     return algebra
 

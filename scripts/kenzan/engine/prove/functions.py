@@ -11,6 +11,7 @@ from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.terms import Expr, Stuck
 
 LONGEST_SHIFT = 200
+HIGHEST_EXPANDED = 1000  # power of a sum
 ODD: dict[Any, dict[Expr, Expr]] = {
     t.Atan: {t.ZERO: t.ZERO, t.ONE: t.PI / 4},
     t.Asin: {t.ZERO: t.ZERO, t.HALF: t.PI / 6, t.ONE: t.PI / 2},
@@ -68,6 +69,8 @@ def _log(algebra: Algebra, expr: Expr) -> Expr:
 def _power(algebra: Algebra, expr: Expr) -> Expr:
     base, exponent = (argument(algebra, arg) for arg in expr.args)
     if exponent.is_Integer:
+        if base.is_Add and abs(exponent) > HIGHEST_EXPANDED:
+            raise Stuck
         return algebra.product([(base, int(exponent))])
     if algebra.holds(t.Pos(base)):
         algebra.note(message("rule.powers"), routine=True)

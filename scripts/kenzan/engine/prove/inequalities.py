@@ -6,12 +6,9 @@ import sympy as sp
 
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra, Mode
-from kenzan.engine.prove.assume import assume
+from kenzan.engine.prove.algebra import Mode
 from kenzan.engine.prove.context import NONNEGATIVE, comparison
-from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.growth import Growth
-from kenzan.engine.prove.regular import is_opaque, regular
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
 
@@ -37,7 +34,7 @@ def _gathered(goal: Goal) -> tuple[Expr, Expr, Expr] | None:
     """The gap of an inequality as c log Y + rest, where c is not negative: c, log Y and the rest."""
     algebra = goal.algebra
     scales = {log: line[0] for log in t.parts(goal.gap, t.Log) if (line := t.linear_in(goal.gap, log))}
-    if goal.is_equation or not scales:
+    if goal.is_equation or t.free(sp.Tuple(*scales)) <= {t.PI}:
         return None
     unit = next(iter(scales.values())).as_content_primitive()[1]
     if not (sign := algebra.sign(unit, strict=False)):
@@ -52,7 +49,7 @@ def _gathered(goal: Goal) -> tuple[Expr, Expr, Expr] | None:
 
 def log_bound(goal: Goal) -> Iterator[Way]:
     """log Y >= 1 - 1/Y."""
-    if gathered := _gathered(goal):
+    if not goal.needs_totals and (gathered := _gathered(goal)):
         unit, logs, rest = gathered
         below = goal.without(take_logarithms, log_bound, exponentiate)
         yield Way(message("rule.log-bound"), [below.of(unit * (1 - t.Exp(-logs)) + rest)], ("y =", t.Exp(-logs)))
@@ -63,6 +60,16 @@ def exponentiate(goal: Goal) -> Iterator[Way]:
         unit, logs, rest = gathered
         below = goal.without(take_logarithms, log_bound, exponentiate)
         yield Way(message("rule.take-exponentials"), [below.of(t.Exp(logs + rest / unit) - 1)])
+
+
+def clear_denominators(goal: Goal) -> Iterator[Way]:
+    """Multiply by a sum or an integral of known sign, so that what is left may be linear in it."""
+    algebra = goal.algebra
+    if goal.gap.is_commutative and not goal.is_equation and not goal.gap.has(t.Log):
+        top, below = algebra.numerator(goal.gap)
+        signs = [algebra.sign(base) ** count for base, count in below.items()] if sp.Tuple(*below).has(t.Binder) else []
+        if signs and all(signs):
+            yield Way(None, [goal.for_free().without(clear_denominators).of(sp.Mul(*signs) * top)])
 
 
 def known_bounds(goal: Goal) -> Iterator[Way]:
@@ -79,46 +86,6 @@ def known_bounds(goal: Goal) -> Iterator[Way]:
                 yield Way(
                     message("rule.known-bound"), [goal.asking(head(goal.gap - multiple * known))], (t.NonNeg(known),)
                 )
-
-
-def monotone(goal: Goal) -> Iterator[Way]:
-    """The gap is not negative at some point, and moves away from there the right way."""
-    algebra, gap = goal.algebra, goal.gap
-    if goal.is_equation or gap.has(t.Abs, t.Binder, t.When):
-        return
-    inside_functions = frozenset[Expr]().union(*map(t.free, t.parts(gap, t.Term))) - {t.PI}
-    variables = [x for x in sorted(inside_functions, key=t.ORDER, reverse=True) if not is_opaque(gap, x)]
-    point, context = algebra.context.deeper()
-    for x in variables[:2]:
-        moved = t.subst(gap, x, point)
-        for anchor in turning_points(algebra, gap, x):
-            segment = algebra.under(context.knowing(t.NonNeg((point - anchor) * (x - point))))
-            if regular(segment, moved, point) and algebra.holds(algebra.normal(t.NonNeg(t.subst(gap, x, anchor)))):
-                yield Way(
-                    message("rule.monotone"),
-                    _slopes(goal, algebra.under(context), moved, point, anchor, x),
-                    (x, "=", anchor),
-                )
-
-
-def turning_points(algebra: Algebra, expr: Expr, x: Expr) -> Iterator[Expr]:
-    """0, 1, and the zeros of the derivative's factors that are linear in x or in log x."""
-    yield from (t.ZERO, t.ONE)
-    for base in algebra.factored(algebra.normal(derivative(algebra, expr, x)))[1]:
-        if (zero := algebra.zero_of(base, x)) not in (None, t.ZERO):
-            yield zero
-        elif (zero := algebra.zero_of(base, t.Log(x))) is not None and x not in t.free(zero):
-            yield algebra.normal(t.Exp(zero))
-
-
-def _slopes(goal: Goal, algebra: Algebra, moved: Expr, point: Expr, anchor: Expr, x: Expr) -> Iterator[Goal]:
-    if isinstance(goal.statement, t.Pos):
-        yield goal.asking(t.Or(t.Not(t.Zero(x - anchor)), t.Pos(t.subst(moved, point, anchor))))
-    for side in (1, -1):
-        if not algebra.holds(t.NonNeg(side * (anchor - x))):
-            inner = assume(algebra, t.And(t.Pos(side * (point - anchor)), t.Pos(side * (x - point))))
-            slope = derivative(inner, moved, point)
-            yield goal.of(side * slope, inner) if regular(inner, slope, point) else goal.asking(t.FALSE)
 
 
 def eventually(goal: Goal) -> Iterator[Way]:

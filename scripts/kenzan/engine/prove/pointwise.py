@@ -1,137 +1,81 @@
 """Tactics that compare sums and integrals by comparing what stands under them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations, permutations, product
+from itertools import permutations
 
 import sympy as sp
 
-from kenzan.core.diagnostic import Message, message
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.algebra import Algebra
-from kenzan.engine.prove.assume import assume, enter, is_occupied, is_ordered
-from kenzan.engine.prove.derivatives import derivative
-from kenzan.engine.prove.regular import regular
+from kenzan.engine.prove.assume import assume, is_occupied
+from kenzan.engine.prove.measure import Measure, measures
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
 
-U = sp.Symbol("?v")
-Mass = tuple[Expr, Expr]  # a weight, and its total over the range
-
-
-@dataclass(frozen=True)
-class Measure:
-    """Summing or integrating over one range, with a variable `x` in it."""
-
-    head: type
-    domain: Expr
-    outer: Algebra
-
-    @property
-    def x(self) -> Expr:
-        return enter(self.outer, self.domain)[0]
-
-    @property
-    def inner(self) -> Algebra:
-        return enter(self.outer, self.domain)[1]
-
-    def covers(self, atom: Expr) -> bool:
-        return atom.func is self.head and bool(atom.domain == self.domain)
-
-    def total(self, body: Expr) -> Expr:
-        return self.outer.normal(t.close(self.head, self.x, body, self.domain))
-
-    def functions(self, expr: Expr) -> list[Expr]:
-        return [call for call in t.parts(expr, t.Call) if self.x in t.free(call)]
-
-    def masses(self, integrand: Expr) -> list[Mass]:
-        """Weights with a positive total: those that a given normalises, the integrand's functions, and 1."""
-        given = [atom for atom in self.outer.context.solved if self.covers(atom) and atom.args[1] == t.TRUE]
-        weights = [*(atom.opened(self.x)[0] for atom in given), *self.functions(integrand)]
-        if not isinstance(self.domain, t.Set) and t.is_finite(self.domain):
-            weights.append(t.ONE)
-        totals = {weight: self.total(weight) for weight in weights}
-        return [(weight, total) for weight, total in totals.items() if self.outer.holds(t.Pos(total))]
-
-
-def _measures(goal: Goal, atoms: list[Expr]) -> list[Measure]:
-    ranges = dict.fromkeys((atom.func, atom.domain) for atom in atoms)
-    usable = [(head, domain) for head, domain in ranges if goal.is_equation or is_ordered(goal.algebra, domain)]
-    return [Measure(head, domain, goal.algebra) for head, domain in usable]
-
-
-def _linear_atom(term: Expr) -> Expr | None:
-    """The one sum or integral that a term is a multiple of."""
-    _, powers, word = t.factors(term)
-    if len(word) == 1 and isinstance(word[0], t.Binder):
-        return word[0]
-    atoms = [base for base, count in powers.items() for _ in range(count) if isinstance(base, t.Sum | t.Int)]
-    return atoms[0] if len(atoms) == 1 else None
-
-
-def _under_the_sign(term: Expr, atom: Expr, x: Expr) -> Expr:
-    body, condition = atom.opened(x)
-    body = term / atom * body if atom.is_commutative else term.xreplace({atom: body})
-    return body if condition == t.TRUE else t.When(condition, body, t.ZERO)
+MOST_WEIGHTS = 3
+MOST_COMPARED = 5  # totals, each with every other
 
 
 def pointwise(goal: Goal) -> Iterator[Way]:
     """Put everything over one range under one sign, and compare the integrands."""
-    linear = {term: atom for term in t.terms(goal.gap) if (atom := _linear_atom(term)) is not None}
-    for measure in _measures(goal, list(linear.values())):
-        mine = {term: atom for term, atom in linear.items() if measure.covers(atom)}
-        integrand = sp.Add(*(_under_the_sign(term, atom, measure.x) for term, atom in mine.items()))
-        rest = goal.gap - sp.Add(*mine)
+    for measure in measures(goal):
+        integrand, rest = measure.linear_part(goal.gap)
+        if rest == goal.gap:
+            continue
         # A strict inequality needs one strict part, and the integrand counts only if the range is not empty.
-        occupied = is_occupied(goal.algebra, measure.domain)
         strict, weak = goal.statement.func, t.Zero if goal.is_equation else t.NonNeg
-        outside, inside = (weak, strict) if occupied else (strict, weak)
+        outside, inside = (weak, strict) if is_occupied(goal.algebra, measure.domain) else (strict, weak)
         rule = message("rule.by-terms") if measure.head is t.Sum else message("rule.by-integrands")
-        yield Way(rule, [goal.asking(outside(rest)), goal.asking(inside(integrand), measure.inner)])
-        if occupied and goal.used < 3:
-            for balanced, rule in _balanced(measure, integrand, rest, is_equation=goal.is_equation):
-                yield Way(rule, [goal.of(balanced, measure.inner)])
+        subgoals = [goal.asking(outside(rest)), _under(goal, measure, inside(integrand))]
+        yield Way(rule, subgoals)
 
 
-def _balanced(measure: Measure, integrand: Expr, rest: Expr, *, is_equation: bool) -> Iterator[tuple[Expr, Message]]:
-    """Integrands with the same total as the whole gap: the rest spread over a weight, plus a term of total zero."""
-    masses = measure.masses(integrand)
-    known = [(weight, total) for weight, total in masses if not total.has(t.Binder)]
-    for weight, total in known if rest is not t.ZERO else ():
-        yield integrand + rest * weight / total, message("rule.spread")
-    if is_equation:
-        return
-    densities = [weight / total for weight, total in masses if weight != 1 and integrand.has(t.Log)]
-    for first, second in permutations(densities, 2):
-        yield integrand + rest * second + (first - second), message("rule.add-zero")
-    for weight, total in known:
-        if (tangent := _tangent(measure, integrand, weight, total)) is not None:
-            yield integrand + weight * (rest / total - tangent), message("rule.jensen")
+def _under(goal: Goal, measure: Measure, statement: Expr) -> Goal:
+    """A term of a sum may still be compared with that sum."""
+    if isinstance(measure.domain, t.Range):
+        return goal.asking(statement, measure.inner)
+    return measure.at_each_point(goal, statement)
 
 
-def _tangent(measure: Measure, integrand: Expr, weight: Expr, total: Expr) -> Expr | None:
-    """Where the integrand is the weight times g(u), this is g'(mean) (u - mean), whose weighted total is zero."""
-    smooth = sp.Add(*(term for term in t.terms(integrand) if not term.has(t.When)))
-    curve = measure.inner.normal(smooth / weight)
-    values = measure.functions(curve)
-    if len(values) != 1 or curve.has(t.Derived) or measure.x in t.free(curve := curve.xreplace({values[0]: U})):
-        return None
-    mean = measure.outer.normal(measure.total(weight * values[0]) / total)
-    slope = derivative(measure.outer, curve, U)
-    if slope.has(t.Abs) or not regular(assume(measure.outer, t.Zero(U - mean)), slope, U):
-        return None
-    return t.subst(slope, U, mean) * (values[0] - mean)
+def spread(goal: Goal) -> Iterator[Way]:
+    """What stands outside the sign is the total of its own multiple of a normalised weight."""
+    for measure in measures(goal) if goal.used < 3 else ():
+        integrand, rest = measure.linear_part(goal.gap)
+        if rest in (t.ZERO, goal.gap) or not is_occupied(goal.algebra, measure.domain):
+            continue
+        weights = [(weight, total) for weight, total in measure.weights(goal.gap) if not measure.atoms(total)]
+        for weight, total in weights[:MOST_WEIGHTS]:
+            subgoal = _under(goal, measure, goal.statement.func(integrand + rest * weight / total))
+            yield Way(message("rule.spread"), [subgoal], (measure.written(weight), "=", total))
 
 
-def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
-    """If f g = h^2 and neither is negative, the product of their totals is at least the square of that of h."""
-    atoms = [atom for atom in t.parts(goal.gap, t.Sum, t.Int) if atom.args[1] == t.TRUE and atom.is_commutative]
+def compare_totals(goal: Goal) -> Iterator[Way]:
+    """Where totals are multiplied or stand under a function, the order of their integrands may still decide."""
     lemmas = []
-    for measure in _measures(goal, atoms) if not goal.is_equation and len(atoms) > 1 else ():
-        inner = measure.inner
-        totals = [(atom.opened(measure.x)[0], atom) for atom in atoms if measure.covers(atom)] + measure.masses(t.ONE)
-        for ((f, first), (g, second)), (h, middle) in product(combinations(totals, 2), totals):
-            if inner.is_zero(inner.normal(f * g - h**2)) and inner.holds(t.And(t.NonNeg(f), t.NonNeg(g))):
-                lemmas.append(t.NonNeg(first * second - middle**2))
+    for measure in measures(goal) if not goal.is_equation else ():
+        if not measure.atoms(sp.Tuple(*measure.linear_part(goal.gap))):
+            continue
+        for (f, above), (g, below) in permutations(measure.known(goal.gap)[:MOST_COMPARED], 2):
+            if measure.inner.holds(t.NonNeg(f - g)):
+                lemmas.append(t.NonNeg(above - below))
     if (informed := assume(goal.algebra, t.And(*lemmas))) is not goal.algebra:
-        yield Way(message("rule.cauchy-schwarz"), [goal.asking(goal.statement, informed)], (t.And(*lemmas),))
+        yield Way(
+            message("rule.compare-totals"), [goal.without(compare_totals).last().asking(goal.statement, informed)]
+        )
+
+
+def one_term(goal: Goal) -> Iterator[Way]:
+    """A sum of terms that are never negative is at least each of them."""
+    algebra, lemmas = goal.algebra, []
+    if goal.is_equation:
+        return
+    indices = dict.fromkeys(t.arguments(goal.gap))
+    for atom in dict.fromkeys([*t.parts(goal.gap, t.Sum), *algebra.context.solved] if indices else ()):
+        if isinstance(atom, t.Sum) and atom.is_commutative and algebra.context.has_no_negative_term(atom):
+            for index in indices:
+                term, condition = atom.opened(index)
+                if algebra.holds(algebra.normal(t.And(t.inside(index, atom.domain), condition))):
+                    lemmas.append(t.NonNeg(atom - term))
+    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
+        subgoal = goal.without(one_term).last().asking(goal.statement, informed)
+        yield Way(message("rule.one-term"), [subgoal], (t.And(*lemmas),))

@@ -11,7 +11,18 @@ from kenzan.core.diagnostic import Text
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
 from kenzan.core.tree import Node
-from kenzan.engine.prove import equations, facts, inequalities, integrals, pointwise, series, suprema
+from kenzan.engine.prove import (
+    convexity,
+    equations,
+    facts,
+    induction,
+    inequalities,
+    integrals,
+    monotone,
+    pointwise,
+    series,
+    suprema,
+)
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode, Rules
 from kenzan.engine.prove.assume import STATEMENTS
@@ -22,10 +33,14 @@ from kenzan.engine.prove.defined import Discharger, Undischarged
 from kenzan.engine.prove.derivatives import DERIVATIVES
 from kenzan.engine.prove.expectation import EXPECTATION
 from kenzan.engine.prove.functions import FUNCTIONS
+from kenzan.engine.prove.gaussians import GAUSSIANS
 from kenzan.engine.prove.limits import LIMITS, has_order
+from kenzan.engine.prove.linear_maps import GRADIENTS
 from kenzan.engine.prove.lower import lift, lower
-from kenzan.engine.prove.matrices import MATRICES
-from kenzan.engine.prove.tactics import Tactic, search
+from kenzan.engine.prove.matrices import MATRICES, word
+from kenzan.engine.prove.matrix_tactics import MATRIX_TACTICS
+from kenzan.engine.prove.standing import is_finite
+from kenzan.engine.prove.tactics import Tactic, as_written, search
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Note, Trace
 from kenzan.engine.prove.work import GLANCE, STEPS, OutOfWork, Work
@@ -34,23 +49,30 @@ MOST_POINTS = 4
 TACTICS: tuple[Tactic, ...] = (
     equations.rewrite,
     equations.evaluate_equation,
-    equations.matrix_equation,
+    *MATRIX_TACTICS,
     inequalities.eventually,
     inequalities.known_bounds,
     suprema.at_least_each_value,
     suprema.at_most_any_bound,
-    pointwise.cauchy_schwarz,
+    inequalities.clear_denominators,
+    convexity.gibbs,
+    convexity.jensen,
+    convexity.cauchy_schwarz,
     inequalities.take_logarithms,
     pointwise.pointwise,
+    pointwise.spread,
+    pointwise.one_term,
+    pointwise.compare_totals,
     equations.evaluate_inequality,
     equations.align_ranges,
+    equations.known_total,
     equations.cases,
     equations.rearrange,
     inequalities.log_bound,
     inequalities.exponentiate,
     equations.by_signs,
-    equations.induction,
-    inequalities.monotone,
+    induction.induction,
+    monotone.monotone,
 )
 
 
@@ -59,8 +81,18 @@ def holds(algebra: Algebra, statement: Expr) -> bool:
 
 
 RULES = Rules(
-    heads={**STATEMENTS, **FUNCTIONS, **BINDERS, **DERIVATIVES, **LIMITS, **EXPECTATION, **MATRICES},
-    word=MATRICES["word"],
+    heads={
+        **STATEMENTS,
+        **FUNCTIONS,
+        **BINDERS,
+        **DERIVATIVES,
+        **LIMITS,
+        **EXPECTATION,
+        **MATRICES,
+        **GRADIENTS,
+        **GAUSSIANS,
+    },
+    word=word,
     tables={t.Int: integrals.evaluate, t.Sum: series.evaluate},
     greatest=suprema.greatest,
     prove=holds,
@@ -141,14 +173,18 @@ def _claim(algebra: Algebra, claim: Node) -> bool:
             return has_order(algebra, facts.ratio_of(claim, problem), claim.condition.name)
         if claim.op == Op.REL and any(map(tree.infinite, claim.args)):
             return _compared_with_infinity(algebra, claim)
-        return holds(algebra, lower(claim, problem, {}))
+        statement = lower(claim, problem, {})
+        return as_written(algebra, statement, convexity.gibbs, TACTICS) or holds(algebra, statement)
     return False
 
 
 def _compared_with_infinity(algebra: Algebra, claim: Node) -> bool:
     ends = [tree.infinite(side) for side in claim.args]
-    if claim.name != "=":  # the other side is finite, since its obligations are discharged
-        return not all(ends) and (claim.name == r"\ne" or (ends[1] - ends[0] > 0) == (claim.name in ("<", r"\le")))
+    if claim.name != "=":
+        if all(ends) or (claim.name != r"\ne" and (ends[1] > ends[0]) != (claim.name in ("<", r"\le"))):
+            return False
+        side = lower(claim.args[not ends[1]], algebra.context.problem, {})
+        return claim.name in (r"\le", r"\ge") or is_finite(algebra, side)
     problem, (binder,) = algebra.context.problem, _unbounded(claim)
     side, term = lower(claim.args[not ends[1]], problem, {}), lower(binder, problem, {})
     if all(ends) or not isinstance(term, t.Sum | t.Int | t.Lim):

@@ -16,6 +16,7 @@ from kenzan.engine.prove.binders import open_binder
 from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.regular import closed, is_opaque, regular
+from kenzan.engine.prove.standing import may_move, may_swap
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Change, Formula
 
@@ -56,6 +57,8 @@ def _linear_parts(atom: Expr) -> list[tuple[Expr, Expr]]:
 def substitutions(algebra: Algebra, atom: Expr, other: Expr) -> Iterator[Rewrite]:
     """The atom over the other's range, or for a sum over a range that the other's suggests."""
     if atom.func is not other.func or atom.domain.func is not other.domain.func or isinstance(atom.domain, t.Set):
+        return
+    if not may_move(algebra, atom):
         return
     variable, inner = enter(algebra, other.domain)
     for found in dict.fromkeys(_maps(algebra, atom, other)):
@@ -100,6 +103,8 @@ def _same(algebra: Algebra, a: Expr, b: Expr) -> bool:
 
 def swaps(algebra: Algebra, atom: Expr) -> Iterator[Rewrite]:
     """Exchange two binders over a rectangle or a triangle, where that is allowed."""
+    if not may_swap(algebra, atom):
+        return
     outer = open_binder(algebra, atom)
     x = outer.variable
     for nested in (

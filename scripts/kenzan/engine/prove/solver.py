@@ -11,8 +11,10 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.terms import Expr
 
 RESOURCES = 60_000  # z3's own count of its work, so that the answer does not depend on the machine
+MOST_ATOMS = 40
 MOST_CURVE_POINTS = 6
 HIGHEST_DEGREE = 24
+CURVED = (t.Exp, t.Log, t.Power, t.Gamma, t.Polygamma, t.Erf, t.Sin, t.Cos, t.Atan, t.Asin)
 PI_BOUNDS = (sp.Rational(314159265, 10**8), sp.Rational(314159266, 10**8))
 E_BOUNDS = (sp.Rational(271828182, 10**8), sp.Rational(271828183, 10**8))
 
@@ -44,6 +46,12 @@ def axioms(atom: Expr) -> list[Expr]:
         case t.Atan | t.Erf:
             limit = t.PI / 2 if atom.func is t.Atan else 1
             return [t.Pos(limit - atom), t.Pos(limit + atom), t.Or(t.Pos(x * atom), t.And(t.Zero(x), t.Zero(atom)))]
+        case t.Polygamma if x == 0:
+            y = atom.args[1]
+            return [_implies(t.Pos(y), t.Pos(t.Log(y) - 1 / (2 * y) - atom), t.Pos(atom - t.Log(y) + 1 / y))]
+        case t.Polygamma if x == 1:
+            y = atom.args[1]
+            return [_implies(t.Pos(y), t.Pos(atom - 1 / y - 1 / (2 * y**2)), t.Pos(1 / y + 1 / y**2 - atom))]
         case t.Floor:
             return [t.NonNeg(x - atom), t.Pos(atom + 1 - x)]
         case t.Power if atom.args[1].is_Rational and atom.args[1] > 0:
@@ -76,13 +84,16 @@ def curve(atoms: list[Expr]) -> list[Expr]:
 class Query:
     """One question in SMT-LIB. Names are ours, so no text of the author's reaches z3."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: Knowledge, question: Expr) -> None:
         self.knowledge = knowledge
         self.names: dict[Expr, str] = {}
         self.flags: dict[Expr, str] = {}
         self.spent = 0
+        self.premises: list[Expr] = [question]  # the question, and what is known of its atoms
+        self.values: dict[Expr, Fraction] | None = None  # of the atoms, in the last solution
         self.pending: list[Expr] = []
         self.asserted: dict[str, None] = {}
+        self.add(question)
 
     def add(self, *statements: Expr) -> None:
         self.pending += statements
@@ -92,7 +103,10 @@ class Query:
     def _atom(self, atom: Expr, *facts: Expr) -> str:
         if atom not in self.names:
             self.names[atom] = f"x{len(self.names)}"
-            self.pending += [*facts, *axioms(atom), *self.knowledge.about(atom)]
+            # What is known of a_n may bring in a_{n+1}, and so on without end.
+            known = self.knowledge.about(atom) if len(self.names) <= MOST_ATOMS else []
+            self.premises += known
+            self.pending += [*facts, *axioms(atom), *known]
             if self.knowledge.is_whole(atom):
                 self.pending.append(t.Or(t.NonNeg(atom - 1), t.Zero(atom), t.NonNeg(-atom - 1)))
         return self.names[atom]
@@ -137,9 +151,16 @@ class Query:
             return "true"
         return self.flags.setdefault(statement, f"b{len(self.flags)}")
 
+    def include_arguments(self) -> None:
+        """Add what is known of all that stands under a function."""
+        for atom in list(self.names):
+            for inner in t.parts(atom, sp.Symbol, t.Call, t.Exp, t.Log, t.Sum, t.Int) if atom.func in CURVED else ():
+                if inner != atom and inner.is_commutative:
+                    self._number(inner)
+        self.add()
+
     def relate_transcendentals(self) -> bool:
-        # What is known of their arguments may speak of further ones.
-        self.add(*(t.Or(t.TRUE, t.Zero(atom.args[0])) for atom in list(self.names) if isinstance(atom, t.Exp | t.Log)))
+        self.include_arguments()
         atoms = list(self.names)
         facts = curve(atoms)
         for a, b in combinations([atom for atom in atoms if isinstance(atom, t.Call)], 2):
@@ -160,6 +181,7 @@ class Query:
         self.spent += spent
         if values is None:
             return False
+        self.values = {atom: values[name] for atom, name in self.names.items() if name in values} if values else None
         numbers = [
             atom for atom in self.names if atom.is_Symbol and atom != t.PI and not self.knowledge.is_element(atom)
         ]

@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import assume, enter
-from kenzan.engine.prove.inequalities import turning_points
+from kenzan.engine.prove.monotone import turning_points
 from kenzan.engine.prove.regular import is_opaque
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
@@ -27,7 +27,11 @@ def at_least_each_value(goal: Goal) -> Iterator[Way]:
         if algebra.holds(algebra.normal(t.And(t.inside(point, atom.domain), atom.opened(point)[1])))
     ]
     if (informed := assume(algebra, t.And(*bounds))) is not algebra:
-        yield Way(message("rule.supremum-bounds"), [goal.asking(goal.statement, informed)], (t.And(*bounds),))
+        yield Way(
+            message("rule.supremum-bounds"),
+            [goal.without(at_least_each_value).asking(goal.statement, informed)],
+            (t.And(*bounds),),
+        )
 
 
 def at_most_any_bound(goal: Goal) -> Iterator[Way]:

@@ -11,12 +11,13 @@ from dataclasses import dataclass, replace
 from kenzan.core.diagnostic import Text, message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
-from kenzan.engine.prove.assume import assume
+from kenzan.engine.prove.assume import assume, enter
+from kenzan.engine.prove.balls import truth
 from kenzan.engine.prove.context import comparison
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Formula
 
-DEPTHS = (2, 4)  # short proofs are looked for first
+DEPTHS = (1, 2, 4)  # short proofs are looked for first
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Goal:
     tactics: tuple["Tactic", ...]  # those that may still be tried
     depth: int  # how many may be stacked
     used: int = 0  # how many stand above this goal, counting the one at work
+    is_local: bool = False  # it is about one point of a range, where the totals over that range are mere numbers
 
     @property
     def gap(self) -> Expr:
@@ -34,6 +36,11 @@ class Goal:
     @property
     def is_equation(self) -> bool:
         return isinstance(self.statement, t.Zero)
+
+    @property
+    def needs_totals(self) -> bool:
+        """Whether it is false if its sums and integrals may take any value, so that calculus alone cannot show it."""
+        return self.statement in self.algebra.context.falsified
 
     def of(self, gap: Expr, algebra: Algebra | None = None) -> "Goal":
         """The same comparison for another expression."""
@@ -45,6 +52,10 @@ class Goal:
     def for_free(self) -> "Goal":
         """The tactic at work costs no depth."""
         return replace(self, used=self.used - 1)
+
+    def last(self) -> "Goal":
+        """Lemmas have been added, after which at most one more tactic is worth trying."""
+        return replace(self, depth=min(self.depth, self.used + 1))
 
     def without(self, *barred: "Tactic") -> "Goal":
         """For tactics that would only repeat or undo the one at work."""
@@ -65,14 +76,24 @@ def search(algebra: Algebra, statement: Expr, tactics: tuple[Tactic, ...]) -> bo
     return any(prove(Goal(algebra, statement, tactics, depth)) for depth in DEPTHS)
 
 
+def as_written(algebra: Algebra, statement: Expr, tactic: Tactic, then: tuple[Tactic, ...]) -> bool:
+    """Try one tactic before the normal form, in which a known equation may hide the shape that it looks for."""
+    is_inequality = isinstance(statement, t.Pos | t.NonNeg)
+    return is_inequality and _follows(Goal(algebra, statement, then, depth=2, used=1), tactic)
+
+
 def prove(goal: Goal) -> bool:
     """On failure the trace is left as it was."""
-    trace = goal.algebra.trace
+    trace, failures = goal.algebra.trace, goal.algebra.failures
+    key, left = (goal.statement, goal.tactics, goal.is_local), goal.depth - goal.used
+    if left <= failures.get(key, -1):
+        return False
     start = trace.mark()
     with suppress(Stuck):
         if _prove(goal.asking(goal.algebra.normal(goal.statement))):
             return True
     trace.undo(start)
+    failures[key] = left
     return False
 
 
@@ -82,17 +103,23 @@ def _prove(goal: Goal) -> bool:
         return all(prove(goal.asking(part)) for part in statement.args)
     if _is_plain(goal):
         return True
-    for tactic, deeper in _choices(goal):
-        start = algebra.trace.mark()
-        with suppress(Stuck):
-            for way in tactic(deeper):
-                mark = algebra.trace.mark()
-                if way.rule:
-                    algebra.note(way.rule, *way.formula)
-                if all(prove(subgoal) for subgoal in way.subgoals):
-                    return True
-                algebra.trace.undo(mark)
-        algebra.trace.undo(start)
+    if goal.needs_totals and (goal.is_local or algebra.context.falsified[statement]):
+        return False
+    return any(_follows(deeper, tactic) for tactic, deeper in _choices(goal))
+
+
+def _follows(goal: Goal, tactic: Tactic) -> bool:
+    algebra = goal.algebra
+    start = algebra.trace.mark()
+    with suppress(Stuck):
+        for way in tactic(goal):
+            mark = algebra.trace.mark()
+            if way.rule:
+                algebra.note(way.rule, *way.formula)
+            if all(prove(subgoal) for subgoal in way.subgoals):
+                return True
+            algebra.trace.undo(mark)
+    algebra.trace.undo(start)
     return False
 
 
@@ -103,6 +130,9 @@ def _is_plain(goal: Goal) -> bool:
         return True
     if goal.is_equation and (not goal.gap.is_commutative or goal.gap.has(t.Sum, t.Int)):
         return False  # z3 sees only atoms there; `by_signs` asks it last
+    if t.free(statement) <= {t.PI} and statement != t.TRUE and truth(statement, {}):
+        algebra.note(message("rule.enclosure"))
+        return True
     if algebra.holds(statement, curves=not goal.is_equation or not goal.used):
         algebra.note(message("rule.signs"), statement, routine=goal.is_equation)
         return True
@@ -113,6 +143,8 @@ def _choices(goal: Goal) -> list[tuple[Tactic, Goal]]:
     """Logic is taken apart at no cost in depth; the tactics see only plain comparisons."""
     if isinstance(goal.statement, t.Or):
         return [(_disjunction, goal)]
+    if isinstance(goal.statement, t.All):
+        return [(_universal, goal)]
     if isinstance(goal.statement, t.Not):
         return [(_either_side, goal)] if comparison(goal.statement) else []
     if not comparison(goal.statement) or goal.used >= goal.depth:
@@ -126,6 +158,12 @@ def _disjunction(goal: Goal) -> Iterator[Way]:
     for chosen in reversed(goal.statement.args):
         others = t.And(*(t.negate(other) for other in goal.statement.args if other is not chosen))
         yield Way(message("rule.implication"), [goal.asking(chosen, assume(goal.algebra, others))])
+
+
+def _universal(goal: Goal) -> Iterator[Way]:
+    variable, inner = enter(goal.algebra, goal.algebra.normal(goal.statement.domain))
+    body, condition = goal.statement.opened(variable)
+    yield Way(None, [goal.asking(body, assume(inner, condition))])
 
 
 def _either_side(goal: Goal) -> Iterator[Way]:

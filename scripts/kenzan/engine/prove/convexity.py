@@ -1,0 +1,123 @@
+"""The inequalities of Jensen, Gibbs and Cauchy-Schwarz, for any sum, integral or expectation."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, product
+
+import sympy as sp
+
+from kenzan.core.diagnostic import message
+from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.assume import assume, is_occupied
+from kenzan.engine.prove.atoms import replaced
+from kenzan.engine.prove.derivatives import derivative
+from kenzan.engine.prove.measure import Measure, Total, measures
+from kenzan.engine.prove.pointwise import MOST_WEIGHTS
+from kenzan.engine.prove.regular import is_defined
+from kenzan.engine.prove.tactics import Goal, Way
+from kenzan.engine.prove.terms import Expr, Stuck
+
+U = sp.Symbol("?v")
+MOST_TOTALS = 10
+
+
+def gibbs(goal: Goal) -> Iterator[Way]:
+    """Jensen's inequality for the logarithm: the total of -w log Y is at least -W log (the total of w Y / W)."""
+    for measure in measures(goal) if not goal.is_equation and goal.gap.has(t.Log) else ():
+        inner = measure.inner
+        integrand, rest = measure.linear_part(goal.gap)
+        integrand = inner.normal(integrand)
+        logs = [log for log in t.parts(integrand, t.Log) if measure.x in t.free(log)]
+        scales = [line[0] for log in logs if (line := t.linear_in(integrand, log))]
+        weights = dict.fromkeys(sign * scale for scale in scales if (sign := inner.sign(scale)))
+        for weight in [*weights][:MOST_WEIGHTS]:
+            with suppress(Stuck):
+                mass = measure.total(weight)
+                ratio = inner.normal(t.Exp(-integrand / weight))
+                mean = measure.total(weight * ratio) / mass
+                if is_occupied(goal.algebra, measure.domain) and goal.algebra.holds(t.Pos(mass)):
+                    lemma = t.NonNeg(mass * t.Log(mean) - measure.written(weight * t.Log(ratio)))
+                    subgoal = goal.without(gibbs, jensen).last().of(rest - mass * t.Log(mean))
+                    yield Way(message("rule.jensen-log"), [subgoal], (lemma,))
+
+
+def jensen(goal: Goal) -> Iterator[Way]:
+    """Replace each function of totals by its tangent at their values. That is linear, so it goes under the sign.
+
+    This also gives the inequalities of Hölder, Chebyshev and Lyapunov, and that of a log of sums.
+    """
+    algebra = goal.algebra
+    for measure in measures(goal) if not goal.is_equation else ():
+        if not is_occupied(algebra, measure.domain):
+            continue
+        for integrand, formula in _tangents(goal, measure):
+            yield Way(message("rule.jensen"), [measure.at_each_point(goal, goal.statement.func(integrand))], formula)
+
+
+def _tangents(goal: Goal, measure: Measure) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
+    """Integrands whose total is the gap, each with its weight as a formula."""
+    algebra = goal.algebra
+    integrand, rest = measure.linear_part(goal.gap)
+    is_curved = bool(measure.atoms(integrand + rest))
+    if is_curved:
+        slopes = {atom: _slope(goal, atom) for atom in measure.atoms(goal.gap)}
+        if not all(is_defined(algebra, slope) for slope in slopes.values()):
+            return
+        integrand = sp.Add(*(slope * measure.body(atom) for atom, slope in slopes.items()))
+        rest = algebra.normal(goal.gap - sp.Add(*(slope * atom for atom, slope in slopes.items())))
+        if algebra.is_zero(rest):
+            yield integrand, ()
+            return
+    for weight, total in measure.weights(goal.gap)[:MOST_WEIGHTS]:
+        tangent = t.ZERO if is_curved else _tangent_at_known_mean(measure, integrand, (weight, total))
+        if tangent is not None:
+            yield integrand + weight * (rest / total - tangent), (measure.written(weight), "=", total)
+
+
+def _slope(goal: Goal, atom: Expr) -> Expr:
+    return t.subst(derivative(goal.algebra, replaced(goal.gap, atom, U), U), U, atom)
+
+
+def _tangent_at_known_mean(measure: Measure, integrand: Expr, mass: Total) -> Expr | None:
+    """Where the integrand is the weight times g(u), this is g'(mean) (u - mean), whose weighted total is zero."""
+    weight, total = mass
+    smooth = sp.Add(*(term for term in t.terms(integrand) if not term.has(t.When)))
+    curve = measure.inner.normal(smooth / weight)
+    values = [call for call in measure.functions(curve) if not measure.functions(sp.Tuple(*call.args[1:]))]
+    value = values[0] if values else measure.x
+    if len(values) > 1 or measure.x in t.free(curve := replaced(curve, value, U)):
+        return None
+    if value == measure.x and isinstance(measure.domain, t.Set):
+        return None
+    mean = measure.outer.normal(measure.total(weight * value) / total)
+    slope = t.subst(derivative(measure.outer, curve, U), U, mean)
+    return slope * (value - mean) if not mean.has(t.Binder) and is_defined(measure.outer, slope) else None
+
+
+def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
+    """The totals of the products of two or three functions make a matrix whose determinant is not negative."""
+    lemmas = []
+    for measure in measures(goal) if not goal.is_equation else ():
+        if measure.atoms(goal.gap):
+            lemmas += _gram_determinants(measure, measure.known(goal.gap)[:MOST_TOTALS])
+    if (informed := assume(goal.algebra, t.And(*lemmas))) is not goal.algebra:
+        subgoal = goal.without(cauchy_schwarz, jensen).last().asking(goal.statement, informed)
+        yield Way(message("rule.cauchy-schwarz"), [subgoal], tuple(lemmas) if len(lemmas) == 1 else ())
+
+
+def _gram_determinants(measure: Measure, totals: list[Total]) -> Iterator[Expr]:
+    """If f g = h^2 and neither is negative, f and g are on the diagonal and h is between them."""
+    inner = measure.inner
+    squares = {inner.normal(h**2): (h, total) for h, total in totals}
+    between: dict[tuple[Total, Total], Total] = {}
+    for first, second in combinations(totals, 2):
+        middle = squares.get(inner.normal(first[0] * second[0]))
+        if middle and inner.holds(t.And(t.NonNeg(first[0]), t.NonNeg(second[0]))):
+            between[first, second] = middle
+            yield t.NonNeg(first[1] * second[1] - middle[1] ** 2)
+    for (one, two), (other, three) in product(between, between):
+        if two == other and (one, three) in between:
+            (f, a), (g, b), (h, c) = one, two, three
+            (fg, ab), (gh, bc), (fh, ac) = between[one, two], between[two, three], between[one, three]
+            if inner.is_zero(inner.normal(fg * gh * fh - f * g * h)):
+                yield t.NonNeg(a * b * c + 2 * ab * bc * ac - a * bc**2 - b * ac**2 - c * ab**2)
