@@ -1,206 +1,220 @@
-"""Which earlier results a step may use, and how strong a verdict they leave it."""
+"""Judge steps in the order that their facts and hypotheses allow, and say how strong a verdict those leave them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 from kenzan.checking.cache import Answers
+from kenzan.checking.facts import Placed, candidates, in_force, links_of, selections, with_facts
+from kenzan.checking.outcomes import by_form, failed, finished, has_no_witness, resting
 from kenzan.checking.pool import Failure
-from kenzan.core.latex import call
-from kenzan.core.op import Op
+from kenzan.core.diagnostic import Fault, message
 from kenzan.core.problem import Fact, Problem
-from kenzan.core.tree import Node, names
+from kenzan.core.tree import TRUE
 from kenzan.core.verdict import Outcome, Verdict
-from kenzan.engine.requests import CloserLook, FirstLook
-from kenzan.meaning.page import Page
-from kenzan.meaning.steps import Step
+from kenzan.engine.requests import CloserLook, FirstLook, Request
+from kenzan.meaning.scope import Given
+from kenzan.meaning.steps import Assumption, Claim, Step, pose_claim
+
+__all__ = ["Placed", "Reasoning", "failed"]
 
 STRENGTH = (Verdict.PROVED, Verdict.NUMERIC, Verdict.ASSUMED)
-MOST_FACTS = 6
-NOT_A_MISTAKE = (
-    r"「誤り」と書かれていますが、反例が見つかりません。式を確かめるか、`\because \text{誤り}` を外してください。"
-)
-NOT_ESTABLISHED = "「後述」とありますが、この結果を導く式が後にありません。同じ左辺から始まる式変形を書いてください。"
-UNEVALUABLE = (
-    "この関係は計算では確かめられません。定義なら `:=` を、定理の引用なら `cite:` に出典を書いて"
-    r" `\because \text{名前}` を使ってください。"
-)
-UNSOUND_SCOPE = "このページの `given:` か `uses:` を読めないため、検算していません。先にそちらを直してください。"
-OUT_OF_TIME = "時間かメモリの上限に達したため、検算を打ち切りました。途中の式を入れて、1 行の変形を小さくしてください。"
+Result = TypeVar("Result")
+# Work on one step. It yields a request and gets its answer, or yields steps and resumes when they have verdicts.
+Work = Generator[Request | list[Placed], Any, Result]
 
 
 @dataclass(frozen=True)
-class Placed:
-    page: Page
-    step: Step
+class Trial:
+    """One attempt at a step."""
 
-
-def failed(failure: Failure) -> Outcome:
-    bug = f"kenzan の不具合で検算できませんでした（`{failure.error}`）。式と前提を添えて報告してください。"
-    return Outcome(Verdict.UNKNOWN, bug if failure.error else OUT_OF_TIME, faulty=True)
-
-
-def _by_form(page: Page, step: Step) -> Outcome | None:
-    if step.fault:
-        return Outcome(Verdict.UNREADABLE, step.fault.message)
-    if step.defines:
-        return Outcome(Verdict.DEFINITION, "名前を定義しています。")
-    if not page.sound_scope:
-        return Outcome(Verdict.UNKNOWN, UNSOUND_SCOPE, faulty=True)
-    return None if step.problem else Outcome(Verdict.UNKNOWN, UNEVALUABLE)
-
-
-@lru_cache(maxsize=8192)
-def _resembles(fact: Fact, claim: Node) -> bool:
-    statement = fact.statement
-    if statement.op == Op.ORDER or (statement.op == Op.REL and statement.body.op == Op.LIM):
-        shared = (names(statement) & names(claim)) - statement.free
-        return claim.has(Op.LIM, Op.ORDER) and bool(shared or next(fact.matches(claim), None) is not None)
-    return next(fact.matches(claim), None) is not None
-
-
-def candidates(page: Page, step: Step) -> list[Placed]:
-    """Those that the row names come first, then the nearest that speak of the same things."""
-    assert step.problem
-    position, claim = page.steps.index(step), step.problem.claim
-    if step.deferred:
-        later = [other for other in page.steps[position + 1 :] if other.head == step.head and _is_fact(other)]
-        exact = [
-            other for other in later if other.result and step.result and other.result.statement == step.result.statement
-        ]
-        return [Placed(page, other) for other in (exact or later[::-1])[:MOST_FACTS]]
-    own = [other for other in reversed(page.steps[:position]) if _is_fact(other)]
-    midway = {link for other in own for link in other.links[:-1] if not link.tags}
-    earlier = [Placed(page, other) for other in own if other not in midway]
-    earlier += [
-        Placed(used, other) for used in reversed(page.uses) for other in used.steps if other.tags and other.result
-    ]
-    named = [next((each for each in earlier if tag in each.step.tags), None) for tag in step.refers]
-    alike = (each for each in earlier if each.step.result and _resembles(each.step.result, claim))
-    return list(dict.fromkeys([*filter(None, named), *islice(alike, MOST_FACTS)]))[: max(MOST_FACTS, len(named))]
-
-
-def _is_fact(step: Step) -> bool:
-    return step.result is not None and not any(link.deferred or link.mistake for link in step.links)
+    outcome: Outcome
+    problem: Problem | None = None
+    used: list[Placed] = field(default_factory=list)
+    assumed: list[Step] = field(default_factory=list)
 
 
 class Reasoning:
-    """Judges steps in waves: each as soon as the results that it may use have their verdicts."""
+    """Judges steps in waves, so that the workers get many requests at once."""
 
     def __init__(self, judge: Answers) -> None:
         self.judge = judge
         self.outcomes: dict[Step, Outcome] = {}
-        self.first: dict[Step, Outcome | None] = {}
-        self.waiting: dict[Placed, list[Placed]] = {}
+        self.problems: dict[Step, Problem] = {}  # as finally judged, hypotheses included
+        self.used: dict[Step, list[Placed]] = {}  # the earlier results that the proof used
+        self.assumed: dict[Step, list[Step]] = {}  # the hypotheses that it was judged under
+        self._strengths: dict[Step, Verdict] = {}  # of each step as a link of a result
+        self._work: dict[Step, Work[None]] = {}
+        self._wants: dict[Step, Request | list[Placed]] = {}
 
     def settle(self, steps: list[Placed]) -> None:
-        while steps or self.waiting:
-            self._look_first([each for each in dict.fromkeys(steps) if each.step not in self.first])
-            steps = [link for facts in self.waiting.values() for link in _links(facts) if link.step not in self.first]
-            ready = [
-                each
-                for each, facts in self.waiting.items()
-                if all(link.step in self.outcomes for link in _links(facts))
-            ]
-            self._look_closer(
-                [
-                    (each, self._usable(self.waiting.pop(each)))
-                    for each in ready or ([] if steps else list(self.waiting))
-                ]
-            )
+        self._start(steps)
+        while self._wants:
+            waiting = {step: wanted for step, wanted in self._wants.items() if isinstance(wanted, list)}
+            asking = {step: wanted for step, wanted in self._wants.items() if not isinstance(wanted, list)}
+            ready = [step for step, others in waiting.items() if all(each.step in self.outcomes for each in others)]
+            if ready or not asking:
+                for step in ready or waiting:  # if none is ready, they wait for one another
+                    self._resume(step, None)
+                continue
+            for step, answer in zip(asking, self.judge.ask(list(asking.values())), strict=True):
+                self._resume(step, answer)
 
-    def _look_first(self, steps: list[Placed]) -> None:
-        posed = [each for each in steps if _by_form(each.page, each.step) is None]
-        answers = dict(
-            zip(
-                posed,
-                self.judge.ask([FirstLook(each.step.problem) for each in posed if each.step.problem]),
-                strict=True,
-            )
+    def _start(self, steps: list[Placed]) -> None:
+        fresh = [each for each in dict.fromkeys(steps) if each.step not in self._work]
+        self._work |= {each.step: self._judged(each) for each in fresh}
+        for each in fresh:
+            self._resume(each.step, None)
+
+    def _resume(self, step: Step, answer: object) -> None:
+        try:
+            wanted = self._wants[step] = self._work[step].send(answer)
+        except StopIteration:
+            self._wants.pop(step, None)
+        else:
+            self._start(wanted if isinstance(wanted, list) else [])
+
+    def _judged(self, placed: Placed) -> Work[None]:
+        page, step = placed.page, placed.step
+        if outcome := by_form(page, step):
+            trial = Trial(outcome)
+        elif step.is_hypothesis and not step.restates:
+            trial = yield from self._hypothesis(placed)
+        else:
+            assert step.problem
+            trial = yield from self._trial(placed, step.problem)
+            if not (trial.outcome.verdict.passes or trial.outcome.aborted or step.mistake or step.restates):
+                trial = yield from self._under_hypotheses(placed, trial)
+        self._record(placed, trial)
+
+    def _record(self, placed: Placed, trial: Trial) -> None:
+        step = placed.step
+        outcome = finished(placed.page, step, trial.outcome, trial.assumed)
+        self.outcomes[step], self.used[step], self.assumed[step] = outcome, trial.used, trial.assumed
+        self._strengths[step] = trial.outcome.verdict if outcome.verdict == Verdict.HYPOTHESIS else outcome.verdict
+        if trial.problem:
+            self.problems[step] = trial.problem
+
+    def _first_look(self, problem: Problem) -> Work[Outcome | None]:
+        answer: Outcome | Failure | None = yield FirstLook(problem)
+        return failed(answer) if isinstance(answer, Failure) else answer
+
+    def _trial(self, placed: Placed, problem: Problem) -> Work[Trial]:
+        step = placed.step
+        first = yield from self._first_look(problem)
+        if first and not (step.deferred and first.verdict.passes):
+            return Trial(first, problem)
+        offered = candidates(placed.page, step)
+        yield links_of(offered)
+        facts = sorted((each for each in offered if self._strength(each) < len(STRENGTH)), key=self._strength)
+        named = tuple(number for number, fact in enumerate(facts) if set(fact.step.tags) & set(step.refers))
+        informed = with_facts(placed.page, problem, [self.fact(each.step) for each in facts])
+        answer = yield CloserLook(informed, sum(not self._strength(fact) for fact in facts), named)
+        alone, derived = (failed(answer), None) if isinstance(answer, Failure) else answer
+        if alone.verdict == Verdict.REFUTED or alone.faulty:
+            return Trial(alone, problem)
+        trials = [self._derived(placed, derived, informed, facts)] if derived else []
+        if step.deferred:
+            unshown = Outcome(Verdict.UNKNOWN, message("reasoning.not-established"), faulty=True)
+            return trials[0] if trials else Trial(unshown, problem)
+        if alone != derived:
+            trials.append(Trial(alone, problem))
+        return min(trials, key=lambda trial: (*STRENGTH, trial.outcome.verdict).index(trial.outcome.verdict))
+
+    def _derived(self, placed: Placed, proof: Outcome, problem: Problem, facts: list[Placed]) -> Trial:
+        used = [facts[number] for number in proof.facts]
+        citations = [citation for link in links_of(used) for citation in self.outcomes[link.step].citations]
+        verdict = STRENGTH[max(map(self._strength, used))]
+        return Trial(
+            resting(placed.page, replace(proof, verdict=verdict), used, citations), replace(problem, facts=()), used
         )
-        for each in steps:
-            answer = answers[each] if each in answers else _by_form(each.page, each.step)
-            self.first[each.step] = outcome = failed(answer) if isinstance(answer, Failure) else answer
-            if outcome is None or (each.step.deferred and outcome.verdict.passes):
-                self.waiting[each] = candidates(each.page, each.step)
-            else:
-                self._finish(each.step, outcome)
 
-    def strength(self, fact: Step) -> int:
+    def _strength(self, fact: Placed) -> int:
         """The weakest link of the chain, as an index into STRENGTH; beyond it if a link does not hold."""
-        verdicts = [self.outcomes[link].verdict if link in self.outcomes else None for link in fact.links]
+        verdicts = [self._strengths.get(link) for link in fact.step.links]
+        if len(verdicts) > 1:  # a hypothesis among the links is a given of the result
+            verdicts = [Verdict.PROVED if verdict == Verdict.HYPOTHESIS else verdict for verdict in verdicts]
         return max(STRENGTH.index(verdict) if verdict in STRENGTH else len(STRENGTH) for verdict in verdicts)
 
-    def _usable(self, facts: list[Placed]) -> list[Placed]:
-        return sorted(
-            (each for each in facts if self.strength(each.step) < len(STRENGTH)),
-            key=lambda each: self.strength(each.step),
-        )
+    def fact(self, step: Step) -> Fact:
+        """What a chain has shown holds only under the hypotheses that its links were judged under."""
+        assert step.result
+        problems = [self.problems[link] for link in step.links if self.assumed[link]]
+        givens = [*step.result.givens, *(given for problem in problems for given in problem.givens)]
+        kinds = [*step.result.declarations, *(entry for problem in problems for entry in problem.declarations)]
+        return Fact(step.result.statement, tuple(dict.fromkeys(givens)), tuple({e.name: e for e in kinds}.values()))
 
-    def _look_closer(self, ready: list[tuple[Placed, list[Placed]]]) -> None:
-        calls = [
-            CloserLook(
-                _with_facts(each, facts), sum(not self.strength(fact.step) for fact in facts), _named(each.step, facts)
-            )
-            for each, facts in ready
+    def _hypothesis(self, placed: Placed) -> Work[Trial]:
+        """Something must meet it. One that can be proved need not be assumed."""
+        step = placed.step
+        first = (yield from self._first_look(step.problem)) if step.problem else None
+        if first and first.verdict == Verdict.PROVED:
+            return Trial(first, step.problem)
+        troubles = []
+        for witness in step.witnesses:
+            outcome = yield from self._first_look(witness)
+            if outcome and outcome.verdict.passes:
+                problem = self._posed(placed, step.claim, [step]) if step.claim else None
+                return Trial(Outcome(Verdict.HYPOTHESIS, ""), problem, assumed=[step])
+            troubles.append(outcome)
+        if step.problem and (trial := (yield from self._trial(placed, step.problem))).outcome.verdict in STRENGTH:
+            return trial
+        trouble = troubles[0] or Outcome(Verdict.UNKNOWN, "", faulty=True)
+        return Trial(replace(trouble, message=message("reasoning.hypothesis-unmet", cause=trouble.message)))
+
+    def _under_hypotheses(self, placed: Placed, alone: Trial) -> Work[Trial]:
+        step = placed.step
+        assert step.problem and step.claim
+        offered = in_force(placed.page, step)
+        yield [Placed(placed.page, other) for other in offered]
+        standing = [
+            other for other in offered if self._strengths.get(other) == Verdict.HYPOTHESIS or self._follows(other)
         ]
-        for (each, facts), answer in zip(ready, self.judge.ask(calls), strict=True):
-            alone, derived = (failed(answer), None) if isinstance(answer, Failure) else answer
-            outcomes = [self._resting(each, derived, [facts[number] for number in derived.facts])] if derived else []
-            if alone.verdict == Verdict.REFUTED or alone.faulty:
-                outcomes = [alone]
-            elif each.step.deferred:
-                outcomes = outcomes or [Outcome(Verdict.UNKNOWN, NOT_ESTABLISHED, faulty=True)]
-            elif alone != derived:
-                outcomes.append(alone)
-            self._finish(each.step, min(outcomes, key=lambda found: (*STRENGTH, found.verdict).index(found.verdict)))
+        tried: dict[tuple[Step, ...], Trial] = {(): alone}
+        trial = alone
+        for chosen in selections(step.problem, standing):
+            if tuple(chosen) not in tried:
+                problem = self._posed(placed, step.claim, chosen)
+                found = (yield from self._trial(placed, problem)) if problem else alone
+                if found.outcome.verdict.passes and (yield from self._is_vacuous(placed, chosen)):
+                    found = alone
+                tried[tuple(chosen)] = found if found is alone else replace(found, assumed=chosen)
+            trial = tried[tuple(chosen)]
+            if trial.outcome.verdict.passes:
+                return trial
+        if not has_no_witness(trial.outcome):
+            return trial
+        if alone.outcome.verdict != Verdict.REFUTED:
+            return alone
+        clash = message("reasoning.hypotheses-unmet", alone=alone.outcome.message, together=trial.outcome.message)
+        return replace(trial, outcome=replace(trial.outcome, message=clash))
 
-    def _resting(self, placed: Placed, proof: Outcome, facts: list[Placed]) -> Outcome:
-        verdict = STRENGTH[max(self.strength(fact.step) for fact in facts)]
-        citations = tuple(
-            dict.fromkeys(citation for link in _links(facts) for citation in self.outcomes[link.step].citations)
-        )
-        used = "と".join(dict.fromkeys(_describe(fact, placed.page) for fact in facts))
-        detail = f"{used}を使って、記号計算で導きました。"
-        if citations:
-            detail += f"引用した定理（{'、'.join(citation.name for citation in citations)}）に依存します。"
-        elif verdict == Verdict.NUMERIC:
-            detail += "使った結果は、数値でだけ確かめたものです。"
-        return replace(proof, verdict=verdict, message=detail, citations=citations, facts=())
+    def _follows(self, step: Step) -> bool:
+        """Whether it is what an arrow has drawn from a hypothesis that holds."""
+        origin = step.arrow.origin if step.arrow else None
+        is_supposed = origin is not None and self._strengths.get(origin) == Verdict.HYPOTHESIS
+        return is_supposed and self._strengths.get(step) == Verdict.PROVED
 
-    def _finish(self, step: Step, outcome: Outcome) -> None:
-        if step.mistake and outcome.verdict == Verdict.REFUTED:
-            outcome = replace(outcome, verdict=Verdict.EXHIBIT)
-        elif step.mistake and outcome.verdict != Verdict.UNREADABLE and not outcome.faulty:
-            outcome = Outcome(Verdict.UNKNOWN, NOT_A_MISTAKE)
-        elif step.citation and outcome.verdict == Verdict.UNKNOWN and not outcome.faulty:
-            detail = f"{step.citation.name}を引用しています。この関係そのものは検算していません。"
-            outcome = Outcome(Verdict.ASSUMED, detail, citations=(step.citation,))
-        shown = [f"${call(name, ['n'] * name.count('#'))}$" for name in step.unfolded]
-        unfolded = (f"{'、'.join(shown)} の定義を代入",) if shown and outcome.rules else ()
-        self.outcomes[step] = replace(outcome, rules=(*unfolded, *outcome.rules), conditions=step.conditions)
+    def _posed(self, placed: Placed, claim: Claim, hypotheses: Sequence[Step]) -> Problem | None:
+        also = sum((each.assumption for each in hypotheses if each.assumption), Assumption())
+        try:
+            return pose_claim(placed.page.scope, claim, placed.step.offset, also)[0]
+        except Fault:  # a hypothesis speaks of another kind of thing by the same letter
+            return None
 
+    def _is_vacuous(self, placed: Placed, hypotheses: list[Step]) -> Work[bool]:
+        """After `x = 2` was supposed, `x = 3 \\implies x = 5` and `x^2 = 4 \\implies x = 2` are still no arguments."""
+        step, claim = placed.step, placed.step.claim
+        if not (step.arrow and claim):
+            return False
+        met = claim.under + Assumption((Given(step.arrow.premise, step.left),))
+        if not (yield from self._holds(placed, Claim(TRUE, met), hypotheses)):
+            return True
+        if step.relation == r"\therefore":
+            return False
+        return (yield from self._holds(placed, replace(claim, statement=step.arrow.conclusion), hypotheses))
 
-def _named(step: Step, facts: list[Placed]) -> tuple[int, ...]:
-    return tuple(number for number, fact in enumerate(facts) if set(fact.step.tags) & set(step.refers))
-
-
-def _links(facts: list[Placed]) -> Iterator[Placed]:
-    return (Placed(fact.page, link) for fact in facts for link in fact.step.links)
-
-
-def _describe(fact: Placed, page: Page) -> str:
-    where = "" if fact.page is page else "参照ページの"
-    return f"{where}式 ({fact.step.tags[0]}) " if fact.step.tags else "このページの別の式変形"
-
-
-def _with_facts(placed: Placed, facts: list[Placed]) -> Problem:
-    """A result may rest on givens of the page that the step's own names did not bring in."""
-    problem, scope = placed.step.problem, placed.page.scope
-    assert problem
-    results = tuple(fact.step.result for fact in facts if fact.step.result)
-    known = scope.background(frozenset[str]().union(*(names(given) for fact in results for given in fact.givens)))
-    kinds = {entry.name: entry for entry in (*known.declarations, *problem.declarations)}
-    givens = dict.fromkeys((*problem.givens, *(given.statement for given in known.givens)))
-    return replace(problem, givens=tuple(givens), declarations=tuple(kinds.values()), facts=results)
+    def _holds(self, placed: Placed, claim: Claim, hypotheses: list[Step]) -> Work[bool]:
+        problem = self._posed(placed, claim, hypotheses)
+        outcome = (yield from self._first_look(problem)) if problem else None
+        return outcome is not None and outcome.verdict.passes

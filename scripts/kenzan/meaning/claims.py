@@ -1,10 +1,16 @@
-"""Turn the relations that are not plain comparisons into ones that are: differentials, `\\propto`, orders."""
+"""Turn the relations that are not plain comparisons into ones that are: differentials, decimals and orders."""
+
+import re
+from dataclasses import replace
+from fractions import Fraction
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, ZERO, Node, apply, bind, fresh, joined, names, rel, substitute, var
-from kenzan.syntax.names import whole_name
-from kenzan.syntax.tokens import Token, Tokens, split
+from kenzan.core.tree import ONE, ZERO, Node, apply, bind, joined, num, rel, var
+from kenzan.syntax.tokens import Token, Tokens, spell
+from kenzan.syntax.words import CONSTANT
+
+DECIMAL = re.compile(r"[-+]?\d+(?:\.(?P<places>\d+))?(?:\\(?:times|cdot) 10\^\{(?P<exponent>[-+]?\d{1,4})\})?")
 
 
 class Unevaluable(Exception):
@@ -39,34 +45,39 @@ def without_differentials(claim: Node) -> Node:
     return rewrite(claim)
 
 
-def arguments_of(head: Tokens, sign: Token) -> list[str]:
-    """The variables before the bar, in the function that a chain with `\\propto` opens with."""
-    calls = [token.inside for before, token in zip(head, head[1:], strict=False) if token.text == "( )"]  # noqa: RUF007
-    lists = [[whole_name(piece) for piece in split(split(inside, r"\mid", ";")[0], ",")] for inside in calls]
-    choices = {tuple(name.text() for name in found if name) for found in lists if all(found)}
-    if len(choices) != 1:
-        cause = "何の関数として比例するのか分かりません。"
-        raise Fault(
-            sign.offset, cause + r"`p(\theta \mid x) \propto \dots` のように、関数を 1 つ左端に置いてください。"
-        )
-    return list(choices.pop())
+def without_constant(side: Tokens) -> list[Token] | None:
+    """The side without its term `const.`; None if it has none."""
+    for at, token in enumerate(side):
+        before, after = side[max(at - 1, 0) : at], side[at + 1 : at + 2]
+        if token.text == CONSTANT and all(sign.text in ("+", "-") for sign in (*before, *after)):
+            rest = [*side[: at - len(before)], *side[at + 1 :]] or [replace(token, text="0", kind="number")]
+            return without_constant(rest) or rest
+    return None
 
 
-def proportional(left: Node, right: Node, arguments: list[str]) -> tuple[Node, dict[str, Node]]:
-    """The ratio is the same at a second point. Returns that point too, since it must meet the same givens."""
-    ratio = left / right
-    other = {name: var(fresh(name, names(ratio) | {name})) for name in arguments}
-    return rel(ratio, "=", substitute(ratio, other)), other
+def last_place(side: Tokens) -> Fraction | None:
+    """The value of the last digit shown, if the side is a numeral such as `-1.25` or `3.1 \\times 10^{-4}`."""
+    numeral = DECIMAL.fullmatch(spell(side))
+    return Fraction(10) ** (int(numeral["exponent"] or 0) - len(numeral["places"] or "")) if numeral else None
+
+
+def rounded(value: Node, numeral: Node, place: Fraction) -> Node:
+    return rel(apply(Op.ABS, value - numeral), r"\le", num(place / 2))
+
+
+def begins_with(value: Node, numeral: Node, place: Fraction) -> Node:
+    """`3.14\\dots` shows the first digits, which are not rounded."""
+    beyond = numeral - value if numeral.op == Op.NUM and numeral.value < 0 else value - numeral
+    return apply(Op.AND, rel(beyond, r"\ge", 0), rel(beyond, "<", num(place)))
 
 
 def order(left: Node, right: Node, sign: Token, approach: tuple[str, Node] | None) -> Node:
     """Solve `left = right` for the one o or O in it, and divide by its argument."""
     symbols = [node for node in right.parts if node.op == Op.ORDER_SYMBOL]
     if sign.text != "=" or len(symbols) != 1 or left.has(Op.ORDER_SYMBOL) or not _is_linear(right):
-        cause = "ランダウの記号は、式の最後の等号の右辺に 1 つだけ置けます。"
-        raise Fault(sign.offset, cause + "`A = B + o(…)` の形にして、続きは別の式に分けてください。")
+        raise Fault(sign, "claims.order-misplaced")
     if approach is None:
-        raise Fault(sign.offset, r"どの極限での評価か分かりません。行末に `\quad (n \to \infty)` と書いてください。")
+        raise Fault(sign, "claims.order-without-limit")
     symbol = symbols[0]
 
     def at(value: Node, node: Node = right) -> Node:

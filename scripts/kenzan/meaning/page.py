@@ -1,5 +1,6 @@
 """Read a whole page: its givens, then its chains."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -7,19 +8,36 @@ from dataclasses import dataclass, field
 from kenzan.core.diagnostic import Fault
 from kenzan.core.problem import Problem
 from kenzan.core.tree import TRUE
-from kenzan.meaning import givens
+from kenzan.meaning import givens, marks
+from kenzan.meaning.conditions import clauses_of, ranged_letters
 from kenzan.meaning.grammar import parser_for
-from kenzan.meaning.names import survey
+from kenzan.meaning.implications import ChainReader
+from kenzan.meaning.placing import Reading
+from kenzan.meaning.premises import given_rows, grant
 from kenzan.meaning.scope import Scope
-from kenzan.meaning.steps import ChainReader, Step, pose
-from kenzan.syntax.brackets import TOO_DEEP, nest
-from kenzan.syntax.chains import Chain, add_display, finish
+from kenzan.meaning.statements import clauses
+from kenzan.meaning.steps import Assumption, Claim, Step, pose_claim
+from kenzan.meaning.survey import survey
+from kenzan.syntax.brackets import TOO_DEEP
+from kenzan.syntax.chains import Chain, Row, ink, is_relation, outer
+from kenzan.syntax.displays import add_display, finish
+from kenzan.syntax.fields import letters_in
+from kenzan.syntax.ledger import Ledger
+from kenzan.syntax.phrases import in_symbols
 from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Excerpt, Source
 from kenzan.syntax.tidy import tidy
-from kenzan.syntax.tokens import DEFINERS, Lexer, Token, split
+from kenzan.syntax.tokens import DEFINERS, Lexer, Tokens, spell, split
 
 DEFINES = (":=", r"\coloneq", r"\triangleq", "≔", "：＝", "def}")
+LEFT_UNCHECKED = re.compile(rf"(?:\\because|∵)[^{{}}]*\{{\s*(?:{'|'.join(marks.UNCHECKED)})\s*\}}")
+
+
+@dataclass(frozen=True)
+class UnreadGiven:
+    offset: int
+    letters: frozenset[str]
+    subjects: frozenset[str]  # the letters that it may have been meant to declare or define
 
 
 @dataclass(eq=False)
@@ -30,77 +48,127 @@ class Page:
     steps: list[Step] = field(default_factory=list)  # a fault with no step of its own is one too
     witness: Problem | None = None  # all the givens at once: something must satisfy them
     sound_scope: bool = True  # False if a given or a used page could not be read
+    lacks_a_page: bool = False  # that it uses
+    unread_givens: list[UnreadGiven] = field(default_factory=list)
+    ledger: Ledger = field(default_factory=Ledger)
 
     @contextmanager
-    def reporting(self, offset: int) -> Iterator[None]:
+    def reporting(self, offset: int, *stretches: Tokens) -> Iterator[None]:
+        """A fault speaks for all of the stretches."""
         try:
             yield
         except (Fault, RecursionError) as error:
             fault = error if isinstance(error, Fault) else Fault(offset, TOO_DEEP)
             self.steps.append(Step(fault.offset, fault=fault))
+            self.ledger.enter(*stretches)
 
 
 def read_page(page: Page) -> None:
     source, lexer = page.source, Lexer()
-    for line in source.settings.macros.splitlines():
+    for macro in source.settings.macros.splitlines():
         with suppress(Fault):  # the site reports a fault in its own settings
-            lexer.tokens(line, 0)
-    unread = len(page.steps)
+            lexer.tokens(macro, 0)
+    page.lacks_a_page = bool(page.steps)
     chains = read_chains(page, lexer)
-    in_the_body = len(page.steps) - unread
-    lines: list[tuple[Excerpt, tuple[Token, ...]]] = []
+    lines: list[tuple[Excerpt, Tokens]] = []
     for line in source.givens:
-        with page.reporting(line.offset):
-            tokens = nest(tidy(lexer.tokens(line.text, line.offset)))
-            if any(token.text == "$" for token in tokens):
-                raise Fault(line.offset, "`given:` の各行は、そのまま数式として読まれます。`$` を外してください。")
-            lines += [(line, tokens)] * bool(tokens)
-    page.sound_scope = len(page.steps) == in_the_body
+        with _reading_given(page, line, ()):
+            lines.append((line, tidy(lexer.tokens(line.text, line.offset))))
     read_tokens(page, lines, chains)
-
-
-def read_tokens(page: Page, lines: list[tuple[Excerpt, tuple[Token, ...]]], chains: list[Chain]) -> None:
-    """Give meaning to the lines of `given:`, and then to the chains."""
-    source, scope, faults = page.source, page.scope, len(page.steps)
-    scope.source = source
-    survey(scope, [tokens for _, tokens in lines] + [chain.tokens for chain in chains])
-    _read_givens(page, lines)
-    page.sound_scope &= len(page.steps) == faults
-    for chain in chains:
-        with page.reporting(chain.tokens[0].offset):
-            page.steps += ChainReader(source, scope, chain).steps()
+    for token in page.ledger.left_over():
+        page.steps.append(Step(token.offset, fault=Fault(token, "rows.left-over", text=spell([token]))))
     page.steps.sort(key=lambda step: step.offset)
 
 
-def _read_givens(page: Page, lines: list[tuple[Excerpt, tuple[Token, ...]]]) -> None:
-    scope, faults = page.scope, len(page.steps)
+def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Chain]) -> None:
+    """Give meaning to the lines of `given:`, and then to the chains."""
+    scope, reading = page.scope, Reading(page.source, page.scope, page.ledger)
+    stated: list[tuple[Excerpt, Row]] = []
     for line, tokens in lines:
-        with page.reporting(line.offset):
-            givens.declare(parser_for(scope, line.offset), tokens)
-    for line, tokens in lines if len(page.steps) == faults else ():
-        with page.reporting(line.offset):
-            givens.constrain(parser_for(scope, line.offset), tokens, line.text)
-    if scope.givens:
-        with page.reporting(lines[0][0].offset):
-            page.witness, _ = pose(scope, TRUE, scope.givens, lines[0][0].offset)
+        with _reading_given(page, line, tokens):
+            stated += [(line, row) for row in given_rows(tokens)]
+    rows = [row for chain in chains for row in chain.rows] + [row for _, row in stated]
+    scope.source = page.source
+    scope.indices |= ranged_letters(rows)
+    formulas: list[Tokens] = [row.tokens for _, row in stated]
+    formulas += [chain.tokens for chain in chains]
+    formulas += [symbols for row in rows for condition in row.conditions if (symbols := in_symbols(condition))]
+    survey(scope, formulas)
+    _read_givens(page, stated)
+    reading.stated = {
+        spell(each) for _, row in stated for each in (row.tokens, *clauses(row.tokens)) if not row.conditions
+    }
+    page.sound_scope = not (page.lacks_a_page or page.unread_givens)
+    for chain in chains:
+        with page.reporting(chain.tokens[0].offset, *_all_of(chain)):
+            page.steps += ChainReader(reading, chain).steps()
+    page.steps.sort(key=lambda step: step.offset)
+
+
+def _all_of(chain: Chain) -> Iterator[Tokens]:
+    for row in chain.rows:
+        yield from (row.tokens, row.because, row.decoration, *row.conditions, *row.remarks)
+
+
+@contextmanager
+def _reading_given(page: Page, line: Excerpt, tokens: Tokens) -> Iterator[None]:
+    count = len(page.steps)
+    with page.reporting(line.offset):
+        yield
+    if len(page.steps) > count:
+        letters = letters_in(tokens) or set(re.findall(r"\\[a-zA-Z]+(?:\{\\?[a-zA-Z]+\})?|[a-zA-Z]", line.text))
+        signs = [index for index, token in outer(tokens) if is_relation(token) or token.text == ":"]
+        is_bound = bool(signs) and tokens[signs[0]].text in ("=", "<", ">", r"\le", r"\ge", r"\ne")
+        subjects = set() if is_bound else letters_in(tokens[: signs[0]]) if signs else letters
+        page.unread_givens.append(UnreadGiven(line.offset, frozenset(letters), frozenset(subjects)))
+
+
+def _read_givens(page: Page, stated: list[tuple[Excerpt, Row]]) -> None:
+    scope = page.scope
+    for line, row in stated:
+        with _reading_given(page, line, row.tokens):
+            givens.declare(parser_for(scope, line.offset), row.tokens)
+    undeclared = {given.offset for given in page.unread_givens}
+    for line, row in (each for each in stated if each[0].offset not in undeclared or not each[0].offset):
+        with _reading_given(page, line, row.tokens):
+            grant(parser_for(scope, line.offset), row.tokens, line.text, clauses_of(row.conditions))
+    if scope.givens and stated:
+        with page.reporting(stated[0][0].offset):
+            page.witness, _ = pose_claim(scope, Claim(TRUE, Assumption(tuple(scope.givens))), stated[0][0].offset)
 
 
 def read_chains(page: Page, lexer: Lexer) -> list[Chain]:
     chains: list[Chain] = []
+    end = 0
     for found in page.source.math:
         with page.reporting(found.offset):
             if isinstance(found, Fault):
                 raise found
             if found.display:
-                add_display(chains, tidy(lexer.tokens(found.tex, found.offset)))
+                _add_display(page, chains, found, lexer, adjoins=not page.source.text[end : found.start].strip())
+                end = found.end
             elif any(word in found.tex for word in (*DEFINES, *DEFINERS)):
                 chains += _inline_definitions(found, lexer)
     finished = []
     for chain in chains:
-        with page.reporting(chain.tokens[0].offset):
-            finish(chain)
+        with page.reporting(chain.tokens[0].offset, *_all_of(chain)):
+            finish(chain, lambda row: marks.says(marks.notes_of(row), marks.UNCHECKED))
             finished.append(chain)
     return finished
+
+
+def _add_display(page: Page, chains: list[Chain], math: Math, lexer: Lexer, *, adjoins: bool) -> None:
+    try:
+        tokens = tidy(lexer.tokens(math.tex, math.offset))
+        add_display(chains, tokens, adjoins=adjoins)
+    except Fault:
+        # The mark speaks of one row, so in a display that cannot be cut into rows it must be at the very end.
+        mark = LEFT_UNCHECKED.search(math.tex)
+        if not mark or re.search(r"=|\\\\", math.tex[mark.end() :]) or re.search(r"&\s*=.*\\\\", math.tex, re.S):
+            raise
+        page.steps.append(Step(math.offset + mark.start(), unchecked=True))
+    else:
+        page.ledger.expect(ink(tokens))
 
 
 def _inline_definitions(math: Math, lexer: Lexer) -> list[Chain]:

@@ -5,13 +5,28 @@ from itertools import pairwise, product
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import INFINITY, INTEGERS, ONE, REALS, TRUE, ZERO, Node, apply, joined, negated, rel, within
+from kenzan.core.tree import (
+    BINDERS,
+    INFINITY,
+    INTEGERS,
+    ONE,
+    REALS,
+    TRUE,
+    ZERO,
+    Node,
+    apply,
+    joined,
+    negated,
+    rel,
+    within,
+)
 from kenzan.meaning.scope import Reader
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import whole_name
+from kenzan.syntax.phrases import OTHERWISE, in_symbols, wording
 from kenzan.syntax.spelling import AND, OR, ORDERINGS
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, word_of
 
 NUMBER_SETS = {
     r"\mathbb{R}": REALS,
@@ -45,8 +60,7 @@ def read_set(parser: Reader, tokens: Tokens) -> Node:
             return Node(Op.INTERVAL, map(parser.read, items), tokens[0].text.replace(" ", ""))
     if (name := whole_name(tokens)) and not text.startswith(r"\mathbb"):
         return Node(Op.SET, name=name.text())
-    cause = f"集合 `{text}` を読めません。"
-    raise Fault(parser.within(tokens).where, cause + r"`\mathbb{R}`、`[0, 1]`、`W` のように書いてください。")
+    raise Fault(parser.within(tokens).where, "statements.bad-set", text=text)
 
 
 def listed(parser: Reader, items: list[list[Token]]) -> Node:
@@ -54,9 +68,14 @@ def listed(parser: Reader, items: list[list[Token]]) -> Node:
     if r"\dots" not in texts[1:]:
         return apply(Op.VALUES, *map(parser.read, items))
     first = [parser.read(item) for item in items[: texts.index(r"\dots", 1)]]
-    if any(a.op != Op.NUM or b.op != Op.NUM or b.value - a.value != 1 for a, b in pairwise(first)):
-        raise Fault(items[0][0].offset, r"`\dots` で省けるのは 1 ずつ増える整数だけです。不等式で書いてください。")
-    return apply(Op.RANGE, first[0], INFINITY if texts[-1] == r"\dots" else parser.read(items[-1]))
+    last = [parser.read(item) for item in items[len(first) + 1 :] if spell(item) != r"\dots"]
+    if not all(b == a + 1 or a == b - 1 or _are_consecutive(a, b) for a, b in [*pairwise(first), *pairwise(last)]):
+        raise Fault(items[0][0], "statements.bad-dots")
+    return apply(Op.RANGE, first[0], last[-1] if last else INFINITY)
+
+
+def _are_consecutive(a: Node, b: Node) -> bool:
+    return a.op == b.op == Op.NUM and b.value - a.value == 1
 
 
 def membership(value: Node, domain: Node) -> Node:
@@ -119,8 +138,10 @@ def read_statement(parser: Reader, tokens: Tokens) -> Node:
             return joined(op, [read_statement(parser, part) for part in parts])
     if len(tokens) == 1 and tokens[0].kind == "bracket":
         return read_statement(parser, tokens[0].inside)
+    if len(tokens) == 1 and tokens[0].kind == "table":  # a system of equations
+        return joined(Op.AND, [read_statement(parser, nested(row)) for row in tokens[0].parts])
     if not any(map(is_relation, tokens)):
-        raise Fault(parser.within(tokens).where, "条件に等号や不等号がありません。`x > 0` のように書いてください。")
+        raise Fault(parser.within(tokens).where, "statements.no-relation")
     return joined(Op.AND, [_clause(parser, clause) for clause in clauses(tokens)])
 
 
@@ -161,19 +182,27 @@ def _clause(parser: Reader, tokens: Tokens) -> Node:
             found += [membership(subject, listed(parser, items)) for subject in subjects]
         elif sign.text in ORDERINGS:
             pairs = product(subjects, [parser.read(item) for item in split(right, ",")])
-            found += [rel(a, sign.text, b) for a, b in pairs if not (sign.text == "<" and INFINITY in (-a, b))]
+            found += [rel(a, sign.text, b) for a, b in pairs if not (sign.text == "<" and _is_open_end(a, b))]
         else:
-            raise Fault(sign.offset, f"`{sign.text}` は条件に使えません。等式、不等式、`\\in` で書いてください。")
+            raise Fault(sign, "statements.bad-relation", sign=sign.text)
     return joined(Op.AND, found)
+
+
+def _is_open_end(low: Node, high: Node) -> bool:
+    """`x < \\infty` says nothing, but the same of a series or an integral says that it converges."""
+    return INFINITY in (-low, high) and not low.has(*BINDERS, Op.EXPECT) and not high.has(*BINDERS, Op.EXPECT)
 
 
 def _table(parser: Reader) -> Node:
     table = parser.take()
     rows = [[nested(cell) for cell in split(row, "&")] for row in table.parts]
     if table.text == "cases":
-        return apply(Op.CASES, *(part for row in rows for part in _case(parser, row, table)))
+        found = [_case(parser, row, table) for row in rows]
+        if sum(condition == TRUE for _, condition in found) > 1:
+            raise Fault(table, "statements.no-case-condition")
+        return apply(Op.CASES, *(part for case in sorted(found, key=lambda case: case[1] == TRUE) for part in case))
     if len({len(row) for row in rows}) != 1:
-        raise Fault(table.offset, "行列の列の数が行ごとに違います。`&` の数をそろえてください。")
+        raise Fault(table, "statements.ragged-matrix")
     matrix = apply(Op.MATRIX, *(apply(Op.ROW, *map(parser.read, row)) for row in rows))
     return apply(Op.DET, matrix) if table.text == "vmatrix" else matrix
 
@@ -187,13 +216,22 @@ def nested(cell: Tokens) -> Tokens:
 
 def _case(parser: Reader, cells: list[Tokens], table: Token) -> tuple[Node, Node]:
     value, *rest = [cell for cell in cells if cell] or [()]
-    condition: Tokens = [token for cell in rest for token in cell]
-    condition = condition[0].inside if len(condition) == 1 and condition[0].text == "( )" else condition
-    condition = [token for token in condition if token.kind != "text" or token.text in AND | OR]
-    if not rest:
-        raise Fault(table.offset, "場合分けの条件がありません。各行を `値 & 条件` の形にしてください。")
-    stated = any(map(is_relation, condition)) or any(token.kind == "bracket" for token in condition)
-    return parser.read(value), read_statement(parser, condition) if stated else TRUE
+    written: Tokens = [token for cell in rest for token in cell]
+    if not written:
+        raise Fault(table, "statements.no-case-condition")
+    written = [part for token in written for part in _without_brackets(token, written)]
+    if OTHERWISE.fullmatch(wording(written)) and all(word_of(token) or token.text == "." for token in written):
+        return parser.read(value), TRUE
+    condition = in_symbols(written)
+    if not condition:
+        raise Fault(written[0], "rows.condition-in-words", words=wording(written))
+    return parser.read(value), read_statement(parser, condition)
+
+
+def _without_brackets(token: Token, condition: Tokens) -> Tokens:
+    """The brackets around all of a condition but its words say nothing."""
+    is_all = token.text == "( )" and all(other is token or other.kind == "text" for other in condition)
+    return token.inside if is_all else [token]
 
 
 TABLES = {"table": _table}

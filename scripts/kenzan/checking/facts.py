@@ -1,0 +1,116 @@
+"""Which earlier results and hypotheses a step may use."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+
+from kenzan.core.op import Op
+from kenzan.core.problem import Fact, Problem
+from kenzan.core.tree import INTEGERS, Node, names
+from kenzan.meaning.page import Page
+from kenzan.meaning.steps import Step
+
+MOST_FACTS = 6
+MOST_TRIED_ALONE = 4  # hypotheses
+
+
+@dataclass(frozen=True)
+class Placed:
+    page: Page
+    step: Step
+
+
+@lru_cache(maxsize=8192)
+def _resembles(fact: Fact, claim: Node) -> bool:
+    statement = fact.statement
+    if statement.op == Op.ORDER or (statement.op == Op.REL and statement.body.op == Op.LIM):
+        shared = (names(statement) & names(claim)) - statement.free
+        return claim.has(Op.LIM, Op.ORDER) and bool(shared or next(fact.matches(claim), None) is not None)
+    return next(fact.matches(claim), None) is not None
+
+
+def candidates(page: Page, step: Step) -> list[Placed]:
+    """Those that the row names come first, then the nearest that speak of the same things."""
+    assert step.problem
+    position, claim = page.steps.index(step), step.problem.claim
+    if step.deferred:
+        later = [other for other in page.steps[position + 1 :] if other.head == step.head and _is_fact(other)]
+        exact = [
+            other for other in later if other.result and step.result and other.result.statement == step.result.statement
+        ]
+        return [Placed(page, other) for other in (exact or later[::-1])[:MOST_FACTS]]
+    own = [other for other in reversed(page.steps[:position]) if _is_fact(other)]
+    midway = {link for other in own for link in other.links[:-1] if not link.tags}
+    earlier = [Placed(page, other) for other in own if other not in midway]
+    earlier += [
+        Placed(used, other) for used in reversed(page.uses) for other in used.steps if other.tags and other.result
+    ]
+    named = [next((each for each in earlier if tag in each.step.tags), None) for tag in step.refers]
+    alike = (each for each in earlier if each.step.result and _resembles(each.step.result, claim))
+    return list(dict.fromkeys([*filter(None, named), *islice(alike, MOST_FACTS)]))[: max(MOST_FACTS, len(named))]
+
+
+def _is_fact(step: Step) -> bool:
+    return step.result is not None and not any(link.deferred or link.mistake for link in step.links)
+
+
+def links_of(facts: Iterable[Placed]) -> list[Placed]:
+    return [Placed(fact.page, link) for fact in facts for link in fact.step.links]
+
+
+def with_facts(page: Page, problem: Problem, facts: Sequence[Fact]) -> Problem:
+    """A result may rest on givens of the page that the step's own names did not bring in."""
+    known = page.scope.background(frozenset[str]().union(*(names(given) for fact in facts for given in fact.givens)))
+    kinds = {entry.name: entry for entry in (*known.declarations, *problem.declarations)}
+    givens = dict.fromkeys((*problem.givens, *(given.statement for given in known.givens)))
+    return replace(problem, givens=tuple(givens), declarations=tuple(kinds.values()), facts=tuple(facts))
+
+
+def in_force(page: Page, step: Step) -> list[Step]:
+    """The hypotheses of the step's section so far, and what arrows have drawn from them."""
+    found = [other for other in page.steps if other.assumption and other.offset < step.offset < other.until]
+    if step.arrow and step.relation != r"\therefore":
+        # An arrow says that one statement follows from another, which its own hypothesis would make too easy.
+        return [other for other in found if not step.arrow.origin or origin_of(other) is not step.arrow.origin]
+    return found
+
+
+def origin_of(step: Step) -> Step | None:
+    return step.arrow.origin if step.arrow and not step.is_hypothesis else step
+
+
+def selections(problem: Problem, hypotheses: Sequence[Step]) -> Iterator[list[Step]]:
+    """Sets of hypotheses to try. A few are easier to meet than all, but only the last set can refute the step."""
+    direct = [step for step in hypotheses if _spoken(step) & _unknowns(problem, problem.claim)]
+    for step in direct[: -MOST_TRIED_ALONE - 1 : -1]:
+        yield [step]
+    reached = _unknowns(problem, problem.claim, *problem.givens)
+    connected: list[Step] = []
+    while more := [step for step in hypotheses if step not in connected and _spoken(step) & reached]:
+        connected += more
+        reached = reached.union(*map(_spoken, more))
+    yield _solved(direct)
+    yield _solved([step for step in hypotheses if step in connected])
+
+
+def _unknowns(problem: Problem, *statements: Node) -> frozenset[str]:
+    """Two formulas have no bearing on each other merely by sharing a count, unless that is all they speak of."""
+    spoken = frozenset[str]().union(*map(names, statements))
+    free = frozenset[str]().union(*(statement.free for statement in statements))
+    counts = {name for name in free if problem.declared(name).values == INTEGERS}
+    return spoken if not any(statement.has(Op.SUM, Op.PROD) for statement in statements) else spoken - counts or spoken
+
+
+def _spoken(step: Step) -> frozenset[str]:
+    return step.assumption.names if step.assumption else frozenset()
+
+
+def _solved(hypotheses: list[Step]) -> list[Step]:
+    """Of statements that `\\iff` has shown to be the same, the last is the easiest to meet."""
+    found: list[Step] = []
+    for step in hypotheses:
+        if step.relation == r"\iff" and found and origin_of(found[-1]) is origin_of(step):
+            found.pop()
+        found.append(step)
+    return found

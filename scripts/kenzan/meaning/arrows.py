@@ -1,0 +1,93 @@
+"""The statements that the arrows of a chain part, and which link of each an arrow speaks of."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from kenzan.meaning.statements import sides
+from kenzan.syntax.chains import is_arrow, is_relation
+from kenzan.syntax.fields import is_names, letters_in
+from kenzan.syntax.spelling import AND, OR, ORDERINGS
+from kenzan.syntax.tokens import Token, Tokens, spell
+from kenzan.syntax.words import CONSTANT
+
+COMPARISONS = ORDERINGS | {r"\in", r"\notin"}
+ASSUMABLE = COMPARISONS | {r"\sim", r"\perp", r"\succ"}
+ZEROS = ("0", r"\vec{0}", "O", r"\boldsymbol{O}")
+ORDER_SYMBOL = re.compile(r"(?<![A-Za-z])(?:[oO]|\\mathcal\{O\})(?:_\{[^()]*\})?\(")
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Tokens
+    sign: Token
+    right: Tokens
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [*self.left, self.sign, *self.right]
+
+
+@dataclass(frozen=True)
+class Statement:
+    tokens: Tokens
+    arrow: Token | None  # the one that leads to it
+
+    @cached_property
+    def links(self) -> list[Link]:
+        operands, signs = sides(self.tokens)
+        return [Link(operands[at], sign, operands[at + 1]) for at, sign in enumerate(signs)]
+
+    @property
+    def is_compound(self) -> bool:
+        """Whether it is one condition, and no derivation: `0 < x < 1`, `a = b = 0`, `x = 1 \\lor x = 2`."""
+        links = self.links
+        if len(links) < 2:
+            return not links and any(
+                is_relation(token) for group in self._groups for part in group.parts for token in part
+            )
+        if self.has_connectives:
+            return True
+        signs = {link.sign.text for link in links}
+        if signs == {"="}:
+            return all(is_names(link.left) for link in links) and len({spell(link.left) for link in links}) > 1
+        is_monotone = signs <= {"<", r"\le"} or signs <= {">", r"\ge"}
+        return is_monotone and all(letters_in(link.left) - self._outer_letters for link in links[1:])
+
+    @property
+    def _groups(self) -> list[Token]:
+        """Its brackets and tables, if it is no more than those: `(x > 0) \\land (y > 0)`, or a system."""
+        groups = [token for token in self.tokens if token.text not in AND | OR]
+        return groups if all(token.kind in ("table", "bracket") for token in groups) else []
+
+    @property
+    def has_connectives(self) -> bool:
+        return any(token.text in (",", *AND, *OR) for link in self.links[1:] for token in link.left)
+
+    @property
+    def _outer_letters(self) -> set[str]:
+        return letters_in([*self.links[0].left, *self.links[-1].right])
+
+    @property
+    def closes_with_zero(self) -> bool:
+        return bool(self.links) and self.links[-1].sign.text == "=" and spell(self.links[-1].right) in ZEROS
+
+
+def statements_of(tokens: Tokens) -> list[Statement]:
+    found: list[Statement] = []
+    start, arrow = 0, None
+    for index, token in enumerate(tokens):
+        if is_arrow(token):
+            found.append(Statement(_trimmed(tokens[start:index]), arrow))
+            start, arrow = index + 1, token
+    return [*found, Statement(_trimmed(tokens[start:]), arrow)]
+
+
+def _trimmed(tokens: Tokens) -> Tokens:
+    return _trimmed(tokens[:-1]) if tokens and tokens[-1].text in (",", ".", ";") else tokens
+
+
+def is_plain(tokens: Tokens, signs: frozenset[str] = COMPARISONS) -> bool:
+    """Whether it is true or false at each point, so that an arrow can lead from it or to it."""
+    is_special = any(token.text in (CONSTANT, r"\arg") for token in tokens) or ORDER_SYMBOL.search(spell(tokens))
+    return not is_special and all(sign.text in signs for sign in sides(tokens)[1])

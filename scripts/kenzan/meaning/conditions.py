@@ -1,0 +1,140 @@
+"""The conditions at the end of a row or a given: ranges, limits, and what holds for every index."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, REALS, Node, apply, bind, conjuncts, joined, var
+from kenzan.meaning.operators import natural_domain, read_approach
+from kenzan.meaning.scope import Given, Reader, Scope
+from kenzan.meaning.statements import clauses, read_statement, sides
+from kenzan.syntax.chains import Row, is_relation
+from kenzan.syntax.fields import is_names, is_range
+from kenzan.syntax.names import whole_name
+from kenzan.syntax.phrases import in_symbols, wording
+from kenzan.syntax.source import Source
+from kenzan.syntax.tokens import Tokens, spell, split
+
+Approach = tuple[str, Node]
+
+
+@dataclass(frozen=True)
+class Clause:
+    tokens: Tokens  # a statement in symbols; empty after a bare `\forall x`
+    letters: tuple[str, ...]  # those that it speaks of by themselves, as the k of `k = 1, \dots, K`
+    for_all: bool  # it gives them a range, or stands after `\forall`
+
+    @property
+    def is_range(self) -> bool:
+        return is_range(self.tokens) or any(_is_dotted_set(token.parts) for token in self.tokens)
+
+
+def _is_dotted_set(parts: Sequence[Tokens]) -> bool:
+    return any(piece and spell(piece) == r"\dots" for part in parts for piece in split(part, ","))
+
+
+def clauses_of(conditions: Iterable[Tokens]) -> list[Clause]:
+    found = []
+    for condition in conditions:
+        symbols = in_symbols(condition)
+        if symbols is None:
+            raise Fault(condition[0], "rows.condition-in-words", words=wording(condition))
+        for position, piece in enumerate(split(symbols, r"\forall")):
+            inner = piece[0].inside if [token.text for token in piece] == ["( )"] else piece
+            found += [_clause(tokens, for_all=bool(position)) for tokens in clauses(inner)]
+    return found
+
+
+def _clause(tokens: Tokens, *, for_all: bool) -> Clause:
+    operands, signs = sides(tokens)
+    subjects = operands[1:-1] or operands[:1]
+    found = [whole_name(piece) for side in subjects for piece in split(side, ",")]
+    letters = tuple(name.text() for name in found if name and not name.subscript)
+    clause = Clause(tokens if signs or not is_names(tokens) else (), letters, for_all)
+    return replace(clause, for_all=for_all or clause.is_range or not signs)
+
+
+def ranged_letters(rows: Iterable[Row]) -> set[str]:
+    """The letters that some row lets run through integers, which makes them indices all over the page."""
+    readable = [condition for row in rows for condition in row.conditions if in_symbols(condition)]
+    return {letter for clause in clauses_of(readable) if clause.is_range for letter in clause.letters}
+
+
+def read_conditions(parser: Reader, source: Source, found: Iterable[Clause]) -> tuple[Approach | None, list[Given]]:
+    approach, givens = None, []
+    for tokens in (clause.tokens for clause in found if clause.tokens):
+        if not (limit := read_approach(parser, tokens)):
+            givens.append(Given(read_statement(parser, tokens), typed(source, tokens)))
+        elif approach in (None, limit):
+            approach = limit
+        else:
+            raise Fault(tokens[0], "rows.two-limits")
+    return approach, givens
+
+
+def typed(source: Source, tokens: Tokens) -> str:
+    """As the author wrote it, if that is a formula on its own."""
+    text = source.text[tokens[0].offset : tokens[-1].end]
+    is_whole = text.count("{") == text.count("}") and text.count(r"\left") == text.count(r"\right")
+    has_relation = any(source.text[token.offset : token.end][:1] in "\\=<>" for token in tokens if is_relation(token))
+    in_words = r"\text" in text or "$" in text or (any(map(is_relation, tokens)) and not has_relation)
+    return text if text and is_whole and not in_words and "&" not in text else spell(tokens)
+
+
+def arguments_in(statement: Node) -> frozenset[str]:
+    """The free letters that stand in an index or in a function's argument."""
+    found: set[str] = set()
+    for node in statement.parts:
+        if node.op in (Op.CALL, Op.ENTRY):
+            found.update(*(arg.free for arg in node.args[node.op == Op.ENTRY :]))
+    return statement.free & found
+
+
+def over_every_index(scope: Scope, claim: Node, conditions: list[Given]) -> list[Given]:
+    """Beside a sum over i, `(x_i > 0)` speaks of every i, and `i = 1, \\dots, n` says which those are."""
+    bound = {node.name for node in claim.parts if node.op in BINDERS and node.op != Op.DIFF}
+    parts = [replace(given, statement=part) for given in conditions for part in conjuncts(given.statement)]
+    spoken = frozenset[str]().union(*(arguments_in(given.statement) for given in parts))
+    general = {name for name in spoken if name in bound or not (name in claim.free or scope.knows(name))}
+    guards = [given for given in parts if given.statement.free & general and not arguments_in(given.statement)]
+    found = []
+    for given in parts:
+        letters = general & given.statement.free
+        if letters and given not in guards:
+            own = [guard.statement for guard in guards if guard.statement.free & letters]
+            found.append(replace(given, statement=quantified(scope, given.statement, letters, own)))
+        if letters <= claim.free:
+            found.append(given)
+    return found
+
+
+def quantified(scope: Scope, statement: Node, letters: Collection[str], guards: Iterable[Node]) -> Node:
+    """The statement for all values of the letters that meet the guards."""
+    left = [part for guard in guards for part in conjuncts(guard)]
+    domains = {letter: _take_domain(scope, letter, statement, left, letters) for letter in sorted(letters)}
+    if not letters:
+        return apply(Op.IMPLIES, joined(Op.AND, left), statement) if left else statement
+    for letter, domain in reversed(domains.items()):
+        statement, left = bind(Op.ALL, letter, statement, domain, joined(Op.AND, left)), []
+    return statement
+
+
+def _take_domain(scope: Scope, letter: str, statement: Node, guards: list[Node], letters: Collection[str]) -> Node:
+    """The range of an index, whose bounds then leave the guards."""
+    whole = apply(Op.MEMBER, var(letter), INTEGERS)
+    if whole not in guards and not (scope.is_index(letter) and any(letter in guard.free for guard in guards)):
+        shaped = scope.declarations[letter].values if scope.shape(letter) and letter in scope.declarations else None
+        return shaped or natural_domain(scope, letter, statement) or REALS
+    ends = {r"\ge": -INFINITY, r"\le": INFINITY}
+    for guard in [*guards]:
+        subject, end = guard.args if guard.op == Op.REL else (guard, guard)
+        sign = guard.name
+        if end == var(letter) and sign == r"\le":
+            subject, end, sign = end, subject, r"\ge"
+        is_bound = subject == var(letter) and sign in ends and end.free.isdisjoint(letters)
+        if is_bound and ends[sign].has(Op.INFINITY):
+            ends[sign] = end
+            guards.remove(guard)
+    guards[:] = [guard for guard in guards if guard != whole]
+    return apply(Op.RANGE, *ends.values())

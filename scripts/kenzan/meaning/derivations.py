@@ -1,0 +1,183 @@
+"""Read the links of one statement as steps, each with what the links before it have shown."""
+
+from dataclasses import replace
+from functools import partial
+
+from kenzan.core.diagnostic import Fault, message
+from kenzan.core.op import Op
+from kenzan.core.problem import Fact
+from kenzan.core.tree import CONVERSE, ZERO, Node, apply, conjuncts, names, rel
+from kenzan.meaning.arrows import ASSUMABLE, Link, Statement, is_plain
+from kenzan.meaning.calculus import bars_to_brackets
+from kenzan.meaning.claims import Unevaluable
+from kenzan.meaning.conditions import quantified
+from kenzan.meaning.definitions import define
+from kenzan.meaning.extremisers import is_extremiser, read_extremiser
+from kenzan.meaning.links import LinkReader
+from kenzan.meaning.placing import Placer
+from kenzan.meaning.scope import Given, Scope
+from kenzan.meaning.steps import Assumption, Claim, Step, pose_claim
+from kenzan.syntax.changes import changes
+from kenzan.syntax.fields import letters_in
+from kenzan.syntax.names import Name, is_name, read_name
+from kenzan.syntax.spelling import ORDERINGS
+from kenzan.syntax.tokens import Tokens, descend, spell
+
+BUILT_IN = {"e", r"\pi", r"\Gamma", r"\psi", "B", "I", "O", "o", "P", "E", "V", "d", r"\delta"}
+
+
+class Derivation:
+    def __init__(self, placer: Placer, statement: Statement) -> None:
+        self.placer, self.statement, self.scope = placer, statement, placer.scope
+        self.reader = LinkReader(placer.parser, statement.links[0].left)
+        self.run: list[Step] = []  # the latest steps whose relations compose
+
+    def step(self, link: Link) -> Step:
+        step = self.placer.step(link)
+        with self.placer.reading_of(step, link.tokens):
+            link = self._respelled(link)
+            if step.unchecked:
+                raise Unevaluable
+            if link.sign.text in (":=", "=:"):
+                step.relation = link.sign.text
+                self._define(step, link)
+            else:
+                self._claim(step, link)
+        if step.result is None:
+            self.run = []
+        if len(self.statement.links) == 1 and spell(link.tokens) in self.placer.reading.stated:
+            step.restates, step.fault = True, None
+        return step
+
+    def _respelled(self, link: Link) -> Link:
+        """`\\equiv` defines a new name, as in PRML, and between known things it is an identity."""
+        known = self.placer.reading.extremisers
+        left, right = (known.get(spell(side), side) for side in (link.left, link.right))
+        if link.sign.text != r"\equiv":
+            return Link(left, link.sign, right)
+        opens = link.sign is self.statement.links[0].sign
+        text = (
+            ":=" if opens and new_name(self.scope, left, right) else "=:" if new_name(self.scope, right, left) else "="
+        )
+        sign = replace(link.sign, text=text)
+        row = self.placer.chain.row_of(link.sign)
+        row.tokens = [sign if token is link.sign else token for token in row.tokens]
+        return Link(left, sign, right)
+
+    def _define(self, step: Step, link: Link) -> None:
+        head, body = (link.left, link.right) if link.sign.text == ":=" else (link.right, link.left)
+        if link.sign.text == ":=" and head is not self.statement.links[0].left:
+            raise Fault(link.sign, "rows.late-definition")
+        if doubt := self.placer.doubt(link.tokens):
+            raise Fault(link.sign, doubt)
+        conditions = [clause.tokens for clause in self.placer.clauses(link.tokens) if clause.tokens]
+        if is_extremiser(body):
+            read_extremiser(self.placer.parser, bars_to_brackets(body))
+            body = self.statement.links[-1].right
+        if is_extremiser(body):
+            self._name_extremiser(step, head, body)
+            return
+        value, parameters = define(self.placer.parser, head, bars_to_brackets(body), conditions)
+        self.placer.parser.bound = frozenset(parameters)
+        self.reader.values[tuple(head)] = self.reader.values[tuple(body)] = value
+        step.defines, step.value = value.name, value
+
+    def _name_extremiser(self, step: Step, head: Tokens, body: Tokens) -> None:
+        """It has no formula to unfold, so it can only be a whole side."""
+        step.defines = new_name(self.scope, head, body)
+        if not step.defines:
+            raise Fault(head[0], "claims.extremiser-name")
+        self.placer.reading.extremisers[spell(head)] = body
+        self.scope.unusable[step.defines] = message("claims.extremiser-in-formula", name=step.defines)
+
+    def _claim(self, step: Step, link: Link) -> None:
+        if any(token.text in (r"\exists", r"\forall") for token in link.tokens):
+            raise Unevaluable
+        if step.is_hypothesis and is_plain(link.tokens, ASSUMABLE) and not is_plain(link.tokens):
+            self.placer.suppose(step, link.tokens)
+            return
+        approach, conditions = self.placer.conditions(link.tokens)
+        opens = link.sign is self.statement.links[0].sign
+        if opens and link.sign.text == "=" and not step.is_hypothesis:
+            step.new_name = new_name(self.scope, link.left, link.right)
+        claim = self.reader.claim(link, approach, partial(self.placer.under, conditions))
+        self.placer.pose(step, claim, link)
+        step.changed = changes(self.placer.parser.parts, link.left, link.right, self.placer.source.text)
+        step.readings = self.reader.readings(link, self.placer.typed)
+        composes = claim.statement.op == Op.REL and claim.statement.args == self.reader.read_sides(link)
+        step.value = claim.statement.args[1] if composes else None
+        step.restates = opens and _restates(step)
+        self._conclude(step, composes=composes and link.sign.text in ORDERINGS - {r"\ne"} and not step.mistake)
+        if step.is_hypothesis and is_plain(link.tokens):
+            self.placer.suppose(step, link.tokens)
+        elif step.is_hypothesis:
+            self._suppose_claim(step, claim, self.placer.typed(link.tokens))
+
+    def _suppose_claim(self, step: Step, claim: Claim, text: str) -> None:
+        """A hypothesis about two values of a variable holds for any two."""
+        guards = [given.statement for given in claim.under.givens]
+        letters = claim.statement.free.intersection(claim.varied)
+        if len(letters) < len(claim.varied) or any(map(self.scope.shape, letters)):
+            raise Fault(step.offset, "claims.hypothesis-of-vectors")
+        step.assumption = Assumption((Given(quantified(self.scope, claim.statement, letters, guards), text),))
+        self.placer.witness(step, [], step.assumption)
+
+    def _conclude(self, step: Step, *, composes: bool) -> None:
+        """Record what the chain has shown so far."""
+        assert step.problem and step.claim
+        signs = {link.relation for link in (*self.run, step)}
+        if not composes or (signs & {"<", r"\le"} and signs & {">", r"\ge"}):
+            self.run = []
+        step.links = [*self.run, step]
+        self.run = step.links if composes else []
+        problem = step.problem
+        if len(claims := [link.claim for link in step.links if link.claim]) > 1:
+            sign = next((sign for sign in ("<", ">", r"\le", r"\ge") if sign in signs), "=")
+            whole = rel(claims[0].statement.body, sign, claims[-1].statement.args[1])
+            # The middle sides stay in sight, so that the result keeps every given that they needed.
+            statement = apply(Op.AND, whole, *(claim.statement for claim in claims))
+            under = sum((claim.under for claim in claims), Assumption())
+            posed, _ = pose_claim(self.scope, Claim(statement, under), step.offset)
+            problem = posed.asking(posed.claim.body)
+        step.head = problem.claim.body if problem.claim.args else ZERO
+        step.result = Fact(problem.claim, problem.givens, problem.declarations)
+
+
+def new_name(scope: Scope, side: Tokens, other: Tokens) -> str:
+    """The name that a side consists of, with or without arguments, if the page has not used its letter so before."""
+    name = _head(side)
+    if name is None or name.base in BUILT_IN or name.base.startswith((r"\mathbb", r"\mathrm", r"\mathcal")):
+        return ""
+    spellings = {name.text(), *(name.template(count) for count in range(1, 4) if name.subscript)}
+    is_used = any(text in scope.seen or scope.knows(text) for text in spellings) or scope.shape(name.text(""))
+    is_called = len(side) > 1 and side[-1].text == "( )"
+    is_density = is_called and any(
+        name.base == known.partition("(")[0] for known in scope.seen | scope.declarations.keys()
+    )
+    return "" if is_used or is_density or (name.base in letters_in(other) and _uses(other, name)) else name.text()
+
+
+def _uses(tokens: Tokens, name: Name) -> bool:
+    found = [read_name(part, at)[0] for part in descend(tokens) for at, token in enumerate(part) if is_name(token)]
+    return any(other.base == name.base and bool(other.subscript) == bool(name.subscript) for other in found)
+
+
+def _head(side: Tokens) -> Name | None:
+    if not side or not is_name(side[0]):
+        return None
+    name, end = read_name(side, 0)
+    is_whole = not name.rest and [token.text for token in side[end:]] in ([], ["( )"])
+    return name if is_whole and not name.primes else None
+
+
+def _restates(step: Step) -> bool:
+    assert step.problem and step.claim
+    claim = step.problem.claim
+    own = {part for given in step.claim.under.givens for part in conjuncts(given.statement)}
+    stated = {_for_one(given) for given in step.problem.givens if given not in own}
+    turned = rel(claim.args[1], CONVERSE[claim.name], claim.body) if claim.op == Op.REL else claim
+    return bool(names(claim)) and (turned in stated or all(part in stated for part in conjuncts(claim)))
+
+
+def _for_one(given: Node) -> Node:
+    return _for_one(given.body) if given.op == Op.ALL else given

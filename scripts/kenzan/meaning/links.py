@@ -1,0 +1,126 @@
+"""What one relation between two sides claims."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from kenzan.core.diagnostic import Fault, message
+from kenzan.core.op import Op
+from kenzan.core.tree import ONE, Node, bind, names, rel
+from kenzan.meaning import claims, extremisers, two_points
+from kenzan.meaning.arrows import Link
+from kenzan.meaning.calculus import bars_to_brackets
+from kenzan.meaning.conditions import Approach
+from kenzan.meaning.doubts import bracketed, is_doubtful
+from kenzan.meaning.operators import read_approach
+from kenzan.meaning.scope import Reader
+from kenzan.meaning.statements import has_double_sign, read_claim
+from kenzan.meaning.steps import Assumption, Claim
+from kenzan.syntax.fields import is_names
+from kenzan.syntax.spelling import ORDERINGS
+from kenzan.syntax.tokens import Token, Tokens, spell
+
+IN_PROBABILITY = ("p", "P", r"\mathrm{p}", r"\mathrm{P}", r"\mathbb{P}")
+
+
+@dataclass
+class LinkReader:
+    """Reads the links of one statement, each side once."""
+
+    parser: Reader
+    head: Tokens  # the first side
+    values: dict[tuple[Token, ...], Node] = field(default_factory=dict)
+
+    def side(self, tokens: Tokens) -> Node:
+        key = tuple(tokens)
+        if key not in self.values:
+            self.values[key] = self.parser.read(bars_to_brackets(tokens))
+        return self.values[key]
+
+    def read_sides(self, link: Link) -> tuple[Node | None, ...]:
+        return tuple(self.values.get(tuple(side)) for side in (link.left, link.right))
+
+    def readings(self, link: Link, typed: Callable[[Tokens], str]) -> tuple[tuple[str, str], ...]:
+        """Each side that readers could take in another way, as typed and as it was read."""
+        sides = zip((link.left, link.right), self.read_sides(link), strict=True)
+        return tuple((typed(side), bracketed(value)) for side, value in sides if value and is_doubtful(side))
+
+    def claim(self, link: Link, approach: Approach | None, under: Callable[[Node], Assumption]) -> Claim:
+        """`under` gives the row's conditions, which depend on the letters that the claim binds."""
+        self.parser.where = link.sign.offset
+        sign = link.sign.text
+        if sign == "=" and any(map(extremisers.is_extremiser, (link.left, link.right))):
+            return self._extremiser(link, under)
+        if sign == r"\propto" or (sign == "=" and any(map(claims.without_constant, (link.left, link.right)))):
+            return self._unchanging(link, under)
+        claim = self._approximation(link) if sign == r"\approx" else Claim(self._statement(link, approach))
+        statement = claims.without_differentials(claim.statement)
+        return replace(claim, statement=statement, under=under(statement))
+
+    def _statement(self, link: Link, approach: Approach | None) -> Node:
+        sign, tokens = link.sign, link.tokens
+        if sign.text in (r"\in", r"\notin"):
+            return read_claim(self.parser, tokens)
+        if sign.text == r"\to":
+            return self._limit(link, approach)
+        if sign.text not in ORDERINGS:
+            raise claims.Unevaluable
+        if comma := next((token for token in link.right if token.text == ","), None):
+            if sign.text == "=" and not is_names(link.left):
+                raise Fault(comma, "claims.list-of-values")
+            return read_claim(self.parser, tokens)
+        if has_double_sign(tokens) or any(token.text == "," for token in link.left):
+            return read_claim(self.parser, tokens)
+        digits = link.right[:-1] if spell(link.right[-1:]) == r"\dots" else ()
+        if sign.text == "=" and "." in spell(digits) and (place := claims.last_place(digits)):
+            return claims.begins_with(self.side(link.left), self.side(digits), place)
+        left, right = self.side(link.left), self.side(link.right)
+        if left.has(Op.ORDER_SYMBOL) or right.has(Op.ORDER_SYMBOL):
+            return claims.order(left, right, sign, approach)
+        return rel(left, sign.text, right)
+
+    def _limit(self, link: Link, approach: Approach | None) -> Node:
+        """The arrow's labels say where the limit goes, and in which sense."""
+        modes = []
+        for label in link.sign.parts:
+            if limit := read_approach(self.parser, label):
+                approach = limit
+            else:
+                modes.append(spell(label))
+        if approach is None or not all(mode in IN_PROBABILITY for mode in modes):
+            raise claims.Unevaluable
+        left, right = self.side(link.left), self.side(link.right)
+        if modes:
+            return claims.order(
+                left, right + Node(Op.ORDER_SYMBOL, [ONE], "o_p"), replace(link.sign, text="="), approach
+            )
+        return rel(bind(Op.LIM, approach[0], left, approach[1]), "=", right)
+
+    def _approximation(self, link: Link) -> Claim:
+        for formula, numeral in ((link.left, link.right), (link.right, link.left)):
+            if place := claims.last_place(numeral):
+                value = self.side(formula)
+                if names(value):
+                    break
+                # The zeros of `22000` may be digits or only places, and `\approx 0` may mean small.
+                doubt = None if "." in spell(numeral) else message("claims.whole-approximation")
+                return Claim(claims.rounded(value, self.side(numeral), place), doubt=doubt)
+        raise claims.Unevaluable
+
+    def _unchanging(self, link: Link, under: Callable[[Node], Assumption]) -> Claim:
+        variables = [self.parser.read(each) for each in two_points.arguments_of(self.head, link.sign)]
+        if link.sign.text == r"\propto":
+            quantity = self.side(link.left) / self.side(link.right)
+        else:
+            left, right = (self.side(claims.without_constant(each) or each) for each in (link.left, link.right))
+            quantity = left - right
+        if quantity.has(Op.ORDER_SYMBOL, Op.DIFFERENTIAL):
+            raise claims.Unevaluable
+        return two_points.unchanging(self.parser.scope, quantity, variables, under(quantity), link.sign)
+
+    def _extremiser(self, link: Link, under: Callable[[Node], Assumption]) -> Claim:
+        first, second = sorted((link.left, link.right), key=extremisers.is_extremiser, reverse=True)
+        scope, best = self.parser.scope, extremisers.read_extremiser(self.parser, bars_to_brackets(first))
+        if extremisers.is_extremiser(second):
+            other = extremisers.read_extremiser(self.parser, bars_to_brackets(second))
+            return extremisers.same_point(scope, best, other, under(best.binder))
+        return extremisers.attained_at(scope, best, self.side(second), under(best.binder))

@@ -1,0 +1,269 @@
+"""Sort the tokens of one line into statements and their notes: numbers, conditions, hints and remarks."""
+
+import re
+from enum import Enum, auto
+
+from kenzan.core.diagnostic import Fault
+from kenzan.syntax import phrases
+from kenzan.syntax.brackets import nest
+from kenzan.syntax.chains import OPERATORS, Row, ink, is_arrow, is_gap, is_relation, outer, relates, trimmed
+from kenzan.syntax.fields import (
+    Field,
+    fields,
+    is_names,
+    is_note,
+    is_range,
+    is_simple,
+    is_wide,
+    joins,
+    letters_in,
+    opens_note,
+)
+from kenzan.syntax.spelling import AND, OR
+from kenzan.syntax.tokens import Token, Tokens, word_of
+
+NUMBER = re.compile(r"\((\d[\d.]*[a-z]?'*|\\cdot|\\star|[A-Z※☆★])\)|([①-⑳※☆★])")
+FALLING_FACTOR = re.compile(r"\([^()]+[-+]\d\)$")
+
+
+class Role(Enum):
+    STATEMENT = auto()
+    CONDITION = auto()
+    HINT = auto()
+    REMARK = auto()
+
+
+def read_line(line: Tokens, *, lists_statements: bool = False) -> list[Row]:
+    """In a line that lists statements, as a given does, a bare `, a > 0` is one more of them and no condition."""
+    numbers = [token for token in line if token.text in (r"\tag", r"\label") and token.parts]
+    tags = [token.inside[0].text for token in numbers]
+    line = [token for token in line if token not in numbers]
+    if number := closing_number(line):
+        tags.append(number[1])
+        line, numbers = line[: number[0]], numbers + line[number[0] :]
+    sorter = _Sorter(lists_statements or any(map(is_arrow, line)))
+    for piece in fields(line):
+        sorter.add(piece)
+    rows = sorter.finished()
+    rows[-1].decoration += numbers
+    for row, following in zip(rows, [*rows[1:], None], strict=True):
+        if not (following and following.tokens and is_relation(ink(following.tokens)[0])):
+            row.tags = tags.copy()
+    return rows
+
+
+def closing_number(line: Tokens) -> tuple[int, str] | None:
+    """Where `\\cdots (1)`, `\\quad (1)` or a circled number begins at the end of a line, and the number."""
+    line = trimmed(line)
+    starts = [index for index, token in outer(line) if not is_gap(token)][-1:]
+    match = NUMBER.fullmatch("".join(token.text for token in ink(line[starts[0] :]))) if starts else None
+    if not match:
+        return None
+    start = starts[0]
+    while start and (is_gap(line[start - 1]) or line[start - 1].text == r"\dots"):
+        start -= 1
+    lead, before = line[start : starts[0]], ink(line[:start])
+    if any(token.text == r"\dots" for token in lead):
+        # In `n (n-1) \cdots (1)` it is the last factor.
+        falls = FALLING_FACTOR.search("".join(token.text for token in before)) and match[1] in ("1", "2")
+        is_number = is_wide(lead) or not falls
+    else:
+        is_apart = bool(match[2]) or (is_wide(lead) and not match[1].isupper())
+        is_number = is_apart and not any(token.text == r"\because" or opens_note(token) for token in before[-1:])
+        is_number &= not any(token.text == r"\because" for token in before)
+    return (start, match[1] or match[2]) if is_number and not (before and joins(before[-1])) else None
+
+
+class _Sorter:
+    def __init__(self, lists_statements: bool) -> None:
+        self.lists_statements = lists_statements
+        self.rows = [Row()]
+        self.role = Role.STATEMENT
+        self.note: list[Token] | None = None  # the note that the next field may go on with
+
+    @property
+    def row(self) -> Row:
+        return self.rows[-1]
+
+    def finished(self) -> list[Row]:
+        self._statement_after_condition()
+        for row in self.rows:
+            row.tokens = trimmed(row.tokens)
+            _refuse_link_in_hint(row.because)
+            row.conditions = [nest(condition) for condition in row.conditions]
+        return self.rows
+
+    def add(self, piece: Field) -> None:
+        first = piece.tokens[0]
+        if self.note is not None and self._goes_on(self.note, piece):
+            is_parted = relates(self.note) and not joins(first) and not joins(self.note[-1]) and not word_of(first)
+            self.note += [Token(",", first.offset, first.offset), *piece.tokens] if is_parted else piece.tokens
+        elif self._is_complete() and is_note(piece):
+            self._bracketed(piece)
+        elif opens_note(first):
+            self._introduced(piece.tokens)
+        elif role := self._unmarked(piece):
+            self._open(role, piece.tokens)
+        else:
+            self._statement(piece)
+
+    def _is_complete(self) -> bool:
+        body = ink(self.row.tokens)
+        return not (body and joins(body[-1]))
+
+    def _goes_on(self, note: list[Token], piece: Field) -> bool:
+        first = piece.tokens[0]
+        if (
+            not note
+            or joins(note[-1])
+            or (len(note) == 1 and opens_note(note[0]) and self.role != Role.REMARK and not _says_more(note[0]))
+        ):
+            return True
+        if first.text in AND | OR:
+            return len(piece.tokens) == 1 or is_simple(piece.tokens[1:]) or not piece.is_wide
+        if joins(first):
+            # An arrow after a hint leads on from the row, and so does a relation that the hint has no side for.
+            return not is_arrow(first) and not piece.is_wide
+        if is_note(piece) or opens_note(first) or not self.row.tokens:
+            return False
+        return is_simple(piece.tokens) or not relates(piece.tokens)
+
+    def _open(self, role: Role, tokens: Tokens) -> None:
+        self.role, self.note = role, [*tokens]
+        if role == Role.CONDITION:
+            self.row.conditions.append(self.note)
+        elif role == Role.REMARK:
+            self.row.remarks.append(self.note)
+            self.note = None
+        else:
+            self.row.because += [*tokens]
+            self.note = self.row.because
+
+    def _bracketed(self, piece: Field) -> None:
+        inside = piece.inside or []
+        if not self.row.tokens and not piece.gap and not opens_note(inside[0]):
+            self._statement(piece)  # it opens the line, as in `(x > 0) \land (y > 0)`
+            return
+        self.row.decoration += [piece.tokens[0], piece.tokens[-1]]
+        if is_relation(inside[0]):
+            self._statement(Field(piece.gap, inside))
+        elif opens_note(inside[0]):
+            self._introduced(inside)
+        else:
+            self._open(Role.CONDITION if _is_condition(inside) else Role.REMARK, inside)
+        self.note = None
+
+    def _introduced(self, tokens: list[Token]) -> None:
+        word, rest = tokens[0], tokens[1:]
+        defines = any(token.text in (":=", r"\equiv") for _, token in outer(rest))
+        claims = (
+            phrases.EXPLAINS.fullmatch(word.text) and any(token.text == "=" for token in rest) and not is_simple(rest)
+        )
+        if word.text == r"\because":
+            self.row.decoration.append(word)
+            self._open(Role.HINT, rest)
+        elif phrases.OPENS_HINT.match(word.text):
+            self._open(Role.HINT, tokens)
+        elif defines or claims:
+            self.rows.append(Row(rest, decoration=[word], explains=defines))
+            self.role, self.note = Role.STATEMENT, None
+        else:
+            self._open(
+                Role.CONDITION if (not rest and not _says_more(word)) or _is_condition(tokens) else Role.REMARK, tokens
+            )
+
+    def _unmarked(self, piece: Field) -> Role | None:
+        """The role of a field that no bracket or opening word marks as a note."""
+        tokens, body = piece.tokens, ink(self.row.tokens)
+        if joins(tokens[0]) or not self._is_complete():
+            return None
+        if phrases.CLOSES_CONDITION.search(word_of(tokens[-1])):
+            return Role.CONDITION if _is_condition(tokens) else Role.REMARK
+        if not relates(body):
+            return None
+        if not relates(tokens) and word_of(tokens[-1]) and (piece.is_wide or tokens[-1].kind == "text"):
+            return Role.CONDITION if _is_condition(tokens) else Role.REMARK
+        if is_simple(tokens) and phrases.HINTS.search(word_of(tokens[-1])):
+            return Role.HINT
+        if is_range(tokens) and not is_arrow(body[-1]):
+            return Role.CONDITION
+        return Role.CONDITION if not self.lists_statements and _restricts(tokens, body) else None
+
+    def _statement(self, piece: Field) -> None:
+        if all(token.kind == "text" for token in ink(self.row.tokens)) and not joins(piece.tokens[0]):
+            self.row.remarks += [ink(self.row.tokens)] if self.row.tokens else []  # such as an opening "hence"
+            self.row.tokens = []
+        tokens, remark = _without_remark(piece.tokens)
+        opening: list[Token] = []
+        if len(tokens) > 1 and tokens[0].kind == "text" and not joins(tokens[0]) and not joins(ink(tokens)[1]):
+            opening, tokens = (tokens[:1], tokens[1:]) if self._is_complete() and relates(tokens) else ([], tokens)
+        has_notes = self.role != Role.STATEMENT or opening
+        if has_notes and self.row.tokens and relates(tokens) and not _is_operator(tokens[0]):
+            self.rows.append(Row())
+        self.row.tokens += [*piece.gap, *tokens] if self.row.tokens else [*_spaces(piece.gap), *tokens]
+        self.role, self.note = Role.STATEMENT, None
+        for words in (opening, remark):
+            if words:
+                self.row.remarks.append(words)
+        if remark:
+            self.role = Role.REMARK
+
+    def _statement_after_condition(self) -> None:
+        """In `\\forall x > 0, A = B` the statement follows the last comma or colon of what began as a condition."""
+        if self.row.tokens or self.role != Role.CONDITION or not self.note:
+            return
+        cuts = [index for index, token in outer(self.note) if token.text in (",", ":", ";", "then")]
+        rest = self.note[cuts[-1] + 1 :] if cuts else []
+        if relates(rest) and (not is_simple(rest) or any(token.text == "_" for token in rest)):
+            self.row.tokens = rest
+            self.row.decoration.append(self.note[cuts[-1]])
+            del self.note[cuts[-1] :]
+
+
+def _refuse_link_in_hint(hint: Tokens) -> None:
+    """A relation with only words or a reference before it may be the next link of the chain."""
+    at = next((index for index, token in outer(hint) if is_relation(token)), None)
+    if at is None:
+        return
+    before = "".join(token.text for token in ink(hint[:at]) if not word_of(token))
+    if not before or NUMBER.fullmatch(before):
+        raise Fault(hint[at], "rows.link-in-hint", sign=hint[at].text)
+
+
+def _spaces(gap: Tokens) -> list[Token]:
+    return [token for token in gap if token.kind == "space" or token.text == "&"]
+
+
+def _is_operator(token: Token) -> bool:
+    return token.text in OPERATORS - {"-"}
+
+
+def _says_more(word: Token) -> bool:
+    """Whether it is a whole phrase, and not only the opening of a condition or a hint."""
+    opening = phrases.OPENS_HINT.fullmatch(word.text)
+    return word.kind == "text" and not opening and phrases.in_symbols([word]) != []
+
+
+def _is_condition(tokens: Tokens) -> bool:
+    symbols = phrases.in_symbols(ink(tokens))
+    if not symbols:
+        return False
+    return relates(symbols) or symbols[0].text == r"\forall" or (opens_note(tokens[0]) and is_names(symbols))
+
+
+def _restricts(tokens: Tokens, body: Tokens) -> bool:
+    """In `\\sqrt{x^2} = x, \\quad x > 0` the inequality is a condition, unless it speaks of what the row computes."""
+    if not is_simple(tokens) or any(token.text in ("=", ":=", r"\equiv", r"\sim") for token in tokens):
+        return False
+    left = body[: next(index for index, token in outer(body) if is_relation(token))]
+    spoken = letters_in(tokens)
+    return bool(spoken) and not spoken.isdisjoint(letters_in(body)) and not (is_names(left) and left[0].text in spoken)
+
+
+def _without_remark(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+    """Closing words such as `である` need no wide space before them, since no factor ends like that."""
+    last, before = tokens[-1], ink(tokens[:-1])
+    is_words = last.kind == "text" and re.search(r"[ぁ-ん]$|^then$|^(?:so|thus|hence|therefore|\w\.\w\.)$", last.text)
+    if is_words and before and not joins(before[-1]) and not joins(last):
+        return trimmed(tokens[:-1]), [last]
+    return tokens, []
