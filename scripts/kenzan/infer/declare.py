@@ -1,7 +1,7 @@
 """The `given:` lines that say what each name of a row is: a number, an array, a function or a random variable."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
 
@@ -10,7 +10,6 @@ from kenzan.infer.kinds import Kinds
 from kenzan.infer.quantities import (
     CONSTANTS,
     IDENTITIES,
-    MOMENTS,
     ORDERS,
     Formula,
     Key,
@@ -24,7 +23,7 @@ from kenzan.infer.quantities import (
     quantity,
     walk,
 )
-from kenzan.infer.spellings import bracket, interleaved, sign
+from kenzan.infer.spellings import interleaved, sign
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.tidy import tidy
 from kenzan.syntax.tokens import Lexer, Token, Tokens
@@ -35,21 +34,6 @@ OPEN = r"\mathfrak{n}"  # the letter of a size that the page does not give
 KNOWN = (r"\mathrm{", r"\mathcal{N}", r"\Gamma", r"\psi", r"\mathbb{1}", r"\mathbb{I}")
 KNOWN_KEYS = (Key("B", 0, 2), Key("N", 0, 3), Key(r"\delta", 2, 0))
 Shape = tuple[str, str]
-
-
-def flattened(tokens: Tokens) -> Formula:
-    """Each quantity as the name, subscript and bracket that the reader expects."""
-    found: list[Token] = []
-    for token in tokens:
-        parts = tuple(map(flattened, token.parts))
-        if not is_quantity(token):
-            found.append(replace(token, parts=parts))
-            continue
-        text = token.text.rstrip("'")
-        found += [sign(text, kind="sign" if text == r"\Pr" else "name"), *[sign("'")] * (len(token.text) - len(text))]
-        found += [sign("_", parts[0])] if parts[0] else []
-        found += [bracket(parts[1], "[ ]" if text in MOMENTS else "( )")] if parts[1] else []
-    return tuple(found)
 
 
 @lru_cache(maxsize=1024)
@@ -162,6 +146,8 @@ def declarations(row: Formula, sizes: Sizes, random: set[Key], *, independent: b
             continue
         if name.arguments:
             said = ": " + r" \times ".join([REAL] * name.arguments) + rf" \to {values}"
+        elif name in random and independent and name.indices == 1 and len(random) == 1:
+            said = r"\overset{\text{iid}}{\sim} \mathfrak{q}"
         elif name in random:
             said = rf": \Omega \to {values}"
         elif name in whole:

@@ -112,6 +112,21 @@ def quantities(tokens: Formula) -> frozenset[Key]:
     return frozenset(key(token) for token in found if token.text not in IDENTITIES) - bound(tokens) - built_in
 
 
+def flattened(tokens: Tokens) -> Formula:
+    """Each quantity as the name, subscript and bracket that the reader expects."""
+    found: list[Token] = []
+    for token in tokens:
+        parts = tuple(map(flattened, token.parts))
+        if not is_quantity(token):
+            found.append(replace(token, parts=parts))
+            continue
+        text = token.text.rstrip("'")
+        found += [sign(text, kind="sign" if text == r"\Pr" else "name"), *[sign("'")] * (len(token.text) - len(text))]
+        found += [sign("_", parts[0])] if parts[0] else []
+        found += [sign("[ ]" if text in MOMENTS else "( )", parts[1], kind="bracket")] if parts[1] else []
+    return tuple(found)
+
+
 def grouped(tokens: Tokens, usage: Usage) -> Formula:
     """The tokens with a quantity for each name, and a dot before each bracket that is a factor."""
     found: list[Token] = []

@@ -87,7 +87,7 @@ def _defined(node: Node, problem: Problem, ranges: Ranges) -> Iterator[Node]:
             for inner in _defined(statement.body, problem, ranges):
                 if statement.op == Op.DIFF or statement.name not in inner.free:
                     yield inner
-                elif statement.op != Op.INT or inner.has(Op.CALL):
+                elif statement.op != Op.INT or inner.has(Op.CALL) or statement.domain.op == Op.SET:
                     yield bind(Op.ALL, statement.name, inner, statement.domain, statement.condition)
             continue
         usual = statement.body if statement.op == Op.OR and statement.args else statement

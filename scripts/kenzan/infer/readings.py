@@ -8,9 +8,19 @@ from pathlib import Path
 from kenzan.core.diagnostic import Text
 from kenzan.core.latex import latex
 from kenzan.core.problem import Problem
-from kenzan.infer.declare import OPEN, Sizes, declarations, flattened, random_names, with_one_meaning_each
+from kenzan.infer.declare import OPEN, Sizes, declarations, random_names, with_one_meaning_each
 from kenzan.infer.kinds import Kinds
-from kenzan.infer.quantities import Formula, Key, changed, is_call, is_moment, is_quantity, key, quantities, walk
+from kenzan.infer.quantities import (
+    Formula,
+    Key,
+    changed,
+    flattened,
+    is_moment,
+    is_quantity,
+    key,
+    quantities,
+    walk,
+)
 from kenzan.infer.ranges import Generous, with_ranges
 from kenzan.infer.shorthand import opaque, written_out
 from kenzan.infer.spellings import sign
@@ -62,7 +72,7 @@ def readings(claim: Claim, kinds: Kinds) -> Iterator[Reading]:
     """The most general come first."""
     yield Reading()
     tokens, names = list(walk(claim.tokens)), quantities(claim.tokens)
-    if any(token.parts[0] if is_moment(token) else key(token) in names for token in tokens if is_call(token)):
+    if opaque(claim.tokens) != claim.tokens:
         yield Reading(opaque=True)
     if any(map(is_moment, tokens)):
         yield Reading(fewest=True)

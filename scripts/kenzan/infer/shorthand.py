@@ -1,14 +1,18 @@
 """Write out what notes abbreviate: dots in a matrix, a derivative at a point, a variable that is a function."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from kenzan.infer.arrays import letter_of
 from kenzan.infer.quantities import (
     ORDERS,
     SPECIAL_FUNCTIONS,
     Formula,
+    Key,
+    bound,
     changed,
     coordinates,
+    flattened,
     is_call,
     is_derivative,
     is_moment,
@@ -21,7 +25,7 @@ from kenzan.infer.quantities import (
 from kenzan.infer.spellings import bracket, interleaved, sign
 from kenzan.infer.usage import SEPARATORS
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.tokens import Token, Tokens, split
+from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 DOTS = (r"\dots", r"\vdots", r"\ddots")
 
@@ -105,10 +109,25 @@ def _with_dependence(row: Formula) -> Formula:
 
 
 def opaque(row: Formula) -> Formula:
-    """The row with no meaning given to its densities, named distributions and events, or to its one measure."""
+    """The row with no meaning given to its densities, named distributions, events and measures."""
     if len({token.parts[0] for token in walk(row) if is_moment(token)}) == 1:
         row = changed(row, lambda token: quantity(token.text, (), token.parts[1]) if is_moment(token) else token)
-    return changed(row, _as_unknown_function)
+    return _over_any_measure(changed(row, _as_unknown_function), bound(row) | {*map(key, coordinates(row))})
+
+
+def _over_any_measure(tokens: Tokens, moving: frozenset[Key]) -> Formula:
+    """Each integral or series runs over a set that is named after its ends, and so is taken to converge."""
+    found = [replace(token, parts=tuple(_over_any_measure(part, moving) for part in token.parts)) for token in tokens]
+    for at in reversed(range(len(found))):
+        ends = tuple(takewhile(lambda token: token.text in ("_", "^"), found[at + 1 : at + 3]))
+        series = found[at].text == r"\sum" and len(ends) == 2 and r"\infty" in spell(ends)
+        index = [*ends[0].inside[:1], sign(r"\in")] if series else []
+        if (series or (found[at].text == r"\int" and len(ends) != 1)) and not quantities(ends) & moving - {
+            *map(key, index[:1])
+        }:
+            region = sign(rf"{{\mathcal{{D}}{spell(flattened(ends))}}}", kind="name")
+            found[at + 1 : at + 1 + len(ends)] = [sign("_", [*index, region])]
+    return tuple(found)
 
 
 def _as_unknown_function(token: Token) -> Token:
