@@ -132,11 +132,13 @@ class Derivation:
 
     def _bounded(self, claim: Claim) -> Claim:
         """With the nearest bound that the prose states for each of its names."""
-        nearest: dict[frozenset[Key], Formula] = {}
+        nearest: list[Formula] = []
+        unbounded = quantities(claim.tokens) - {*self.kinds.arrays}
         for _, statement in sorted(self.kinds.bounds, key=lambda bound: abs(bound[0] - self.link.offset)):
-            if quantities(statement) <= quantities(claim.tokens) - {*self.kinds.arrays}:
-                nearest.setdefault(quantities(statement), statement)
-        return replace(claim, conditions=(*claim.conditions, *nearest.values()))
+            if quantities(statement) <= unbounded:
+                nearest.append(statement)
+                unbounded -= quantities(statement)
+        return replace(claim, conditions=(*claim.conditions, *nearest))
 
     def _try(self, state: State) -> Confirmation | None:
         answers = []

@@ -123,6 +123,8 @@ def with_ranges(problem: Problem, generous: Generous | None = None) -> Problem:
         ranges.positive |= numbers.keys()
     ranges.fractions |= numbers.keys() if generous is Generous.FRACTIONS else set()
     ranges.counts |= numbers.keys() - ranges.fractions if generous is Generous.WHOLE else set()
+    for chosen in (ranges.positive, ranges.fractions, ranges.counts):
+        chosen &= numbers.keys()  # a bound variable has the range of its binder
     givens = [*problem.givens, *(given for part in numbers.values() for given in ranges.givens(part))]
     givens += [*_defined(claim, problem, ranges), *_integrable(claim), *_ordered(claim)]
     kinds = {entry.name: entry for entry in problem.declarations}
@@ -133,7 +135,9 @@ def with_ranges(problem: Problem, generous: Generous | None = None) -> Problem:
 
 
 def _ordered(claim: Node) -> Iterator[Node]:
-    """A range runs upwards, and an index that is also free stays inside it."""
+    """A range runs upwards, and an index that is also free stays inside it. No more is chosen than there is."""
+    choices = (part for part in claim.parts if part.op == Op.BINOM and part.free <= claim.free)
+    yield from (rel(choice.args[1], r"\le", choice.body) for choice in choices if choice.args[1].free)
     for total in (part for part in claim.parts if part.op in (Op.SUM, Op.PROD) and part.domain.op == Op.RANGE):
         low, high = total.domain.args
         if high.op == Op.VAR and high.name in claim.free:
