@@ -12,7 +12,8 @@ from kenzan.infer.spellings import Habits, habits_of, respelled, sign, with_vari
 from kenzan.infer.usage import Usage, usage_of
 from kenzan.meaning.statements import sides
 from kenzan.syntax.brackets import nest
-from kenzan.syntax.chains import Chain, add_display, is_relation
+from kenzan.syntax.chains import Chain, is_relation
+from kenzan.syntax.displays import add_display
 from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Source
 from kenzan.syntax.spelling import LOGIC
