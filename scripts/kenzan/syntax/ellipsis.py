@@ -126,12 +126,12 @@ def filled(op: Op, terms: list[Node]) -> list[Node] | None:
 def double_factorial(node: Node) -> Node:
     """`n!!` stands for n (n-2) ..., which has one formula for n = 2k and another for n = 2k - 1."""
     even, odd = _half(node), _half(node + 1)
-    branches = {even: num(2) ** even * gamma(even + 1), odd: gamma(num(2) * odd + 1) / (num(2) ** odd * gamma(odd + 1))}
-    evident = [half for half in branches if half.op != Op.DIV]
-    cases = [(branches[half], apply(Op.MEMBER, half, INTEGERS)) for half in evident or branches]
-    if evident and evident[0].op == Op.NUM:
-        return cases[0][0]
-    return Node(Op.CASES, (part for case in cases for part in case))
+    if_even = num(2) ** even * gamma(even + 1)
+    if_odd = gamma(num(2) * odd + 1) / (num(2) ** odd * gamma(odd + 1))
+    for half, value in ((even, if_even), (odd, if_odd)):
+        if half.op != Op.DIV:
+            return value if half.op == Op.NUM else apply(Op.CASES, value, apply(Op.MEMBER, half, INTEGERS))
+    return apply(Op.CASES, if_even, apply(Op.MEMBER, even, INTEGERS), if_odd, apply(Op.MEMBER, node, INTEGERS))
 
 
 def _half(node: Node) -> Node:
