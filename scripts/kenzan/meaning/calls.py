@@ -29,6 +29,8 @@ def is_differential(parser: Reader, tokens: Tokens, at: int) -> bool:
     if at + 1 >= len(tokens) or tokens[at + 1].kind != "name":
         return False
     taken = "d" in parser.scope.numbers or "d" in parser.bound or parser.scope.knows("d")
+    if tokens[at].text == "d" and tokens[at + 1].text.startswith(r"\boldsymbol"):
+        taken = taken and not any(token.text == r"\int" for token in tokens[:at])
     return tokens[at].text == r"\mathrm{d}" or (tokens[at].text == "d" and not taken)
 
 

@@ -10,6 +10,7 @@ from kenzan.core.tree import TRUE, Node, apply, joined
 from kenzan.core.verdict import Ground, Need
 from kenzan.core.vocabulary import FUNCTIONS
 from kenzan.meaning.calls import CONSTANTS, note_bar
+from kenzan.meaning.chance.factors import state_factor
 from kenzan.meaning.dependence import refuse_unreached
 from kenzan.meaning.heads import Head, read_head
 from kenzan.meaning.names import Reading, key_of, readings
@@ -24,6 +25,8 @@ from kenzan.syntax.tokens import Tokens, spell
 
 def define(parser: Reader, left: Tokens, body: Tokens, conditions: Sequence[Tokens] = ()) -> tuple[Node, list[str]]:
     """Add a definition. Returns its value, and the parameters that stay local for the rest of the chain."""
+    if stated := state_factor(parser, left, body):
+        return stated
     scope, head = parser.scope, read_head(parser, left, body)
     origin = origin_of(scope, left, body)
     if family := recurrent_family(scope, head.name):
@@ -42,7 +45,7 @@ def define(parser: Reader, left: Tokens, body: Tokens, conditions: Sequence[Toke
     _refuse_stale(scope, head, key, seen)
     numbers = [parameter.name for parameter in head.parameters if not parameter.call]
     refuse_unreached(value, numbers, scope, left[0])
-    if head.bracket and len(numbers) == len(head.parameters):
+    if head.bracket and not any(parameter.spelling for parameter in head.parameters):
         note_bar(scope, head.name, key, head.bracket)
     stored = apply(Op.EXP, value) if head.logarithmic else value
     parameters = (*letters, *(parameter.name for parameter in head.parameters))

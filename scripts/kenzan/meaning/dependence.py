@@ -6,8 +6,9 @@ from kenzan.core.diagnostic import Fault, Placed
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.template import indices, shown
-from kenzan.core.tree import BINDERS, Node, names
+from kenzan.core.tree import BINDERS, Node, names, var
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.vectors import vectors_holding
 
 # Whatever a bold letter turns out to be, these treat it as they treat a number.
 LINEAR = {Op.ADD, Op.SUM, Op.INT, Op.LIM, Op.EXPECT, Op.NAMED, Op.CALL, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.ALL}
@@ -31,12 +32,17 @@ def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collecti
     for node in claim.parts:
         if node.op in BINDERS and node.op != Op.ALL:
             refuse_unreached(node.body, [node.name], scope, place)
-    _undeclared_bold(claim, scope, place, {})
+    sized = [node.name for node in claim.parts if node.op in BINDERS and Op.MATRICES in node.domain.ops]
+    directions = [node.name for node in claim.parts if node.op == Op.GRADIENT]
+    _undeclared_bold(claim, scope, place, {var(name): "" for name in (*sized, *directions)})
 
 
 def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
-    """Besides what is hidden: a variable such as `x_1` is also a member of the `x_i` that a sum runs over."""
+    """Besides what is hidden: a variable such as `x_1` is also part of a vector, or of a sum over `x_i`."""
     refuse_hidden(body, varied, scope, place)
+    for letter in varied:
+        if held := names(body).intersection(vectors_holding(scope, letter)):
+            raise Fault(place, "vectors.component-held", component=letter, vector=min(held))
     for letter in (letter for letter in varied if letter in scope.usage.elements):
         for call in (part for part in body.parts if part.op == Op.CALL and part.name == scope.usage.elements[letter]):
             summed = any(index.free - body.free for index in indices(call))

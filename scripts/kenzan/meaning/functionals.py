@@ -28,7 +28,7 @@ def _defined_by_the_page(parser: Reader) -> Node | None:
     key, indices = as_indexed(name, scope, parser.bound) or (name.text(), [])
     if key in scope.unusable and key not in parser.bound:
         refuse_unusable(scope, name.token, key)
-    if key not in scope.definitions or not any(each.call for each in scope.definitions[key].patterns):
+    if key not in scope.definitions or not any(each.spelling for each in scope.definitions[key].patterns):
         return None
     parser.at = end + 1
     return apply_definition(parser, name, key, [parser.read(index) for index in indices], bracket)

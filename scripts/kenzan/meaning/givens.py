@@ -8,10 +8,12 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE, Declaration
 from kenzan.core.template import shown
-from kenzan.core.tree import INTEGERS, REALS, TRUE, Node, apply, bind, conjuncts, joined, names, rel, var
+from kenzan.core.tree import INTEGERS, REALS, Node, apply, bind, conjuncts, joined, names, var
 from kenzan.core.verdict import Ground, Need
 from kenzan.meaning import matrix_givens
 from kenzan.meaning.calls import CONSTANTS
+from kenzan.meaning.chance.laws import is_about_chance, read_chance
+from kenzan.meaning.chance.measures import normalised
 from kenzan.meaning.definitions import define
 from kenzan.meaning.names import as_indexed, key_of
 from kenzan.meaning.ranges import index_places, natural_domain
@@ -19,8 +21,8 @@ from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import clauses, membership, read_set, read_statement, sides
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.names import names_in, read_name, whole_name
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.names import names_in, whole_name
+from kenzan.syntax.tokens import Tokens, spell, split
 
 POINT = re.compile(r"\^|_\{(?![a-z,]+\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
 
@@ -58,7 +60,7 @@ def _kind(values: Node) -> Node:
 def declare(parser: Reader, tokens: Tokens) -> None:
     """The first pass over a given: which kind of thing each name is, so that the order of the lines is free."""
     scope = parser.scope
-    if any(token.text in (":=", r"\sim") for token in tokens) or matrix_givens.declare(parser, tokens):
+    if any(token.text == ":=" for token in tokens) or is_about_chance(tokens) or matrix_givens.declare(parser, tokens):
         return
     if len(parts := split(tokens, ":")) == 2 and len(arrow := split(parts[1], r"\to")) == 2:
         domain = tuple(read_set(parser, factor) for factor in split(arrow[0], r"\times"))
@@ -90,8 +92,8 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
     before = dict(parser.scope.declarations)
     if signs[:1] == [r"\to"] and len(parts := split(operands[0], ":")) == 2:
         found = _function_range(parser, parts[0], operands[-1])
-    elif signs == [r"\sim"]:
-        found = _law(parser, relations[0], *operands)
+    elif (stated := read_chance(parser, tokens)) is not None:
+        found = stated
     else:
         found = [part for clause in clauses(tokens) for part in _constraints(parser, clause)]
     for call in (node for statement in found for node in statement.parts if node.op == Op.CALL):
@@ -138,6 +140,8 @@ def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) 
     scripts = {index.name for index, _, _ in index_places(scope, statement) if index.op == Op.VAR} & statement.free
     calls = [node for node in statement.parts if node.op in (Op.CALL, Op.ENTRY)]
     arguments = {name for call in calls for arg in call.args[call.op == Op.ENTRY :] for name in arg.free}
+    slopes = [node for node in statement.parts if node.op == Op.DIFF and node.body.has(Op.CALL)]
+    arguments.update(*(slope.domain.free for slope in slopes))
     letters = {name for name in arguments & statement.free if name not in scope.declared and _is_generic(name)}
     if len(scripts) == 1 and not _picks_a_member(scope, statement, min(scripts)):
         letters |= set(filter(_is_generic, scripts))
@@ -176,54 +180,6 @@ def _function_range(parser: Reader, head: Tokens, values: Tokens) -> list[Node]:
                 statement = bind(Op.ALL, letter, statement, domain)
             found.append(statement)
         if SAMPLE_SPACE in entry.domain:
-            found += _density(parser.scope, bind(Op.INT, OUTCOME.name, PROBABILITY, SAMPLE_SPACE))
+            found += normalised(parser.scope, bind(Op.INT, OUTCOME.name, PROBABILITY, SAMPLE_SPACE))
         found += matrix_givens.sizes(parser.scope, codomain.args) if codomain.op == Op.MATRICES else []
     return found
-
-
-def _density(scope: Scope, law: Node) -> list[Node]:
-    if law.body.op == Op.CALL:
-        scope.declarations.setdefault(law.body.name, Declaration(law.body.name, domain=(law.domain,)))
-    found = [bind(Op.ALL, law.name, rel(law.body, r"\ge", 0), law.domain), rel(law, "=", 1)]
-    return [statement for statement in found if all(given.statement != statement for given in scope.givens)]
-
-
-def _law(parser: Reader, sign: Token, subject: Tokens, density: Tokens) -> list[Node]:
-    """`x_i ~ q`, where q is a function of x, or a family of densities such as `N(mu, s)` that takes x first."""
-    scope, family = parser.scope, _subjects(parser, subject) or []
-    if [count for _, count in family] != [1] or not (sign.parts and sign.inside[0].text == "iid") or not density:
-        raise Fault(sign.offset, r"分布の前提は `x_i \overset{\text{iid}}{\sim} q` の形で書いてください。")
-    text, letter = family[0][0], replace(subject[0], kind="name")
-    old = scope.declarations.get(text, Declaration(text))
-    name, end = read_name(density, 0)
-    if not scope.knows(name.text()):
-        if end < len(density):
-            raise Fault(
-                name.token.offset, f"密度 `{name.text()}` が定義されていません。この前に `:=` で定義してください。"
-            )
-        space = old.values if old.values.op == Op.SET else Node(Op.SET, name=rf"\mathcal{{X}}_{{{name.text()}}}")
-        scope.declarations[name.text()] = Declaration(name.text(), domain=(space,))
-    inside = density[-1].inside if density[-1].text == "( )" else ()
-    if len(split(inside, ",", ";", r"\mid")) * bool(inside) < (scope.arity(name.text()) or 0):
-        inside = (letter, *([replace(sign, text=",", parts=())] if inside else []), *inside)
-    body = parser.read([*density[:end], Token("( )", sign.offset, sign.end, "bracket", (inside,))], letter.text)
-    domain = natural_domain(scope, letter.text, body) or _support(scope, text)
-    law = Shapes(scope.declarations, sign.offset).settle(bind(Op.INT, letter.text, body, domain))
-    _declare(scope, Declaration(text, domain if domain.op == Op.SET else REALS, (REALS,), law), sign.offset)
-    return _density(scope, law)
-
-
-def _support(scope: Scope, family: str) -> Node:
-    """The interval that earlier givens such as `x_i > 0` confine a family to."""
-    ends = list(REALS.args)
-    for given in scope.givens:
-        bound = given.statement.body if given.statement.op == Op.ALL else TRUE
-        if (
-            bound.op == Op.REL
-            and bound.name not in ("=", r"\ne")
-            and given.statement.free == bound.free - {given.statement.name}
-        ):
-            for side, (subject, limit) in enumerate((bound.args, bound.args[::-1])):
-                if subject.name == family and not limit.has(Op.CALL):
-                    ends[(bound.name in ("<", r"\le")) ^ side] = limit
-    return Node(Op.INTERVAL, ends, "()")

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from kenzan.meaning.calculus import CALCULUS, EVALUATION
 from kenzan.meaning.calls import CALLS
+from kenzan.meaning.chance.forms import PROBABILITY_FORMS
 from kenzan.meaning.functionals import FUNCTIONALS
 from kenzan.meaning.functions import FUNCTION_FORMS
 from kenzan.meaning.operators import EXTREMES, INDEXED
-from kenzan.meaning.probability import PROBABILITY_FORMS
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import TABLES
 from kenzan.meaning.tuples import TUPLES

@@ -24,7 +24,7 @@ class Head:
     @property
     def bound(self) -> list[str]:
         """For `Parser.bound`, where a local function is marked by its brackets."""
-        local = [each for each in self.parameters if each.spelling != each.name]
+        local = [each for each in self.parameters if each.is_density or each.spelling != each.name]
         return [f"{each.spelling}()" if each.call else each.name for each in local]
 
 
@@ -57,7 +57,7 @@ def _with_bracket(scope: Scope, name: Name, bracket: Token, body: Tokens) -> Hea
     found = [_function(scope, piece, body) or _number(scope, piece) for piece in pieces(bracket)]
     parameters = tuple(parameter for parameter in found if parameter)
     complete = len({parameter.spelling or parameter.name for parameter in parameters}) == len(found)
-    if complete and (bracket.text == "( )" or any(parameter.call for parameter in parameters)):
+    if complete and (bracket.text == "( )" or any(parameter.spelling for parameter in parameters)):
         return Head(name, parameters, bracket)
     return Head(name, phrase=spell([bracket])) if bracket.text == "[ ]" else None
 
@@ -83,6 +83,8 @@ def _function(scope: Scope, piece: Tokens, body: Tokens) -> Parameter | None:
         return None
     name, end = read_name(piece, 0)
     text, written = name.text(), piece[end:]
+    if scope.joints.has(text) and not written:
+        return Parameter(text, spelling=text)
     calls = _brackets_after(name, body)
     if not calls or any(call is None for call in calls) or [token.text for token in written] not in ([], ["( )"]):
         return None

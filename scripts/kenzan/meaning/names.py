@@ -116,9 +116,3 @@ def _is_word(script: Tokens, scope: Scope) -> bool:
         return False
     running = sum(_runs(Name(token), scope) for token in script)
     return running < (1 if len(script) < SHORTEST_WORD else len(script) - 1)
-
-
-def survey(scope: Scope, formulas: list[Tokens]) -> None:
-    from kenzan.meaning.survey import survey as moved
-
-    moved(scope, formulas)

@@ -7,6 +7,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.template import arguments, indices, slots
 from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, conjuncts, rel, var
+from kenzan.meaning.joints import whole_range
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.usage import Slot
 from kenzan.syntax.names import names_in
@@ -24,7 +25,7 @@ def natural_domain(scope: Scope, name: str, *uses: Node) -> Node | None:
                 if arg == var(name) and domain != REALS:
                     return domain
     declared = scope.declarations.get(name)
-    return declared.values if declared and declared.values.op == Op.SET else None
+    return declared.values if declared and declared.values.op == Op.SET else whole_range(scope.joints, name, uses)
 
 
 def index_places(scope: Scope, node: Node) -> Iterator[tuple[Node, Slot, Node | None]]:

@@ -11,6 +11,7 @@ from kenzan.core.problem import SAMPLE_SPACE, Declaration
 from kenzan.core.template import shown, slots
 from kenzan.core.tree import BINDERS, INTEGERS, Node, names
 from kenzan.core.verdict import Ground, Need, Symbol
+from kenzan.meaning.joints import Joints
 from kenzan.meaning.usage import Usage
 from kenzan.syntax.parser import Parser
 from kenzan.syntax.source import Source
@@ -35,6 +36,11 @@ class Parameter:
     family: str = ""  # of a member
     call: Token | None = field(default=None, compare=False)  # of a function: its bracket, with those variables
     spelling: str = ""  # of a function: what the page calls it
+
+    @property
+    def is_density(self) -> bool:
+        """A density has its letter as an argument, so it is replaced as a number is."""
+        return bool(self.spelling) and not self.call
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,7 @@ class Scope:
     rules: dict[str, Node] = field(default_factory=dict)  # the first index that each family's recurrence gives
     symbols: dict[str, Symbol] = field(default_factory=dict)  # how each name is written, and the line that brings it
     bound_at: set[int] = field(default_factory=set)  # the offsets of the letters that were found to be local
+    joints: Joints = field(default_factory=Joints)
     source: Source | None = None  # the page that is being read
     guess: Literal["narrow", "wide"] | None = None  # which of two usual readings to take; None refuses both
     doubted: bool = False  # a guess has been made
@@ -184,6 +191,7 @@ class Scope:
 
     def adopt(self, other: "Scope") -> None:
         """Take over a used page's definitions, functions and families."""
+        self.joints.adopt(other.joints)
         functions = {name: entry for name, entry in other.declarations.items() if entry.domain}
         for name, meaning in (other.definitions | functions).items():
             if name in other.unusable or (self.definitions | self.declarations).get(name, meaning) != meaning:

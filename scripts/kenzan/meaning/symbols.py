@@ -28,10 +28,12 @@ def symbols(source: Source, scope: Scope) -> tuple[Symbol, ...]:
         for key, first, last in _mentions(scope, [token for token in tokens if token.kind != "space"]):
             span = whole_piece(source.text, first.offset, last.end) or whole_piece(source.text, first.offset, first.end)
             mentions[key] |= {span: None} if span else {}
+    used = [name for name in scope.imported if mentions.get(name)]
+    rested_on = frozenset[str]().union(*(scope.imported[name].names for name in used))
     return tuple(
         replace(symbol, mentions=tuple(sorted(mentions[name], key=lambda span: span.offset)))
         for name, symbol in scope.symbols.items()
-        if mentions[name] or symbol.origin.path == source.path
+        if symbol.origin.path == source.path or (mentions[name] and (name in used or name in rested_on))
     )
 
 
@@ -52,8 +54,17 @@ def _mentions(scope: Scope, tokens: Tokens) -> Iterator[tuple[str, Token, Token]
         if not is_name(token) or token.offset in scope.bound_at or (at and is_differential(parser, tokens, at - 1)):
             continue
         name, end = operator_name(tokens, at, scope)
-        if key := next((key for key in _keys(scope, name, tokens[end:]) if key in scope.symbols), None):
+        key = next((key for key in _keys(scope, name, tokens[end:]) if key in scope.symbols), None)
+        is_called = end < len(tokens) and tokens[end].text in ("(", "( )", "[", "[ ]")
+        if key and (is_called or not _is_another_letter(scope, key)):
             yield key, token, tokens[end - 1]
+
+
+def _is_another_letter(scope: Scope, key: str) -> bool:
+    """A used page's letter, which this page takes for a variable of its own."""
+    is_parameter = any(key in each.parameters for name, each in scope.definitions.items() if name not in scope.imported)
+    is_foreign = scope.source is not None and scope.symbols[key].origin.path != scope.source.path
+    return is_foreign and (is_parameter or key in scope.usage.varying or key in scope.indices)
 
 
 def _keys(scope: Scope, name: Name, rest: Tokens) -> Iterator[str]:

@@ -9,7 +9,7 @@ from kenzan.meaning.dependence import refuse_hidden
 from kenzan.meaning.names import as_indexed, key_of
 from kenzan.meaning.scope import Parameter, Reader, Scope
 from kenzan.syntax.names import Name, is_name, read_name, whole_name
-from kenzan.syntax.tokens import Token, Tokens, split
+from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 Function = tuple[tuple[str, ...], Node]  # its variables, and its value in terms of them
 
@@ -43,7 +43,7 @@ def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], 
             functions |= _function_given(parser, parameter, argument)
             continue
         values = _indices_given(parser, parameter, argument) | values
-        value = parser.read(argument)
+        value = _density_given(parser, name, argument) if parameter.is_density else parser.read(argument)
         if parameter.power == 2 and value != var(parameter.name) ** 2:
             square = f"<{parameter.name}>"
             body, squares[square] = _even_powers(body, parameter.name, var(square)), value
@@ -105,6 +105,13 @@ def _indices_given(parser: Reader, parameter: Parameter, argument: Tokens) -> di
     if not indexed or indexed.template != parameter.family:
         return {}
     return {letter: parser.read(index) for letter, index in zip(parameter.letters, indexed.indices, strict=True)}
+
+
+def _density_given(parser: Reader, functional: Name, argument: Tokens) -> Node:
+    letter = whole_name(argument)
+    if not (letter and parser.scope.joints.has(letter.text())):
+        raise Fault(functional.token, "definitions.not-a-density", name=functional.text(), argument=spell(argument))
+    return var(letter.text())
 
 
 def _function_given(parser: Reader, parameter: Parameter, argument: Tokens) -> dict[str, Function]:

@@ -23,17 +23,22 @@ class Gap:
     counts: bool  # it is an index or an exponent
 
 
-def _template(one: Node, other: Node, gaps: list[Gap], *, counts: bool = False) -> Node | None:
+def _template(
+    one: Node, other: Node, gaps: list[Gap], bound: frozenset[str] = frozenset(), *, counts: bool = False
+) -> Node | None:
     """What two terms share, with a numbered variable for each gap."""
     if one == other:
         return one
     if (start := linear(one)) is not None and (end := linear(other)) is not None:
+        if not bound.isdisjoint([*start, *end]):
+            return None
         gaps.append(Gap(start, end, counts))
         return var(f"<{len(gaps)}>")
-    if (one.op, one.name, len(one.args)) != (other.op, other.name, len(other.args)) or one.op in BINDERS:
+    if (one.op, one.name, len(one.args)) != (other.op, other.name, len(other.args)):
         return None
+    inner = bound | {one.name} if one.op in BINDERS else bound
     found = [
-        _template(a, b, gaps, counts=one.op == Op.CALL or (one.op in (Op.POW, Op.ENTRY) and at > 0))
+        _template(a, b, gaps, inner, counts=one.op == Op.CALL or (one.op in (Op.POW, Op.ENTRY) and at > 0))
         for at, (a, b) in enumerate(zip(one.args, other.args, strict=True))
     ]
     return Node(one.op, filter(None, found), one.name) if found and all(found) else None
@@ -115,7 +120,7 @@ def filled(op: Op, terms: list[Node]) -> list[Node] | None:
         return None
     # The index is the first gap itself where that counts upwards, and otherwise starts from 1.
     zero = run.starts[0] if run.steps[0] == 1 and constant(run.starts[0]) is not None else {"": Fraction(earlier)}
-    letter, one = fresh("k", frozenset[str]().union(*(term.free for term in terms))), {"": Fraction(1)}
+    letter, one = fresh("k", {part.name for term in terms for part in term.parts}), {"": Fraction(1)}
     high = INFINITY if last is None else as_node(combined((1, zero), (1, last), (later - 1, one)))
     domain = apply(Op.RANGE, as_node(combined((1, zero), (1 - earlier, one))), high)
     whole = bind(op, letter, run.term(combined((1, {letter: Fraction(1)}), (-1, zero))), domain)
