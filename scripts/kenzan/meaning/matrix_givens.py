@@ -14,7 +14,7 @@ from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import nested, read_set, sides
 from kenzan.meaning.tuples import ELLIPSES
-from kenzan.meaning.vectors import TRANSPOSING, plain_form, shape_of
+from kenzan.meaning.vectors import TRANSPOSING, only_size, plain_form, shape_of
 from kenzan.syntax.names import Name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
@@ -115,7 +115,9 @@ def _definite(parser: Reader, subject: Tokens, sign: Token) -> list[Node]:
     scope, node = parser.scope, parser.read(subject)
     named = node.op == Op.VAR or (node.op == Op.CALL and all(arg.op == Op.VAR for arg in node.args))
     shape = (
-        shape_of(scope, node) or _usual_shape(scope) if named else Shapes(scope.declarations, sign.offset).of(node)[1]
+        shape_of(scope, node) or (only_size(scope) or SOME_SIZE,) * 2
+        if named
+        else Shapes(scope.declarations, sign.offset).of(node)[1]
     )
     if not shape or shape[0] != shape[1]:
         raise Fault(sign, "vectors.definite-not-square", formula=spell(subject))
@@ -133,8 +135,3 @@ def _definite(parser: Reader, subject: Tokens, sign: Token) -> list[Node]:
     scope.declarations[text] = Declaration(text, values, (REALS,) * len(indices))
     witness = Node(Op.CALL, indices, text) if indices else var(text)
     return [*sizes(scope, shape), rel(node, "=", witness if strict else arrays.outer(witness, witness))]
-
-
-def _usual_shape(scope: Scope) -> Shape:
-    found = {size for entry in scope.declarations for size in scope.shape(entry)} - {ONE}
-    return (found.pop() if len(found) == 1 else SOME_SIZE,) * 2

@@ -56,6 +56,12 @@ def _has_matrices(scope: Scope) -> bool:
     return any(map(scope.shape, (*scope.declarations, *scope.definitions)))
 
 
+def only_size(scope: Scope) -> Node | None:
+    """The one size that all the page's vectors and matrices have."""
+    found = {size for entry in scope.declarations for size in scope.shape(entry)} - {ONE}
+    return found.pop() if len(found) == 1 else None
+
+
 def _is_index(parser: Reader, index: Tokens) -> bool:
     words = [token for tokens in descend(index) for token in tokens if token.kind in ("name", "text")]
     known = all(
@@ -165,7 +171,9 @@ def _constant(parser: Reader, name: Name, end: int) -> Node | None:
     if letter == "I":
         node = apply(Op.IDENTITY, _size(parser, name))
     elif name.base == rf"{BOLD}{{1}}" and _has_matrices(parser.scope):
-        node = arrays.column(lambda index: ONE, _size(parser, name))
+        node = arrays.column(
+            lambda index: ONE, _size(parser, name) if name.subscript else only_size(parser.scope) or ANY
+        )
     elif letter == "O" and not bracket:
         node = ZERO
     else:

@@ -2,6 +2,8 @@
 
 from typing import Protocol, Self
 
+import sympy as sp
+
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.terms import Expr
 from kenzan.engine.prove.words import Word, flipped, is_place, is_square, kind, letters, placed, shape, split
@@ -19,7 +21,15 @@ class Knowledge(Protocol):
 
 def grade_of(atom: Expr, known: Knowledge) -> int:
     """Of a determinant or a trace: whether it is positive, or at least not negative."""
-    return grade(atom.args[0], known) if isinstance(atom, t.Det) else trace_grade(atom.args[0], known)
+    matrix = atom.args[0]
+    if isinstance(atom, t.Trace):
+        return _trace_grade(matrix, known)
+    shift, *others = sorted(map(split, t.terms(matrix)), key=lambda piece: len(piece[1])) or [(t.ZERO, ())]
+    if len(others) == 1 and not shift[1] and _number(shift[0], known) == DEFINITE:
+        scale, word = others[0]
+        if _number(scale, known) and _trace_grade(sp.Mul(*word), known):
+            return DEFINITE  # nor has a product of two semidefinite matrices a negative eigenvalue
+    return grade(matrix, known)
 
 
 def _number(number: Expr, known: Knowledge) -> int:
@@ -29,7 +39,6 @@ def _number(number: Expr, known: Knowledge) -> int:
 
 def grade(matrix: Expr, known: Knowledge) -> int:
     """A sum of semidefinite terms is definite if one of them is."""
-    known = getattr(known, "__self__", known)
     pieces = map(split, t.terms(matrix))
     grades = [min(_number(scale, known), _word_grade(_spelled(word), known)) for scale, word in pieces]
     return max(grades, default=SEMIDEFINITE) if all(grades) else UNKNOWN
@@ -96,9 +105,8 @@ def _sum_grade(total: Expr, known: Knowledge) -> int:
     return _number(scale, inner) if is_diagonal and domain.args[0] == 1 else SEMIDEFINITE
 
 
-def trace_grade(matrix: Expr, known: Knowledge) -> int:
+def _trace_grade(matrix: Expr, known: Knowledge) -> int:
     """The trace of a product of two semidefinite matrices is not negative."""
-    known = getattr(known, "__self__", known)
     scale, word = split(matrix)
     if not word or scale != 1:
         return UNKNOWN

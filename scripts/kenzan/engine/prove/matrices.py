@@ -244,7 +244,6 @@ def _entry(algebra: Algebra, expr: Expr) -> Expr:
 
 
 MATRICES = {
-    "word": word,
     t.Matrix: _letter,
     t.Transposed: _transposed,
     t.Trace: _trace,
