@@ -1,16 +1,19 @@
 """The site's own pages: what they must show, and that a slip in them cannot pass."""
 
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from kenzan.check import Checker
+from kenzan.core.diagnostic import Message
 from kenzan.core.op import Op
 from kenzan.core.verdict import Verdict
 from kenzan.engine.prove.prover import attempt
 from kenzan.engine.refute.search import Search
+from kenzan.engine.requests import Explain
 from kenzan.meaning.library import Library
 from mutations import mutants
 
@@ -21,9 +24,14 @@ MUTANTS_OF_A_KIND = 20
 
 
 @pytest.fixture(scope="module")
-def outcomes():
+def reports():
     with Checker(ROOT / ".cache" / "kenzan") as checker:
-        return {report.path.stem: [finding.outcome for finding in report.findings] for report in checker.check(PAGES)}
+        return checker.check(PAGES, explain=Explain.MOVES)
+
+
+@pytest.fixture(scope="module")
+def outcomes(reports):
+    return {report.path.stem: [finding.outcome for finding in report.findings] for report in reports}
 
 
 def test_all_but_the_theorems_and_the_exhibits_is_proved(outcomes):
@@ -39,7 +47,7 @@ def test_lemma_12_is_derived_from_the_cited_bound(outcomes):
     last = outcomes["lemma12"][-1]
     assert last.verdict == Verdict.ASSUMED
     assert [citation.name for citation in last.citations] == ["ドンスカーの定理"]
-    assert "はさみうちの原理" in last.rules
+    assert "rule.squeeze" in [rule.code for rule in last.rules if isinstance(rule, Message)]
 
 
 def test_each_wrong_line_of_the_note_has_a_counterexample(outcomes):
@@ -65,3 +73,18 @@ def test_no_false_mutant_is_proved(kind):
                 false += 1
                 assert attempt(search.problem, briefly=True).rules is None, search.problem.claim
     assert false == MUTANTS_OF_A_KIND
+
+
+def bare(tex):
+    """A name without its arguments, however its scripts are braced."""
+    return re.sub(r"[{} ]|\\math(?:rm|bb|cal)", "", re.sub(r"(?<!\{)[(\[].*", "", tex))
+
+
+def test_the_table_of_symbols_lists_every_name_of_its_part(reports):
+    _, _, first, second, _ = (ROOT / "docs/appendix/symbols.md").read_text("utf-8").split("\n## ")
+    for folder, section in (("t", first), ("partition", second)):
+        listed = {bare(tex) for line in section.splitlines() for tex in re.findall(r"\$(.+?)\$", line.split(" | ")[0])}
+        symbols = [symbol for report in reports for symbol in report.symbols]
+        names = {bare(symbol.tex) for symbol in symbols if symbol.origin.path.parent.name == folder}
+        assert len(names) > 20
+        assert names - listed == set()

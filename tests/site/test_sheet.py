@@ -111,8 +111,8 @@ def test_math_in_a_title_stays_text(sheet):
 
 
 def test_inline_math_breaks_at_signs_but_not_inside_short_brackets(sheet):
-    pieces = sheet.math(r"\exp(-a) + f(a + b)").html.partition("<mjx-assistive")[0].split("<mjx-break")
-    assert [re.sub(r"^[^<]*>|<[^>]*>|\s|\u2061", "", piece) for piece in pieces] == ["exp(−𝑎)", "+𝑓(𝑎+𝑏)"]
+    pieces = sheet.math(r"\exp(-a) + f(a + b + c)").html.partition("<mjx-assistive")[0].split("<mjx-break")
+    assert [re.sub(r"^[^<]*>|<[^>]*>|\s|\u2061", "", piece) for piece in pieces] == ["exp(−𝑎)", "+𝑓(𝑎+𝑏+𝑐)"]
 
 
 def test_a_long_display_may_wrap_between_factors_but_not_before_an_argument(sheet):

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from html import escape
 
+from kenzan.core.diagnostic import message
 from kenzan.core.verdict import Finding, Verdict
 from kenzan.site.math import highlights
 from kenzan.site.math.evidence import Evidence
@@ -26,7 +27,7 @@ class Formulas:
     def __post_init__(self) -> None:
         report = self.page.report
         self._findings = sorted(report.findings, key=lambda finding: finding.offset)
-        self._mentions = sorted(highlights.mentions(self.page.source.text, report.symbols), key=_start)
+        self._mentions = list(highlights.mentions(self.page.source.text, report.symbols))
         self._chains = self.references.chains(self.page)
         self._evidence = Evidence(self.page, self.references)
         self._cards: list[str] = []
@@ -100,7 +101,8 @@ class Formulas:
         if statement := self._chains.statement(equation):
             result = self.page.sheet.math(statement, display=True)
             if not result.error:
-                return f'<span class="kz-result"><span>{result.html}</span></span>'
+                lead = self.page.sheet.say(message("panel.that-is"))
+                return f'<span class="kz-result"><span>{lead} {result.html}</span></span>'
         return ""
 
     def _mark(self, finding: Finding, equation: Equation) -> str:

@@ -27,11 +27,16 @@ def identifier(symbol: Symbol) -> str:
 
 
 def mentions(text: str, symbols: Iterable[Symbol]) -> Iterator[Highlight]:
-    """A mark for each. It leaves out the scripts, which stack on the letter together with any that follow."""
-    for symbol in symbols:
-        name = f"kz-symbol {identifier(symbol)}"
-        for span in symbol.mentions:
-            yield Span(span.offset, _before_scripts(text, span)), name
+    """A mark for each, in order. A name in the script of another is a part of that one.
+
+    A mark leaves out the scripts, which stack on the letter together with any that follow.
+    """
+    found = [(span, symbol) for symbol in symbols for span in symbol.mentions]
+    at = 0
+    for span, symbol in sorted(found, key=lambda pair: (pair[0].offset, -pair[0].end)):
+        if span.offset >= at:
+            at = span.end
+            yield Span(span.offset, _before_scripts(text, span)), f"kz-symbol {identifier(symbol)}"
 
 
 def _before_scripts(text: str, span: Span) -> int:

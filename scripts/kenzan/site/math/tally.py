@@ -72,14 +72,14 @@ def _citations(pages: Sequence[Page], here: Page) -> str:
                 links = resting.setdefault(citation, {}).setdefault(places.page_link(page, here), [])
                 if equation:
                     links.append(places.row_link(page, equation, here))
-    entries = []
+    entries, lead = [], here.sheet.say(message("overview.resting"))
     for citation, by_page in resting.items():
         lines = [
             message("overview.rows-on-page", page=page, rows=(*dict.fromkeys(links),))
             for page, links in by_page.items()
         ]
         listed = "".join(f"<li>{here.sheet.say(line)}</li>" for line in lines)
-        entries.append(f"<li>{cited(citation, here.sheet)}<ul>{listed}</ul></li>")
+        entries.append(f"<li>{cited(citation, here.sheet)}<div>{lead}</div><ul>{listed}</ul></li>")
     if not entries:
         return f"<p>{here.sheet.say(message('overview.nothing-cited'))}</p>"
     return f'<ul class="kz-citations">{"".join(entries)}</ul>'

@@ -10,10 +10,10 @@ function copyButton(display) {
 }
 
 // A stop at every symbol would make a page too long for the keyboard, so one button lists a display's symbols.
-function symbolsButton(display, links) {
+function symbolsButton(links) {
   const button = make("button", { className: "kz-symbols" }, words.symbols);
   button.addEventListener("click", async () => {
-    await show(button, links, { pinned: true, beside: display });
+    await show(button, links, { pinned: true });
     preview.focus({ preventScroll: true });
   });
   return button;
@@ -23,7 +23,7 @@ function addTools({ target }) {
   const display = target.closest(".kz-display");
   if (!display || display.querySelector(".kz-tools")) return;
   const links = [...new Set([...display.querySelectorAll(".kz-symbol")].map(definitionOf))].filter(Boolean);
-  const buttons = links.length ? [symbolsButton(display, links), copyButton(display)] : [copyButton(display)];
+  const buttons = links.length ? [symbolsButton(links), copyButton(display)] : [copyButton(display)];
   display.append(make("span", { className: "kz-tools" }, ...buttons));
 }
 document.addEventListener("pointerover", addTools);

@@ -44,7 +44,7 @@ const line = (nodes) => make("div", { className: "kz-formula" }, ...[...nodes].m
 function linesOf(target) {
   if (!target.matches(".kz-row")) return [line(target.children)];
   const result = target.nextElementSibling;
-  if (result?.matches(".kz-result")) return [line(result.firstChild.children)];
+  if (result?.matches(".kz-result")) return [line(result.querySelectorAll("mjx-container"))];
   const rows = [...target.ownerDocument.querySelectorAll(".kz-row")];
   const index = (id) => rows.indexOf(id ? target.ownerDocument.getElementById(id) : target);
   const printed = rows.slice(index(target.dataset.from), index(target.dataset.to) + 1);
@@ -63,7 +63,7 @@ async function entry(link, retry) {
   const go = make("a", { href: link.href }, label);
   try {
     const target = targetOf(link, await pageOf(link));
-    return make("div", {}, ...linesOf(target), make("footer", {}, ...caveatsOf(target), go));
+    return make("div", {}, make("div", {}, ...linesOf(target)), make("footer", {}, ...caveatsOf(target), go));
   } catch {
     const again = make("button", { onclick: retry }, words.retry);
     return make("div", {}, words.unavailable, make("footer", {}, again, go));
@@ -74,14 +74,15 @@ function placeBeside(box) {
   const room = { above: box.top - 14, below: innerHeight - box.bottom - 14 };
   Object.assign(preview.style, { left: "0", maxHeight: `${Math.max(room.above, room.below)}px` });
   const left = Math.min(box.left - 24, document.documentElement.clientWidth - preview.offsetWidth - 8);
-  const top = preview.offsetHeight <= room.below ? box.bottom + 6 : box.top - preview.offsetHeight - 6;
+  const isBelow = preview.offsetHeight <= room.below || room.below >= room.above;
+  const top = isBelow ? box.bottom + 6 : box.top - preview.offsetHeight - 6;
   Object.assign(preview.style, { left: `${scrollX + Math.max(8, left)}px`, top: `${scrollY + top}px` });
 }
 
-async function show(element, links, { pinned = false, beside = element } = {}) {
+async function show(element, links, { pinned = false } = {}) {
   opener?.removeAttribute("aria-describedby");
   [opener, isPinned] = [element, pinned];
-  const retry = () => show(element, links, { pinned: true, beside });
+  const retry = () => show(element, links, { pinned: true });
   const entries = await Promise.all(links.map((link) => entry(link, retry)));
   if (opener !== element) return;
   preview.replaceChildren(...entries);
@@ -89,7 +90,7 @@ async function show(element, links, { pinned = false, beside = element } = {}) {
   (element.closest(".kz-card") ?? document.body).append(preview);
   preview.showPopover();
   element.setAttribute("aria-describedby", preview.id);
-  placeBeside(beside.getBoundingClientRect());
+  placeBeside(element.getBoundingClientRect());
 }
 
 function hide() {

@@ -5,6 +5,7 @@ import { load } from "./modules.mjs";
 const { OP, BIN, REL, OPEN, CLOSE, PUNCT } = load("core/MmlTree/MmlNode").TEXCLASS;
 const FITS = 12; // ems that have room on any phone
 const SLIGHT = 1.5; // ems, such as those of `dx`, that are not worth a line
+const SHORT = 14; // characters
 const APPLIED = "\u2061";
 
 const core = (node) => (["msub", "msup", "msubsup"].includes(node.kind) ? core(node.childNodes[0]) : node);
@@ -75,18 +76,21 @@ export function allowBreaks(adaptor, row) {
   if (row.getOuterBBox().w > FITS) group(adaptor, pieces(row));
 }
 
-// MathJax would break inline math before the sign in `(-x)`, and anywhere else inside short brackets.
-export function keepBracketsWhole(root) {
+function forbidBreak(node) {
+  const breakable = node.isEmbellished ? node.coreMO() : node;
+  if (["mo", "mspace"].includes(breakable.kind)) breakable.attributes.set("linebreak", "nobreak");
+}
+
+// MathJax would break inline math before any sign: in `x = 1`, in `(-x)`, and inside short brackets.
+export function keepShortPartsWhole(root, text) {
   const nodes = root.childNodes[0].childNodes;
+  if (text.length <= SHORT) return nodes.forEach(forbidBreak);
   const opened = [];
   nodes.forEach((node, index) => {
-    if (classOf(node) === OPEN && !isFenced(node)) opened.push(index);
-    const isShort = classOf(node) === CLOSE && opened.length && index - opened.at(-1) <= 8;
-    const kept = isShort ? nodes.slice(opened.at(-1), index) : opened.at(-1) === index - 1 ? [node] : [];
-    if (classOf(node) === CLOSE) opened.pop();
-    for (const inner of kept) {
-      const breakable = inner.isEmbellished ? inner.coreMO() : inner;
-      if (["mo", "mspace"].includes(breakable.kind)) breakable.attributes.set("linebreak", "nobreak");
-    }
+    if (opened.at(-1) === index - 1) forbidBreak(node);
+    if (isFenced(node)) return;
+    if (classOf(node) === OPEN) opened.push(index);
+    const start = classOf(node) === CLOSE ? opened.pop() : undefined;
+    if (index - start <= SHORT / 2) nodes.slice(start, index).forEach(forbidBreak);
   });
 }

@@ -2,7 +2,7 @@
 // A reply depends on its request alone, so it can be cached by it. Runs in the folder that holds node_modules.
 import { createInterface } from "node:readline";
 import { Script, createContext } from "node:vm";
-import { allowBreaks, keepBracketsWhole } from "./breaks.mjs";
+import { allowBreaks, keepShortPartsWhole } from "./breaks.mjs";
 import { load } from "./modules.mjs";
 import { optionalPackages } from "./packages.mjs";
 import { plainText } from "./plain.mjs";
@@ -59,7 +59,7 @@ function typeset(request) {
   const item = reader.read(request);
   const mathml = serializer.visitTree(item.root).replace(/\n *| (?:xmlns|class|data-mjx-[a-z-]+)="[^"]*"/g, "");
   const text = plainText(item.root);
-  if (!request.display) keepBracketsWhole(item.root);
+  if (!request.display) keepShortPartsWhole(item.root, text);
   output.font.clearCache();
   item.typeset(page);
   const container = item.typesetRoot;
