@@ -1,12 +1,12 @@
 """What a row's form and marks make of the judge's outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kenzan.checking.facts import Placed
 from kenzan.checking.pool import Failure
 from kenzan.core.diagnostic import Message, message
-from kenzan.core.latex import call
+from kenzan.core.template import shown
 from kenzan.core.verdict import Citation, Outcome, Verdict
 from kenzan.meaning.page import Page
 from kenzan.meaning.steps import Step
@@ -64,11 +64,18 @@ def finished(page: Page, step: Step, outcome: Outcome, assumed: Sequence[Step]) 
     if supposed and outcome.verdict.passes:
         used = message("reasoning.under-hypotheses", hypotheses=tuple(f"${text}$" for text in dict.fromkeys(supposed)))
         outcome = replace(outcome, message=message("common.then", first=outcome.message, second=used))
-    if step.unfolded and outcome.rules:
-        shown = tuple(f"${call(name, ['n'] * name.count('#'))}$" for name in step.unfolded)
-        outcome = replace(outcome, rules=(message("reasoning.unfolded", names=shown), *outcome.rules))
+    if outcome.rules or outcome.samples or outcome.counterexample:
+        outcome = replace(outcome, rules=(*_unfoldings(step, proved=bool(outcome.rules)), *outcome.rules))
     conditions = tuple(dict.fromkeys([*step.conditions, *supposed]))
     return replace(outcome, conditions=conditions, readings=step.readings)
+
+
+def _unfoldings(step: Step, *, proved: bool) -> Iterator[Message]:
+    """A standard distribution is named by its whole formula, which no line of the page shows."""
+    defined = tuple(f"${shown(name)}$" for name in step.unfolded if " = " not in name)
+    if defined and proved:
+        yield message("reasoning.unfolded", names=defined)
+    yield from (message("reasoning.density", formula=name) for name in step.unfolded if " = " in name)
 
 
 def _excused(page: Page, step: Step, outcome: Outcome) -> Outcome:

@@ -9,6 +9,7 @@ from kenzan.core.tree import ONE, Node, bind, names, rel
 from kenzan.meaning import claims, extremisers, two_points
 from kenzan.meaning.arrows import Link
 from kenzan.meaning.calculus import bars_to_brackets
+from kenzan.meaning.chance.laws import independence_claim
 from kenzan.meaning.conditions import Approach
 from kenzan.meaning.doubts import bracketed, is_doubtful
 from kenzan.meaning.operators import read_approach
@@ -62,6 +63,8 @@ class LinkReader:
             return read_claim(self.parser, tokens)
         if sign.text == r"\to":
             return self._limit(link, approach)
+        if sign.text == r"\perp" and (product := independence_claim(self.parser, tokens)):
+            return product
         if sign.text not in ORDERINGS:
             raise claims.Unevaluable
         if comma := next((token for token in link.right if token.text == ","), None):

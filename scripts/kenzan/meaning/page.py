@@ -9,6 +9,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.problem import Problem
 from kenzan.core.tree import TRUE
 from kenzan.meaning import givens, marks
+from kenzan.meaning.chance.survey import survey_densities
 from kenzan.meaning.conditions import clauses_of, ranged_letters
 from kenzan.meaning.grammar import parser_for
 from kenzan.meaning.implications import ChainReader
@@ -94,7 +95,7 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     formulas += [chain.tokens for chain in chains]
     formulas += [symbols for row in rows for condition in row.conditions if (symbols := in_symbols(condition))]
     survey(scope, formulas)
-    _read_givens(page, stated)
+    _read_givens(page, stated, formulas)
     reading.stated = {
         spell(each) for _, row in stated for each in (row.tokens, *clauses(row.tokens)) if not row.conditions
     }
@@ -123,11 +124,12 @@ def _reading_given(page: Page, line: Excerpt, tokens: Tokens) -> Iterator[None]:
         page.unread_givens.append(UnreadGiven(line.offset, frozenset(letters), frozenset(subjects)))
 
 
-def _read_givens(page: Page, stated: list[tuple[Excerpt, Row]]) -> None:
+def _read_givens(page: Page, stated: list[tuple[Excerpt, Row]], formulas: list[Tokens]) -> None:
     scope = page.scope
     for line, row in stated:
         with _reading_given(page, line, row.tokens):
             givens.declare(parser_for(scope, line.offset), row.tokens)
+    survey_densities(scope, formulas)
     undeclared = {given.offset for given in page.unread_givens}
     for line, row in (each for each in stated if each[0].offset not in undeclared or not each[0].offset):
         with _reading_given(page, line, row.tokens):

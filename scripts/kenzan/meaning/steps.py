@@ -8,6 +8,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Declaration, Fact, Problem
 from kenzan.core.tree import REALS, Node, apply, conjuncts, names
 from kenzan.core.verdict import Citation
+from kenzan.meaning.chance.marginals import with_densities
 from kenzan.meaning.components import by_components
 from kenzan.meaning.grounds import Grounds
 from kenzan.meaning.scope import Background, Given, Scope, definitions_in
@@ -113,4 +114,5 @@ def pose_claim(scope: Scope, claim: Claim, offset: int, also: Assumption | None 
     under = claim.under + also if also else claim.under
     problem, known = _pose(scope, claim.statement, under.givens, offset, under.kinds)
     grounds = Grounds.of(scope, claim.statement, known)
-    return by_components(replace(problem, hints=claim.hints, named=grounds.values())), grounds
+    problem = with_densities(scope, replace(problem, hints=claim.hints, named=grounds.values()), offset)
+    return by_components(problem), grounds
