@@ -198,6 +198,13 @@ def _unit(index: Value, order: Value) -> arb_mat:
     return column
 
 
+def is_definite(matrix: arb_mat) -> bool:
+    """Whether it is symmetric, as far as the balls tell, and certainly has positive leading minors."""
+    rows = matrix.tolist()
+    minors = (arb_mat([row[:count] for row in rows[:count]]).det() for count in range(1, len(rows) + 1))
+    return bool(matrix.overlaps(matrix.transpose())) and all(minor > 0 for minor in minors)
+
+
 def identity(order: Value) -> arb_mat:
     return unit_matrix(dimension(order), dimension(order))
 
