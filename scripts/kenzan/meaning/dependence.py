@@ -34,7 +34,8 @@ def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collecti
             refuse_unreached(node.body, [node.name], scope, place)
     sized = [node.name for node in claim.parts if node.op in BINDERS and Op.MATRICES in node.domain.ops]
     directions = [node.name for node in claim.parts if node.op == Op.GRADIENT]
-    _undeclared_bold(claim, scope, place, {var(name): "" for name in (*sized, *directions)})
+    second_points = [name for name in claim.free if name.rstrip("'") in varied and scope.shape(name.rstrip("'"))]
+    _undeclared_bold(claim, scope, place, {var(name): "" for name in (*sized, *directions, *second_points)})
 
 
 def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
