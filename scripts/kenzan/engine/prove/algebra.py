@@ -109,7 +109,8 @@ class Algebra(Ring):
         """An atom in normal form, unless a known equation replaces it."""
         if (value := self.context.replacement(atom)) is None:
             return atom
-        self.note(message("rule.equation"), atom, "=", value)
+        if not (atom.is_Symbol and atom.name[0] == "@") and not value.has(t.Tending):
+            self.note(message("rule.equation"), atom, "=", value)
         return self.normal(value)
 
     def holds(self, statement: Expr, *, curves: bool = False) -> bool:

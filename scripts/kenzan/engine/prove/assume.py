@@ -9,7 +9,7 @@ import sympy as sp
 
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, remembered
-from kenzan.engine.prove.atoms import functions, replaced
+from kenzan.engine.prove.atoms import functions, matching, replaced
 from kenzan.engine.prove.context import Rule
 from kenzan.engine.prove.matrix_solving import matrix_solutions
 from kenzan.engine.prove.terms import Expr, Stuck
@@ -112,7 +112,7 @@ def _solved(inner: Algebra, rule: Rule) -> Rule:
             return replace(rule, guard=guard, solution=(call, value), is_recurrence=True)
     solution = next(_solutions(inner, gap), None)
     parts = t.parts(solution[1], solution[0].func) if solution else ()
-    if solution and any(t.matching(solution[0], part, rule.variables) for part in parts):
+    if solution and any(matching(solution[0], part, rule.variables) for part in parts):
         return rule
     return replace(rule, solution=solution)
 
@@ -144,7 +144,14 @@ def enter(algebra: Algebra, domain: Expr) -> tuple[Expr, Algebra]:
     if not is_ordered(algebra, domain):
         low, high, brackets = domain.args
         membership = t.Or(membership, t.inside(variable, t.Interval(high, low, brackets)))
-    return variable, algebra.under(context.knowing(membership))
+    inner = context.knowing(membership)
+    # A rule that bounds the elements themselves has no atom by which it could be found later.
+    for rule in context.rules if isinstance(domain, t.Set) else ():
+        if len(rule.variables) == 1 and not rule.statement.has(t.Call, t.Binder):
+            values = {rule.variables[0]: variable}
+            if inner.evident(t.instance(rule.guard, values)):
+                inner = inner.knowing(t.instance(rule.statement, values))
+    return variable, algebra.under(inner)
 
 
 @remembered
@@ -211,8 +218,8 @@ def _when(algebra: Algebra, expr: Expr) -> Expr:
 
 
 def _whole(algebra: Algebra, statement: Expr) -> Expr:
-    constant, rest = algebra.normal(statement.args[0]).as_coeff_Add()
-    return t.Whole(rest if constant.is_Integer else constant + rest)
+    value = algebra.normal(statement.args[0])
+    return t.Whole(value - value.as_coeff_Add()[0] // 1)
 
 
 def _pointwise(algebra: Algebra, expr: Expr) -> Expr:

@@ -11,7 +11,7 @@ from kenzan.core.problem import Problem
 from kenzan.core.tree import INTEGERS
 from kenzan.engine.prove import definite
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.atoms import functions
+from kenzan.engine.prove.atoms import functions, matching
 from kenzan.engine.prove.samples import fails_nearby
 from kenzan.engine.prove.solver import Query
 from kenzan.engine.prove.terms import Expr
@@ -93,6 +93,10 @@ class Context:
     def is_whole(self, expr: Expr) -> bool:
         if expr.is_Rational or t.Whole(expr) in self.known:
             return not expr.is_Rational or bool(expr.is_Integer)
+        if expr.as_coeff_Mul()[0].q == 2 or expr.is_Add:
+            other = expr + t.HALF - (expr.as_coeff_Add()[0] + t.HALF) // 1
+            if t.Not(t.Whole(other)) in self.known and self.is_whole(2 * expr):
+                return True  # of two consecutive integers one is even
         if isinstance(expr, t.Call):
             return self.problem.declared(expr.args[0].name).values == INTEGERS
         if isinstance(expr, t.Sum) and isinstance(expr.domain, t.Range) and t.is_finite(expr.domain):
@@ -187,7 +191,7 @@ class Context:
             if rule.is_recurrence and rule.solution:
                 continue  # each instance would bring in the next
             for pattern in t.parts(rule.statement, atom.func):
-                if values := t.matching(pattern, atom, rule.variables):
+                if values := matching(pattern, atom, rule.variables):
                     guard, statement = t.instance(rule.guard, values), t.instance(rule.statement, values)
                     if self._ground.evident(guard):
                         found.append(statement)
@@ -201,7 +205,7 @@ class Context:
             if rule.is_recurrence and self.large:
                 continue  # every index would have one before it
             if rule.solution and rule.solution[0].func is atom.func:
-                values = t.matching(rule.solution[0], atom, rule.variables)
+                values = matching(rule.solution[0], atom, rule.variables)
                 if values and self._ground.evident(t.instance(rule.guard, values)):
                     return t.instance(rule.solution[1], values)
         return self.solved.get(atom)

@@ -11,7 +11,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.assume import assume, is_occupied
 from kenzan.engine.prove.atoms import replaced
 from kenzan.engine.prove.derivatives import derivative
-from kenzan.engine.prove.measure import Measure, Total, measures
+from kenzan.engine.prove.measure import Measure, Total, outer_measures
 from kenzan.engine.prove.pointwise import MOST_WEIGHTS
 from kenzan.engine.prove.regular import is_defined
 from kenzan.engine.prove.tactics import Goal, Way
@@ -23,7 +23,7 @@ MOST_TOTALS = 10
 
 def gibbs(goal: Goal) -> Iterator[Way]:
     """Jensen's inequality for the logarithm: the total of -w log Y is at least -W log (the total of w Y / W)."""
-    for measure in measures(goal) if not goal.is_equation and goal.gap.has(t.Log) else ():
+    for measure in outer_measures(goal) if goal.gap.has(t.Log) else ():
         inner = measure.inner
         integrand, rest = measure.linear_part(goal.gap)
         integrand = inner.normal(integrand)
@@ -47,7 +47,7 @@ def jensen(goal: Goal) -> Iterator[Way]:
     This also gives the inequalities of Hölder, Chebyshev and Lyapunov, and that of a log of sums.
     """
     algebra = goal.algebra
-    for measure in measures(goal) if not goal.is_equation else ():
+    for measure in outer_measures(goal):
         if not is_occupied(algebra, measure.domain):
             continue
         for integrand, formula in _tangents(goal, measure):
@@ -97,7 +97,7 @@ def _tangent_at_known_mean(measure: Measure, integrand: Expr, mass: Total) -> Ex
 def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
     """The totals of the products of two or three functions make a matrix whose determinant is not negative."""
     lemmas = []
-    for measure in measures(goal) if not goal.is_equation else ():
+    for measure in outer_measures(goal):
         if measure.atoms(goal.gap):
             lemmas += _gram_determinants(measure, measure.known(goal.gap)[:MOST_TOTALS])
     if (informed := assume(goal.algebra, t.And(*lemmas))) is not goal.algebra:

@@ -102,7 +102,7 @@ def _costlier_rules(goal: Goal) -> Iterator[Way]:
 
 
 def _splits(goal: Goal) -> Iterator[list[Expr]]:
-    for part in t.parts(goal.gap, t.When, t.Abs, t.Power, t.Binomial):
+    for part in (*t.parts(goal.gap, t.When), *t.parts(goal.gap, t.Abs, t.Power, t.Binomial)):
         x = part.args[0]
         if isinstance(part, t.When):
             yield [x, t.negate(x)]
@@ -124,6 +124,11 @@ def _splits(goal: Goal) -> Iterator[list[Expr]]:
             yield list(known.args)
 
 
+def branches(goal: Goal) -> Iterator[Way]:
+    """Early on, since little else can be done with a term that depends on a condition."""
+    return cases(goal) if t.parts(goal.gap, t.When) else iter(())
+
+
 def cases(goal: Goal) -> Iterator[Way]:
     algebra = goal.algebra
     for split in _splits(goal):
@@ -134,7 +139,7 @@ def cases(goal: Goal) -> Iterator[Way]:
             yield Way(
                 message("rule.cases"),
                 (base.asking(goal.statement, assume(algebra, case)) for case in possible),
-                (t.Or(*possible),),
+                (t.And(*possible),),
             )
             return
 

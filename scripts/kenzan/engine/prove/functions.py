@@ -28,7 +28,11 @@ SINES = {
 
 def argument(algebra: Algebra, expr: Expr) -> Expr:
     """An integral under a function is of no use as an atom, so it is evaluated if it can be."""
-    found = algebra.canonical((algebra.in_mode(Mode.EVALUATE) if expr.has(t.Int) else algebra).normal(expr))
+    if expr.has(t.Int):
+        with algebra.trace.in_passing():
+            found = algebra.canonical(algebra.in_mode(Mode.EVALUATE).normal(expr))
+    else:
+        found = algebra.canonical(algebra.normal(expr))
     if found in t.INFINITIES:
         raise Stuck
     return found
@@ -80,9 +84,12 @@ def _power(algebra: Algebra, expr: Expr) -> Expr:
         return algebra.normal(t.When(t.Zero(exponent), t.ONE, t.ZERO))
     scale, powers = algebra.factored(base)
     whole = algebra.context.is_whole(exponent)
-    if base == -1 and whole:
+    if base == -1 and whole and all(map(algebra.context.is_whole, t.terms(exponent))) and not _has_fraction(exponent):
         pieces = [term.as_coeff_Mul() for term in t.terms(exponent)]
         odd = sp.Add(*(rest for count, rest in pieces if count % 2 and rest != 1))
+        for shift in (0, 1):
+            if odd and algebra.context.is_whole((odd + shift) / 2):
+                return (-1) ** (exponent.as_coeff_Add()[0] + shift)
         return (-1) ** exponent.as_coeff_Add()[0] * (t.Power(base, odd) if odd else 1)
     if whole or algebra.holds(t.NonNeg(base)):
         # Either every factor may be raised on its own, or their absolute values may.
@@ -94,6 +101,10 @@ def _power(algebra: Algebra, expr: Expr) -> Expr:
         ):
             return algebra.normal(sp.Mul(*(t.Power(factor, count * exponent) for factor, count in pieces)))
     return _peeled(algebra, base, exponent)
+
+
+def _has_fraction(expr: Expr) -> bool:
+    return not all(term.as_coeff_Mul()[0].is_Integer for term in t.terms(expr))
 
 
 def _peeled(algebra: Algebra, base: Expr, exponent: Expr) -> Expr:

@@ -107,9 +107,9 @@ def _standard(algebra: Algebra, body: Expr, opened: Opened) -> Expr | None:
     values = {P: shape.powers.get(x, t.ZERO), Q: sp.Add(*(power for base, power in shape.powers.items() if base != x))}
     if not all(algebra.holds(algebra.normal(t.Pos(t.instance(part, values)))) for part in positives):
         return None
-    value = shape.constant * t.instance(formula, values)
+    value = algebra.normal(shape.constant * t.instance(formula, values))
     algebra.note(name, opened.rebuilt(), "=", value)
-    return algebra.normal(value)
+    return value
 
 
 def _centre(opened: Opened) -> Expr:
@@ -122,10 +122,12 @@ def _centre(opened: Opened) -> Expr:
     return t.ZERO
 
 
-def _folded(opened: Opened) -> Expr:
+def _folded(algebra: Algebra, opened: Opened) -> Expr:
     """Cut at 0, and turn the left part over."""
     x, (low, high) = opened.variable, opened.domain.args[:2]
-    return opened.over(t.ZERO, high) + opened.rebuilt(opened.at(-x), domain=t.between(t.ZERO, -low))
+    halves = opened.over(t.ZERO, high) + opened.rebuilt(opened.at(-x), domain=t.between(t.ZERO, -low))
+    algebra.note(message("rule.symmetry"), opened.rebuilt(), "=", halves)
+    return halves
 
 
 def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
@@ -149,9 +151,33 @@ def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
         if (low, high) == (0, 1) and opened.body.has(t.Log(-t.Log(x))):
             yield moved(t.Exp(-x), t.Exp(-x), t.OO), False
         if (low, high) != (0, 1):
-            yield moved(low + (high - low) * x, high - low, t.ONE), False
+            start, end = (high, low) if high == 0 else (low, high)
+            yield moved(start + (end - start) * x, high - low, t.ONE), False
         if low != 0 and algebra.holds(t.And(t.Pos(-low), t.NonNeg(high))):
-            yield _folded(opened), True
+            yield _folded(algebra, opened), True
+
+
+def _of_exponentials(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
+    """Of a polynomial times exp(a x) or exp(-a x^2), by parts. These are common, and SymPy is slow to load."""
+    found = []
+    for part, scale in t.collect(body, x).items():
+        powers = dict(t.factors(part)[1])
+        degree, exponential = powers.pop(x, 0), next(iter(powers), None)
+        if degree < 0 or len(powers) > 1 or (powers and not isinstance(exponential, t.Exp)):
+            return None
+        if exponential is None:
+            found.append(scale * x ** (degree + 1) / (degree + 1))
+            continue
+        (k, a), *others = (t.degrees(exponential.args[0], x) or {0: t.ZERO}).items()
+        if others or k not in (1, 2) or algebra.sign(a) not in ((-1, 1) if k == 1 else (-1,)):
+            return None
+        while degree >= k - 1:
+            found.append(scale * x ** (degree - k + 1) * exponential / (k * a))
+            scale, degree = -scale * (degree - k + 1) / (k * a), degree - k
+        if degree == 0:
+            root = t.Power(-a, t.HALF)
+            found.append(scale * t.Power(t.PI, t.HALF) * t.Erf(root * x) / (2 * root))
+    return sp.Add(*found)
 
 
 def _proposal(opened: Opened) -> Expr | None:
@@ -165,7 +191,8 @@ def _proposal(opened: Opened) -> Expr | None:
         return None
     # SymPy does better once the square is completed. Whatever this does to the context, the guess is checked.
     centre = _centre(opened) if body.has(t.Exp) and not body.has(t.Log(x)) else t.ZERO
-    found = native.antiderivative(inner, inner.normal(opened.at(x + centre)), x)
+    centred = inner.normal(opened.at(x + centre))
+    found = _of_exponentials(inner, centred, x) or native.antiderivative(inner, centred, x)
     return None if found is None else t.subst(found, x, x - centre)
 
 
@@ -200,7 +227,11 @@ def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
         with suppress(Stuck):
             if (found := _by_antiderivative(algebra, opened)) is not None:
                 return found
-        return algebra.normal(_folded(opened)) if low == -high and t.is_finite(opened.domain) and low != 0 else None
+        return (
+            algebra.normal(_folded(algebra, opened))
+            if low == -high and t.is_finite(opened.domain) and low != 0
+            else None
+        )
     if low == 0 and high in (t.ONE, t.OO):
         with suppress(Stuck):
             if (found := _standard(algebra, opened.body, opened)) is not None:
@@ -209,7 +240,12 @@ def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
     if Mode.TABLES_ONLY not in algebra.modes or (low, high) == (-t.OO, t.OO):
         for form, keep in _moves(algebra, opened):
             with suppress(Stuck):
-                if not (found := algebra.in_mode(Mode.TABLES_ONLY).normal(form)).has(t.Int):
+                mark = algebra.trace.mark()
+                found = algebra.in_mode(Mode.TABLES_ONLY).normal(form)
+                rules = [note.rule for note in algebra.trace.undo(mark) if not note.routine]
+                if not found.has(t.Int):
+                    for rule in rules[-1:]:  # the reader sees this integral, and not our standard forms of it
+                        algebra.note(rule, opened.rebuilt(), "=", found)
                     return found
                 kept = form if keep else kept
     if Mode.TABLES_ONLY in algebra.modes:

@@ -101,7 +101,7 @@ def _from_every_side(algebra: Algebra, expr: Expr) -> Expr:
     first, *others = (_limit(way, expr.opened(way.place)[0]) for way in along(algebra, expr))
     if any(other != first and not algebra.is_zero(first - other) for other in others):
         raise Stuck
-    algebra.note(message("rule.limit"))
+    algebra.note(message("rule.limit"), expr, "=", first)
     return first
 
 

@@ -85,6 +85,13 @@ class Measure:
         return [(body, total) for body, total in positive if self.inner.holds(t.NonNeg(body))]
 
 
+def outer_measures(goal: Goal) -> list[Measure]:
+    """For an inequality, those whose totals are not also buried in other totals, where no lemma would reach them."""
+    binders = t.parts(goal.gap, t.Binder)
+    buried = {inner for binder in binders for inner in t.parts(binder, t.Sum, t.Int, inside_binders=True)[1:]}
+    return [each for each in measures(goal) if buried.isdisjoint(each.atoms(goal.gap))] if not goal.is_equation else []
+
+
 def measures(goal: Goal) -> list[Measure]:
     """An integral keeps an inequality only if its range runs upwards."""
     ranges = dict.fromkeys((atom.func, atom.domain) for atom in t.parts(goal.gap, t.Sum, t.Int))

@@ -8,7 +8,7 @@ import sympy as sp
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.assume import assume, is_occupied
-from kenzan.engine.prove.measure import Measure, measures
+from kenzan.engine.prove.measure import Measure, measures, outer_measures
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
 
@@ -52,7 +52,7 @@ def spread(goal: Goal) -> Iterator[Way]:
 def compare_totals(goal: Goal) -> Iterator[Way]:
     """Where totals are multiplied or stand under a function, the order of their integrands may still decide."""
     lemmas = []
-    for measure in measures(goal) if not goal.is_equation else ():
+    for measure in outer_measures(goal):
         if not measure.atoms(sp.Tuple(*measure.linear_part(goal.gap))):
             continue
         for (f, above), (g, below) in permutations(measure.known(goal.gap)[:MOST_COMPARED], 2):

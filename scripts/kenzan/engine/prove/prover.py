@@ -15,6 +15,7 @@ from kenzan.engine.prove import (
     convexity,
     equations,
     facts,
+    gram,
     induction,
     inequalities,
     integrals,
@@ -54,12 +55,15 @@ TACTICS: tuple[Tactic, ...] = (
     inequalities.known_bounds,
     suprema.at_least_each_value,
     suprema.at_most_any_bound,
+    equations.branches,
     inequalities.clear_denominators,
+    pointwise.pointwise,
     convexity.gibbs,
     convexity.jensen,
     convexity.cauchy_schwarz,
+    gram.cauchy_schwarz,
+    gram.trace_and_determinant,
     inequalities.take_logarithms,
-    pointwise.pointwise,
     pointwise.spread,
     pointwise.one_term,
     pointwise.compare_totals,
@@ -115,7 +119,7 @@ class Attempt:
         return None if self.notes is None else tuple(dict.fromkeys(note.rule for note in self.notes))
 
 
-def _start(problem: Problem, work: Work) -> Algebra:
+def start(problem: Problem, work: Work) -> Algebra:
     return facts.know_givens(Algebra(Context(problem, work), RULES, Trace()))
 
 
@@ -123,7 +127,7 @@ def attempt(problem: Problem, *, briefly: bool = False, steps: int = STEPS, clos
     steps = GLANCE if briefly else steps
     work, claim, found = Work(steps), problem.claim, Attempt()
     try:
-        algebra = facts.know_signs(_start(problem, work), holds)
+        algebra = facts.know_signs(start(problem, work), holds)
         for fact in problem.facts:
             algebra = facts.use(algebra, fact, holds)
         algebra.trace.unchanged, written = _sides(problem)
@@ -213,6 +217,6 @@ def examine_givens(problem: Problem) -> tuple[bool, tuple[dict[str, Fraction], .
     """Whether the givens certainly contradict one another, and values that may satisfy them."""
     work = Work()
     with suppress(OutOfWork, Stuck):
-        known = t.And(*_start(problem, work).context.known)
+        known = t.And(*start(problem, work).context.known)
         return Context(problem, work).entails(t.negate(known), curves=True), tuple(work.points)
     return False, ()

@@ -70,12 +70,12 @@ def substitutions(algebra: Algebra, atom: Expr, other: Expr) -> Iterator[Rewrite
                 and not is_opaque(image, variable)
                 and regular(inner, image, variable)
             ):
-                yield from (_reindexed if isinstance(atom, t.Sum) else _substituted)(algebra, atom, other.domain, image)
+                yield from (_reindexed if isinstance(atom, t.Sum) else _substituted)(algebra, atom, other, image)
 
 
-def _reindexed(algebra: Algebra, atom: Expr, domain: Expr, image: Expr) -> Iterator[Rewrite]:
+def _reindexed(algebra: Algebra, atom: Expr, other: Expr, image: Expr) -> Iterator[Rewrite]:
     """A shift or a reflection of the integers."""
-    k, inner = enter(algebra, domain)
+    k, inner = enter(algebra, other.domain)
     slope, offset = t.linear_in(inner.normal(image), k) or (0, 0)
     if slope in (1, -1) and algebra.context.is_whole(offset):
         ends = [slope * t.moved(end, -offset) for end in atom.domain.args[::slope]]
@@ -84,16 +84,18 @@ def _reindexed(algebra: Algebra, atom: Expr, domain: Expr, image: Expr) -> Itera
         yield Rewrite(total, message("rule.reindex"), (atom, "=", total))
 
 
-def _substituted(algebra: Algebra, atom: Expr, domain: Expr, image: Expr) -> Iterator[Rewrite]:
+def _substituted(algebra: Algebra, atom: Expr, other: Expr, image: Expr) -> Iterator[Rewrite]:
     """The map is smooth, its derivative has one sign, and it takes the ends to the ends."""
+    domain = other.domain
     u, inner = enter(algebra, domain)
     slope = inner.normal(derivative(inner, image, u))
     if is_occupied(algebra, domain) and regular(inner, slope, u) and (sign := inner.sign(slope)):
-        limits = [algebra.normal(t.close(t.Lim, u, image, end)) for end in t.ends(domain)]
+        with algebra.trace.aside():
+            limits = [algebra.normal(t.close(t.Lim, u, image, end)) for end in t.ends(domain)]
         if all(_same(algebra, limit, end) for limit, end in zip(limits[::sign], atom.domain.args, strict=False)):
             body, condition = atom.opened(image)
             total = t.close(t.Int, u, sign * slope * body, domain, condition)
-            change = Change(atom.domain, domain, t.subst(image, u, U), t.subst(slope, u, U), U)
+            change = Change(atom, other, total, t.subst(image, u, U), t.subst(slope, u, U), U)
             yield Rewrite(total, message("rule.substitution"), (change,))
 
 
@@ -120,7 +122,7 @@ def swaps(algebra: Algebra, atom: Expr) -> Iterator[Rewrite]:
         ):
             inside = t.close(atom.func, x, body, domains[1], t.And(outer.condition, condition))
             total = t.close(nested.func, y, inside, domains[0])
-            yield Rewrite(total, message("rule.swap"), (atom, "=", total))
+            yield Rewrite(total, message("rule.swap"))
 
 
 def _is_proper(algebra: Algebra, atom: Expr) -> bool:

@@ -48,14 +48,19 @@ def is_presumed(algebra: Algebra, atom: Expr) -> bool:
 
 
 def _is_proper(algebra: Algebra, atom: Expr) -> bool:
-    """An undefined function is continuous where it is defined."""
+    """An undefined function is continuous, so on a closed range it is bounded and the other factors decide."""
     domains = (algebra.context.problem.declared(name.name).domain for name in functions(atom))
     if not all(
         domain == REALS or domain.op != Op.INTERVAL or domain.name == "[]" for each in domains for domain in each
     ):
         return False
     variable, inner = enter(algebra, closed(atom.domain))
-    return regular(inner, atom.opened(variable)[0], variable)
+    body = atom.opened(variable)[0]
+    known, unknown = t.separate(body, lambda factor: is_opaque(factor, variable))
+    with suppress(Stuck), algebra.trace.aside():
+        algebra.in_mode(Mode.UNMOVED).normal(t.close(t.Int, variable, known, atom.domain))  # stuck if it diverges
+        return regular(inner, unknown, variable)
+    return False
 
 
 @remembered

@@ -15,7 +15,7 @@ from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.balls import truth
 from kenzan.engine.prove.context import comparison
 from kenzan.engine.prove.terms import Expr, Stuck
-from kenzan.engine.prove.trace import Formula
+from kenzan.engine.prove.trace import Formula, Sign
 
 DEPTHS = (1, 2, 4)  # short proofs are looked for first
 
@@ -134,7 +134,10 @@ def _is_plain(goal: Goal) -> bool:
         algebra.note(message("rule.enclosure"))
         return True
     if algebra.holds(statement, curves=not goal.is_equation or not goal.used):
-        algebra.note(message("rule.signs"), statement, routine=goal.is_equation)
+        if isinstance(statement, t.Pos | t.NonNeg):
+            algebra.note(message("rule.signs"), Sign(statement), routine=statement in algebra.context.known)
+        elif statement != t.TRUE:
+            algebra.note(message("rule.signs"), routine=True)
         return True
     return False
 

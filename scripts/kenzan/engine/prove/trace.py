@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kenzan.core.diagnostic import Text
 from kenzan.engine.prove.terms import Expr
@@ -10,16 +10,24 @@ from kenzan.engine.prove.terms import Expr
 
 @dataclass(frozen=True)
 class Change:
-    """A change of variable, to be shown in the author's letters for the two ranges."""
+    """A change of variable, to be shown in the author's letters for the two integrals."""
 
-    old: Expr  # the range before
-    new: Expr
+    old: Expr  # the integral
+    new: Expr  # the one whose range and letter it takes
+    total: Expr  # what it becomes
     image: Expr  # the old variable as a function of `variable`
     slope: Expr
     variable: Expr
 
 
-Formula = tuple[Expr | Change | str, ...]  # terms and LaTeX, to be printed one after the other if a reader asks
+@dataclass(frozen=True)
+class Sign:
+    """A comparison with zero, to be shown in the form that makes it plain."""
+
+    statement: Expr
+
+
+Formula = tuple[Expr | Change | Sign | str, ...]  # terms and LaTeX, to be printed one after the other if a reader asks
 
 
 @dataclass(frozen=True)
@@ -55,9 +63,17 @@ class Trace:
         finally:
             del self.notes[mark:]
 
+    @contextmanager
+    def in_passing(self) -> Iterator[None]:
+        """For rules that are worth telling only if the step has no other."""
+        mark = self.mark()
+        yield
+        self.notes[mark:] = [replace(note, routine=True) for note in self.notes[mark:]]
+
     def telling(self, written: set[type]) -> list[Note]:
         """The notes that matter. A routine law of an operation that the author did not write is our own detour."""
         notes = list(dict.fromkeys(self.notes))
         if moves := [note for note in notes if not note.routine]:
             return moves
-        return [note for note in notes if note.head is None or note.head in written]
+        notes = [note for note in notes if note.head is None or note.head in written]
+        return [note for note in notes if note.formula] or notes

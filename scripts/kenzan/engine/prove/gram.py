@@ -1,0 +1,59 @@
+"""The classical inequalities for vectors and matrices, as lemmas about the traces in a goal."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy as sp
+
+from kenzan.core.diagnostic import message
+from kenzan.engine.prove import definite, words
+from kenzan.engine.prove import terms as t
+from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.assume import assume
+from kenzan.engine.prove.tactics import Goal, Way
+from kenzan.engine.prove.terms import Expr, Stuck
+
+MOST_TRACES = 8
+
+
+def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
+    """tr(U' M V)^2 <= tr(U' M U) tr(V' M V), for a semidefinite M, wherever the goal speaks of all three."""
+    algebra, traces = goal.algebra, t.parts(goal.gap, t.Trace)
+    lemmas = []
+    for atom in traces[:MOST_TRACES] if not goal.is_equation else ():
+        for left, middle, right in _cuts(algebra, words.letters(atom.args[0]), t.parts(goal.gap, t.Matrix)):
+            with suppress(Stuck), algebra.trace.aside():
+                rows, columns = words.shape(left)[0], words.shape(right)[1]
+                first = algebra.normal(t.Trace(left * middle * t.Transposed(left), rows, rows))
+                second = algebra.normal(t.Trace(t.Transposed(right) * middle * right, columns, columns))
+                if {*t.parts(first * second, t.Trace)} <= {*traces} and first != atom:
+                    lemmas += [t.NonNeg(first), t.NonNeg(second), t.NonNeg(first * second - atom**2)]
+    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
+        subgoal = goal.without(cauchy_schwarz).last().asking(goal.statement, informed)
+        yield Way(message("rule.cauchy-schwarz"), [subgoal], (lemmas[2],))
+
+
+def _cuts(algebra: Algebra, word: words.Word, letters: tuple[Expr, ...]) -> Iterator[tuple[Expr, Expr, Expr]]:
+    for start in range(1, len(word)):
+        for end in range(start, len(word)):
+            middle = sp.Mul(*word[start:end])
+            left, right = sp.Mul(*word[:start]), sp.Mul(*word[end:])
+            if middle == 1 or definite.grade(middle, algebra.context):
+                yield left, middle, right
+            for letter in letters if middle == 1 else ():  # u'v = u' M (M^-1 v)
+                if words.kind(letter) == "definite" and words.shape(letter)[0] == words.shape(right)[0]:
+                    yield left, letter, t.Inverse(letter, *words.shape(letter)) * right
+                    yield left * t.Inverse(letter, *words.shape(letter)), letter, right
+
+
+def trace_and_determinant(goal: Goal) -> Iterator[Way]:
+    """log det A <= tr A - n if the eigenvalues are positive, as for a product of two definite matrices."""
+    algebra, lemmas = goal.algebra, []
+    for atom in t.parts(goal.gap, t.Trace) if not goal.is_equation else ():
+        matrix, size = atom.args[:2]
+        letters = words.letters(matrix)
+        if len(letters) <= 2 and all(definite.grade(each, algebra.context) == definite.DEFINITE for each in letters):
+            lemmas.append(t.NonNeg(atom - size - t.Log(t.Det(matrix, size, size))))
+    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
+        subgoal = goal.without(trace_and_determinant).last().asking(goal.statement, informed)
+        yield Way(message("rule.log-determinant"), [subgoal], (t.And(*lemmas),))
