@@ -28,7 +28,8 @@ class Pattern:
         return _values(self, use)
 
     def label(self, use: Node) -> str:
-        values = self.values(use) or {}
+        if (values := self.values(use)) is None:
+            return ""
         return written(self.name, [latex(values.get(letter, var(letter))) for letter in self.parameters])
 
 
@@ -69,7 +70,8 @@ class Grounds:
         def visit(node: Node) -> None:
             if node.op == Op.NAMED and node.name in self.patterns:
                 with suppress(Fault):  # it may make sense only under its binder
-                    found[self.patterns[node.name].label(node)] = shapes.settle(node)
+                    if label := self.patterns[node.name].label(node):
+                        found[label] = shapes.settle(node)
             elif node.has(Op.NAMED):
                 for arg in node.args:
                     visit(arg)

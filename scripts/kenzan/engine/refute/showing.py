@@ -39,7 +39,13 @@ def counterexample(problem: Problem, found: Model) -> Counterexample:
             model.forget()
             left, right = sides(model, claim)
     digits = _digits(left, right) or 6
-    return Counterexample(values, show(left, digits), show(right, digits))
+    return Counterexample(values, _sure(left, digits), _sure(right, digits))
+
+
+def _sure(value: Value, digits: int) -> str:
+    """No more digits than the computation vouches for."""
+    is_ball = isinstance(value, arb) and value.is_finite()
+    return show(value, min(digits, max(3, value.rel_accuracy_bits() * 3 // 10)) if is_ball else digits)
 
 
 def _digits(left: Value, right: Value) -> int | None:
