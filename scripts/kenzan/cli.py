@@ -14,10 +14,9 @@ from kenzan.checking.progress import status_line
 from kenzan.checking.project import ConfigError, nearest
 from kenzan.checking.selection import Selection, is_page
 from kenzan.core.diagnostic import Message, message
-from kenzan.core.settings import Mode
-from kenzan.engine.requests import Explain
+from kenzan.core.settings import Explain, Mode
 from kenzan.locale import LANGUAGES, user_language
-from kenzan.meaning.library import absolute
+from kenzan.syntax.uses import absolute
 
 CACHE = Path(".cache/kenzan")
 NAMED = 5  # of the files that are skipped

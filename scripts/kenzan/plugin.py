@@ -50,6 +50,7 @@ from kenzan.syntax.source import Source, load
 
 log = get_plugin_logger(__name__)
 SEARCH_WORKER = re.compile(r"assets/javascripts/workers/search\.\w+\.min\.js")
+FEW_COLLECTIONS = 100_000  # new objects between searches for garbage; a build makes many, and drops few
 LAST = -200  # MkDocs's own scale ends at -100, where the blog and the tags still have hooks
 
 
@@ -78,6 +79,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
+        gc.set_threshold(FEW_COLLECTIONS)
 
     @event_priority(LAST)
     def on_config(self, config: MkDocsConfig) -> None:
@@ -174,7 +176,9 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         try:
             return documents.from_memory(path, file.content_string, self._build.project)
         except (OSError, ValueError):
-            return replace(load(Path(file.abs_src_path or path)), path=path)  # which says what is wrong
+            return replace(
+                load(Path(file.abs_src_path or path), self._build.project.settings), path=path
+            )  # which says what is wrong
 
     @event_priority(LAST)
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
@@ -209,6 +213,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         config.extra_javascript += [name for name in build.files if name.endswith(".js")]
         if self._watcher:
             self._watcher.follow(build.watched, only_these=not build.findings)
+            self._watcher.ring_when_quiet(wanted=build.is_provisional)
         self._report(config)
 
     def _report(self, config: MkDocsConfig) -> None:

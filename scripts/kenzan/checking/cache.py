@@ -1,12 +1,14 @@
 """Answers of the judge, and whole reports, kept under a key that holds everything that they depend on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from kenzan.checking.pool import Failure, Question, Workers
 from kenzan.checking.records import from_json, to_json
 from kenzan.checking.store import Store, digest, toolchain
+from kenzan.core.diagnostic import message
 from kenzan.core.verdict import Report
 
 LIBRARIES = ("sympy", "z3-solver", "python-flint")
@@ -23,11 +25,21 @@ class Answers:
     def __init__(self, folder: Path | None) -> None:
         self.store = Store(folder / "checks") if folder else None
         self.workers = Workers()
+        self._postponing = False
         self.count_afresh(None)
 
     def count_afresh(self, progress: Progress | None) -> None:
         self.progress = progress or _unseen
-        self.done = self.total = self.failures = 0
+        self.done = self.total = self.failures = self.postponed = 0
+
+    @contextmanager
+    def postponing(self, active: bool) -> Iterator[None]:
+        """Meanwhile, what the store does not know is answered with a `Failure`."""
+        self._postponing = active
+        try:
+            yield
+        finally:
+            self._postponing = False
 
     def _key(self, *parts: str) -> str:
         return digest(toolchain(*LIBRARIES) if self.store else "", *parts)
@@ -38,6 +50,9 @@ class Answers:
         stored = {key: self.store.get(key) for key in keys} if self.store else {}
         answers = {key: from_json(entry[0]) for key, entry in stored.items() if entry}
         missing = {key: request for key, request in zip(keys, requests, strict=True) if key not in answers}
+        if self._postponing:
+            self.postponed += len(missing)
+            return [answers.get(key, Failure(message("workers.postponed"))) for key in keys]
         self.total += len(missing)
         for key, answer in zip(missing, self.workers.map(missing.values()), strict=True):
             answers[key] = answer

@@ -11,10 +11,10 @@ import yaml
 
 from kenzan.checking.project import SNIPPETS, Options, Project, nearest
 from kenzan.core.diagnostic import Fault
-from kenzan.meaning.library import absolute
 from kenzan.syntax.cells import Cell
 from kenzan.syntax.front_matter import FRONT_MATTER, KEYS, read_front_matter
-from kenzan.syntax.source import Source, from_cells, from_text, load
+from kenzan.syntax.source import Source, from_cells, from_text, load, unreadable
+from kenzan.syntax.uses import absolute
 
 # The snippets extension takes one `;` off a marker, and will see the text a second time.
 MARKER = re.compile(r"^[ \t]*(?=;*-+8<-)|(?<![;-])(?=;*-+8<-+[ \t]+\[)", re.M)
@@ -66,7 +66,7 @@ def _from_jupytext(source: Source) -> Source:
     try:
         stored = jupytext.reads(source.text, source.path.suffix[1:]).cells
     except Exception as error:
-        return Source(source.path, "", fault=Fault(0, "document.cannot-open", reason=str(error)))
+        return unreadable(source.path, "", source.settings, Fault(0, "document.cannot-open", reason=str(error)))
     lines, at, cells = source.text.split("\n"), 0, []
     for cell in stored:
         numbers = []

@@ -2,26 +2,25 @@
 
 import traceback
 from collections.abc import Mapping
+from dataclasses import replace
 
+from kenzan.checking.outcomes import failed
 from kenzan.checking.pool import Failure, internal_error
-from kenzan.checking.reasoning import failed
 from kenzan.core.diagnostic import message
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
 from kenzan.core.tree import EXTREMA, Node, is_endless
-from kenzan.core.verdict import Finding, Outcome, Report, Verdict
-from kenzan.engine.requests import Explain
+from kenzan.core.verdict import Finding, Outcome, Reasons, Report, Verdict
 from kenzan.meaning.page import Page
 from kenzan.meaning.steps import Step
-from kenzan.meaning.symbols import symbols
 from kenzan.syntax.source import Source
 
 
 def report_on(
-    page: Page, outcomes: Mapping[Step, Outcome], witness: Outcome | Failure | None, explain: Explain
+    page: Page, outcomes: Mapping[Step, Outcome], reasons: Mapping[Step, Reasons], witness: Outcome | Failure | None
 ) -> Report:
     source = page.source
-    findings = [_finding(source, step, outcomes[step]) for step in page.steps]
+    findings = [_finding(source, step, outcomes[step], reasons.get(step)) for step in page.steps]
     if isinstance(witness, Failure):
         findings.insert(0, _finding(source, Step(source.givens[0].offset), failed(witness)))
     elif witness and not witness.verdict.passes:
@@ -34,7 +33,6 @@ def report_on(
         givens=tuple(line.text for line in source.givens),
         uses=tuple(used.source.path for used in page.uses),
         takes_finite=any(map(_takes_finite, page.steps)),
-        symbols=symbols(source, page.scope) if explain == Explain.MOVES else (),
     )
 
 
@@ -46,14 +44,14 @@ def aborted(source: Source, error: Exception) -> Report:
     return Report(source.path, (_finding(source, Step(source.body), outcome),), mode=source.mode)
 
 
-def _finding(source: Source, step: Step, outcome: Outcome) -> Finding:
+def _finding(source: Source, step: Step, outcome: Outcome, reasons: Reasons | None = None) -> Finding:
     line, column, excerpt = source.locate(step.offset)
     if step.fault:
         fault_line, fault_column, _ = source.locate(step.fault.offset)
         if fault_line == line:
             column = fault_column
         else:
-            outcome = Outcome(outcome.verdict, message("report.at-line", line=fault_line, cause=outcome.message))
+            outcome = replace(outcome, message=message("report.at-line", line=fault_line, cause=outcome.message))
     return Finding(
         step.offset,
         line,
@@ -63,6 +61,7 @@ def _finding(source: Source, step: Step, outcome: Outcome) -> Finding:
         outcome,
         step.left,
         step.right,
+        reasons=reasons,
         changed=step.changed,
         sides=step.sides,
         where=step.where,

@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from kenzan.checking.lifeline import lifeline
 from kenzan.checking.store import PACKAGE
 from kenzan.core.diagnostic import Message, message
-from kenzan.engine.requests import Request
 
 if TYPE_CHECKING:
+    from kenzan.engine.requests import Request
     from kenzan.infer.requests import AuditRows
 
 Question: TypeAlias = "Request | AuditRows"

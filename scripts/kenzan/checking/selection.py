@@ -8,8 +8,8 @@ from pathlib import Path
 
 from kenzan.checking.documents import Documents
 from kenzan.checking.project import CONFIG_NAMES, JUPYTER, Project, nearest
-from kenzan.meaning.library import absolute, pages_behind
 from kenzan.syntax.source import MARKDOWN_SUFFIXES, PAGE_SUFFIXES
+from kenzan.syntax.uses import absolute, pages_behind
 
 DRAFT = re.compile(r"^draft: *(?:true|yes|on)\b", re.M | re.I)
 # Any other plugin may write pages, or write into them.

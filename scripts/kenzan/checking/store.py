@@ -22,8 +22,13 @@ def digest(*parts: str) -> str:
 @cache
 def toolchain(*libraries: str) -> str:
     """Changes with Python, with kenzan's own code, or with one of the libraries."""
-    sources = (path.read_text("utf-8") for path in sorted(PACKAGE.rglob("*.py")))
-    return digest(sys.version, *sources, *map(version, libraries))
+    if libraries:
+        return digest(toolchain(), *map(version, libraries))
+    own = hashlib.sha256()
+    for folder, _, names in sorted(os.walk(PACKAGE)):
+        for name in sorted(name for name in names if name.endswith((".py", ".po"))):
+            own.update(Path(folder, name).read_bytes())
+    return digest(sys.version, own.hexdigest())
 
 
 @dataclass(frozen=True)

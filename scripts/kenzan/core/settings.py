@@ -1,4 +1,4 @@
-"""What a site sets for all its pages."""
+"""How pages are to be checked, and what a site sets for all of them."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,6 +10,14 @@ class Mode(StrEnum):
     STRICT = "strict"  # every step must pass
     AUDIT = "audit"  # givens are inferred, and only a refuted step fails
     NONE = "none"  # the math is only typeset
+
+
+class Explain(StrEnum):
+    """How much to find out about why the steps hold. Each costs more than the one before."""
+
+    NOTHING = "nothing"
+    NEEDS = "needs"
+    MOVES = "moves"  # as well as the needs, and the page's symbols
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Read pages together with those that they use, each once for as long as its text stays the same."""
 
-import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 from threading import Lock
 
@@ -9,31 +8,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.meaning.page import Page, read_page
 from kenzan.meaning.steps import Step
 from kenzan.syntax.source import PAGE_SUFFIXES, Excerpt, Source, load
-
-Loader = Callable[[Path], Source]
-
-
-def absolute(path: Path) -> Path:
-    """Links are not resolved: as for MkDocs, a page in a linked folder lies where the link is."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
-
-
-def used_path(source: Source, entry: Excerpt) -> Path:
-    return absolute(source.path.parent / entry.text.replace("\0", ""))
-
-
-def pages_behind(path: Path, loader: Loader) -> list[Path]:
-    """The page and all that it uses, directly or not, whether or not they exist."""
-    paths, seen = [absolute(path)], {absolute(path)}
-    for each in paths:
-        fresh = [used for used in _used_by(loader(each)) if used not in seen]
-        paths += fresh
-        seen.update(fresh)
-    return paths
-
-
-def _used_by(source: Source) -> list[Path]:
-    return list(dict.fromkeys(used_path(source, entry) for entry in source.uses))
+from kenzan.syntax.uses import Loader, absolute, pages_behind, used_by, used_path
 
 
 class Library:
@@ -57,7 +32,7 @@ class Library:
         trail = [absolute(path)]
         while absolute(path) not in self.pages:
             source = self.loader(trail[-1])
-            waiting = [used for used in _used_by(source) if used not in self.pages and used not in trail]
+            waiting = [used for used in used_by(source) if used not in self.pages and used not in trail]
             if waiting:
                 trail.append(waiting[0])
             else:

@@ -7,31 +7,27 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from kenzan.checking.documents import Documents
-from kenzan.checking.findings import aborted
 from kenzan.checking.progress import Status
 from kenzan.checking.project import Project
 from kenzan.checking.report import Located
-from kenzan.core.diagnostic import Fault
-from kenzan.core.settings import Mode
-from kenzan.core.verdict import Finding, Report
-from kenzan.engine.requests import Explain
+from kenzan.core.settings import Explain
+from kenzan.core.verdict import Report
 from kenzan.site import prose, stray
 from kenzan.site.compose import Composition
+from kenzan.site.draft import Draft
 from kenzan.site.math import head, styles, theme
-from kenzan.site.math.display import Formulas
-from kenzan.site.math.mathjax import SetupError
 from kenzan.site.math.page import Page
 from kenzan.site.math.places import relative
 from kenzan.site.math.references import References
 from kenzan.site.math.slots import Slots
 from kenzan.site.math.tally import Tally
+from kenzan.site.renderings import inputs_of
 from kenzan.site.run import figures
 from kenzan.site.run.notebooks import Notebook, Policy
 from kenzan.site.run.outputs import Outputs
@@ -50,32 +46,6 @@ class Options:
     convert: Callable[[str], str]  # Markdown to HTML, as the site does it
 
 
-@dataclass
-class Draft:
-    """A page while it is being built."""
-
-    composition: Composition
-    notebook: Notebook | None = None
-    html: str = ""
-    anchors: Mapping[Finding, str] = field(default_factory=dict)  # the row of each finding that has one
-    errors: list[Finding] = field(default_factory=list)  # of its code, or of ours; these fail in every mode
-
-    @property
-    def page(self) -> Page:
-        return self.composition.page
-
-    def findings(self) -> list[Located]:
-        """Outside strict pages, what only the typesetter objects to is a warning."""
-        source, failing = self.page.source, {*self.page.report.failures, *self.errors}
-        found = sorted([*self.page.failures, *self.errors], key=lambda finding: (finding.line, finding.column))
-        return [
-            Located(
-                source.path, finding, source.cell_at(finding.line), source.mode == Mode.STRICT or finding in failing
-            )
-            for finding in found
-        ]
-
-
 class Build:
     def __init__(self, workshop: Workshop, project: Project, options: Options) -> None:
         self._workshop, self.project, self._options = workshop, project, options
@@ -85,16 +55,17 @@ class Build:
         self.figures = figures.Figures(project.figures)
         self.reports: list[Report] = []
         self.findings: list[Located] = []
+        self.is_provisional = False  # whether another build would add to the pages
         self.watched: set[Path] = set()
         self.files: dict[str, bytes] = {}  # what else to write, by path under the site
         self._tally: tuple[Page, Tally] | None = None
 
     def _page(self, name: str, url: str, source: Source) -> Page:
-        return Page(name, url, source, self._workshop.sheet(name, self.project.settings, self._options.language))
+        return self._workshop.page(name, url, source, self._options.language)
 
     def tally(self, name: str, url: str) -> str:
         """The Markdown of the page that counts the steps."""
-        page = self._page(name, url, Source(self.project.docs / name, ""))
+        page = self._page(name, url, Source(self.project.docs / name, "", settings=self.project.settings))
         self._tally = page, Tally(page, self.slots)
         return self._tally[1].markdown()
 
@@ -119,58 +90,62 @@ class Build:
         for page, report in zip(pages, self.reports, strict=False):
             page.report = report
         self._references = References(pages)
+        site = (self._options.language, self._options.symbols, self._tally[0].url if self._tally else "")
+        self._inputs = inputs_of(pages, self._workshop.checker.final, self._workshop.mathjax.version, *site)
         self._run_and_typeset(Runner(self.project, self.documents, self._workshop.store, self._options.timeout, status))
+        for draft in self.drafts.values():
+            with draft.alone_at_fault():
+                self._decorate(draft)
         if self._tally:
             names = dict.fromkeys([*reading_order, *self.drafts])
             self._tally[1].fill([self.drafts[name].page for name in names if name in self.drafts])
         self._collect_findings()
-        self._collect_files([*pages, self._tally[0]] if self._tally else pages)
+        self._save()
 
     def _check(self, sources: list[Source], status: Status) -> list[Report]:
-        checker = self._workshop.checker
-        reports = checker.check(sources, status.checking, explain=Explain.MOVES, documents=self.documents)
-        if not self._workshop.serving:
+        """Under `serve`, an edit gets its verdicts first. Their reasons wait for a build with no edit."""
+        workshop, checker = self._workshop, self._workshop.checker
+        hurry = workshop.serving and workshop.last_checked not in ([], sources)
+        reports = checker.check(sources, status.checking, explain=Explain.MOVES, documents=self.documents, hurry=hurry)
+        workshop.last_checked, self.is_provisional = sources, checker.judge.postponed > 0
+        if not workshop.serving:
             checker.judge.workers.rest()  # the figures and notebooks need their memory
         return reports
 
     def _run_and_typeset(self, runner: Runner) -> None:
-        pool = ThreadPoolExecutor(os.cpu_count())
+        # A notebook takes two processes, and several times the memory of a figure.
+        share = max((os.cpu_count() or 1) // 2, 1)
+        kernels, painters = ThreadPoolExecutor(share), ThreadPoolExecutor(share)
         try:
-            drafts = list(self.drafts.values())
-            running = {draft.page.name: pool.submit(draft.notebook.run, runner) for draft in drafts if draft.notebook}
-            drawing = [pool.submit(self.figures.draw, path, runner) for path in self.figures.declared]
-            formulas = {draft.page.name: self._typeset(draft) for draft in drafts}
-            for future in [*drawing, *running.values()]:
-                future.result()
+            runs = [kernels.submit(draft.notebook.run, runner) for draft in self.drafts.values() if draft.notebook]
+            runs += [painters.submit(self.figures.draw, path, runner) for path in self.figures.declared]
+            for draft in self.drafts.values():
+                with draft.alone_at_fault():
+                    self._typeset(draft)
+            for run in runs:
+                run.result()
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            for pool in (kernels, painters):
+                pool.shutdown(wait=False, cancel_futures=True)
         self.watched = runner.watched | {self.project.figures, *self.figures.files}
-        for draft in drafts:
-            with _stopping_only(draft):
-                self._decorate(draft, formulas[draft.page.name])
 
-    def _typeset(self, draft: Draft) -> Formulas | None:
-        page = draft.page
-        if page.source.mode != Mode.STRICT:
-            for fault in filter(None, [page.source.fault, *page.source.math]):
-                if isinstance(fault, Fault):
-                    page.complain(fault.offset, fault.message)
-        with _stopping_only(draft):
-            formulas = Formulas(page, self._references)
-            draft.composition.fill(formulas)
-            return formulas
-        return None
+    def _typeset(self, draft: Draft) -> None:
+        name = draft.page.name
+        if name in self._inputs and (known := self._workshop.renderings.get(name, self._inputs[name])):
+            draft.rendering, draft.is_recalled = known, True
+        else:
+            symbols = self.drafts.get(self._options.symbols)
+            draft.render(self._references, self._tally and self._tally[0].url, symbols.page if symbols else None)
+        draft.composition.fill(draft.rendering.formulas)
 
-    def _decorate(self, draft: Draft, formulas: Formulas | None) -> None:
-        if formulas is None:
-            return
-        page, download, draft.anchors = draft.page, "", formulas.anchors
+    def _decorate(self, draft: Draft) -> None:
+        page, top = draft.page, draft.rendering.head
         if notebook := draft.notebook:
             notebook.page = page
-            notebook.fill(Outputs(formulas, self.slots, self._options.convert), self.slots)
+            notebook.fill(Outputs(page, self._references, self.slots, self._options.convert), self.slots)
             draft.errors += notebook.errors
             self.files |= notebook.assets
-            download = notebook.download()
+            top = notebook.download() + top
 
         def polish(stretch: str) -> str:
             return self._references.in_html(
@@ -178,9 +153,7 @@ class Build:
             )
 
         html = prose.outside_code(draft.html, polish)
-        symbols = self.drafts.get(self._options.symbols)
-        top = head.head(page, self._references, self._tally and self._tally[0].url, symbols.page if symbols else None)
-        draft.html = prose.after_title(html, self.slots.add(download + top)) + self.slots.add(formulas.appendix())
+        draft.html = prose.after_title(html, self.slots.add(top)) + self.slots.add(draft.rendering.appendix)
 
     def _collect_findings(self) -> None:
         by_page = {name: draft.findings() for name, draft in self.drafts.items()}
@@ -189,18 +162,29 @@ class Build:
             pageless += [Located(source.path, finding, source.cell_at(finding.line)) for finding in report.failures]
         self.findings = [*(each for found in by_page.values() for each in found), *pageless]
         if self._workshop.serving and any(each.fails for each in self.findings):
-            failing = {name: [each for each in found if each.fails] for name, found in by_page.items()}
-            for name, draft in self.drafts.items():
-                others = [
-                    (self.drafts[other].page, len(found)) for other, found in failing.items() if found and other != name
-                ]
-                own = [(name, each.finding) for each in failing[name]]
-                own += [(each.path.name, each.finding) for each in pageless]
-                panel = head.failures(draft.page, own, draft.anchors, others)
-                draft.html = prose.after_title(draft.html, self.slots.add(panel))
+            self._show_failures(
+                {name: [each for each in found if each.fails] for name, found in by_page.items()}, pageless
+            )
 
-    def _collect_files(self, pages: Sequence[Page]) -> None:
-        rules = {rule for page in pages for rule in page.sheet.save()}
+    def _show_failures(self, by_page: Mapping[str, list[Located]], pageless: list[Located]) -> None:
+        """Every page lists its own and the figures', and names the other pages that fail."""
+        failing = [(self.drafts[name].page, len(found)) for name, found in by_page.items() if found]
+        for name, draft in self.drafts.items():
+            own = [(name, each.finding) for each in by_page[name]]
+            own += [(each.path.name, each.finding) for each in pageless]
+            others = [(page, count) for page, count in failing if page is not draft.page]
+            panel = head.failures(draft.page, own, draft.anchors, others)
+            draft.html = prose.after_title(draft.html, self.slots.add(panel))
+
+    def _save(self) -> None:
+        rules = self._tally[0].sheet.save() if self._tally else set()
+        for name, draft in self.drafts.items():
+            if not draft.is_recalled:
+                draft.rendering.rules = sorted(draft.page.sheet.save())
+                # What is wrong is found while rendering, and a notebook's outputs share its sheet.
+                if name in self._inputs and not (draft.notebook or draft.findings()):
+                    self._workshop.renderings.put(name, self._inputs[name], draft.rendering)
+            rules.update(draft.rendering.rules)
         self.files |= styles.shared(rules, self._workshop.mathjax, self._workshop.store, self._options.language)
 
     def excerpt(self, name: str, html: str, url: str) -> str:
@@ -222,14 +206,3 @@ class Build:
         hrefs = [relative(font, self.drafts[name].page) for font in styles.fonts_of(html) if font in self.files]
         links = "".join(f'<link rel="preload" href="{href}" as="font" crossorigin>' for href in hrefs)
         return html.replace("</head>", links + "</head>", 1)
-
-
-@contextmanager
-def _stopping_only(draft: Draft) -> Iterator[None]:
-    """A bug of ours fails the page that meets it, and the others are still reported on."""
-    try:
-        yield
-    except (SetupError, OSError):
-        raise
-    except Exception as error:
-        draft.errors += aborted(draft.page.source, error).findings

@@ -68,13 +68,17 @@ class Composition:
             self.page = Page(self.page.name, self.page.url, longer, self.page.sheet)
         return html
 
-    def fill(self, formulas: Formulas) -> None:
-        for span in self.page.spans:
+    def typeset(self, formulas: Formulas) -> list[str]:
+        """The HTML of each of the page's spans."""
+        return [self._html(span, formulas) if span.start in self._reserved else "" for span in self.page.spans]
+
+    def fill(self, typeset: list[str]) -> None:
+        for span, html in zip(self.page.spans, typeset, strict=True):
             if span.start in self._reserved:
-                self.page.reach(span)
-                self._slots.put(self._reserved[span.start], self._html(span, formulas))
+                self._slots.put(self._reserved[span.start], html)
 
     def _html(self, span: Math, formulas: Formulas) -> str:
+        self.page.reach(span)
         if span.display:
             return formulas.display(span)
         if number := self._as_number(span):

@@ -1,12 +1,15 @@
 """The processes and caches that outlive a build, so that `serve` rebuilds quickly."""
 
+from copy import copy
 from pathlib import Path
 
 from kenzan.checking.checker import Checker
 from kenzan.checking.store import Store
-from kenzan.core.settings import Settings
 from kenzan.site.math.mathjax import MathJax
+from kenzan.site.math.page import Page
 from kenzan.site.math.typeset import Sheet
+from kenzan.site.renderings import Renderings
+from kenzan.syntax.source import Source
 
 
 class Workshop:
@@ -15,13 +18,20 @@ class Workshop:
         self.store = Store(cache / "site")
         self.checker = Checker(cache)
         self.mathjax = MathJax()
-        self._sheets: dict[tuple[str, Settings, str], Sheet] = {}
+        self.renderings = Renderings(self.store)
+        self.last_checked: list[Source] = []
+        self._pages: dict[str, Page] = {}
 
-    def sheet(self, name: str, settings: Settings, language: str) -> Sheet:
-        key = (name, settings, language)
-        if key not in self._sheets:
-            self._sheets[key] = Sheet(name, self.mathjax, self.store, settings, language)
-        return self._sheets[key]
+    def page(self, name: str, url: str, source: Source, language: str) -> Page:
+        """With no report and no problems yet."""
+        known = self._pages.get(name)
+        if not known or (known.source.settings, known.sheet.language) != (source.settings, language):
+            known = Page(name, url, source, Sheet(name, self.mathjax, self.store, source.settings, language))
+        elif (known.url, known.source) != (url, source):
+            known = Page(name, url, source, known.sheet)
+        self._pages[name], fresh = known, copy(known)
+        fresh.problems = list(known.problems)
+        return fresh
 
     def start(self) -> None:
         """Start what an edit will need, so that the first is as quick as the rest."""

@@ -84,14 +84,19 @@ def load(path: Path, settings: Settings = DEFAULTS) -> Source:
     """Read a page. A file that cannot be read comes back with its `fault` set."""
     try:
         if path.stat().st_size > LARGEST_FILE:
-            return Source(path, "", fault=Fault(0, "document.too-many-bytes", limit=f"{LARGEST_FILE:,}"))
+            return unreadable(path, "", settings, Fault(0, "document.too-many-bytes", limit=f"{LARGEST_FILE:,}"))
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode("utf-8", "replace")
-        return Source(path, before, fault=Fault(len(before), "document.not-utf-8"))
+        return unreadable(path, before, settings, Fault(len(before), "document.not-utf-8"))
     except OSError as error:
-        return Source(path, "", fault=Fault(0, "document.cannot-open", reason=str(error.strerror)))
+        return unreadable(path, "", settings, Fault(0, "document.cannot-open", reason=str(error.strerror)))
     return from_text(path, text, settings)
+
+
+def unreadable(path: Path, text: str, settings: Settings, fault: Fault) -> Source:
+    """It is strict whatever the site's mode, since it cannot be published."""
+    return Source(path, text, settings=settings, fault=fault)
 
 
 @lru_cache(maxsize=1024)  # one build loads a page many times over
@@ -102,7 +107,7 @@ def from_text(path: Path, text: str, settings: Settings = DEFAULTS) -> Source:
     try:
         return from_cells(path, read_cells(text), settings)
     except Fault as fault:
-        return Source(path, text[: fault.offset], fault=fault)
+        return unreadable(path, text[: fault.offset], settings, fault)
 
 
 def from_cells(path: Path, cells: Sequence[Cell], settings: Settings) -> Source:
@@ -132,7 +137,9 @@ def _is_raw_markdown(cell: Cell) -> bool:
 
 def _completed(source: Source) -> Source:
     if len(source.text) > LARGEST_PAGE:
-        return Source(source.path, "", fault=Fault(0, "document.too-many-characters", limit=f"{LARGEST_PAGE:,}"))
+        return unreadable(
+            source.path, "", source.settings, Fault(0, "document.too-many-characters", limit=f"{LARGEST_PAGE:,}")
+        )
     try:
         front = read_front_matter(source.text)
     except Fault as fault:

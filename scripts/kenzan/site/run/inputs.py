@@ -9,7 +9,7 @@ from typing import Self
 from kenzan.checking.documents import Documents
 from kenzan.checking.store import digest
 from kenzan.core.tree import Node
-from kenzan.meaning.library import pages_behind
+from kenzan.syntax.uses import pages_behind
 
 BY_PRODUCTS = {"__pycache__", ".cache", ".ipynb_checkpoints"}  # they come and go in a folder, and are no data
 

@@ -11,8 +11,9 @@ from typing import Any
 from kenzan.checking.store import digest
 from kenzan.core.diagnostic import Fault, message
 from kenzan.site import prose, stray
-from kenzan.site.math.display import Formulas
+from kenzan.site.math.page import Page
 from kenzan.site.math.places import relative
+from kenzan.site.math.references import References
 from kenzan.site.math.slots import Slots
 from kenzan.site.math.typeset import CODE
 from kenzan.site.run import figures
@@ -48,13 +49,11 @@ def published(outputs: list[list[Json]], root: Path) -> list[list[Json]]:
 class Outputs:
     """Their math is typeset but not checked: `x = 0.35` from a program is a result, not a claim."""
 
-    formulas: Formulas
+    page: Page
+    references: References
     slots: Slots
     convert: Callable[[str], str]  # Markdown to HTML, as the site does it
     assets: dict[str, bytes] = field(default_factory=dict)  # by path under the site
-
-    def __post_init__(self) -> None:
-        self._page = self.formulas.page
 
     def html(self, output: Json, code: str) -> str:
         data = {kind: "".join(value) for kind, value in output.get("data", {}).items() if "json" not in kind}
@@ -83,24 +82,22 @@ class Outputs:
         parts, at = [], 0
         for found in scan(text):
             if isinstance(found, Fault):
-                self._page.complain(0, found.message)
+                self.page.complain(0, found.message)
             else:
                 parts += [words(text[at : found.start]), self.slots.add(self._math(found.tex, display=found.display))]
                 at = found.end
         html = convert("".join(parts) + words(text[at:]))
-        return self.slots.fill(
-            prose.outside_code(html, lambda part: self.formulas.references.in_html(self._page, part))
-        )
+        return self.slots.fill(prose.outside_code(html, lambda part: self.references.in_html(self.page, part)))
 
     def _math(self, tex: str, *, display: bool) -> str:
-        return self._page.typeset(tex, 0, display=display).html
+        return self.page.typeset(tex, 0, display=display).html
 
     def _picture(self, kind: str, data: str, options: dict[str, str]) -> str:
-        is_svg, sheet = PICTURES[kind] == "svg", self._page.sheet
+        is_svg, sheet = PICTURES[kind] == "svg", self.page.sheet
         name = f"assets/kenzan/outputs/{digest(data)[:16]}.{PICTURES[kind]}"
         self.assets[name] = data.encode() if is_svg else base64.b64decode(data)
         alt = sheet.plain(options.get("alt") or options.get("cap") or sheet.say(message("running.drawn-above")))
-        attributes = f'src="{relative(name, self._page)}" alt="{escape(alt)}"{figures.size(data) if is_svg else ""}'
+        attributes = f'src="{relative(name, self.page)}" alt="{escape(alt)}"{figures.size(data) if is_svg else ""}'
         caption = self._with_math(options.get("cap", ""), lambda html: CODE.sub(r"<code>\1</code>", html), escape)
         return figures.figure(f'<img class="kz-plot" {attributes} loading="lazy">', caption)
 
