@@ -1,5 +1,6 @@
 """Previews, heads and panels, from pages to HTML without a site."""
 
+import re
 from dataclasses import replace
 from textwrap import dedent
 
@@ -10,7 +11,8 @@ from markdown import Markdown
 from kenzan.checking.store import Store
 from kenzan.core.settings import Settings
 from kenzan.core.verdict import Finding, Outcome, Verdict
-from kenzan.site.math import head, places, theme
+from kenzan.engine.requests import Explain
+from kenzan.site.math import head, places, styles, theme
 from kenzan.site.math.anchors import HeadingAnchors
 from kenzan.site.math.display import Formulas
 from kenzan.site.math.evidence import Evidence
@@ -47,7 +49,8 @@ def checked(unchecked, checker):
         made = [unchecked(dedent(text).lstrip("\n"), name) for name, text in texts.items()]
         for page in made:
             page.source.path.write_text(page.source.text, "utf-8")
-        for page, report in zip(made, checker.check([page.source.path for page in made]), strict=True):
+        reports = checker.check([page.source.path for page in made], explain=Explain.MOVES)
+        for page, report in zip(made, reports, strict=True):
             page.report = report
         return made[-1], References(made)
 
@@ -136,6 +139,32 @@ def test_the_head_shows_the_givens_of_used_pages_and_the_conditions_of_citations
     assert formulas_in(givens) == ["k>0", "φ:W→[0,∞)", "∫Wφ(w)dw=1"]
     assert givens.a["href"] == "../base/"
     assert formulas_in(cited) == ["k<7"]
+
+
+def test_a_quoted_result_takes_its_hypothesis_along(checked):
+    html = composed(*checked(page=GIVEN + displays(r"a b &= 1 \quad \because \text{仮定}", r"2ab &= 2 \tag{1}")))
+    assert formulas_in(html.select_one("#eq-1 + .kz-supposing")) == ["ab=1"]
+
+
+def test_a_panel_opens_with_what_the_step_needs_each_linked(checked):
+    page, references = checked(base=BASE, page=USER)
+    card = composed(page, references).select_one(".kz-card")
+    needs = {formulas_in(item)[0]: item.a["href"] for item in card.select_one("dd").select("li")}
+    assert needs["Z:=∫W2φ(w)dw"] == "../base/#eq-1"
+    assert needs["∫Wφ(w)dw=1"].startswith("../base/#given-")
+    assert "k>0" not in needs
+
+
+def test_an_english_page_has_no_japanese(checked, mathjax, tmp_path):
+    page, references = checked(base=BASE.replace("設定", "Base"), page=USER.partition("$$\\sum")[0])
+    page.sheet.language = "en"
+    shown = [str(composed(page, references)), head.head(page, references, "tally/")]
+    shown += [data.decode() for name, data in styles.shared(set(), mathjax, Store(tmp_path), "en").items()]
+    assert re.findall("[ぁ-んァ-ヶ一-龠]+", "".join(shown)) == []
+
+
+def test_the_404_page_is_in_the_sites_language():
+    assert "ページが見つかりません" in theme.not_found(theme.NOT_FOUND, "ja")
 
 
 def test_a_wrong_formula_links_to_its_correction(checked):

@@ -7,7 +7,7 @@ from html import escape
 
 from kenzan.core.diagnostic import message
 from kenzan.core.verdict import Finding, Verdict
-from kenzan.site.math import highlights
+from kenzan.site.math import highlights, premises
 from kenzan.site.math.evidence import Evidence
 from kenzan.site.math.hints import Hint
 from kenzan.site.math.numbering import Equation
@@ -82,7 +82,11 @@ class Formulas:
         side = f'<span class="kz-side">{number}<span>{marks}</span></span>'
         row = f'<span class="kz-row" id="{equation.anchor}"{extent}><span class="kz-cells">{cells}</span>{side}</span>'
         is_quoted = equation.number or any(_is_quoted(finding) for finding in findings)
-        return row + (self._result(equation) if is_quoted else "") + "".join(map(self._evidence.note, noted))
+        return (
+            row
+            + (self._result(equation) + self._supposing(equation) if is_quoted else "")
+            + "".join(map(self._evidence.note, noted))
+        )
 
     def _cells(self, equation: Equation, columns: int) -> str:
         row = equation.row
@@ -104,6 +108,18 @@ class Formulas:
                 lead = self.page.sheet.say(message("panel.that-is"))
                 return f'<span class="kz-result"><span>{lead} {result.html}</span></span>'
         return ""
+
+    def _supposing(self, equation: Equation) -> str:
+        """A result that is quoted elsewhere takes its hypotheses along."""
+        steps = self._chains.in_row(equation)
+        supposed = premises.hypotheses(self.page, steps[-1], self.references) if steps else []
+        formulas = tuple(
+            self.page.sheet.math(f"{step.left} {step.relation} {step.right}").html
+            for step in supposed
+            if step not in steps
+        )
+        words = self.page.sheet.say(message("panel.supposing", formulas=formulas))
+        return f'<span class="kz-supposing" hidden>{words}</span>' if formulas else ""
 
     def _mark(self, finding: Finding, equation: Equation) -> str:
         identifier = f"kz-step-{len(self._cards) + 1}"

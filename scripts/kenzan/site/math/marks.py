@@ -39,6 +39,8 @@ def mark_of(finding: Finding, page: Page) -> Mark:
     verdict = finding.outcome.verdict
     if page.source.mode is not Mode.STRICT and verdict in (Verdict.UNKNOWN, Verdict.UNREADABLE):
         return UNDECIDED
+    if verdict is Verdict.ASSUMED and not finding.outcome.citations:  # what an audit takes as the page's premise
+        return BY_VERDICT[Verdict.HYPOTHESIS]
     return BY_VERDICT[verdict]
 
 

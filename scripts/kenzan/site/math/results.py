@@ -49,10 +49,12 @@ class Chains:
             step = after
         return step
 
-    def first(self, step: Finding) -> Finding:
-        while before := self.before(step):
-            step = before
-        return step
+    def up_to(self, step: Finding) -> list[Finding]:
+        """The links of its chain, from the first to itself."""
+        links = [step]
+        while before := self.before(links[-1]):
+            links.append(before)
+        return links[::-1]
 
     def established(self, step: Finding) -> str | None:
         """The step's right side, related to the earliest side that it follows from, with its conditions."""
@@ -91,7 +93,7 @@ class Chains:
     def statement(self, equation: Equation) -> str | None:
         """One formula for a row that is a part of a longer one; None if it stands alone, or there is none."""
         steps, row = self.in_row(equation), equation.row
-        if not steps or len({self.first(step) for step in steps}) > 1:
+        if not steps or len({self.up_to(step)[0].offset for step in steps}) > 1:
             return None
         first, last = steps[0].sides, steps[-1].sides
         assert first and last

@@ -54,8 +54,11 @@ function linesOf(target) {
 // A row that is not derived must not pass for one that is.
 function caveatsOf(target) {
   const marks = target.querySelectorAll(".kz-mark:not(.kz-proved, .kz-numeric, .kz-definition)");
+  const after = target.nextElementSibling;
+  const supposing = [after, after?.matches(".kz-result") && after.nextElementSibling].find((next) => next?.matches?.(".kz-supposing"));
   const badges = new Map([...marks].map((mark) => [mark.title, mark.className.replace("kz-mark", "kz-badge")]));
-  return [...badges].map(([label, className]) => make("span", { className }, label));
+  const shown = [...badges].map(([label, className]) => make("span", { className }, label));
+  return supposing ? [make("span", {}, ...copyOf(supposing).childNodes), ...shown] : shown;
 }
 
 async function entry(link, retry) {
