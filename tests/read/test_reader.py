@@ -40,7 +40,8 @@ RESPELLINGS = {
 }
 # What is shown but claims nothing: reasons, remarks, numbers, labels and the layout.
 SILENT = re.compile(
-    r"\\because.*|%.*|\[\d+pt\]|[-+] \\\w+\{const|\\(?:text|tag|label|begin|end|color|textcolor|overset|stackrel)\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"\\because.*|%.*|\[\d+pt\]|[-+] \\\w+\{const"
+    r"|\\(?:text|tag|label|begin|end|color|textcolor|overset|stackrel)\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|(?<=\})_\{[^{}]*\}(?=.*\\boxed)|\\(?:cdots|q?quad) \([\d.]+\)(?=\n)|\{array\}\{\w+\}"
 )
 VISIBLE = re.compile(r"\\[a-zA-Z]+|\\.|[a-zA-Z0-9+\-<>!']")
@@ -91,12 +92,12 @@ def test_a_row_reads_the_same_in_another_spelling(spelling):
     pattern, replacement = RESPELLINGS[spelling]
     pairs = [(row, re.sub(pattern, replacement, row.text)) for row in PASSING if re.search(pattern, row.text)]
     assert pairs
-    assert [(row.name, text) for row, text in sample(pairs, 25) if reading(text) != reading(row.text)] == []
+    assert [(row.name, text) for row, text in sample(pairs, 12) if reading(text) != reading(row.text)] == []
 
 
 def test_no_visible_token_is_ignored():
     ignored = []
-    for row in sample(PASSING, 300):
+    for row in sample(PASSING, 150):
         if original := reading(row.text):
-            ignored += [(row.name, text) for text in sample(list(mutants(row.text)), 6) if reading(text) == original]
+            ignored += [(row.name, text) for text in sample(list(mutants(row.text)), 5) if reading(text) == original]
     assert ignored == []

@@ -3,13 +3,15 @@
 import re
 from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations, product
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, ZERO, Node, apply, bind, joined, num, rel, var
+from kenzan.core.tree import CONVERSE, ONE, TRUE, ZERO, Node, apply, bind, conjuncts, joined, num, rel, var
 from kenzan.syntax.tokens import Token, Tokens, spell
 from kenzan.syntax.words import CONSTANT
 
+ALLOWS = {"=": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "<>"}
 DECIMAL = re.compile(r"[-+]?\d+(?:\.(?P<places>\d+))?(?:\\(?:times|cdot) 10\^\{(?P<exponent>[-+]?\d{1,4})\})?")
 
 
@@ -69,6 +71,31 @@ def begins_with(value: Node, numeral: Node, place: Fraction) -> Node:
     """`3.14\\dots` shows the first digits, which are not rounded."""
     beyond = numeral - value if numeral.op == Op.NUM and numeral.value < 0 else value - numeral
     return apply(Op.AND, rel(beyond, r"\ge", 0), rel(beyond, "<", num(place)))
+
+
+def in_every_case(claim: Node) -> Node:
+    """Where two cases of a side overlap, a reader takes both at their word, and not only the first."""
+    turned = claim.map(_cases_reversed)
+    return claim if turned == claim else apply(Op.AND, claim, turned)
+
+
+def _cases_reversed(side: Node) -> Node:
+    cases = list(zip(side.args[::2], side.args[1::2], strict=False)) if side.op == Op.CASES else []
+    stated = [case for case in cases if case[1] != TRUE]
+    if all(_exclude_each_other(one, other) for (_, one), (_, other) in combinations(stated, 2)):
+        return side
+    return apply(Op.CASES, *(part for case in (*reversed(stated), *cases[len(stated) :]) for part in case))
+
+
+def _exclude_each_other(one: Node, other: Node) -> bool:
+    for a, b in product(conjuncts(one), conjuncts(other)):
+        if a.op == b.op == Op.MEMBER and b.body.op == a.body.op == Op.DIV and a != b:  # even and odd
+            return True
+        if a.op == b.op == Op.REL and {*a.args} == {*b.args}:
+            sign = b.name if a.args == b.args else CONVERSE[b.name]
+            if set(ALLOWS[a.name]).isdisjoint(ALLOWS[sign]):
+                return True
+    return False
 
 
 def order(left: Node, right: Node, sign: Token, approach: tuple[str, Node] | None) -> Node:

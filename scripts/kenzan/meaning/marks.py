@@ -78,7 +78,11 @@ def doubt_in_remarks(scope: Scope, source: Source, row: Row) -> Message | None:
             raise Fault(remark[0], "rows.remark-is-name", name=remark[0].text)
         if phrases.DENIES.search(words):
             raise Fault(remark[0], "rows.remark-denies", words=words)
-        if phrases.RESTRICTS.search(words) or any(map(is_relation, remark)):
+        if phrases.HINTS.search(words):
+            continue
+        if sign := next(filter(is_relation, remark), None):
+            raise Fault(sign, "rows.claim-in-remark", sign=sign.text)
+        if phrases.RESTRICTS.search(words):
             doubt = message("rows.condition-in-words", words=words)
     return doubt
 

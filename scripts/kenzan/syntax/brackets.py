@@ -18,6 +18,7 @@ def nest(tokens: Tokens) -> tuple[Token, ...]:
     """Pair the brackets and join the digits. Spaces and alignment marks go."""
     levels: list[list[Token]] = [[]]
     unseen: dict[int, int] = {}  # where the last `\left.` of each level stood
+    _refuse_numbers_apart(tokens)
     for token in tokens:
         if token.kind == "text":
             levels[-1].append(token)
@@ -42,6 +43,18 @@ def nest(tokens: Tokens) -> tuple[Token, ...]:
         opener = levels[-1][0]
         raise Fault(opener, "tex.unclosed-bracket", opener=opener.text)
     return _pair(levels[0])
+
+
+def _refuse_numbers_apart(tokens: Tokens) -> None:
+    """`2 \\quad 3` is not 23."""
+    last, is_apart = None, False
+    for token in tokens:
+        if token.kind == "space" or token.text == "&":
+            is_apart = True
+        elif is_apart and last and last.kind == token.kind == "number":
+            raise Fault(token, "tex.numbers-apart")
+        else:
+            last, is_apart = token, False
 
 
 def _bracket(pair: str, opener: Token, inner: tuple[Token, ...], closer: Token) -> Token:

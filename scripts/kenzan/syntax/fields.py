@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import CLOSERS, OPENERS
@@ -50,7 +51,15 @@ def is_simple(tokens: Tokens) -> bool:
     """Whether it only says what some letters are: `0 < p < 1`, `z = 2x`, `i, j = 1, \\dots, n`."""
     signs = {token.text for _, token in outer(tokens) if is_relation(token)}
     sides = split([token for token in ink(tokens) if token.kind != "text"], *signs)
-    return bool(signs) and any(map(is_names, sides[:1] if "=" in signs else sides))
+    if "=" not in signs:
+        return bool(signs) and any(map(is_names, sides))
+    is_lone = len(sides[0]) == 1  # with a script, its letter may well come again
+    return is_names(sides[0]) and not (is_lone and _is_among(sides[0][0], sides[-1]))
+
+
+def _is_among(letter: Token, tokens: Tokens) -> bool:
+    texts = [[token.text for token in part] + [""] for part in descend(tokens)]
+    return any(a == letter.text and b not in ("_", "'") for part in texts for a, b in pairwise(part))
 
 
 def is_names(tokens: Tokens) -> bool:

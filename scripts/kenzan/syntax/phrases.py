@@ -16,7 +16,7 @@ OPENS_CONDITION = re.compile(
     re.I,
 )
 CLOSES_CONDITION = re.compile(r"(?:とき|時|場合|ならば?|に対して?|について)(?:に?は)?$")
-OPENS_HINT = re.compile(r"(?:by|since|because|as|using|from|see|cf)\b|なぜなら", re.I)
+OPENS_HINT = re.compile(r"(?:by|since|because|as|using|from|see|cf|let|setting|putting|substituting)\b|なぜなら", re.I)
 EXPLAINS = re.compile(r"where|with|ここで", re.I)
 HINTS = re.compile(r"より$|から$|ため$|代入|置換|[おと]く$|[置お]い[たて]$|[使用]")
 # Words that make a remark restrict its row, and words that make it say something else than the row does.
@@ -28,7 +28,7 @@ RESTRICTS = re.compile(
 )
 DENIES = re.compile(
     r"\b(?:only if|iff|not (?:hold|true|equal)|false|never|otherwise)\b"
-    r"|(?:たない|ではない|でない|限らない|ません|偽|に限る)$",
+    r"|^(?:plus|minus|times|divided|squared)\b|^の.*[倍乗]$|(?:たない|ではない|でない|限らない|ません|偽|に限る)$",
     re.I,
 )
 OTHERWISE = re.compile(
