@@ -70,6 +70,7 @@ class Op(StrEnum):
     MATMUL = auto()
     TRANSPOSE = auto()
     INVERSE = auto()
+    ROOT = auto()  # the positive definite square root of a matrix that is declared positive definite
     DET = auto()
     TRACE = auto()
     ENTRY = auto()

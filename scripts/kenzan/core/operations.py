@@ -82,6 +82,7 @@ OPERATIONS: Mapping[Op, Operation] = {
     Op.MATMUL: Operation(2, show.product, size.product, when.always),
     Op.TRANSPOSE: Operation(1, template(r"%(0)s^{\top}", POWER, ATOM), size.transposed, when.always),
     Op.INVERSE: Operation(1, template("%(0)s^{-1}", POWER, ATOM), size.first, when.invertible),
+    Op.ROOT: Operation(1, template("%(0)s^{1/2}", POWER, ATOM), size.first, when.always),
     Op.DET: Operation(1, template(r"\det(%(0)s)"), size.number, when.always),
     Op.TRACE: Operation(1, template(r"\mathrm{tr}(%(0)s)"), size.number, when.always),
     Op.ENTRY: Operation(3, show.entry, size.number, when.entry),

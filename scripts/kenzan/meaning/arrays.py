@@ -56,6 +56,17 @@ def zeros(rows: Node, columns: Node) -> Node:
     return apply(Op.SCALE, ZERO, first if columns == ONE else outer(first, unit(ONE, columns)))
 
 
+def place(sizes: list[Node], position: int) -> Node:
+    """The columns of the identity that pick one of the blocks with these sizes."""
+    size = sizes[position]
+    blocks = [apply(Op.IDENTITY, size) if at == position else zeros(other, size) for at, other in enumerate(sizes)]
+    return apply(Op.MATRIX, *(apply(Op.ROW, each) for each in blocks))
+
+
+def block(matrix: Node, rows: Node, columns: Node) -> Node:
+    return apply(Op.MATMUL, apply(Op.MATMUL, transposed(rows), matrix), columns)
+
+
 def delta(*pairs: tuple[Node, Node]) -> Node:
     """Kronecker's delta: 1 if the indices of each pair are equal."""
     return apply(Op.CASES, ONE, joined(Op.AND, (rel(left, "=", right) for left, right in pairs)), ZERO, TRUE)

@@ -6,14 +6,20 @@ Both engines can meet `\\theta_k > 0` and `\\sum_k \\theta_k = 1` for a family, 
 from dataclasses import replace
 
 from kenzan.core.op import Op
+from kenzan.core.operations import shape
 from kenzan.core.problem import Declaration, Problem
 from kenzan.core.template import SLOT, slots
-from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply
+from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, rel
 from kenzan.meaning import arrays
 from kenzan.meaning.vectors import plain_form
 
 
 def by_components(problem: Problem) -> Problem:
+    """Also, a given that names the blocks of a matrix becomes one equation for each."""
+    if any(given.has(Op.MATRIX) for given in problem.givens):
+        problem = replace(
+            problem, givens=tuple(part for given in problem.givens for part in _blockwise(given, problem))
+        )
     spoken = [given for given in problem.givens if given.has(Op.ALL, Op.SUM)]
     entries = [part for given in spoken for part in given.parts if part.op == Op.ENTRY]
     holders = {entry.body.name for entry in entries if entry.body.op in (Op.VAR, Op.CALL)}
@@ -30,6 +36,28 @@ def by_components(problem: Problem) -> Problem:
         hints=tuple(_rewritten(hint, held) for hint in problem.hints),
         named=tuple((text, _rewritten(value, held)) for text, value in problem.named),
     )
+
+
+def _blockwise(given: Node, problem: Problem) -> list[Node]:
+    for listed, whole in (given.args, given.args[::-1]) if given.op == Op.REL and given.name == "=" else ():
+        is_free = whole.op == Op.VAR and not problem.declared(whole.name).values.name  # then it is simply replaced
+        if (
+            listed.op == Op.MATRIX
+            and not is_free
+            and any(shape(cell, problem) for row in listed.args for cell in row.args)
+        ):
+            heights = [shape(row, problem)[0] for row in listed.args]
+            widths = [(shape(cell, problem) or (ONE, ONE))[1] for cell in listed.body.args]
+            return [
+                _block_equation(cell, arrays.block(whole, arrays.place(heights, i), arrays.place(widths, j)), problem)
+                for i, row in enumerate(listed.args)
+                for j, cell in enumerate(row.args)
+            ]
+    return [given]
+
+
+def _block_equation(cell: Node, block: Node, problem: Problem) -> Node:
+    return rel(cell, "=", block if shape(cell, problem) else apply(Op.TRACE, block))
 
 
 def _rank(entry: Declaration) -> int:

@@ -37,6 +37,7 @@ def shown(shape: Shape) -> str:
 @dataclass(frozen=True)
 class Fitter:
     matrices: Matrices
+    definite: frozenset[str]
     offset: int
 
     def shape(self, node: Node) -> Shape:

@@ -8,7 +8,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.sizes import Shape, total
 from kenzan.core.template import family
-from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, rel, var
+from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, fresh, joined, rel, var
 from kenzan.meaning import arrays
 from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.shapes import Shapes
@@ -108,6 +108,19 @@ def sizes(scope: Scope, shape: Shape) -> list[Node]:
             scope.declarations.setdefault(letter, Declaration(letter, INTEGERS))
             scope.declared.add(letter)
     return [rel(size, r"\ge", 1) for size in dict.fromkeys(shape) if size.free]
+
+
+def definite_claim(scope: Scope, matrix: Node, sign: Token) -> Node:
+    """That a matrix is symmetric, and its quadratic form positive or not negative at one more free vector."""
+    shape = Shapes(scope.all_declarations(), sign.offset).of(matrix)[1]
+    if not shape or shape[0] != shape[1]:
+        raise Fault(sign, "vectors.definite-not-square", formula=latex(matrix))
+    vector = var(fresh(r"\boldsymbol{v}", [*scope.all_declarations(), *scope.definitions, *scope.seen]))
+    scope.declarations[vector.name] = Declaration(vector.name, apply(Op.MATRICES, shape[0], ONE))
+    form = joined(Op.MUL, [apply(Op.TRANSPOSE, vector), matrix, vector])
+    is_zero = rel(apply(Op.TRANSPOSE, vector) * vector, r"\le", 0)
+    sign_of_form = apply(Op.OR, is_zero, rel(form, ">", 0)) if sign.text == r"\succ" else rel(form, r"\ge", 0)
+    return apply(Op.AND, rel(apply(Op.TRANSPOSE, matrix), "=", matrix), sign_of_form)
 
 
 def _definite(parser: Reader, subject: Tokens, sign: Token) -> list[Node]:

@@ -5,7 +5,7 @@ from functools import reduce
 from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
-from kenzan.core.tree import HALF, ONE, ZERO, Node, apply, bind, fresh, joined, substitute, var
+from kenzan.core.tree import HALF, ONE, ZERO, Node, apply, bind, fresh, joined, num, substitute, var
 from kenzan.meaning import arrays
 from kenzan.meaning.fitting import Fitter, is_zero
 
@@ -67,12 +67,22 @@ def power(fitter: Fitter, node: Node) -> Node:
         return inverse(fitter, apply(Op.INVERSE, apply(Op.TRANSPOSE, base)))
     if diagonal := _of_diagonal(fitter.square(base), exponent):
         return diagonal
+    if (halves := _halves(exponent)) and base.op in (Op.VAR, Op.CALL) and base.name in fitter.definite:
+        base, exponent = apply(Op.ROOT, base), num(halves)
     if exponent.op != Op.NUM or exponent.value.denominator != 1 or abs(exponent.value) > HIGHEST_POWER:
         raise Fault(fitter.offset, "shapes.power", highest=HIGHEST_POWER)
     if exponent == ZERO:
         return apply(Op.IDENTITY, fitter.shape(base)[0])
     factor = apply(Op.INVERSE, base) if exponent.value < 0 else base
     return reduce(fitter.times, [factor] * int(abs(exponent.value)))
+
+
+def _halves(exponent: Node) -> int:
+    """The k of an exponent k/2, or 0."""
+    if exponent.op == Op.MUL and exponent.args[:-1] == (-ONE,):
+        return -_halves(exponent.args[1])
+    whole = exponent.op == Op.DIV and exponent.body.op == Op.NUM and exponent.body.value.denominator == 1
+    return int(exponent.body.value) if whole and exponent.args[1] == num(2) else 0
 
 
 def _of_diagonal(matrix: Node, exponent: Node) -> Node | None:

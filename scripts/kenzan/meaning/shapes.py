@@ -37,6 +37,7 @@ RULES: dict[Op, Callable[[Fitter, Node], Node]] = {
     Op.DIAG: products.diagonal,
     Op.CASES: products.cases,
     Op.TRANSPOSE: lambda fitter, node: node,
+    Op.ROOT: lambda fitter, node: node,
     Op.EXPECT: lambda fitter, node: node,
     Op.JACOBIAN: lambda fitter, node: node.body,
 }
@@ -52,7 +53,8 @@ class Shapes:
     def __init__(self, declarations: Mapping[str, Declaration], offset: int) -> None:
         self.declarations, self.offset = declarations, offset
         self.matrices: Matrices = matrices_of(declarations.values())
-        self.fitter = Fitter(self.matrices, offset)
+        definite = frozenset(name for name, _ in self.matrices if declarations[name].values.name)
+        self.fitter = Fitter(self.matrices, definite, offset)
         self.seen = _memory(type(self), tuple(declarations.values()))
 
     def settle(self, node: Node) -> Node:

@@ -233,4 +233,15 @@ def _norm(parser: Reader) -> Node | None:
     return norm ** parser.read(above) if above else norm
 
 
-VECTOR_FORMS: dict[str, Form] = {"name": _name, "0": _zero, r"\lVert \rVert": _norm}
+def _inner_product(parser: Reader) -> Node | None:
+    pieces = split(parser.token.inside, ",")
+    if len(pieces) != 2 or not _has_matrices(parser.scope):
+        return None
+    left, right = map(parser.read, pieces)
+    if not shape_of(parser.scope, left):
+        return None
+    parser.take()
+    return apply(Op.TRACE, apply(Op.TRANSPOSE, left) * right)
+
+
+VECTOR_FORMS: dict[str, Form] = {"name": _name, "0": _zero, r"\lVert \rVert": _norm, r"\langle \rangle": _inner_product}

@@ -1,12 +1,13 @@
 """Which matrices are positive definite, or at least semidefinite. They need not be in normal form."""
 
+from collections.abc import Mapping
 from typing import Protocol, Self
 
 import sympy as sp
 
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.terms import Expr
-from kenzan.engine.prove.words import Word, flipped, is_place, is_square, kind, letters, placed, shape, split
+from kenzan.engine.prove.words import Word, flipped, is_place, is_square, kind, letters, place, placed, shape, split
 
 DEFINITE, SEMIDEFINITE, UNKNOWN = 2, 1, 0
 
@@ -14,6 +15,8 @@ DEFINITE, SEMIDEFINITE, UNKNOWN = 2, 1, 0
 class Knowledge(Protocol):
     """What a proof's context can tell."""
 
+    @property
+    def solved(self) -> Mapping[Expr, Expr]: ...
     def signs(self, expr: Expr) -> frozenset[int]: ...
     def deeper(self) -> tuple[Expr, Self]: ...
     def knowing(self, *statements: Expr) -> Self: ...
@@ -39,9 +42,36 @@ def _number(number: Expr, known: Knowledge) -> int:
 
 def grade(matrix: Expr, known: Knowledge) -> int:
     """A sum of semidefinite terms is definite if one of them is."""
+    if _is_schur_complement(matrix, known):
+        return DEFINITE
+    for value in _definite_values(known):
+        if len(t.terms(rest := matrix - value)) < len(t.terms(matrix)) and grade(rest, known):
+            return DEFINITE
     pieces = map(split, t.terms(matrix))
     grades = [min(_number(scale, known), _word_grade(_spelled(word), known)) for scale, word in pieces]
     return max(grades, default=SEMIDEFINITE) if all(grades) else UNKNOWN
+
+
+def _definite_values(known: Knowledge) -> list[Expr]:
+    """What definite matrices have been replaced by."""
+    return [value for letter, value in known.solved.items() if kind(letter) == "definite"]
+
+
+def _is_schur_complement(matrix: Expr, known: Knowledge) -> bool:
+    """X'PX - X'PY (Y'PY)^-1 Y'PX, where P is definite and X and Y are the places of two blocks."""
+    corner = min(map(letters, t.terms(matrix)), key=len, default=())
+    if (
+        len(t.terms(matrix)) != 2
+        or len(corner) != 3
+        or not is_place(corner[2])
+        or _word_grade(corner, known) != DEFINITE
+    ):
+        return False
+    whole, one, (offset, size, total) = corner[1], corner[2], placed(corner[2])
+    other = place(t.ZERO if offset else size, total - size, total)
+    inverse = t.Inverse(flipped(other) * whole * other, total - size, total - size)
+    schur = flipped(one) * whole * one - flipped(one) * whole * other * inverse * flipped(other) * whole * one
+    return bool(matrix == schur and (offset == 0 or offset + size == total))
 
 
 def _mirror(letter: Expr) -> Expr:
@@ -111,6 +141,10 @@ def _trace_grade(matrix: Expr, known: Knowledge) -> int:
     if not word or scale != 1:
         return UNKNOWN
     word = _spelled(letters(matrix))
+    if len(word) > 2 and shape(word[-1])[1] == 1 and word[0] == _mirror(word[-1]):
+        length = t.Trace(word[0] * word[-1], t.ONE, t.ONE)
+        if _word_grade(word[1:-1], known) == DEFINITE and _number(length, known) == DEFINITE:
+            return DEFINITE
     rotations = [word[start:] + word[:start] for start in range(len(word))]
     pairs = [(turned[:cut], turned[cut:]) for turned in rotations for cut in range(len(word))]
     return max(min(_word_grade(first, known), _word_grade(second, known)) for first, second in pairs)

@@ -162,6 +162,7 @@ FROM_THE_ARGUMENTS: dict[Op, Callable[..., Expr]] = {
     Op.SCALE: sp.Mul,
     Op.MATMUL: sp.Mul,
     Op.TRANSPOSE: _transposed,
+    Op.ROOT: words.root,
     Op.IDENTITY: lambda size: t.ONE,
     Op.UNIT: words.unit,
     Op.SIZED: lambda variable, rows, columns: t.Matrix(t.Held(variable), Str(""), rows, columns),

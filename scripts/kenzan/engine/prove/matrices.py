@@ -3,6 +3,8 @@
 import sympy as sp
 
 from kenzan.core.diagnostic import message
+from kenzan.core.op import Op
+from kenzan.core.tree import Node
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.determinants import DETERMINANTS, LARGEST_WRITTEN_OUT, cofactor_quotient
@@ -21,6 +23,7 @@ from kenzan.engine.prove.words import (
     letters,
     place,
     placed,
+    root,
     shape,
     split,
 )
@@ -92,8 +95,10 @@ def _of_places(algebra: Algebra, left: Expr, right: Expr) -> Expr | None:
         outer, inner = (right, left) if kind(left) else (left, right)
         nested = place(placed(outer)[0] + placed(inner)[0], placed(inner)[1], placed(outer)[2])
         return flipped(nested) if kind(left) else nested
-    if not kind(left):
-        return None
+    if not kind(left):  # the last block is all but those before it
+        offset, size, total = placed(left)
+        is_last = right == flipped(left) and offset + size == total and not is_unit(left) and offset != 0
+        return 1 - algebra.times(before := place(t.ZERO, offset, total), flipped(before)) if is_last else None
     (start, size, _), (other, extent, _) = placed(left), placed(right)
 
     def at_most(low: Expr, high: Expr) -> bool:
@@ -152,7 +157,14 @@ def _letter(algebra: Algebra, expr: Expr) -> Expr:
     letter = t.Matrix(name.func(*args), form, *map(algebra.normal, sizes))
     if is_place(letter) and letter.args[2] == letter.args[3]:
         return t.ONE
+    if form.name == "definite" and _is_rooted(algebra.context.problem.claim, name.args[0].name):
+        return algebra.normal(root(letter) ** 2)
     return word(algebra, (letter,))
+
+
+def _is_rooted(claim: Node, name: str) -> bool:
+    """A matrix whose square root the claim speaks of is written as the square of that."""
+    return claim.has(Op.ROOT) and any(part.op == Op.ROOT and part.body.name == name for part in claim.parts)
 
 
 def _transposed(algebra: Algebra, expr: Expr) -> Expr:

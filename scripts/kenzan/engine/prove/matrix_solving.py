@@ -27,13 +27,17 @@ def matrix_solutions(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
         return sp.Mul(*word), algebra.normal(-_without(gap, word) / words[word])
 
     alone = [word for word in usable if len(word) == 1 and not _without(gap, word).has(word[0].args[0])]
-    # A definite matrix that is replaced is no longer seen to be definite.
-    yield from map(solved, sorted(alone, key=lambda word: (kind(word[0]) == "definite", not words[word].is_Rational)))
+    yield from map(solved, sorted(alone, key=lambda word: (_reluctance(word[0]), not words[word].is_Rational)))
     yield from _unknown_vectors(algebra, gap)
     ordered = sorted(
         usable, key=lambda word: (-len(word), -t.height(sp.Mul(*word)), not sp.Mul(*word).has(Str("transposed")))
     )
     yield from (solved(word) for word in ordered if len(word) > 1 or not _without(gap, word).has(word[0]))
+
+
+def _reluctance(letter: Expr) -> int:
+    """A replaced matrix is less easily seen to be definite, and a sum is not found again inside a longer word."""
+    return int(kind(letter) == "definite") if isinstance(letter, t.Matrix) else 2
 
 
 def _without(gap: Expr, word: Word) -> Expr:

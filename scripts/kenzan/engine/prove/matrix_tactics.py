@@ -11,6 +11,7 @@ from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter
 from kenzan.engine.prove.determinants import halves
 from kenzan.engine.prove.matrix_lemmas import other_determinant, other_inverse
+from kenzan.engine.prove.regular import is_defined
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
 from kenzan.engine.prove.words import (
@@ -78,6 +79,17 @@ def invertible_factor(goal: Goal) -> Iterator[Way]:
         yield Way(message("rule.invertible-factor"), [goal.of(gap * matrix if end else matrix * gap)], (matrix,))
 
 
+def multiple_of_known(goal: Goal) -> Iterator[Way]:
+    """An equation that could not be solved for anything still holds when multiplied by a number."""
+    algebra = goal.algebra
+    for known in algebra.context.known if not goal.gap.is_commutative else ():
+        if isinstance(known, t.Zero) and by_word(known.args[0]).keys() == (mine := by_word(goal.gap)).keys():
+            word, scale = next(iter(by_word(known.args[0]).items()))
+            ratio = algebra.product([(mine[word], 1), (scale, -1)])
+            if is_defined(algebra, ratio) and algebra.is_zero(goal.gap - algebra.times(ratio, known.args[0])):
+                yield Way(message("rule.from-equations"), [])
+
+
 def by_entries(goal: Goal) -> Iterator[Way]:
     if goal.gap.is_commutative:
         return
@@ -142,4 +154,4 @@ def _in_basis(algebra: Algebra, atom: Expr, member: Expr, index: Expr) -> Expr |
     return t.close(t.Sum, index, sp.Mul(*start) * member * flipped(member) * last, indices)
 
 
-MATRIX_TACTICS = (by_blocks, lemmas, invertible_factor, orthonormal_basis, by_entries)
+MATRIX_TACTICS = (multiple_of_known, by_blocks, lemmas, invertible_factor, orthonormal_basis, by_entries)

@@ -70,6 +70,12 @@ def held(variable: Expr, space: Expr) -> Expr:
     return t.Matrix(t.Held(variable), Str(""), *space.args[1:])
 
 
+def root(letter: Expr) -> Expr:
+    """The letter of a definite matrix's square root."""
+    name, *indices = letter.args[0].args
+    return t.Matrix(t.Call(Str(f"{{{name.name}}}^{{1/2}}"), *indices), *letter.args[1:])
+
+
 def place(offset: Expr, size: Expr, total: Expr) -> Expr:
     """The columns of the identity that pick one block. Those of size 1 are the unit vectors."""
     return t.ONE if size == total else t.Matrix(t.Place(offset), Str(""), total, size)

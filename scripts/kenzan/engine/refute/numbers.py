@@ -14,6 +14,7 @@ from kenzan.core.vocabulary import PRIMITIVES
 
 Value = Any  # fmpq, arb or arb_mat; python-flint's operators mix them freely
 PRECISION = 256
+MOST_ITERATIONS = 40
 LONGEST_EXACT = 20_000  # bits
 SIGNS = {"=": (0,), r"\ne": (-1, 1), "<": (-1,), ">": (1,), r"\le": (-1, 0), r"\ge": (0, 1)}
 
@@ -179,6 +180,16 @@ def _inverse(matrix: arb_mat) -> arb_mat:
         raise Inconclusive from None
 
 
+def _matrix_root(matrix: arb_mat) -> arb_mat:
+    """By the iteration of Denman and Beavers. The error is at most |R^-1| |R^2 - A|."""
+    root, inverse = matrix.mid(), unit_matrix(matrix.nrows(), matrix.nrows())
+    for _ in range(MOST_ITERATIONS):
+        root, inverse = ((root + _inverse(inverse)) / 2).mid(), ((inverse + _inverse(root)) / 2).mid()
+        if size(root * root - matrix.mid()) < size(matrix) * arb(2) ** (30 - ctx.prec):
+            break
+    return blurred(root, 2 * matrix.nrows() ** 2 * size(_inverse(root)) * size(root * root - matrix))
+
+
 def _entry(matrix: arb_mat, row: Value, column: Value) -> Value:
     if not (1 <= integer(row) <= matrix.nrows() and 1 <= integer(column) <= matrix.ncols()):
         raise Undefined
@@ -239,6 +250,7 @@ POINTWISE: dict[Op, Callable[..., Value]] = {
     Op.MATMUL: operator.mul,
     Op.TRANSPOSE: lambda matrix: matrix.transpose(),
     Op.INVERSE: _inverse,
+    Op.ROOT: _matrix_root,
     Op.DET: lambda matrix: matrix.det(),
     Op.TRACE: lambda matrix: matrix.trace(),
     Op.ENTRY: _entry,

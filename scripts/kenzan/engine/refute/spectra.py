@@ -1,4 +1,4 @@
-"""Give a model the orthonormal vectors, eigenvectors and blocks that its givens ask for.
+"""Give a model the orthonormal vectors and the eigenvectors that its givens ask for.
 
 A general solver finds these slowly or not at all. Nothing here is trusted: every model is checked against its givens.
 """
@@ -30,9 +30,9 @@ def prepare(model: Model) -> None:
         if (statement := unquantified(given)[0]).op == Op.REL and statement.name == "="
         for left, right in (statement.args, statement.args[::-1])
     ]
-    if not any(given.has(Op.MATMUL, Op.MATRIX) for given, _, _ in equations):
+    if not any(given.has(Op.MATMUL) for given, _, _ in equations):
         return
-    for build in (_symmetric, _orthonormal, _eigenvectors, _definite, _blocks):
+    for build in (_symmetric, _orthonormal, _eigenvectors, _definite):
         for given, left, right in equations:
             with suppress(Inconclusive):
                 build(model, given, left, right)
@@ -149,26 +149,3 @@ def _definite(model: Model, given: Node, left: Node, right: Node) -> None:
     for at in _places(model, given) if named and left.name not in names(right) else ():
         if is_definite(value := model.evaluator.value(right, at)):
             _set(model, left, at, value)
-
-
-def _blocks(model: Model, given: Node, left: Node, right: Node) -> None:
-    """The named blocks of a matrix are cut out of what it equals."""
-    if (
-        left.op != Op.MATRIX
-        or given.op == Op.ALL
-        or not names(right).isdisjoint(cell.name for row in left.args for cell in row.args)
-    ):
-        return
-    whole, top = model.evaluator.value(right, {}).tolist(), 0
-    for row in left.args:
-        start, height = 0, model.evaluator.value(row, {}).nrows()
-        for cell in row.args:
-            value = model.evaluator.value(cell, {})
-            width = value.ncols() if isinstance(value, arb_mat) else 1
-            piece = arb_mat([line[start : start + width] for line in whole[top : top + height]])
-            if cell.op == Op.VAR and (
-                model.problem.declared(cell.name).values.name != "definite" or is_definite(piece)
-            ):
-                _set(model, cell, {}, piece if isinstance(value, arb_mat) else piece[0, 0])
-            start += width
-        top += height
