@@ -75,7 +75,7 @@ class Averaging:
         averaged = [call for call in averaged if call.name not in dict(self.given)]
         if any(indices(call) for call in calls) and self.given:
             raise Fault(self.token, "chance.family-with-condition", family=shown(calls[0].name))
-        if scope.joints.is_jointly_read and not any(indices(call) for call in calls):
+        if (scope.joints.is_jointly_read or self.given) and not any(indices(call) for call in calls):
             return self._jointly(body, averaged)
         if averaged == calls:
             return bind(Op.INT, OUTCOME.name, PROBABILITY * body, SAMPLE_SPACE)
