@@ -172,7 +172,6 @@ class Joints:
     follows: dict[str, str] = field(default_factory=dict)  # the letter that `z \sim q` gives a variable
     observed: set[str] = field(default_factory=set)  # random variables that are conditioned on at a value
     classes: dict[str, set[str]] = field(default_factory=dict)  # the subscripts that C_k is written with
-    messages: dict[str, tuple[Variable, str, Node]] = field(default_factory=dict)  # alpha(z_n): parameter and body
     is_jointly_read: bool = False  # the page needs the joint distribution of its random variables
 
     def has(self, letter: str) -> bool:
@@ -183,7 +182,6 @@ class Joints:
         self.factors += [factor for factor in other.factors if factor not in self.factors]
         self.ranges = other.ranges | self.ranges
         self.guessed = other.guessed | self.guessed
-        self.messages = other.messages | self.messages
         self.discrete |= other.discrete
         self.observed |= other.observed
         self.is_jointly_read |= other.is_jointly_read

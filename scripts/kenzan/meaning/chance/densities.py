@@ -16,9 +16,14 @@ def letter_of(scope: Scope, call: Call) -> str | None:
     return next((letter for letter in letters if scope.joints.has(letter)), None)
 
 
+def is_local(parser: Reader, name: str) -> bool:
+    """Whether the name is the parameter of the functional that is being defined."""
+    return f"{name}()" in parser.bound
+
+
 def density_ahead(parser: Reader) -> Call | None:
     call = read_call(parser.tokens, parser.at) if parser.at < len(parser.tokens) else None
-    return call if call and letter_of(parser.scope, call) else None
+    return call if call and letter_of(parser.scope, call) and not is_local(parser, call.name.text()) else None
 
 
 def read_density(parser: Reader, call: Call) -> Density:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import REALS, Node, apply, joined, rel, substitute, var
+from kenzan.core.tree import REALS, Node, apply, joined, rel, var
 from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import (
     density_ahead,
@@ -13,8 +13,8 @@ from kenzan.meaning.chance.densities import (
     read_density,
 )
 from kenzan.meaning.chance.expansion import Model, is_unseen
-from kenzan.meaning.chance.writing import Argument, Call, read_call, stem_of
-from kenzan.meaning.joints import Density, Factor, Variable, densities_in, tidied
+from kenzan.meaning.chance.writing import Argument
+from kenzan.meaning.joints import Density, Factor, Variable, densities_in
 from kenzan.meaning.scope import Definition, Given, Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.syntax.tokens import Token, Tokens, spell
@@ -23,7 +23,7 @@ from kenzan.syntax.tokens import Token, Tokens, spell
 def joint_density(parser: Reader) -> Node | None:
     call = density_ahead(parser)
     if call is None:
-        return _message(parser)
+        return None
     density = read_density(parser, call)
     parser.at = call.end
     if density.letter in parser.bound:  # the parameter of a functional
@@ -53,7 +53,7 @@ def state_factor(parser: Reader, head: Tokens, body: Tokens) -> tuple[Node, list
     inner = parser.within(head[is_logarithm:])
     call = density_ahead(inner)
     if call is None or call.end != len(inner.tokens):
-        return None if is_logarithm else _state_message(parser, head, body)
+        return None
     scope = parser.scope
     parameters = [_parameter(argument) for argument in call.arguments if not argument.last]
     letters = [name for name in parameters if name]
@@ -124,42 +124,3 @@ def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, pla
         joints.guessed[kind] = REALS
     elif is_head:
         raise Fault(place, "density.no-range", variable=variable.text)
-
-
-def _state_message(parser: Reader, head: Tokens, body: Tokens) -> tuple[Node, list[str]] | None:
-    """alpha(z_n) := p(x_1, ..., x_n, z_n) is a function of n too, and alpha(z_{n-1}) is of z_{n-1}."""
-    call = read_call(head, 0) if head else None
-    if not (call and call.end == len(head) and len(call.arguments) == 1 and (variable := _indexed(parser, call))):
-        return None
-    if variable.indices[0].op != Op.VAR or parser.scope.knows(call.letter):
-        return None
-    parameter = _parameter(call.heads[0])
-    value = parser.read(body, parameter)
-    parser.scope.joints.messages[call.letter] = (variable, parameter, value)
-    origin = parser.scope.origin(Ground.DEFINITION, head[0].offset, call.letter)
-    parser.scope.definitions[call.letter] = Definition((parameter,), value, origin=origin)
-    return Node(Op.NAMED, (value,), call.letter), [parameter]
-
-
-def _indexed(parser: Reader, call: Call) -> Variable | None:
-    """The call's one argument, if it is a numbered variable of a joint distribution."""
-    (argument,) = call.arguments
-    for usage in parser.scope.joints.usages.values() if argument.name else ():
-        stem, scripts = stem_of(usage, call, argument)
-        if len(scripts) == 1 and Variable(stem) in usage.heads:
-            return Variable(stem, (tidied(parser.read(scripts[0])),))
-    return None
-
-
-def _message(parser: Reader) -> Node | None:
-    messages = parser.scope.joints.messages
-    call = read_call(parser.tokens, parser.at) if messages else None
-    if call is None or call.letter not in messages:
-        return None
-    own, parameter, body = messages[call.letter]
-    variable = _indexed(parser, call) if len(call.arguments) == 1 else None
-    if variable is None or variable.stem != own.stem:
-        raise Fault(call.name.token, "density.other-variable", name=call.letter, variable=own.text)
-    parser.at = call.end
-    values = {own.indices[0].name: variable.indices[0], parameter: parser.read(call.heads[0].value)}
-    return Node(Op.NAMED, (substitute(body, values),), call.letter)

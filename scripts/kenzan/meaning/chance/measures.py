@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.tree import REALS, Node, apply, bind, rel, var
-from kenzan.meaning.chance.densities import bracketed, density_ahead, note_range, read_density
+from kenzan.meaning.chance.densities import bracketed, density_ahead, is_local, note_range, read_density
 from kenzan.meaning.chance.distributions import is_standard, read_law, word_of
 from kenzan.meaning.chance.expansion import worked_out
 from kenzan.meaning.chance.writing import read_arguments, read_call
@@ -70,7 +70,8 @@ def read_measure(parser: Reader, tokens: Tokens, subjects: Tokens = ()) -> Measu
         density = read_density(parser.within(call, *letters), found)
         scope.joints.usages[density.letter].is_normalised = True
         return of_density(parser, density)
-    if not (call and scope.arity(name.text()) and call[-1].text == "( )"):
+    is_function = scope.arity(name.text()) or is_local(parser, name.text())
+    if not (call and is_function and call[-1].text == "( )"):
         return None
     points = split(split(call[-1].inside, r"\mid", ";")[0], ",")
     names = [whole_name(piece) for piece in (split(subjects, ",") if subjects else points)]
@@ -79,7 +80,9 @@ def read_measure(parser: Reader, tokens: Tokens, subjects: Tokens = ()) -> Measu
         return None
     value = parser.read(call, *letters)
     measure = Measure(value, tuple(total_over(scope, letter, value) for letter in letters))
-    if value.op == Op.CALL and value.args == (var(letters[0]),):
+    if scope.joints.has(name.text()):
+        scope.joints.usages[name.text()].is_normalised = True
+    elif value.op == Op.CALL and value.args == (var(letters[0]),) and scope.knows(value.name):
         text = rf"{letters[0]} \sim {name.text()}"
         scope.givens += [Given(statement, text) for statement in normalised(scope, measure.totals[0])]
     return measure
