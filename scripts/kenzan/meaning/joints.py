@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
 
 from kenzan.core.latex import latex
+from kenzan.core.linear import as_node, linear
 from kenzan.core.op import Op
-from kenzan.core.tree import Node, bind, joined, num, substitute, var
+from kenzan.core.tree import BINDERS, Node, bind, substitute, var
 from kenzan.syntax.tokens import Tokens
 
 MARK = r"\mathrm{density}:"  # opens the name of a call that is written out only when its step is posed
@@ -96,41 +96,34 @@ def density_of(node: Node) -> Density:
     return Density(node.body.name, *sides)
 
 
+def free_values(node: Node, bound: frozenset[str] = frozenset()) -> dict[tuple[Variable, Node], None]:
+    """The variables of its densities with those of their values that no binder reaches."""
+    found: dict[tuple[Variable, Node], None] = {}
+    if is_density(node):
+        found = dict.fromkeys(pair for pair in density_of(node).values.items() if not pair[1].free & bound)
+    inner = bound | {node.name} if node.op in BINDERS else bound
+    for arg in node.args if node.has(Op.CALL) else ():
+        found |= free_values(arg, inner)
+    return found
+
+
 def densities_in(*nodes: Node) -> list[Density]:
     found = dict.fromkeys(part for node in nodes for part in node.parts if is_density(part))
     return [density_of(part) for part in found]
 
 
-def _linear(index: Node) -> dict[Node, Fraction]:
-    """The coefficient of each term; that of 1 is the constant."""
-    if index.op == Op.NUM:
-        return {num(1): index.value}
-    if index.op == Op.MUL and len(index.args) == 2 and index.body.op == Op.NUM:
-        return {term: index.body.value * count for term, count in _linear(index.args[1]).items()}
-    if index.op != Op.ADD:
-        return {index: Fraction(1)}
-    total: dict[Node, Fraction] = {}
-    for arg in index.args:
-        for term, count in _linear(arg).items():
-            total[term] = total.get(term, Fraction(0)) + count
-    return total
-
-
 def offset_of(index: Node) -> tuple[Fraction, str]:
     """`n - 1` is -1 from n. Two indices can be compared if they start from the same."""
-    terms = _linear(index)
-    constant = terms.pop(num(1), Fraction(0))
-    return constant, repr(sorted((repr(term), count) for term, count in terms.items() if count))
+    terms = linear(index)
+    if terms is None:
+        return Fraction(0), repr(index)
+    return terms.get("", Fraction(0)), repr([term for term in terms.items() if term[0]])
 
 
-@lru_cache(maxsize=1024)
 def tidied(index: Node) -> Node:
     """One tree for `n + 1 - 1` and `n`."""
-    terms = _linear(index)
-    constant = terms.pop(num(1), Fraction(0))
-    ordered = sorted((term for term in terms if terms[term]), key=repr)
-    parts = [term if terms[term] == 1 else num(terms[term]) * term for term in ordered]
-    return joined(Op.ADD, [*parts, num(constant)] if constant else parts)
+    terms = linear(index)
+    return index if terms is None else as_node(terms)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import sympy as sp
 
+from kenzan.core.diagnostic import message
 from kenzan.core.op import Op
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
@@ -33,7 +34,7 @@ def averaging(algebra: Algebra) -> Algebra:
 
 def _expect(algebra: Algebra, expr: Expr) -> Expr:
     algebra = averaging(algebra)
-    algebra.note("期待値の線形性", routine=True)
+    algebra.note(message("chance.linearity"), routine=True)
     found = []
     for term in t.terms(algebra.normal(expr.args[0])):
         constant, random = t.separate(term, lambda factor: bool(_draws(algebra, factor)))
@@ -58,15 +59,15 @@ def _of_monomial(algebra: Algebra, monomial: Expr) -> Expr:
         return _of_product(algebra, monomial, binders, variable)
     for first, second in combinations(draws, 2):
         if not algebra.holds(t.Not(same := t.Zero(first.args[1] - second.args[1]))):
-            algebra.note("添字が同じ項と違う項に分ける")
+            algebra.note(message("chance.equal-indices"))
             return algebra.normal(t.When(same, t.Expect(monomial.xreplace({first: second})), t.Expect(monomial)))
     if len(draws) > 1:
-        algebra.note("独立性")
+        algebra.note(message("chance.independence"))
     for number, draw in enumerate(draws):
         problem = algebra.context.problem
         law = lower(problem.declared(draw.args[0].name).law, problem, {})  # type: ignore[arg-type]
         value = sp.Symbol(f"?draw{number}")
-        monomial = t.close(t.Int, value, law.opened(value)[0] * monomial.xreplace({draw: value}), law.domain)
+        monomial = t.close(law.func, value, law.opened(value)[0] * monomial.xreplace({draw: value}), law.domain)
     return algebra.normal(monomial)
 
 
@@ -77,7 +78,7 @@ def _of_product(algebra: Algebra, monomial: Expr, sums: list[Expr], index: Expr)
         term = sp.Add(*(line[0] * total.opened(index)[0] for line, total in zip(lines, sums, strict=True) if line))
         whole = len(t.terms(monomial.args[0])) == sum(len(t.terms(line[0])) for line in lines if line)
         if whole and [draw.args[1] for draw in _draws(algebra, term)] == [index] and not sums[0].domain.has(t.OO):
-            algebra.note("独立性")
+            algebra.note(message("chance.independence"))
             return algebra.normal(t.close(t.Prod, index, t.Expect(t.Exp(term)), sums[0].domain))
     law = algebra.context.problem.declared(_draws(algebra, monomial)[0].args[0].name).law
     if law is None or not law.has(Op.CALL):

@@ -36,7 +36,7 @@ class Law:
         return self.row.conditions(*self.parameters)
 
     def formula(self, point: Node) -> Node:
-        return self.row.density(*self.shape[:1], point, *self.parameters)
+        return self.row.density(*self.shape[: 1 + self.row.is_of_matrices], point, *self.parameters)
 
     def at(self, point: Node) -> Node:
         value = self.formula(point)
@@ -79,10 +79,10 @@ def read_law(parser: Reader, token: Token, parameters: Tokens, point: Node | Non
         raise Fault(token, "chance.needs-vectors", name=spell([token]))
     if not shapes:
         return Law(row, values, ())
-    size = next((shape[0] for shape in shapes if shape[0].op != Op.ANY_SIZE), None)
-    if size is None:
+    shape = next((shape for shape in shapes if shape[0].op != Op.ANY_SIZE), None)
+    if shape is None:
         raise Fault(token, "chance.needs-vectors", name=spell([token]))
-    return Law(row, values, (size, size if "Wishart" in row.words else ONE))
+    return Law(row, values, shape if row.is_of_matrices else (shape[0], ONE))
 
 
 def standard_density(parser: Reader) -> Node | None:

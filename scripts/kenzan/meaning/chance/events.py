@@ -106,7 +106,7 @@ def _lowered(node: Node) -> Node:
 
 
 def with_events(problem: Problem) -> Problem:
-    """No outcome has a negative probability. The models choose a weight for each."""
+    """No outcome has a negative probability. The models choose the chance of each event given the earlier ones."""
     statements = (problem.claim, *problem.givens)
     calls = [part for statement in statements for part in statement.parts if part.op == Op.CALL]
     groups = [call.name.removeprefix(INTERSECTION).split(CAP) for call in calls if call.name.startswith(INTERSECTION)]
@@ -119,12 +119,13 @@ def with_events(problem: Problem) -> Problem:
     exactly = [Event(letters, outcome.__eq__) for outcome in outcomes]
     rules = [rel(_by_intersections(event, _unknown), r"\ge", ZERO) for event in exactly]
     possible = [rel(_lowered(call), ">", 0) for call in calls if call.name == CONDITION and not call.has(*BINDERS)]
-    weights = {outcome: _weight(outcome, letters) for outcome in outcomes}
+    weights = {outcome: joined(Op.MUL, _branches(outcome, letters)) for outcome in outcomes}
     formulas = [
         Formula(_unknown(group), frozenset(), joined(Op.ADD, (weights[each] for each in outcomes if group <= each)))
         for group in outcomes[1:]
     ]
-    givens = [*(rel(weight, r"\ge", 0) for weight in weights.values()), rel(joined(Op.ADD, weights.values()), "=", 1)]
+    chances = map(var, sorted(frozenset[str]().union(*(weight.free for weight in weights.values()))))
+    givens = [rel(chance, sign, end) for chance in chances for sign, end in ((r"\ge", 0), (r"\le", 1))]
     example = replace(problem.example, formulas=tuple(formulas), givens=(*problem.example.givens, *givens, *possible))
     return replace(
         problem,
@@ -136,6 +137,10 @@ def with_events(problem: Problem) -> Problem:
     )
 
 
-def _weight(outcome: Outcome, letters: frozenset[str]) -> Node:
-    parts = [letter if letter in outcome else f"{letter}^{{c}}" for letter in sorted(letters)]
-    return var(rf"\Pr[{CAP.join(parts)}]")
+def _branches(outcome: Outcome, letters: frozenset[str]) -> Iterator[Node]:
+    """The factors of the product rule, one for each event in turn."""
+    earlier: list[str] = []
+    for letter in sorted(letters):
+        chance = var(rf"\Pr({letter} \mid {CAP.join(earlier)})" if earlier else rf"\Pr({letter})")
+        yield chance if letter in outcome else ONE - chance
+        earlier.append(letter if letter in outcome else f"{letter}^{{c}}")

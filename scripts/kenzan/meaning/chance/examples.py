@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration, Formula, Problem
+from kenzan.core.template import slots
 from kenzan.core.tree import ONE, REALS, Node, bind, joined, names, rel, var, within
 from kenzan.meaning.chance.independence import Graph, Group, ancestors
-from kenzan.meaning.chance.rules import Distribution, memberships, parameter, symbol
+from kenzan.meaning.chance.ranges import Ranges
+from kenzan.meaning.chance.rules import Distribution, parameter, symbol
 from kenzan.meaning.joints import Variable
 
 
@@ -18,7 +20,7 @@ class Examples:
     givens: list[Node] = field(default_factory=list)
     declarations: list[Declaration] = field(default_factory=list)
     is_narrow: bool = False
-    has_stray_value: bool = False  # a discrete variable is set to something that need not be one of its states
+    strays: set[Variable] = field(default_factory=set)  # set to something that the models keep apart from its states
 
     def add(self, joint: Distribution) -> None:
         counts = Counter(variable for group in joint.groups for variable in group)
@@ -37,8 +39,6 @@ class Examples:
         for group in joint.groups:
             parameters = frozenset(parameter(variable).name for variable in group)
             self.formulas.append(Formula(joint.call(group), parameters, _marginal(joint, graph, factors, group)))
-        self.givens += memberships(joint)
-        self._place_values(joint)
 
     def _factor(self, joint: Distribution, variable: Variable, parents: Group) -> Node:
         family = [variable, *sorted(parents)]
@@ -58,22 +58,25 @@ class Examples:
             self.givens.append(statement)
         return call
 
-    def _place_values(self, joint: Distribution) -> None:
-        """A letter that nothing else is said of is one of its variable's states."""
-        spoken = frozenset[str]().union(*(names(given) for given in self.problem.givens))
-        spoken |= {entry.name for entry in self.problem.declarations if entry.values != REALS or entry.law}
-        for density in joint.densities:
-            for variable, value in density.values.items():
-                domain = joint.ranges.tried.get(joint.ranges.of(variable), joint.ranges.of(variable))
-                if joint.ranges.of(variable).op != Op.SET or (value.op == Op.VAR and value.name in joint.bound):
-                    continue
-                is_plain = value.op == Op.VAR or (value.op == Op.CALL and len(value.args) == value.name.count("#"))
-                if not is_plain or value.name in spoken:
-                    self.has_stray_value |= joint.ranges.is_discrete(variable) and domain.op == Op.SET
-                elif domain.op == Op.SET:
-                    self.declarations.append(Declaration(value.name, domain, (REALS,) * len(value.args)))
-                elif not value.free & joint.bound:
-                    self.givens += within(value, domain)
+    def place(self, ranges: Ranges, variable: Variable, value: Node) -> list[Node]:
+        """A letter that stands for a variable is one of its states. Returns what a proof may take from that."""
+        domain, problem = ranges.of(variable), self.problem
+        is_plain = value.op == Op.VAR or (value.op == Op.CALL and len(value.args) == slots(value.name))
+        if domain.op != Op.SET:
+            inside = within(value, domain) if is_plain and ranges.bounds(variable) != REALS else []
+            self.givens += inside
+            return inside
+        spoken = frozenset[str]().union(*map(names, problem.givens))
+        declared = problem.declared(value.name)
+        if declared.values == domain:
+            return []
+        if domain in ranges.tried:
+            self.givens += within(value, ranges.tried[domain]) if is_plain else []
+        elif is_plain and value.name not in spoken and declared.values == REALS and not declared.law:
+            self.declarations.append(Declaration(value.name, domain, (REALS,) * len(value.args)))
+        else:
+            self.strays.add(variable)
+        return within(value, domain) if is_plain and declared.values.op != Op.MATRICES else []
 
 
 def _marginal(joint: Distribution, graph: Graph, factors: dict[Variable, Node], group: Group) -> Node:

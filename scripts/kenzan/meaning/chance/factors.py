@@ -1,22 +1,26 @@
 """A density in a formula, and the factors of a model that the page states with `:=`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import REALS, Node, apply, joined, rel, var
+from kenzan.core.tree import REALS, TRUE, Node, apply, bind, joined, rel, var
 from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import (
+    declared_range,
     density_ahead,
     note_range,
     product_of_densities,
     read_density,
 )
 from kenzan.meaning.chance.expansion import Model, is_unseen
+from kenzan.meaning.chance.independence import factorisation
 from kenzan.meaning.chance.writing import Argument
 from kenzan.meaning.joints import Density, Factor, Variable, densities_in
 from kenzan.meaning.scope import Definition, Given, Reader, Scope
 from kenzan.meaning.shapes import Shapes
+from kenzan.meaning.statements import read_statement
 from kenzan.syntax.tokens import Token, Tokens, spell
 
 
@@ -47,7 +51,9 @@ def _as_stated(model: Model, density: Density) -> Density:
     return renamed if plain not in density.conditions and model.stated(renamed) else density
 
 
-def state_factor(parser: Reader, head: Tokens, body: Tokens) -> tuple[Node, list[str]] | None:
+def state_factor(
+    parser: Reader, head: Tokens, body: Tokens, conditions: Sequence[Tokens] = ()
+) -> tuple[Node, list[str]] | None:
     """Take in `p(x | z) := ...` or `\\ln p(x | z) := ...`. Returns its value and its parameters, as `define` does."""
     is_logarithm = spell(head[:1]) == r"\log"
     inner = parser.within(head[is_logarithm:])
@@ -61,11 +67,15 @@ def state_factor(parser: Reader, head: Tokens, body: Tokens) -> tuple[Node, list
     scope.joints.stating = frozenset(letters)
     parts = product_of_densities(parser.within(body, *letters), body)
     value = joined(Op.MUL, [part.node() for part in parts]) if parts else parser.read(body, *letters)
+    guard = joined(Op.AND, (read_statement(parser.within(each, *letters), each) for each in conditions))
     if not all(parameters) or _speaks_of(value, density):
+        if guard != TRUE:
+            raise Fault(conditions[0][0], "density.equation-with-condition")
         left = apply(Op.LOG, density.node()) if is_logarithm else density.node()
         _assume(scope, rel(left, "=", value), head, body)
         return Node(Op.NAMED, (value,), density.text), letters
     value = parser.read(body, *letters) if parts else value
+    value = value if guard == TRUE else apply(Op.CASES, value, guard)
     add_factor(scope, density, apply(Op.EXP, value) if is_logarithm else value, head[0])
     return Node(Op.NAMED, (value,), density.text), letters
 
@@ -89,7 +99,17 @@ def _speaks_of(value: Node, density: Density) -> bool:
 def _assume(scope: Scope, statement: Node, head: Tokens, body: Tokens) -> None:
     text = f"{spell(head)} = {spell(body)}"
     settled = Shapes(scope.declarations, head[0].offset).settle(statement)
+    settled = _for_all_values(scope, settled)
     scope.givens.append(Given(settled, text, scope.origin(Ground.GIVEN, head[0].offset, text)))
+
+
+def _for_all_values(scope: Scope, equation: Node) -> Node:
+    if factorisation(equation):
+        return equation
+    for variable, value in densities_in(equation.body)[0].values.items():
+        if value.op == Op.VAR and not scope.knows(value.name):
+            equation = bind(Op.ALL, value.name, equation, scope.joints.range_of(variable))
+    return equation
 
 
 def add_factor(scope: Scope, density: Density, body: Node, place: Token) -> None:
@@ -103,6 +123,7 @@ def add_factor(scope: Scope, density: Density, body: Node, place: Token) -> None
     joints.factors.append(Factor(density, density.text, body))
     parameters = [value.body if value.op == Op.POW else value for value in density.values.values()]
     origin = scope.origin(Ground.DEFINITION, place.offset, density.text)
+    scope.introduce(density.text, density.text, origin)
     scope.definitions[density.text] = Definition(tuple(each.name for each in parameters), body, origin=origin)
 
 
@@ -116,6 +137,8 @@ def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, pla
     if value.op != Op.VAR or value.name not in body.free:
         return
     note_range(scope, variable)
+    if kind not in joints.ranges and (states := declared_range(scope, value.name)) and states.op == Op.RANGE:
+        joints.ranges[kind] = states  # of the k in p(z = k)
     if kind in joints.ranges:
         return
     if shape := scope.shape(value.name):

@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from itertools import combinations, islice, permutations
 
 from kenzan.core.op import Op
-from kenzan.core.tree import TRUE, Node
-from kenzan.meaning.joints import Density, Variable, density_of, is_density
+from kenzan.core.tree import REALS, TRUE, Node, var
+from kenzan.meaning.joints import Density, Variable, densities_in, density_of, is_density
 
 Group = frozenset[Variable]
 Statement = tuple[Group, Group, Group]  # the first is independent of the second, given the third
@@ -18,7 +18,18 @@ MOST_ORDERS = 720
 
 
 def unquantified(statement: Node) -> Node:
-    while statement.op == Op.ALL and statement.condition == TRUE:
+    """What holds for all values. A range may confine an index such as the n of z_n, but not a value."""
+    while statement.op == Op.ALL:
+        is_value = any(var(statement.name) in each.values.values() for each in densities_in(statement.body))
+        is_whole = statement.condition == TRUE and (statement.domain == REALS or statement.domain.op == Op.SET)
+        is_index = any(
+            statement.name in index.free
+            for each in densities_in(statement.body)
+            for variable in each.values
+            for index in variable.indices
+        )
+        if not is_whole and (is_value or not is_index):
+            break
         statement = statement.body
     return statement
 

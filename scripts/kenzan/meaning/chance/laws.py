@@ -110,7 +110,7 @@ def _values(parser: Reader, letter: str, tokens: Tokens, known: set[Variable]) -
     density = lone_density(parser, call) if read_call(call, 0) else None
     found: Values = {}
     for variable, value in density.heads.items() if density else ():
-        if variable not in known and Variable(variable.stem.lower()) in known:
+        if not variable.indices and variable not in known and Variable(variable.stem.lower()) in known:
             variable = Variable(variable.stem.lower())  # X is the variable whose values are written x
         found[variable] = value if variable.indices else var(variable.text)
     return found
@@ -210,6 +210,8 @@ def _sampled_density(parser: Reader, text: str, letter: Token, tokens: Tokens) -
 def _single(parser: Reader, subject: Argument, given: tuple[Argument, ...], sign: Token, tokens: Tokens) -> list[Node]:
     """One variable's law is a stated factor, of the page's p if that has the variable."""
     scope, text = parser.scope, spell(subject.value)
+    if scope.source and sign.offset >= scope.source.body:
+        raise Fault(sign, "chance.law-in-a-row")
     call = read_call(tokens, 0)
     own = call.letter if call else spell(tokens)
     if scope.joints.has(own):

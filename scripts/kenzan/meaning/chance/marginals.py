@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault, Message, message
 from kenzan.core.op import Op
-from kenzan.core.problem import SAMPLE_SPACE, Declaration, Example, Problem
+from kenzan.core.problem import SAMPLE_SPACE, Declaration, Example, Problem, Rule
 from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, var
 from kenzan.meaning.chance.events import with_events
 from kenzan.meaning.chance.examples import Examples
@@ -22,6 +22,7 @@ from kenzan.meaning.joints import (
     Variable,
     densities_in,
     density_of,
+    free_values,
     is_density,
     unstated_range,
 )
@@ -105,10 +106,15 @@ class _Lowering:
         whole = apply(Op.AND, *self.evaluated)
         self.bound |= {part.name for part in whole.parts if part.op in BINDERS}
         summed = {var(part.name) for part in whole.parts if part.op in (Op.SUM, Op.INT)}
+        moved = {var(part.name) for part in whole.parts if part.op == Op.DIFF}
+        self.free = free_values(whole)
         for density in densities_in(whole):
             joint = self._joint(density.letter)
             joint.densities.append(density)
-            joint.summed.update(variable for variable, value in density.values.items() if value in summed)
+            for variable, value in density.values.items():
+                is_listed = value.op == Op.NUM and ranges.of(variable).op == Op.RANGE
+                joint.summed.update([variable] if value in summed or is_listed else [])
+                joint.differentiated.update([variable] if value in moved else [])
         self.used = [replace(joint, bound=self.bound) for joint in self.joints.values() if joint.densities]
 
     def _joint(self, letter: str) -> Distribution:
@@ -141,7 +147,7 @@ class _Lowering:
             examples.add(joint)
         calls = dict.fromkeys(formula.pattern for formula in examples.formulas)
         functions = {call.name: Declaration(call.name, domain=(REALS,) * len(call.args)) for call in calls}
-        stray = message("density.stray-value") if examples.has_stray_value and compares else None
+        states = [part for pair in self.free for part in examples.place(self.ranges, *pair)]
         example = Example(
             (*posed.example.formulas, *examples.formulas),
             tuple(self.ranges.tried.items()),
@@ -149,7 +155,10 @@ class _Lowering:
             (*posed.example.givens, *examples.givens),
             (*posed.example.declarations, *examples.declarations),
             examples.is_narrow or bool(self.ranges.tried),
-            posed.example.doubt or self.ranges.doubt or self._doubt() or stray,
+            posed.example.doubt
+            or self.ranges.doubt
+            or self._doubt()
+            or self._off_the_range(examples.strays, compares=compares),
             self.ranges.advice or self._advice(),
         )
         rules = [rule for joint in self.used for rule in Rules(joint).all(compares=compares)]
@@ -159,7 +168,7 @@ class _Lowering:
             givens=tuple(map(_lowered, posed.givens)),
             declarations=(*kept, *functions.values()),
             named=tuple((text, value) for text, value in posed.named if not densities_in(value)),
-            rules=(*posed.rules, *rules),
+            rules=(*posed.rules, *map(Rule, states), *rules),
             example=example,
         )
 
@@ -190,6 +199,16 @@ class _Lowering:
         if shared := variables.get("p", set()) & variables.get(PROBABILITY_OF, set()):
             return message("density.two-letters", variable=min(shared).text)
         return self._through_outcomes()
+
+    def _off_the_range(self, strays: set[Variable], *, compares: bool) -> Message | None:
+        """At such a value no given about all states holds, and a probability may exceed 1."""
+        confined = {part.domain for given in self.evaluated[1:] for part in given.parts if part.op == Op.ALL}
+        for variable in strays:
+            if self.ranges.of(variable) in confined - {SAMPLE_SPACE} or (
+                compares and self.ranges.is_discrete(variable)
+            ):
+                return message("density.off-the-range")
+        return None
 
     def _listed_states(self, joint: Distribution) -> Variable | None:
         """In a sum of p(x_i) over i, the x_i may be all the states of one variable."""

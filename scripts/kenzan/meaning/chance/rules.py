@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 
 from kenzan.core.op import Op
-from kenzan.core.problem import SAMPLE_SPACE, Rule
-from kenzan.core.tree import ONE, REALS, Node, bind, joined, rel, var, within
-from kenzan.meaning.chance.independence import Group, Independence, Statement, is_generic
+from kenzan.core.problem import Rule
+from kenzan.core.tree import ONE, REALS, Node, bind, joined, rel, var
+from kenzan.meaning.chance.independence import Group, Independence, Statement
 from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.joints import HOLE, SELECTOR, Density, Values, Variable
 
@@ -55,6 +56,7 @@ class Distribution:
     orders: list[list[Variable]] = field(default_factory=list)  # of the factorisations that are given
     normalised: tuple[Node, ...] | None = None  # the givens that say so; None if nothing does
     summed: set[Variable] = field(default_factory=set)
+    differentiated: set[Variable] = field(default_factory=set)
 
     @property
     def independence(self) -> Independence:
@@ -137,7 +139,7 @@ class Rules:
             if (powers := self.factorised(group)) != Counter([group]):
                 equation = rel(self.joint.call(group), "=", self._product(powers))
                 found.append(Rule(self.joint.for_all(group, equation, in_range=bool(-powers)), self._sources(group)))
-        return [*found, *sums, *(self._masses(written) if compares else ()), *self._memberships()]
+        return [*found, *sums, *self._slopes(sums), *(self._masses(written) if compares else ())]
 
     def _signs(self, group: Group) -> Iterator[Rule]:
         sources = self._positivity(group)
@@ -175,6 +177,22 @@ class Rules:
             equation, (*self._sources(group, group - {variable}), *((joint.normalised or ()) if is_whole else ()))
         )
 
+    def _slopes(self, sums: list[Rule]) -> Iterator[Rule]:
+        """A total that holds for every value of a parameter may be differentiated by it, twice."""
+        for rule, variable in product(sums, sorted(self.joint.differentiated)):
+            quantifiers, equation, point = list[Node](), rule.statement, parameter(variable)
+            while equation.op == Op.ALL:
+                quantifiers.append(equation)
+                equation = equation.body
+            total, value = equation.args
+            for _ in range(2 if point.name in total.free else 0):
+                total = bind(total.op, total.name, bind(Op.DIFF, point.name, total.body, point), total.domain)
+                value = bind(Op.DIFF, point.name, value, point)
+                statement = rel(total, "=", value)
+                for quantifier in reversed(quantifiers):
+                    statement = bind(Op.ALL, quantifier.name, statement, quantifier.domain)
+                yield Rule(statement, rule.sources)
+
     def _masses(self, written: list[Group]) -> Iterator[Rule]:
         """One term of a sum of probabilities is at most the sum."""
         joint = self.joint
@@ -183,21 +201,6 @@ class Rules:
                 if part < group and all(map(joint.ranges.is_discrete, group - part)):
                     statement = joint.for_all(group, rel(joint.call(group), r"\le", joint.call(part)), in_range=False)
                     yield Rule(statement, () if part else joint.normalised or ())
-
-    def _memberships(self) -> Iterator[Rule]:
-        for statement in memberships(self.joint):
-            yield Rule(statement)
-
-
-def memberships(joint: Distribution) -> list[Node]:
-    """y' is another value of y, and so lies in its range."""
-    found = []
-    for density in joint.densities:
-        for variable, value in density.values.items():
-            is_own = is_generic(variable, value) and not value.free & joint.bound
-            if is_own and joint.ranges.bounds(variable) != REALS and joint.ranges.of(variable) != SAMPLE_SPACE:
-                found += within(value, joint.ranges.of(variable))
-    return list(dict.fromkeys(found))
 
 
 def _is_any_value(variable: Variable, value: Node) -> bool:

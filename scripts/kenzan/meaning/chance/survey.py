@@ -22,15 +22,20 @@ def survey_densities(scope: Scope, formulas: list[Tokens]) -> None:
     joints.is_jointly_read |= any(not argument.indices for argument in laws)
     uses: dict[str, list[Call]] = {}
     stated: dict[str, list[Call]] = {}
+    chances: list[Call] = []
     for tokens in lists:
         _note_moments(scope, tokens)
         for at, token in enumerate(tokens):
             if is_name(token) and [part.text for part in tokens[at + 1 : at + 3]] == ["( )", ":="]:
                 joints.defined.add(token.text if token.kind == "name" else rf"\mathrm{{{token.text}}}")
-            if (call := read_call(tokens, at)) and _may_be_density(scope, call, laws):
+            if (call := read_call(tokens, at)) and call.base == PROBABILITY_OF:
+                chances.append(call)
+            if call and _may_be_density(scope, call, laws):
                 uses.setdefault(call.letter, []).append(call)
                 if spell(tokens[call.end : call.end + 1]) == ":=":
                     stated.setdefault(call.letter, []).append(call)
+    if PROBABILITY_OF in uses:
+        uses[PROBABILITY_OF] = _connected(uses[PROBABILITY_OF], chances)
     drawn_from = {letter for tokens in formulas for letter in _sampled_density(tokens)}
     for letter, calls in _by_family(uses).items():
         definitions = [call for call in calls if call in stated.get(call.letter, ())]
@@ -98,6 +103,14 @@ def _is_of_values(scope: Scope, call: Call, laws: list[Argument]) -> bool:
         elif argument.root in summed or argument.is_class or not argument.root.isupper():
             return not argument.root.startswith((r"\bar", r"\Omega"))
     return False
+
+
+def _connected(densities: list[Call], calls: list[Call]) -> list[Call]:
+    """Beside a density P(X, Y), P(X) is one too, and no event."""
+    roots = {argument.root for call in densities for argument in call.arguments}
+    named = [call for call in calls if call not in densities and all(each.name for each in call.arguments)]
+    more = [call for call in named if any(argument.root in roots for argument in call.arguments)]
+    return _connected([*densities, *more], calls) if more else densities
 
 
 def _by_family(uses: dict[str, list[Call]]) -> dict[str, list[Call]]:

@@ -39,6 +39,7 @@ class Distribution:
     support: Callable[..., Node] = lambda *parameters: REALS
     conditions: Callable[..., list[Node]] = lambda *parameters: []
     is_of_vectors: bool = False
+    is_of_matrices: bool = False  # then both dimensions come first
     is_guarded: bool = True  # False if the formula has no value where it does not apply, or says 0 itself
 
 
@@ -119,12 +120,19 @@ def _multinomial(size: Node, counts: Node, mu: Node, total: Node) -> Node:
     return guard(rel(_over(Op.SUM, size, lambda m: m, counts), "=", total)) * ways * _categorical(size, counts, mu)
 
 
-def _wishart(size: Node, x: Node, scale: Node, nu: Node) -> Node:
+def _wishart(size: Node, width: Node, x: Node, scale: Node, nu: Node) -> Node:
     scale, i = _sized(scale, size), var(fresh("i", names(size + nu)))
     gammas = bind(Op.PROD, i.name, gamma((nu + 1 - i) / 2), apply(Op.RANGE, ONE, size))
     normaliser = apply(Op.DET, scale) ** (nu / 2) * TWO ** (nu * size / 2) * PI ** (size * (size - 1) / 4) * gammas
     kernel = apply(Op.DET, x) ** ((nu - size - 1) / 2) * _exp(-HALF * apply(Op.TRACE, scale**-1 * x))
     return guard(rel(nu, ">", size - 1)) * kernel / normaliser
+
+
+def _matrix_normal(size: Node, width: Node, x: Node, mean: Node, rows: Node, columns: Node) -> Node:
+    scale = (
+        (TWO * PI) ** (-size * width / 2) * apply(Op.DET, rows) ** (-width / 2) * apply(Op.DET, columns) ** (-size / 2)
+    )
+    return scale * _exp(-HALF * apply(Op.TRACE, columns**-1 * _quadratic(x, mean, rows**-1)))
 
 
 def _uniform(x: Node, low: Node, high: Node) -> Node:
@@ -258,6 +266,15 @@ DISTRIBUTIONS = (
         "Cat Categorical", r"\mathrm{Cat}(x \mid \mu) = \prod_k \mu_k^{x_k}", 1, _categorical, is_of_vectors=True
     ),
     Distribution(
+        "MN",
+        r"\mathcal{MN}(X \mid M, U, V) = (2 \pi)^{-np/2} \lvert U \rvert^{-p/2} \lvert V \rvert^{-n/2}"
+        r" e^{-\mathrm{tr}(V^{-1} (X - M)^\top U^{-1} (X - M))/2}",
+        3,
+        _matrix_normal,
+        is_of_vectors=True,
+        is_of_matrices=True,
+    ),
+    Distribution(
         "W Wi Wish Wishart",
         r"\mathcal{W}(\Lambda \mid W, \nu) = \frac{\lvert \Lambda \rvert^{(\nu - D - 1)/2}"
         r" e^{-\mathrm{tr}(W^{-1} \Lambda)/2}}{\lvert W \rvert^{\nu/2} 2^{\nu D/2} \pi^{D(D-1)/4}"
@@ -265,5 +282,6 @@ DISTRIBUTIONS = (
         2,
         _wishart,
         is_of_vectors=True,
+        is_of_matrices=True,
     ),
 )

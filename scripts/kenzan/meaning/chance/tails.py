@@ -17,10 +17,11 @@ def as_interval(mean: Node) -> Node:
     ends, conditions, moved = list(mean.domain.args), list[Node](), set[int]()
     for statement in conjuncts(indicator.args[1]):
         solved = _solved(statement, mean.name, conditions)
-        if solved is None or (side := int(solved[0] in ("<", r"\le"))) in moved:
+        if solved is None:
             return mean
+        side = int(solved[0] in ("<", r"\le"))
+        ends[side] = apply((Op.MAX, Op.MIN)[side], ends[side], solved[1]) if side in moved else solved[1]
         moved.add(side)
-        ends[side] = solved[1]
     points = dict.fromkeys([mean.domain.args[0], *ends, mean.domain.args[1]])
     finite = [point for point in points if not infinite(point)]
     conditions += [rel(low, r"\le", high) for low, high in pairwise(finite)]
