@@ -50,7 +50,7 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
     found = [
         state
         for state in derivation.failed
-        if not state.constraint
+        if (link.first or not state.constraint)
         and len(_strays(state, derivation)) <= MOST_STRAYS
         and all(premise.section == link.section for premise in state.premises)
         and set(link.cited) <= {label for premise in state.premises for label in premise.labels}
@@ -58,6 +58,7 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
     found.sort(key=lambda state: (len(_strays(state, derivation)), len(state.used)))
     direct = [state for state in found if _is_direct(state, link, premises)]
     others = [state for state in found if state not in direct and not state.imbalance and not link.first]
+    others += [state for state in found if state.constraint and not state.used]  # a slip while solving
     return direct[:2] + others[:1]
 
 
@@ -99,7 +100,7 @@ def _strays(state: State, derivation: Derivation) -> frozenset[Key]:
 
 
 def _is_direct(state: State, link: Link, premises: tuple[Link, ...]) -> bool:
-    return state.direct and all(_is_settled(rule, link, premises) for rule in state.used)
+    return state.direct and not state.constraint and all(_is_settled(rule, link, premises) for rule in state.used)
 
 
 def _is_settled(rule: Rule, link: Link, premises: tuple[Link, ...]) -> bool:

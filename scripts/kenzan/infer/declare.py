@@ -11,6 +11,7 @@ from kenzan.infer.quantities import (
     CONSTANTS,
     IDENTITIES,
     ORDERS,
+    SPECIAL_FUNCTIONS,
     Formula,
     Key,
     bound,
@@ -24,15 +25,23 @@ from kenzan.infer.quantities import (
     walk,
 )
 from kenzan.infer.spellings import interleaved, sign
+from kenzan.meaning.chance.distributions import BY_WORD, word_of
 from kenzan.syntax.brackets import nest
+from kenzan.syntax.chains import is_relation
 from kenzan.syntax.tidy import tidy
 from kenzan.syntax.tokens import Lexer, Token, Tokens
 
 REAL = r"\mathbb{R}"
 OPEN = r"\mathfrak{n}"  # the letter of a size that the page does not give
-# The reader knows what these mean, or refuses them.
-KNOWN = (r"\mathrm{", r"\mathcal{N}", r"\Gamma", r"\psi", r"\mathbb{1}", r"\mathbb{I}")
-KNOWN_KEYS = (Key("B", 0, 2), Key("N", 0, 3), Key(r"\delta", 2, 0))
+KNOWN_WORDS = (
+    r"\mathrm{KL}",
+    r"\mathrm{diag}",
+    r"\mathrm{B}",
+    r"\mathbb{1}",
+    r"\mathbb{I}",
+    *SPECIAL_FUNCTIONS,
+    *ORDERS,
+)
 Shape = tuple[str, str]
 
 
@@ -91,9 +100,13 @@ class Sizes:
         return name in self.kinds.arrays and shown and (shape == ("1", "1") or (matrix and "1" in shape))
 
 
+def _is_event(token: Token) -> bool:
+    return is_density(token) and any(map(is_relation, token.parts[1]))
+
+
 def random_names(row: Formula, kinds: Kinds, *, fewest: bool) -> set[Key]:
     """The most that can be random is everything that never leaves the moments; the fewest, what the page says is."""
-    moments = [token for token in walk(row) if is_moment(token)]
+    moments = [token for token in walk(row) if is_moment(token) or _is_event(token)]
     names = {name for moment in moments for name in quantities(moment.parts[1]) if not name.arguments}
     inside = names - (bound(row) - {*kinds.random}) - counts(row)
     evident = {name for name in inside if name in kinds.random or (is_capital(name.text) and name not in kinds.arrays)}
@@ -107,6 +120,7 @@ def _outside_moments(tokens: Tokens) -> Iterator[Key]:
             yield from _outside_moments(part)
 
 
+@lru_cache(maxsize=1024)
 def counts(row: Formula) -> set[Key]:
     """The names in indices, and at the ends of sums."""
     places: list[Tokens] = []
@@ -119,45 +133,37 @@ def counts(row: Formula) -> set[Key]:
     return {name for place in places for name in quantities(tuple(place)) if not name.arguments} - bound(row)
 
 
+def is_known(token: Token) -> bool:
+    """Whether the reader has a meaning of its own for it."""
+    name = key(token)
+    if not is_call(token):
+        return (name.text in CONSTANTS and not name.indices) or name == Key(r"\delta", 2)
+    standard = word_of(token) in BY_WORD and any(each.text in (r"\mid", ";") for each in token.parts[1])
+    return standard or is_moment(token) or token.text in KNOWN_WORDS or name == Key("B", 0, 2)
+
+
 def declarations(row: Formula, sizes: Sizes, random: set[Key], *, independent: bool) -> Iterator[Formula]:
-    tokens = {key(token): token for token in walk(row) if is_quantity(token)}
-    whole, moments = counts(row), any(map(is_moment, tokens.values()))
+    tokens = {key(token): token for token in walk(row) if is_quantity(token) and not is_known(token)}
     for name, token in tokens.items():
-        known = (
-            name in KNOWN_KEYS
-            or token.text in ORDERS
-            or is_density(token)
-            or (is_call(token) and token.text.startswith(KNOWN))
-        )
-        built_in = (token.text in CONSTANTS and name == Key(token.text)) or (
-            token.text in IDENTITIES and sizes.kinds.arrays
-        )
-        if known or is_moment(token) or (built_in and not is_call(token)):
-            continue
-        rows, columns = shape = sizes.shape(name)
-        values = (
-            REAL
-            if shape == ("1", "1")
-            else f"{REAL}^{{{rows}}}"
-            if columns == "1"
-            else f"{REAL}^{{{rows} \\times {columns}}}"
-        )
-        if name in bound(row) - random and values == REAL:
-            continue
-        if name.arguments:
-            said = ": " + r" \times ".join([REAL] * name.arguments) + rf" \to {values}"
-        elif name in random and independent and name.indices == 1 and len(random) == 1:
-            said = r"\overset{\text{iid}}{\sim} \mathfrak{q}"
-        elif name in random:
-            said = rf": \Omega \to {values}"
-        elif name in whole:
-            said = r"\in \mathbb{N}"
-        elif values != REAL or moments or name.indices or "\\" in token.text[1:] or len(token.text) > 1:
-            said = rf"\in {values}"
-        else:
-            continue
-        yield (_subject(name), *_typed(said))
-        if rows == columns != "1" and name in sizes.kinds.symmetric and name not in random:
-            yield (_subject(name), *_typed(r"\succ 0"))
+        if is_density(token):
+            yield from [] if _is_event(token) else [(token, *_typed("> 0"))]
+        elif said := _kind(name, row, sizes, random, iid=independent and len(random) == 1):
+            yield (_subject(name), *_typed(said))
+            rows, columns = sizes.shape(name)
+            if rows == columns != "1" and name in sizes.kinds.symmetric and name not in random:
+                yield (_subject(name), *_typed(r"\succ 0"))
     for one, other in combinations(sorted(random), 2) if independent else ():
         yield _subject(one), sign(r"\perp"), _subject(other)
+
+
+def _kind(name: Key, row: Formula, sizes: Sizes, random: set[Key], *, iid: bool) -> str:
+    rows, columns = sizes.shape(name)
+    values = rf"{REAL}^{{{rows} \times {columns}}}".replace(r" \times 1}", "}").removesuffix("^{1}")
+    if name.arguments:
+        return ": " + r" \times ".join([REAL] * name.arguments) + rf" \to {values}"
+    if name in random:
+        return r"\overset{\text{iid}}{\sim} \mathfrak{q}" if iid and name.indices == 1 else rf": \Omega \to {values}"
+    is_identity = name.text in IDENTITIES and (name.indices == 1 or bool(sizes.kinds.arrays))
+    if is_identity or (name in bound(row) and values == REAL):
+        return ""
+    return r"\in \mathbb{N}" if name in counts(row) else rf"\in {values}"

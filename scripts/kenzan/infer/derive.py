@@ -11,7 +11,7 @@ from kenzan.core.tree import names, rel
 from kenzan.core.verdict import Outcome, Verdict
 from kenzan.engine import judge
 from kenzan.engine.refute.search import glance
-from kenzan.infer.declare import KNOWN, Sizes
+from kenzan.infer.declare import Sizes, is_known
 from kenzan.infer.kinds import Kinds
 from kenzan.infer.notes import Link
 from kenzan.infer.premises import Rule, contains, rules_of, sample_means
@@ -71,6 +71,12 @@ def may_use(link: Link, premise: Link) -> bool:
     return premise.offset < link.offset or (premise.first and premise.offset < link.reach)
 
 
+def solves(link: Link, premise: Link) -> bool:
+    """Whether the row rewrites an equation above it in its display, which speaks of just the same quantities."""
+    spoken = [quantities((*each.left, *each.right)) for each in (link, premise)]
+    return link.around == premise.around and premise.offset < link.offset and spoken[0] == spoken[1]
+
+
 def holds_fixed(problem: Problem) -> list[bool]:
     """For each derivative of a named quantity, whether that fails to show the variable, and so is taken for 0."""
     slopes = (part for part in problem.claim.parts if part.op == Op.DIFF and names(part.body))
@@ -112,7 +118,7 @@ class Derivation:
             if not self.queue:
                 break
             _, _, state = heapq.heappop(self.queue)
-            if not _has_lone_name(state.claim) and (found := self._try(state)):
+            if (state.constraint or not _has_lone_name(state.claim)) and (found := self._try(state)):
                 return found
             for cost, child in self._children(state):
                 self._offer(child, cost)
@@ -189,13 +195,12 @@ class Derivation:
     def _constrains(self, rule: Rule, state: State) -> bool:
         """An equation between the row's own quantities may be what it rests on, even if no side of it occurs."""
         spoken = quantities((*rule.pattern, *rule.value)) - {*self.kinds.indices}
-        own = rule.premise is not None and rule.pattern == rule.premise.head and rule.premise.offset < self.link.offset
-        return (
-            own
-            and not self.link.first
-            and not (rule.defines and not any(rule.pattern[0].parts))
-            and spoken <= quantities(state.claim.tokens)
-        )
+        premise = rule.premise
+        if not premise or rule.pattern != premise.head or not spoken <= quantities(state.claim.tokens):
+            return False
+        if self.link.first:
+            return solves(self.link, premise)
+        return premise.offset < self.link.offset and not (rule.defines and not any(rule.pattern[0].parts))
 
     def _cost(self, state: State, rule: Rule) -> float | None:
         """How unlikely it is that the author meant this; None if it must not be done."""
@@ -220,7 +225,7 @@ def _has_lone_name(claim: Claim) -> bool:
     if all(any(map(is_density, walk(side))) for side in (claim.left, claim.right)):
         return False
     for side, other in ((claim.left, claim.right), (claim.right, claim.left)):
-        named = len(side) == 1 and is_quantity(side[0]) and not is_moment(side[0])
-        if named and not side[0].text.startswith(KNOWN) and not quantities(side) <= quantities(other):
+        named = len(side) == 1 and is_quantity(side[0])
+        if named and not is_known(side[0]) and not quantities(side) <= quantities(other):
             return True
     return False

@@ -13,6 +13,7 @@ from kenzan.infer.kinds import Kinds
 from kenzan.infer.quantities import (
     Formula,
     Key,
+    bound,
     changed,
     flattened,
     is_moment,
@@ -94,8 +95,9 @@ def pose(claim: Claim, sizes: Sizes, reading: Reading) -> Posed:
         whole = changed(whole, lambda token: _renamed(token, braced))
     if reading.sizing and not _name_sizes(whole, sizes := replace(sizes, same={**sizes.same}), reading.sizing):
         return Posed(None)
-    if reading.numbers and all(token.text != r"\top" for token in walk(whole)):
-        sizes = Sizes(replace(sizes.kinds, arrays=()))
+    if (reading.numbers or reading.opaque) and all(token.text != r"\top" for token in walk(whole)):
+        arrays = () if reading.numbers else tuple(name for name in sizes.kinds.arrays if name not in bound(whole))
+        sizes = Sizes(replace(sizes.kinds, arrays=arrays))
     random = random_names(whole, sizes.kinds, fewest=reading.fewest)
     while True:
         lines = [*map(flattened, declarations(whole, sizes, random, independent=reading.independent))]
