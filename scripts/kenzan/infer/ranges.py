@@ -124,7 +124,7 @@ def with_ranges(problem: Problem, generous: Generous | None = None) -> Problem:
     ranges.fractions |= numbers.keys() if generous is Generous.FRACTIONS else set()
     ranges.counts |= numbers.keys() - ranges.fractions if generous is Generous.WHOLE else set()
     for chosen in (ranges.positive, ranges.fractions, ranges.counts):
-        chosen &= numbers.keys()  # a bound variable has the range of its binder
+        chosen.intersection_update(numbers)  # a bound variable has the range of its binder
     givens = [*problem.givens, *(given for part in numbers.values() for given in ranges.givens(part))]
     givens += [*_defined(claim, problem, ranges), *_integrable(claim), *_ordered(claim)]
     kinds = {entry.name: entry for entry in problem.declarations}
