@@ -8,9 +8,10 @@ from kenzan.checking.pool import Failure
 from kenzan.checking.reasoning import Placed, Reasoning
 from kenzan.core.op import Op
 from kenzan.core.problem import Fact, Problem
+from kenzan.core.settings import Explain
 from kenzan.core.tree import Node, rel, var
 from kenzan.core.verdict import Ground, Need, Reasons
-from kenzan.engine.requests import Explain, Line, Why
+from kenzan.engine.requests import Line, Why
 from kenzan.meaning.grounds import Grounds, Pattern, statements_of
 from kenzan.meaning.hiding import Spelling
 from kenzan.meaning.steps import Step
@@ -50,7 +51,7 @@ def question(reasoning: Reasoning, placed: Placed, explain: Explain) -> Question
         return None
     facts = reasoning.used.get(step, [])
     problem = reasoning.problems[step]
-    problem = replace(problem, facts=tuple(_bare(fact.step.result, problem) for fact in facts if fact.step.result))
+    problem = replace(problem, facts=tuple(_bare(reasoning.fact(fact.step), problem) for fact in facts))
     sources = [step.grounds, *(link.grounds for fact in facts for link in fact.step.links if link.grounds)]
     lines, certain = _lines(placed, problem, sources)
     definitions = {name: each.origin for source in sources for name, each in source.definitions.items() if each.origin}
@@ -61,7 +62,9 @@ def question(reasoning: Reasoning, placed: Placed, explain: Explain) -> Question
 
 def _row(placed: Placed) -> Need:
     step, source = placed.step, placed.page.source
-    tex = f"{step.links[0].left} {step.relation} {step.right}"
+    tex = f"{step.left} {step.relation} {step.right}"
+    if len(step.links) > 1 and step.result:
+        tex = f"{step.links[0].left} {step.result.statement.name} {step.right}"
     return Need(Ground.STEP, source.path, source.locate(step.offset)[0], step.offset, tex)
 
 

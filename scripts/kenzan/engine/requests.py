@@ -1,19 +1,10 @@
 """What can be asked of the judge. A request is plain data, so asking loads no SymPy and the answer can be kept."""
 
 from dataclasses import dataclass
-from enum import StrEnum, auto
 
 from kenzan.core.problem import Problem
 from kenzan.core.tree import Node
 from kenzan.meaning.hiding import Spelling
-
-
-class Explain(StrEnum):
-    """How much to find out about why the steps hold. Each costs more than the one before."""
-
-    NOTHING = auto()
-    NEEDS = auto()
-    MOVES = auto()  # as well as the needs
 
 
 @dataclass(frozen=True)

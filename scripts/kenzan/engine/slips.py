@@ -9,7 +9,7 @@ from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.operations import shape
 from kenzan.core.problem import Problem
-from kenzan.core.tree import BINDERS, CONVERSE, HALF, ONE, Node, apply, infinite, joined, num, var
+from kenzan.core.tree import BINDERS, CONVERSE, HALF, ONE, Node, apply, bind, infinite, joined, num, var
 from kenzan.core.verdict import Slip
 from kenzan.engine.prove.prover import attempt
 from kenzan.engine.refute.comparing import fails
@@ -96,7 +96,36 @@ def _factors(place: Place) -> Iterator[Node]:
         yield from (num(2) * node, node / 2)
 
 
-EDITS = (_signs, _exponents, _counts, _letters, _factors)  # the likeliest first
+def _lost_plus(place: Place) -> Iterator[Node]:
+    """At a line break. What follows a sum is then read as a factor of its last term."""
+    node = place.node
+    body = node.body if node.op in (Op.SUM, Op.INT) else node
+    for cut in range(1, len(body.args) if body.op == Op.MUL else 0):
+        first, second = joined(Op.MUL, body.args[:cut]), joined(Op.MUL, body.args[cut:])
+        if min(first.size, second.size) > LONGEST_COPIED and body == node:
+            yield first + second
+        elif second.size > LONGEST_COPIED and body != node and node.name not in second.free:
+            yield bind(node.op, node.name, first, node.domain, node.condition) + second
+
+
+def _bindings(place: Place) -> Iterator[Node]:
+    """A sum over the wrong letter."""
+    node = place.node
+    if node.op in (Op.SUM, Op.PROD, Op.INT) and node.domain.op != Op.MATRICES:
+        for letter in (letter for letter in place.letters if letter.name in node.body.free - {node.name}):
+            if node.name not in node.body.free | node.condition.free:
+                yield bind(node.op, letter.name, node.body, node.domain, node.condition)
+
+
+EDITS: tuple[Callable[[Place], Iterator[Node]], ...] = (
+    _signs,
+    _exponents,
+    _counts,
+    _letters,
+    _factors,
+    _lost_plus,
+    _bindings,
+)  # the likeliest first
 
 
 def _places(problem: Problem) -> list[Place]:

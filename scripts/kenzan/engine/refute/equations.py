@@ -6,7 +6,7 @@ from flint import arb, arb_mat
 
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, names
-from kenzan.engine.refute import newton, solving
+from kenzan.engine.refute import newton, solving, spectra
 from kenzan.engine.refute.constraints import instances, meets
 from kenzan.engine.refute.evaluate import Locals
 from kenzan.engine.refute.models import Key, Model
@@ -22,6 +22,7 @@ def enforce(model: Model) -> Node | None:
     """One equation after another, which keeps most values exact, or else all at once. Returns a given that resists."""
     limits = [given for given in model.problem.givens if given.has(Op.LIM)]
     _pick_sequences(model, limits)
+    spectra.prepare(model)
     equations: list[Equation] = []
     used, resisting = set[Key](), None
     for given in model.problem.givens:
@@ -46,6 +47,8 @@ def _equations(model: Model, given: Node) -> list[Equation]:
     """Of alternatives, one is chosen."""
     found: list[Equation] = []
     for statement, at in list(instances(model, given)):
+        if statement.op == Op.OR and not statement.has(Op.CALL) and statement.free <= at.keys():
+            continue  # about the points of a set, which cannot move
         chosen = statement
         while chosen.op == Op.OR and chosen.args:
             chosen = model.palette.rng.choice(chosen.args)
@@ -98,11 +101,17 @@ def _assign(model: Model, equation: Node, at: Locals, used: set[Key]) -> bool:
         key = model.key_of(side, at)
         if key is None or key not in model.table or key in used or side.name in names(other):
             continue
-        if model.problem.declared(side.name).values.op in (Op.INTERVAL, Op.MATRICES) and not _is_definite(model, key):
+        if _can_move(model, key) and not _is_definite(model, key):
             model.table[key] = model.evaluator.value(other, at)
             model.forget()
             return True
     return False
+
+
+def _can_move(model: Model, key: Key) -> bool:
+    """A point of a set stays one, and a matrix keeps its size."""
+    is_size = any(key[0] in entry.values.free for entry in model.problem.declarations)
+    return not is_size and model.problem.declared(key[0]).values.op != Op.SET
 
 
 def _is_definite(model: Model, key: Key) -> bool:
@@ -121,7 +130,7 @@ def _pick_sequences(model: Model, limits: list[Node]) -> None:
 
 def _solve(model: Model, equation: Node, at: Locals, read: list[Key], used: set[Key]) -> None:
     rng = model.palette.rng
-    movable = [key for key in read if model.problem.declared(key[0]).values.op != Op.SET]
+    movable = [key for key in read if _can_move(model, key)]
     movable = [key for key in movable if model.problem.declared(key[0]).values.op != Op.RANGE] or movable
     if not model.palette.is_readable:  # special matrices are easy to read, and no evidence
         movable = [key for key in movable if not isinstance(model.table[key], arb_mat) or _is_definite(model, key)]
@@ -164,7 +173,11 @@ def _solve_for_matrix(model: Model, equation: Node, at: Locals, key: Key) -> Non
         model.forget()
         return _gaps(model, equation, at)
 
-    for candidate in solving.matrices(gap, model.table[key], model.palette.rng, definite=_is_definite(model, key)):
+    start = model.table[key]
+    if key[0] in model.plan.entry_bounds and not isinstance(gap(start), arb_mat):  # scaling keeps the signs
+        gap(start * arb(1 + solving.root(lambda t: gap(start * arb(1 + t)))))
+        return
+    for candidate in solving.matrices(gap, start, model.palette.rng, definite=_is_definite(model, key)):
         with suppress(Inconclusive):
             gap(candidate)
             if meets(model, equation, at):

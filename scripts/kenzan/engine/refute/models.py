@@ -7,14 +7,15 @@ is a smooth formula with made-up coefficients. Bounds and normalisations are bui
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import product
 
 from flint import arb_mat, fmpq
 
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
-from kenzan.core.tree import INTEGERS, Node, joined, names, var, within
+from kenzan.core.tree import INTEGERS, Node, names, var, within
 from kenzan.engine.refute import functions
-from kenzan.engine.refute.evaluate import Budget, Evaluator, Locals
+from kenzan.engine.refute.evaluate import Budget, Evaluator, Locals, constant
 from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value, dimension, divide, entries, identity, integer
 from kenzan.engine.refute.palette import Palette, Range, Style
 from kenzan.engine.refute.plan import Recurrence, plan_for, summand
@@ -59,11 +60,11 @@ class Model:
         self.asked: dict[Key, None] = {}
         self.points: dict[Label, Value] = {}  # the argument that each label was first given for
         self.formulas: dict[tuple[str, tuple[Label, ...]], functions.Formula] = {}
-        self.degenerate = False  # an equation was met in a way that makes most claims true
+        self.degenerate = self.plan.narrow  # a given was met in a way that makes most claims true
         self.evaluator = Evaluator(self, budget, RULES)
         self._calls: dict[tuple[object, ...], Value] = {}
         self._totals: dict[tuple[str, ...], Value] = {}
-        self._members: dict[Recurrence, list[Value]] = {}
+        self._members: dict[Recurrence, dict[int, Value]] = {}
         self._first_state = palette.rng.getstate() if palette.style == Style.ALIKE else ()
         self._choosing: set[str] = set()
         self._unscaled: set[str] = set()
@@ -85,8 +86,10 @@ class Model:
 
     def cells(self, name: str) -> list[tuple[Value, Value]]:
         if name not in self.sets:
-            family = self.plan.draws.get(name)
-            self.sets[name] = self.palette.cells(self._range(family, (fmpq(1),)) if family else Range())
+            bounds = self.plan.cell_bounds.get(name, ())
+            allowed = _between([(bound.sign, self.evaluator.value(bound.limit, {})) for bound in bounds])
+            listed = [self.evaluator.value(value, {}) for value in self.plan.cell_values.get(name, ())]
+            self.sets[name] = self.palette.cells(allowed, listed)
         return self.sets[name]
 
     def value(self, name: str, args: tuple[Value, ...]) -> Value:
@@ -118,6 +121,8 @@ class Model:
         total = self.plan.totals[name]
         call, summed = summand(total.subject)
         others = {letter.name: arg for letter, arg in zip(call.args, args, strict=False) if letter not in summed}
+        if not self.evaluator.holds(total.guard, others):
+            return fmpq(1)
         key = (name, *map(str, others.values()))
         if key not in self._totals:
             self._unscaled.add(name)
@@ -132,7 +137,7 @@ class Model:
 
     def _raw(self, name: str, args: tuple[Value, ...]) -> Value:
         for step in self.plan.recurrences.get(name, ()):
-            if self.evaluator.holds(joined(Op.AND, _membership(step.given.domain)), {"": args[0] - step.offset}):
+            if self.evaluator.holds(step.guard, {step.given.name: args[0] - step.offset}):
                 return self._recurring(step, integer(args[0]) - step.offset)
         if name in self.plan.sequences and len(args) == 1:
             if not args[0] > 0:
@@ -144,14 +149,16 @@ class Model:
         return self._smooth(name, key, [args[position] for position in sorted(varying)], self._range(name, args))
 
     def _recurring(self, step: Recurrence, count: int) -> Value:
-        """Computed upwards from the start, so that the recursion stays shallow."""
-        first = integer(self.evaluator.value(step.given.domain.body, {}))
-        if count - first > LONGEST_RECURRENCE:
+        """Computed upwards, so that the recursion stays shallow."""
+        if abs(count) > LONGEST_RECURRENCE:
             raise Inconclusive
-        members = self._members.setdefault(step, [])
-        while len(members) <= count - first:
-            members.append(self.evaluator.value(step.value, {step.given.name: fmpq(first + len(members))}))
-        return members[count - first]
+        members, first = self._members.setdefault(step, {}), count
+        while first - 1 not in members and self.evaluator.holds(step.guard, {step.given.name: fmpq(first - 1)}):
+            first -= 1
+        for each in range(first, count + 1):
+            if each not in members:
+                members[each] = self.evaluator.value(step.value, {step.given.name: fmpq(each)})
+        return members[count]
 
     def key_of(self, node: Node, at: Locals) -> Key | None:
         """Where the table would hold the value of a bare name or call."""
@@ -184,21 +191,36 @@ class Model:
             self.palette.rng.setstate(self._first_state)
         if values.op == Op.SET:
             return self.palette.rng.choice(self.cells(values.name))[0]
-        if values.op == Op.MATRICES and name in self.plan.entry_bounds and values.name != "definite":
-            rows, columns = self.sizes(values)
-            allowed = _between([(bound.sign, fmpq(bound.limit.name)) for bound in self.plan.entry_bounds[name]])
-            return arb_mat(rows, columns, [self.palette.real(allowed) for _ in range(rows * columns)])
         if values.op == Op.MATRICES:
-            return self.palette.matrix(*self.sizes(values), definite=values.name == "definite")
-        for sign, limit in self._limits(name, args):
+            return self._matrix(name, values)
+        limits = list(self._limits(name, args))
+        for sign, limit in limits:
             if sign == "=":
                 return limit
-        allowed = self._range(name, args)
+        allowed = _between(limits)
         if name in self.plan.sizes and allowed.admits(size := fmpq(self.palette.rng.choice((1, 2, 2, 2, 3)))):
             return size
         if values == INTEGERS or (name in self.plan.indices and self.palette.style != Style.WIDE):
             return self.palette.whole(allowed if values == INTEGERS or allowed != Range() else Range(0))
         return self.palette.real(allowed)
+
+    def _matrix(self, name: str, kind: Node) -> arb_mat:
+        rows, columns = self.sizes(kind)
+        if name not in self.plan.entry_bounds or kind.name == "definite":
+            return self.palette.matrix(rows, columns, definite=kind.name == "definite")
+        places = product(range(1, rows + 1), range(1, columns + 1))
+        return arb_mat(rows, columns, [self.palette.real(self._entry_range(name, place)) for place in places])
+
+    def _entry_range(self, name: str, place: tuple[int, int]) -> Range:
+        limits = []
+        for bound in self.plan.entry_bounds[name]:
+            indices = bound.subject.args[1:]
+            pairs = list(zip(indices, map(fmpq, place), strict=True))
+            at = {index.name: number for index, number in pairs if index.op == Op.VAR}
+            is_meant = all(self.evaluator.value(index, at) == number for index, number in pairs)
+            if is_meant and (bound.subject.body.args or self.evaluator.holds(bound.guard, at)):
+                limits.append((bound.sign, constant(bound.limit.name)))
+        return _between(limits)
 
     def sizes(self, kind: Node) -> tuple[int, int]:
         rows, columns = (dimension(self.evaluator.value(side, {})) for side in kind.args)
@@ -210,7 +232,9 @@ class Model:
             if names(bound.limit).isdisjoint(self._choosing | {name}):
                 with suppress(Inconclusive):
                     at = {letter.name: arg for letter, arg in zip(bound.subject.args, args, strict=False)}
-                    yield bound.sign, self.evaluator.value(bound.limit, at)
+                    # A formula keeps to its bounds everywhere, or it would jump.
+                    if name in self.plan.smooth or self.evaluator.holds(bound.guard, at):
+                        yield bound.sign, self.evaluator.value(bound.limit, at)
 
     def _range(self, name: str, args: tuple[Value, ...]) -> Range:
         return _between(list(self._limits(name, args))) if name in self.plan.bounds else Range()

@@ -80,6 +80,8 @@ class Palette:
         rng = self.rng
         if self.is_readable:
             return rng.choice(READABLE[self.style])
+        if self.style == Style.ALIKE and rng.random() < 0.5:  # these constants solve many a functional equation
+            return fmpq(rng.choice((0, 1)))
         value = fmpq(rng.randint(3, 26), rng.choice((7, 8, 11)))
         if self.style == Style.EXTREME and rng.random() < 0.6:
             value *= fmpq(10) ** (rng.choice((7, 12, 30, 100, 600, 5000)) * rng.choice((1, 1, -1)))
@@ -102,12 +104,14 @@ class Palette:
         step = abs(self._real()) or fmpq(1)
         return allowed.point(step) if allowed.has_end else self._real()
 
-    def cells(self, allowed: Range) -> list[tuple[Value, Value]]:
+    def cells(self, allowed: Range, listed: list[Value]) -> list[tuple[Value, Value]]:
         """The points of an abstract set, which are real numbers, each with its measure."""
         count = self.rng.choice(SET_SIZES.get(self.style, (2,)))
         labels = [*map(fmpq, range(1, count + 1))]
         plain = self.style == Style.TINY or (self.is_readable and self.rng.random() < 0.6)
-        if not (plain and all(map(allowed.admits, labels))):
+        if listed:
+            labels = listed if self.rng.random() < 0.8 else [self.rng.choice(listed)]
+        elif not (plain and all(map(allowed.admits, labels))):
             drawn = sorted(self.real(allowed) for _ in range(count))
             labels = [label for at, label in enumerate(drawn) if not at or label > drawn[at - 1]]
         if plain and self.rng.random() < 0.8:

@@ -35,6 +35,7 @@ DEEP_WORK = 400_000  # one double integral
 FULL_WORK = 1_200_000  # spent only while the verdict can still change
 ORDINARY = (Style.GENERIC, Style.SMALL, Style.TINY)
 MIXED = (Style.GENERIC, Style.GENERIC, Style.SMALL, Style.WIDE, Style.SMALL, Style.WIDE)
+PIECEWISE = (Op.ABS, Op.CASES, Op.MAX, Op.MIN, Op.ASIN, Op.FLOOR)
 Point = Mapping[str, Fraction]
 
 
@@ -68,6 +69,8 @@ class Search:
         problem, claim = self.problem, self.problem.claim
         if claim.op != Op.REL or claim.name != "=" or any(map(infinite, claim.args)) or problem.example.narrow:
             return False
+        if claim.has(Op.FLOOR) and is_estimated(claim):  # quadrature may step over a jump
+            return False
         # The models draw two families independently of each other, which no given says.
         if claim.has(Op.EXPECT) and sum(entry.law is not None for entry in problem.declarations) > 1:
             return False
@@ -98,10 +101,10 @@ class Search:
             if not self.passed:
                 self.run([Style.SMALL, Style.GENERIC], DEEP_WORK)
 
-    def witness(self, points: Iterable[Point] = ({},) * 40) -> bool:
+    def witness(self, points: Iterable[Point] = ({},) * 30) -> bool:
         """Whether some model meets the givens."""
-        with self.spending(FULL_WORK):
-            for point, style in product(points, (Style.SMALL, Style.GENERIC, Style.WIDE)):
+        with self.spending(2 * DEEP_WORK):
+            for point, style in product(points, (Style.SMALL, Style.GENERIC, Style.ALIKE, Style.WIDE)):
                 if self.witnessed:
                     break
                 with suppress(Inconclusive):
@@ -125,6 +128,8 @@ class Search:
         needed, before = self.samples_needed, self.agreeing
         if is_multiple(self.problem.claim) and needed > 1:
             return
+        if self.exhausted and self.problem.claim.has(*PIECEWISE):  # it may fail on a piece that few models reach
+            self.run([Style.WIDE] * 30, DEEP_WORK)
         with self.spending(FULL_WORK * (3 if needed == 1 else 1)):
             granted = self.budget.left
             for count, style in enumerate(mixed(5 * needed if needed > 1 else 1), 1):

@@ -158,7 +158,7 @@ def _function(model: Model, name: str, key: tuple[Label, ...], formula: Formula)
 def _own_letters(problem: Problem, name: str, positions: list[int]) -> list[str]:
     """Those with which the row writes the function, if it anywhere has plain letters for arguments."""
     for call in (part for part in problem.claim.parts if part.op == Op.CALL and part.name == name):
-        found = [call.args[position].name for position in positions if call.args[position].op == Op.VAR]
+        found = [call.args[position].name.rstrip("'") for position in positions if call.args[position].op == Op.VAR]
         if len(set(found)) == len(positions):
             return found
     return letters(len(positions))

@@ -23,7 +23,7 @@ def shrink(search: Search) -> Counterexample:
     assert search.counterexample
     other = Search(search.problem, tried=search.tried, confirming=True)
     found = [search.counterexample]
-    with other.spending(BROAD_WORK):
+    with other.spending(2 * BROAD_WORK if is_estimated(search.problem.claim) else BROAD_WORK):
         for style in STYLES:
             other.attempt(style)
             if other.counterexample:

@@ -54,7 +54,10 @@ def _added(evaluator: Evaluator, binder: Node, at: Locals, terms: list[Value]) -
 
 
 def total(evaluator: Evaluator, node: Node, at: Locals) -> Value:
-    f = evaluator.function(node.body, node.name, at)
+    return _summed(evaluator, node, at, evaluator.function(node.body, node.name, at))
+
+
+def _summed(evaluator: Evaluator, node: Node, at: Locals, f: Function) -> Value:
     if is_finite(node.domain):
         return _added(evaluator, node, at, [f(x) for x, _ in points(evaluator, node, at)])
     return _series(evaluator, node, at, _restricted(evaluator, node, at, f))
@@ -95,7 +98,8 @@ def expectation(evaluator: Evaluator, node: Node, at: Locals, draws: dict[Draw, 
     law = evaluator.world.problem.declared(draw[0]).law
     assert law
     density = evaluator.function(law.body, law.name, {})
-    return _over(evaluator, law, {}, lambda x: expectation(evaluator, node, at, {**draws, draw: x}) * density(x))
+    over = _summed if law.op == Op.SUM else _over
+    return over(evaluator, law, {}, lambda x: expectation(evaluator, node, at, {**draws, draw: x}) * density(x))
 
 
 def _over(evaluator: Evaluator, binder: Node, at: Locals, f: Function) -> Value:
