@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import combinations, islice
 
 from kenzan.core.op import Op
 from kenzan.core.problem import Fact, Problem
@@ -12,7 +12,7 @@ from kenzan.meaning.page import Page
 from kenzan.meaning.steps import Step
 
 MOST_FACTS = 6
-MOST_TRIED_ALONE = 4  # hypotheses
+MOST_TRIED_APART = 4  # hypotheses, alone and in pairs
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,12 @@ def with_facts(page: Page, problem: Problem, facts: Sequence[Fact]) -> Problem:
 
 
 def in_force(page: Page, step: Step) -> list[Step]:
-    """The hypotheses of the step's section so far, and what arrows have drawn from them."""
-    found = [other for other in page.steps if other.assumption and other.offset < step.offset < other.until]
+    """The hypotheses of the step's section so far, and what arrows and chains may have drawn from them."""
+    earlier = [other for other in page.steps if other.offset < step.offset < other.until]
+    if not any(other.is_hypothesis for other in earlier):
+        return []
+    midway = {link for other in earlier for link in other.links[:-1]}
+    found = [other for other in earlier if other.assumption or (other.lemma and other not in midway)]
     if step.arrow and step.relation != r"\therefore":
         # An arrow says that one statement follows from another, which its own hypothesis would make too easy.
         return [other for other in found if not step.arrow.origin or origin_of(other) is not step.arrow.origin]
@@ -83,8 +87,9 @@ def origin_of(step: Step) -> Step | None:
 def selections(problem: Problem, hypotheses: Sequence[Step]) -> Iterator[list[Step]]:
     """Sets of hypotheses to try. A few are easier to meet than all, but only the last set can refute the step."""
     direct = [step for step in hypotheses if _spoken(step) & _unknowns(problem, problem.claim)]
-    for step in direct[: -MOST_TRIED_ALONE - 1 : -1]:
-        yield [step]
+    latest = direct[: -MOST_TRIED_APART - 1 : -1]
+    yield from ([step] for step in latest)
+    yield from ([earlier, later] for later, earlier in combinations(latest, 2))
     reached = _unknowns(problem, problem.claim, *problem.givens)
     connected: list[Step] = []
     while more := [step for step in hypotheses if step not in connected and _spoken(step) & reached]:
@@ -103,7 +108,7 @@ def _unknowns(problem: Problem, *statements: Node) -> frozenset[str]:
 
 
 def _spoken(step: Step) -> frozenset[str]:
-    return step.assumption.names if step.assumption else frozenset()
+    return step.granted.names
 
 
 def _solved(hypotheses: list[Step]) -> list[Step]:

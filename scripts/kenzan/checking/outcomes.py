@@ -58,9 +58,7 @@ def _described(fact: Placed, page: Page) -> Message:
 
 def finished(page: Page, step: Step, outcome: Outcome, assumed: Sequence[Step]) -> Outcome:
     outcome = _marked(step, _excused(page, step, outcome))
-    supposed = [
-        given.text for other in assumed if other is not step and other.assumption for given in other.assumption.givens
-    ]
+    supposed = [given.text for other in assumed if other is not step for given in other.granted.givens]
     if supposed and outcome.verdict.passes:
         used = message("reasoning.under-hypotheses", hypotheses=tuple(f"${text}$" for text in dict.fromkeys(supposed)))
         outcome = replace(outcome, message=message("common.then", first=outcome.message, second=used))

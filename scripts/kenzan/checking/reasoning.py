@@ -190,13 +190,17 @@ class Reasoning:
         return replace(trial, outcome=replace(trial.outcome, message=clash))
 
     def _follows(self, step: Step) -> bool:
-        """Whether it is what an arrow has drawn from a hypothesis that holds."""
+        """Whether an arrow or a chain has drawn it from hypotheses that hold."""
+        if not step.assumption:
+            links = [self._strengths.get(link) for link in step.links]
+            is_shown = all(verdict in (Verdict.PROVED, Verdict.HYPOTHESIS) for verdict in links)
+            return is_shown and any(self.assumed[link] for link in step.links)
         origin = step.arrow.origin if step.arrow else None
         is_supposed = origin is not None and self._strengths.get(origin) == Verdict.HYPOTHESIS
         return is_supposed and self._strengths.get(step) == Verdict.PROVED
 
     def _posed(self, placed: Placed, claim: Claim, hypotheses: Sequence[Step]) -> Problem | None:
-        also = sum((each.assumption for each in hypotheses if each.assumption), Assumption())
+        also = sum((each.granted for each in hypotheses), Assumption())
         try:
             return pose_claim(placed.page.scope, claim, placed.step.offset, also)[0]
         except Fault:  # a hypothesis speaks of another kind of thing by the same letter

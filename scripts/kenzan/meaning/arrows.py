@@ -69,8 +69,18 @@ class Statement:
         return letters_in([*self.links[0].left, *self.links[-1].right])
 
     @property
-    def closes_with_zero(self) -> bool:
-        return bool(self.links) and self.links[-1].sign.text == "=" and spell(self.links[-1].right) in ZEROS
+    def set_to_zero(self) -> Link | None:
+        """Its closing `= 0`, or else its opening `0 =`."""
+        first, last = self.links[0], self.links[-1]
+        if last.sign.text == "=" and spell(last.right) in ZEROS:
+            return last
+        return first if first.sign.text == "=" and spell(first.left) in ZEROS else None
+
+    def through(self, link: Link) -> Tokens:
+        """The link, with its right side as the equations after it have rewritten it."""
+        later = self.links[self.links.index(link) + 1 :]
+        is_rewritten = later and all(each.sign.text == "=" and is_plain(each.tokens) for each in later)
+        return [*link.left, link.sign, *later[-1].right] if is_rewritten else link.tokens
 
 
 def statements_of(tokens: Tokens) -> list[Statement]:

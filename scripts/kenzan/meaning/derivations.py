@@ -130,8 +130,9 @@ class Derivation:
             self.run = []
         step.links = [*self.run, step]
         self.run = step.links if composes else []
-        problem = step.problem
-        if len(claims := [link.claim for link in step.links if link.claim]) > 1:
+        problem, whole = step.problem, step.claim.statement
+        claims = [link.claim for link in step.links if link.claim]
+        if len(claims) > 1:
             sign = next((sign for sign in ("<", ">", r"\le", r"\ge") if sign in signs), "=")
             whole = rel(claims[0].statement.body, sign, claims[-1].statement.args[1])
             # The middle sides stay in sight, so that the result keeps every given that they needed.
@@ -139,6 +140,9 @@ class Derivation:
             under = sum((claim.under for claim in claims), Assumption())
             posed, _ = pose_claim(self.scope, Claim(statement, under), step.offset)
             problem = posed.asking(posed.claim.body)
+        if composes and not any(claim.under.givens for claim in claims):
+            text = f"{step.links[0].left} {whole.name} {step.right}"
+            step.lemma = Assumption((Given(whole, text),))
         step.head = problem.claim.body if problem.claim.args else ZERO
         step.result = Fact(problem.claim, problem.givens, problem.declarations)
 

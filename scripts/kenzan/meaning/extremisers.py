@@ -52,7 +52,8 @@ def attained_at(scope: Scope, extremiser: Extremiser, point: Node, under: Assump
     inside = [substitute(given.statement, {other.name: point}) for given in allowed.givens]
     inside += [part for entry in allowed.kinds if not is_vector for part in _of_kind(point, entry)]
     statement = joined(Op.AND, [*inside, extremiser.beats(point, other)])
-    return Claim(statement, under + allowed + Assumption((Given(elsewhere, latex(rel(other, r"\ne", point))),)))
+    under += allowed + Assumption((Given(elsewhere, latex(rel(other, r"\ne", point))),))
+    return Claim(statement, under, written=apply(Op.AND, extremiser.binder, point))
 
 
 def _of_kind(point: Node, entry: Declaration) -> list[Node]:
@@ -67,7 +68,8 @@ def same_point(scope: Scope, left: Extremiser, right: Extremiser, under: Assumpt
     first, allowed = _any_point(scope, left, names(right.binder), under)
     second, also = _any_point(scope, left, names(right.binder) | {first.name}, under)
     statement = apply(Op.IFF, left.beats(first, second), right.beats(first, second))
-    return Claim(statement, under + allowed + also, doubt=message("claims.extremiser-order"))
+    written = apply(Op.AND, left.binder, right.binder)
+    return Claim(statement, under + allowed + also, written=written, doubt=message("claims.extremiser-order"))
 
 
 def _any_point(scope: Scope, of: Extremiser, taken: frozenset[str], under: Assumption) -> tuple[Node, Assumption]:

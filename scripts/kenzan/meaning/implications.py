@@ -66,20 +66,21 @@ class ChainReader:
             self._mention(statement)
             return None
         derivation = Derivation(self.placer, statement)
-        for link in statement.links:
-            step = derivation.step(link)
-            self.found.append(step)
-        if supposed and not (step.is_hypothesis or step.restates):
+        steps = [derivation.step(link) for link in statement.links]
+        self.found += steps
+        link = (statement.set_to_zero if supposed else None) or statement.links[-1]
+        step = steps[statement.links.index(link)]
+        if supposed and not (step.is_hypothesis or step.restates or step.defines):
             self._start_from(step, supposed)
-        return Premise(link.tokens, step) if step.is_hypothesis else None
+        return Premise(statement.through(link), step) if step.is_hypothesis else None
 
     def _supposed(self, statement: Statement, arrow: Token) -> Tokens:
-        """A lone relation before an arrow of the same display, or the closing `= 0` of a longer chain."""
+        """A lone relation before an arrow of the same display, or the `= 0` of a longer chain."""
         links = statement.links
         if statement.is_compound:
             tokens = statement.tokens
-        elif len(links) == 1 or statement.closes_with_zero:
-            tokens = links[-1].tokens
+        elif links and (link := links[0] if len(links) == 1 else statement.set_to_zero):
+            tokens = link.tokens
         else:
             return ()
         rows = self.placer.rows_of(tokens) or self.chain.rows[:1]
@@ -140,7 +141,7 @@ class ChainReader:
         """The arrow leads to one link of the statement. The others are steps, which may use the hypothesis."""
         links = statement.links
         is_whole = statement.is_compound or len(links) < 2
-        pivot = None if is_whole else links[-1] if statement.closes_with_zero else links[0]
+        pivot = None if is_whole else statement.set_to_zero or links[0]
         tokens = pivot.tokens if pivot else statement.tokens
         is_one_way = arrow.text in (r"\implies", r"\therefore")
         if is_one_way and premise.origin and not (is_plain(tokens) and is_plain(premise.tokens)):
@@ -149,8 +150,7 @@ class ChainReader:
         if pivot:
             derivation = Derivation(self.placer, statement)
             self.found += [derivation.step(link) for link in links if link is not pivot]
-            if pivot is links[0] and all(link.sign.text == "=" for link in links):
-                tokens = [*pivot.left, pivot.sign, *links[-1].right]
+            tokens = statement.through(pivot)
         origin = premise.origin if arrow.text != r"\impliedby" and step.claim else None
         return Premise(tokens, origin, premise.equivalent and arrow.text == r"\iff")
 

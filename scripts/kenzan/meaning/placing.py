@@ -105,7 +105,7 @@ class Placer:
         return next(filter(None, doubts), None)
 
     def pose(self, step: Step, claim: Claim, link: Link) -> None:
-        refuse_held(claim.statement, self.scope, link.sign, claim.varied)
+        refuse_held(claim.written or claim.statement, self.scope, link.sign, claim.varied)
         statement, implied = within_ranges(claim.statement, self.scope, claim.under.givens)
         claim = replace(claim, statement=statement, under=claim.under + Assumption(tuple(implied)))
         notes = marks.notes_of(self.chain.row_of(link.sign), link.sign)

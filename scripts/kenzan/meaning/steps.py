@@ -37,6 +37,7 @@ class Claim:
     under: Assumption = Assumption()  # the row's conditions, and what is known of a second point
     hints: tuple[Node, ...] = ()
     varied: tuple[str, ...] = ()  # the names that it compares two values of, and their primed twins
+    written: Node | None = None  # its formulas at the first of those values
     doubt: Message | None = None  # why a counterexample to it need not be one to the row
 
 
@@ -75,6 +76,7 @@ class Step:
     restates: bool = False  # a given
     is_hypothesis: bool = False
     assumption: Assumption | None = None  # what later steps may take from a hypothesis, or from what an arrow leads to
+    lemma: Assumption | None = None  # what its chain has shown, for later steps under the same hypotheses
     witnesses: list[Problem] = field(default_factory=list)  # a model of any of these meets the hypothesis
     until: int = 0  # where its section ends
     arrow: Arrow | None = None
@@ -84,6 +86,11 @@ class Step:
     value: Node | None = None  # the right side
     result: Fact | None = None  # what the chain has shown by this step: head, relation, right side
     links: list["Step"] = field(default_factory=list)  # the steps that the result rests on
+
+    @property
+    def granted(self) -> Assumption:
+        """What a later step that is judged under this one takes for granted."""
+        return self.assumption or self.lemma or Assumption()
 
 
 def _pose(

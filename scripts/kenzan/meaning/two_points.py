@@ -58,7 +58,7 @@ def unchanging(scope: Scope, quantity: Node, variables: Sequence[Node], under: A
     if moved == quantity:
         raise Fault(sign, "claims.variable-absent", variables=tuple(f"${latex(each)}$" for each in variables))
     under += second_point(scope, primed, quantity, under, sign)
-    return Claim(rel(quantity, "=", moved), under, varied=(*primed, *primed.values()))
+    return Claim(rel(quantity, "=", moved), under, varied=(*primed, *primed.values()), written=quantity)
 
 
 def _is_element(variable: Node) -> bool:
