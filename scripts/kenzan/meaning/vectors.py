@@ -155,7 +155,7 @@ def _delta(parser: Reader, name: Name, end: int) -> Node | None:
 
 def _size(parser: Reader, name: Name) -> Node:
     """From `I_n` or `I_{n \\times n}`."""
-    sizes = {parser.read(piece) for piece in split(name.subscript, r"\times")} if name.subscript else {ANY}
+    sizes = {parser.read(piece) for piece in split(name.subscript, r"\times")}
     if len(sizes) > 1:
         raise Fault(name.token, "vectors.identity-not-square")
     return sizes.pop()
@@ -169,7 +169,7 @@ def _constant(parser: Reader, name: Name, end: int) -> Node | None:
     if (bracket and any(map(is_relation, bracket.inside))) or not (_is_size(parser, name) or letter == "O"):
         return None  # an indicator
     if letter == "I":
-        node = apply(Op.IDENTITY, _size(parser, name))
+        node = apply(Op.IDENTITY, _size(parser, name)) if name.subscript else apply(Op.IDENTITY)
     elif name.base == rf"{BOLD}{{1}}" and _has_matrices(parser.scope):
         node = arrays.column(
             lambda index: ONE, _size(parser, name) if name.subscript else only_size(parser.scope) or ANY
