@@ -10,10 +10,10 @@ import pytest
 from kenzan.check import Checker
 from kenzan.core.diagnostic import Message
 from kenzan.core.op import Op
+from kenzan.core.settings import Explain
 from kenzan.core.verdict import Verdict
 from kenzan.engine.prove.prover import attempt
 from kenzan.engine.refute.search import Search
-from kenzan.engine.requests import Explain
 from kenzan.meaning.library import Library
 from mutations import mutants
 

@@ -9,9 +9,8 @@ from bs4 import BeautifulSoup
 from markdown import Markdown
 
 from kenzan.checking.store import Store
-from kenzan.core.settings import Settings
+from kenzan.core.settings import Explain, Settings
 from kenzan.core.verdict import Finding, Outcome, Verdict
-from kenzan.engine.requests import Explain
 from kenzan.site.math import head, places, styles, theme
 from kenzan.site.math.anchors import HeadingAnchors
 from kenzan.site.math.display import Formulas
@@ -149,7 +148,8 @@ def test_a_quoted_result_takes_its_hypothesis_along(checked):
 def test_a_panel_opens_with_what_the_step_needs_each_linked(checked):
     page, references = checked(base=BASE, page=USER)
     card = composed(page, references).select_one(".kz-card")
-    needs = {formulas_in(item)[0]: item.a["href"] for item in card.select_one("dd").select("li")}
+    items = [item for item in card.select_one("dd").select("li") if not item.ul]
+    needs = {formulas_in(item)[0]: item.a["href"] for item in items}
     assert needs["Z:=∫W2φ(w)dw"] == "../base/#eq-1"
     assert needs["∫Wφ(w)dw=1"].startswith("../base/#given-")
     assert "k>0" not in needs

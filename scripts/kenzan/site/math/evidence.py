@@ -1,25 +1,21 @@
 """A step's mark, the panel behind it, and the notes that show a false or failing step without being opened."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from html import escape
 
 from kenzan.core.diagnostic import Message, Span, message
-from kenzan.core.verdict import Citation, Counterexample, Finding, Ground, Move, Need, Verdict
+from kenzan.core.verdict import Citation, Counterexample, Finding, Verdict
 from kenzan.site.math import highlights, places, rows
 from kenzan.site.math.corrections import correction
 from kenzan.site.math.marks import UNDECIDED, mark_of
 from kenzan.site.math.page import Page
+from kenzan.site.math.reasons import Why, listed
 from kenzan.site.math.references import References
 from kenzan.site.math.typeset import Sheet
 
 END_OF_NOSCRIPT = re.compile("<(?=/noscript)", re.I)  # TeX can put this into an attribute
-GROUNDS = {
-    Ground.GIVEN: message("panel.given"),
-    Ground.DEFINITION: message("panel.definition"),
-    Ground.STEP: message("panel.step"),
-}
+COMPARED = set(Verdict) - {Verdict.DEFINITION, Verdict.HYPOTHESIS}
+INK = re.compile(r"\\(?:left|right|frac|[bB]igg?[lr]?)(?![A-Za-z])|\\[,;:! ]|(\w)")
 
 
 @dataclass(frozen=True)
@@ -51,72 +47,28 @@ class Evidence:
     def _body(self, finding: Finding) -> str:
         """A proof opens with its reason. Any other verdict first says what it is."""
         outcome, sheet = finding.outcome, self._sheet
-        reasons = self._reasons(finding)
+        reasons = Why(finding, self.page, self.references).sections()
         sections = [
             *reasons,
             (message("panel.change"), self._change(finding)),
-            (message("panel.readings"), _list("ul", (self._reading(*pair) for pair in outcome.readings))),
-            (message("panel.citations"), _list("ul", (cited(each, sheet) for each in outcome.citations))),
+            (message("panel.readings"), listed("ul", (self._reading(*pair) for pair in outcome.readings))),
+            (message("panel.citations"), listed("ul", (cited(each, sheet) for each in outcome.citations))),
         ]
-        listed = "".join(f"<dt>{sheet.say(name)}</dt><dd>{body}</dd>" for name, body in sections if body)
-        listed = listed and f"<dl>{listed}</dl>"
+        entries = "".join(f"<dt>{sheet.say(name)}</dt><dd>{body}</dd>" for name, body in sections if body)
+        entries = entries and f"<dl>{entries}</dl>"
         verdict = sheet.prose(outcome.message)
         if outcome.verdict is Verdict.PROVED and any(body for _, body in reasons):
             tried = message("panel.proved-and-tried", samples=outcome.samples) if outcome.samples else None
-            return f'{listed}<p class="kz-footnote">{sheet.say(tried or message("panel.proved"))}</p>'
-        return f"<p>{verdict}{self._correction(finding)}</p>{listed}"
-
-    def _reasons(self, finding: Finding) -> list[tuple[Message, str]]:
-        if finding.reasons is None:
-            needs = [self._sheet.math(condition).html for condition in finding.outcome.conditions]
-            moves = [self._sheet.prose(rule) for rule in finding.outcome.rules]
-            return [(message("panel.moves"), _list("ul", moves)), (message("panel.conditions"), _flow(needs))]
-        needs = [self._need(need, finding) for need in finding.reasons.needs]
-        moves = [self._move(move, finding) for move in finding.reasons.moves]
-        return [
-            (message("panel.needs"), _list("ul", needs, "kz-needs")),
-            (message("panel.moves"), _list("ol" if len(moves) > 1 else "ul", moves, "kz-moves")),
-        ]
-
-    def _need(self, need: Need, finding: Finding) -> str:
-        owner = self.references.page_at(need.path)
-        if owner is None:
-            return f"<span>{self._sheet.say(GROUNDS[need.ground])}</span>{self._formula(need.tex)}"
-        chains = self.references.chains(owner)
-        step = chains.step_at(need.offset)
-        tex = (step and chains.established(step)) or need.tex
-        return self._origin(need, owner, finding) + self._formula(tex, owner.macros_at(need.offset))
-
-    def _origin(self, need: Need, owner: Page, finding: Finding) -> str:
-        equation = owner.equation_at(need.offset)
-        if equation and equation is self.page.equation_at(finding.offset):
-            name = message("panel.this-row")
-        elif equation and (equation.number or need.ground is not Ground.DEFINITION):
-            name = places.row_name(owner, equation)
-        else:
-            name = GROUNDS[need.ground]
-        if equation and equation.number and need.ground is Ground.DEFINITION:
-            name = message("panel.numbered-definition", number=equation.number)
-        is_unmistakable = equation and equation.number and equation.number not in self.page.numbered
-        if owner is not self.page and not is_unmistakable:
-            name = message("panel.on-page", name=name, page=owner.title)
-        address = places.href(owner, owner.anchor_at(need.offset), self.page)
-        return f'<a href="{address}">{escape(self._sheet.say(name))}</a>'
-
-    def _move(self, move: Move, finding: Finding) -> str:
-        formula = move.formula and self._formula(move.formula)
-        relation = "=" if finding.relation == "=" else r"\leadsto"
-        result = move.result and self._formula(rf"{{}}{relation} {move.result}")
-        return f"<span>{self._sheet.prose(move.rule)}</span>{formula}{result}"
+            return f'{entries}<p class="kz-footnote">{sheet.say(tried or message("panel.proved"))}</p>'
+        return f"<p>{verdict}{self._correction(finding)}</p>{entries}"
 
     def _reading(self, typed: str, bracketed: str) -> str:
         return self._sheet.prose(message("panel.reading", typed=typed, bracketed=bracketed))
 
-    def _formula(self, tex: str, macros: str | None = None) -> str:
-        return f'<div class="kz-formula">{self._sheet.math(tex, display=True, macros=macros).html}</div>'
-
     def _change(self, finding: Finding) -> str:
-        if not (finding.sides and finding.changed) or finding.outcome.verdict is Verdict.DEFINITION:
+        if not (finding.sides and finding.changed and finding.outcome.verdict in COMPARED):
+            return ""
+        if not any(self._keeps_something(finding, side) for side in finding.sides):
             return ""
         before = self._sheet.math(finding.left, display=True, marked=self._changed(finding, finding.sides[0]))
         after = self._sheet.math(finding.right, display=True, marked=self._changed(finding, finding.sides[1]))
@@ -127,6 +79,11 @@ class Evidence:
             '<div class="kz-change"><span></span>'
             f"<span>{before.html}</span><span>{relation.html}</span><span>{after.html}</span></div>"
         )
+
+    def _keeps_something(self, finding: Finding, side: Span) -> bool:
+        """Where all has changed, a copy of the row in another colour tells nothing."""
+        letters = (found.start() for found in INK.finditer(self.page.source.text, side.offset, side.end) if found[1])
+        return any(all(not span.offset <= at < span.end for span in finding.changed) for at in letters)
 
     def _changed(self, finding: Finding, side: Span) -> str:
         """The side with its changes marked, and without what stands between its rows."""
@@ -157,7 +114,7 @@ class Evidence:
 
 def theorem(citation: Citation, sheet: Sheet) -> str:
     """Its name, and what it needs to hold."""
-    conditions = _list("ul", map(sheet.prose, citation.conditions), "kz-conditions")
+    conditions = listed("ul", map(sheet.prose, citation.conditions), "kz-conditions")
     name = message("overview.theorem-with-conditions", name=citation.name) if conditions else citation.name
     return f'<span class="kz-theorem">{sheet.prose(name)}</span>{conditions}'
 
@@ -177,12 +134,3 @@ def _counterexample(found: Counterexample) -> Message:
 def _on_demand(html: str) -> str:
     """Evidence is two thirds of a page. Where scripts run it stays text, until a script is asked to show it."""
     return f"<noscript>{END_OF_NOSCRIPT.sub('&lt;', html)}</noscript>"
-
-
-def _list(tag: str, items: Iterable[str], name: str = "kz-list") -> str:
-    body = "".join(f"<li>{item}</li>" for item in items)
-    return body and f'<{tag} class="{name}">{body}</{tag}>'
-
-
-def _flow(items: Iterable[str]) -> str:
-    return _list("ul", items, "kz-flow")

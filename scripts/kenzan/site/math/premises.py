@@ -23,7 +23,7 @@ def steps_behind(page: Page, steps: Sequence[Finding], references: References) -
 def _needed_links(finding: Finding, references: References) -> Iterator[tuple[Page, Finding]]:
     """A result rests on every link of its chain."""
     for need in finding.reasons.needs if finding.reasons else ():
-        if need.ground is Ground.STEP and (owner := references.page_at(need.path)):
+        if need.ground is not Ground.DEFINITION and (owner := references.page_at(need.path)):
             chains = references.chains(owner)
             if step := chains.step_at(need.offset):
                 yield from ((owner, link) for link in chains.up_to(step))
