@@ -8,11 +8,21 @@ from kenzan.core.problem import OUTCOME, Declaration
 from kenzan.core.template import slots
 from kenzan.core.tree import PI, REALS, E, Node, apply, bind, fresh, var
 from kenzan.core.vocabulary import LETTERS
-from kenzan.meaning.dependence import refuse_hidden
-from kenzan.meaning.names import as_indexed, is_labelled, key_of
+from kenzan.meaning.dependence import is_bold, refuse_hidden
+from kenzan.meaning.names import as_indexed, is_labelled, key_of, may_be_operator
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.unfolding import apply_definition, pieces, refuse_unusable, unfold
-from kenzan.syntax.names import Name, is_word, names_in, read_name, script_letters, whole_name
+from kenzan.syntax.names import (
+    ENCLOSING,
+    Name,
+    accented_letters,
+    is_word,
+    names_in,
+    read_name,
+    script_letters,
+    underived,
+    whole_name,
+)
 from kenzan.syntax.parser import Form
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
@@ -86,7 +96,7 @@ def resolve(parser: Reader, name: Name) -> Node:
 def _held_letters(name: Name, indices: list[Tokens]) -> frozenset[str]:
     """The letters of its scripts that have been taken for a label."""
     cut_out = {each.text() for index in indices for each in names_in(index)}
-    return script_letters(name) - cut_out
+    return (script_letters(name) - cut_out) | accented_letters(name)
 
 
 def _built_in(parser: Reader, name: Name) -> Node | None:
@@ -164,12 +174,12 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
     """What the page has not introduced, and a reader knows to be more than an arbitrary number or function."""
     scope, token, bracket = parser.scope, name.token, parser.token
     several = bracket.text in BRACKETS and len(pieces(bracket)) > 1
-    is_operator = is_word(token) or name.base.startswith(r"\mathbb")
-    if is_operator and (several or text not in scope.numbers or name.base.startswith(r"\mathbb")):
+    is_operator = may_be_operator(name) and text not in scope.numbers and not several
+    if is_operator or name.base.startswith(r"\mathbb") or (several and (is_word(token) or name.base in CUSTOMARY)):
         raise Fault(token, "names.unknown-word", name=name.text())
-    if several and name.base in CUSTOMARY:
-        raise Fault(token, "names.unknown-word", name=name.text())
-    if [each.text for each in name.subscript] == ["( )"]:
+    if several and is_bold(text):
+        raise Fault(token, "names.undeclared-bold", name=name.text())
+    if len(name.subscript) == 1 and name.subscript[0].text in ENCLOSING:
         raise Fault(token, "names.order-statistic", name=name.text())
     plain = key_of(replace(name, primes=0, superscript=()), scope)
     if (name.primes or script_letters(replace(name, subscript=()))) and scope.arity(plain) and bracket.text == "( )":
@@ -178,7 +188,7 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
 
 def _refuse_as_function(parser: Reader, name: Name) -> None:
     """No one writes the product of two letters as `a(x)`."""
-    if parser.token.text == "( )" and whole_name(parser.token.inside):
+    if parser.token.text in ENCLOSING and parser.peek(1).text != "_" and whole_name(parser.token.inside):
         raise Fault(name.token, "names.number-as-function", name=name.text(), bracket=spell([parser.token]))
 
 
@@ -212,15 +222,13 @@ def note_bar(scope: Scope, name: Name, text: str, bracket: Token) -> None:
 
 
 def _derivative(parser: Reader, name: Name) -> Node | None:
-    """f'(x) and f^{(2)}(x), where f is a function and the marked name is nothing else."""
-    if not (name.primes or name.counter):
+    """f'(x), f^{(2)}(x) and a dotted f(t), where f is a function and the marked name is nothing else."""
+    scope, (plain, count) = parser.scope, underived(name)
+    if not count:
         return None
-    scope, order = parser.scope, spell(name.counter)
-    plain = replace(name, primes=0, superscript=() if order.isdigit() else name.superscript)
-    count = name.primes + (int(order) if order.isdigit() else 0)
     text = key_of(plain, scope)
     is_function = scope.arity(text) == 1 or (not scope.knows(text) and (text, 1) in LETTERS)
-    if not (0 < count <= HIGHEST_DERIVATIVE and (is_function or f"{text}()" in parser.bound)):
+    if not (count <= HIGHEST_DERIVATIVE and (is_function or f"{text}()" in parser.bound)):
         return None
     if scope.knows(key_of(name, scope)) or name.text() in parser.bound:
         return None

@@ -2,24 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
 from kenzan.core.tree import TRUE, Node, apply, joined
 from kenzan.core.verdict import Ground, Need
-from kenzan.core.vocabulary import FUNCTIONS
-from kenzan.meaning.calls import CONSTANTS, note_bar
+from kenzan.meaning.calls import note_bar
 from kenzan.meaning.chance.factors import state_factor
 from kenzan.meaning.dependence import refuse_unreached
+from kenzan.meaning.freshness import refuse_overlap, refuse_stale
 from kenzan.meaning.heads import Head, read_head
-from kenzan.meaning.names import Reading, key_of, readings
+from kenzan.meaning.names import Reading, readings
 from kenzan.meaning.recurrences import define_recurrence, fix_member, recurrent_family
 from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import read_statement
 from kenzan.meaning.unfolding import apply_definition
-from kenzan.syntax.names import Name, whole_name
+from kenzan.syntax.names import whole_name
 from kenzan.syntax.tokens import Tokens, spell
 
 
@@ -42,7 +41,9 @@ def define(parser: Reader, left: Tokens, body: Tokens, conditions: Sequence[Toke
     if not all(letter in scope.indices or letter in value.free for letter in letters):
         family, letters = None, []  # the D of `E_D` is a label
     key = (family.template if family else head.name.text()) + head.phrase
-    _refuse_stale(scope, head, key, seen)
+    refuse_stale(scope, head, key, seen)
+    if not (conditions or head.phrase):
+        refuse_overlap(scope, head.name, key)
     numbers = [parameter.name for parameter in head.parameters if not parameter.call]
     refuse_unreached(value, numbers, scope, left[0])
     if head.bracket and not any(parameter.spelling for parameter in head.parameters):
@@ -88,28 +89,6 @@ def _family_defined(scope: Scope, head: Head) -> Reading | None:
         if all(several or scope.is_index(letter) or letter in scope.declared for letter in letters):
             return found
     return None
-
-
-def _refuse_stale(scope: Scope, head: Head, key: str, seen: set[str]) -> None:
-    """`seen` is what had been used before the body was read."""
-    name, shown = head.name, head.name.text() + head.phrase
-    scope.release(key)
-    if key in scope.seen - seen:
-        raise Fault(name.token, "definitions.circular", name=shown)
-    built_in = key in (*FUNCTIONS, r"\Gamma") or (key in CONSTANTS and not head.parameters)
-    if key in seen or scope.knows(key) or built_in or (shown in seen and key != shown):
-        raise Fault(name.token, "definitions.not-fresh", name=shown)
-    if _is_derivative(scope, name) or (head.parameters and _has_primed_twin(scope, key)):
-        raise Fault(name.token, "definitions.derivative", name=shown)
-
-
-def _is_derivative(scope: Scope, name: Name) -> bool:
-    return any(scope.arity(key_of(replace(name, primes=fewer), scope)) for fewer in range(name.primes))
-
-
-def _has_primed_twin(scope: Scope, key: str) -> bool:
-    own = (other for other in scope.definitions if other not in scope.imported)
-    return any(other != key and other.replace("'", "") == key and scope.arity(other) for other in own)
 
 
 def _shape(scope: Scope, value: Node) -> tuple[Node, ...]:

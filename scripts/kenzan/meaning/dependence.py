@@ -1,5 +1,6 @@
 """Nothing that varies is held fixed: refuse a formula whose tree shows less dependence than its reader sees."""
 
+import re
 from collections.abc import Collection
 
 from kenzan.core.diagnostic import Fault, Placed
@@ -8,8 +9,9 @@ from kenzan.core.op import Op
 from kenzan.core.template import indices, shown
 from kenzan.core.tree import BINDERS, Node, names, var
 from kenzan.meaning.scope import Scope
-from kenzan.meaning.vectors import vectors_holding
+from kenzan.meaning.vectors import bold_forms, vectors_holding
 
+BOLD = re.compile(r"(\\(hat|bar|tilde)\{)?\\(boldsymbol|vec)\b")
 # Whatever a bold letter turns out to be, these treat it as they treat a number.
 LINEAR = {Op.ADD, Op.SUM, Op.INT, Op.LIM, Op.EXPECT, Op.NAMED, Op.CALL, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.ALL}
 
@@ -18,6 +20,8 @@ def refuse_hidden(node: Node, varied: Collection[str], scope: Scope, place: Plac
     """A label, or a family that a recurrence defines, depends on letters that are not among its children."""
     if not (varied and scope.hidden):
         return
+    wholes = {letter.partition("_")[0] for letter in varied}  # to vary a component is to vary its vector
+    varied = wholes.union(varied, *map(bold_forms, wholes))
     for name in sorted(names(node) & scope.hidden.keys()):
         defined = [scope.definitions[letter].body for letter in scope.hidden[name] if letter in scope.definitions]
         if reached := scope.hidden[name].union(*map(names, defined)).intersection(varied):
@@ -59,15 +63,14 @@ def _undeclared_bold(node: Node, scope: Scope, place: Placed | int, seen: dict[N
         if bold and not _is_linear(node, found, scope):
             raise Fault(place, "names.undeclared-bold", name=shown(bold[0]))
         if node.op in (Op.VAR, Op.CALL):
-            seen[node] = node.name if _is_unknown(node.name, scope) else ""
+            seen[node] = node.name if is_bold(node.name) and node.name not in scope.all_declarations() else ""
         else:
             seen[node] = bold[0] if bold and node.op != Op.REL else ""
     return seen[node]
 
 
-def _is_unknown(name: str, scope: Scope) -> bool:
-    is_bold = r"\boldsymbol" in name.split("_")[0].split("^")[0] and "(" not in name and "|" not in name
-    return is_bold and name not in scope.all_declarations()
+def is_bold(name: str) -> bool:
+    return bool(BOLD.match(name))
 
 
 def _is_linear(node: Node, bold: list[str], scope: Scope) -> bool:

@@ -15,6 +15,7 @@ from kenzan.meaning.calls import CONSTANTS
 from kenzan.meaning.chance.laws import is_about_chance, read_chance
 from kenzan.meaning.chance.measures import normalised
 from kenzan.meaning.definitions import define
+from kenzan.meaning.dependence import refuse_held
 from kenzan.meaning.names import as_indexed, key_of
 from kenzan.meaning.ranges import index_places, natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
@@ -24,7 +25,7 @@ from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import names_in, whole_name
 from kenzan.syntax.tokens import Tokens, spell, split
 
-POINT = re.compile(r"\^|_\{(?![a-z,]+\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
+POINT = re.compile(r"\^|_\{(?![a-z]\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
 
 
 def _subjects(parser: Reader, tokens: Tokens) -> list[tuple[str, int]] | None:
@@ -96,6 +97,7 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
         found = stated
     else:
         found = [part for clause in clauses(tokens) for part in _constraints(parser, clause)]
+    refuse_held(Node(Op.AND, found), parser.scope, tokens[0])
     for call in (node for statement in found for node in statement.parts if node.op == Op.CALL):
         parser.scope.declarations.setdefault(call.name, Declaration(call.name, domain=(REALS,) * len(call.args)))
     shapes = Shapes(parser.scope.declarations, tokens[0].offset)
@@ -142,9 +144,11 @@ def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) 
     arguments = {name for call in calls for arg in call.args[call.op == Op.ENTRY :] for name in arg.free}
     slopes = [node for node in statement.parts if node.op == Op.DIFF and node.body.has(Op.CALL)]
     arguments.update(*(slope.domain.free for slope in slopes))
-    letters = {name for name in arguments & statement.free if name not in scope.declared and _is_generic(name)}
+    letters = {
+        name for name in arguments & statement.free if name not in scope.declared and _is_generic(name, arguments)
+    }
     if len(scripts) == 1 and not _picks_a_member(scope, statement, min(scripts)):
-        letters |= set(filter(_is_generic, scripts))
+        letters |= {name for name in scripts if _is_generic(name, set())}
     for name in sorted(letters - fixed):
         guards = [given.statement for given in scope.givens if given.statement.free == {name}]
         domain = SAMPLE_SPACE if name == OUTCOME.name else natural_domain(scope, name, statement) or REALS
@@ -154,16 +158,29 @@ def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) 
     return statement
 
 
-def _is_generic(name: str) -> bool:
-    return name == OUTCOME.name or not POINT.search(name)
+def _is_generic(name: str, arguments: set[str]) -> bool:
+    """`x_1` is a point too, except beside `x_2`."""
+    numbered = {other for other in arguments if re.fullmatch(re.escape(name.split("_")[0]) + r"_\{[1-9]\}", other)}
+    return name == OUTCOME.name or not POINT.search(name) or (name in numbered and len(numbered) > 1)
 
 
 def _picks_a_member(scope: Scope, statement: Node, index: str) -> bool:
-    """`\\beta_k = 0` for a k that the givens declare: no one would write a family that is all one value."""
-    if index not in scope.declared or statement.op != Op.REL or statement.name != "=":
+    """Whether a given speaks of the one member whose index the page has declared, and not of all.
+
+    It does for the last of the `x_n`, `x_N`. An equation does for a k that is chosen from a range, and where it would
+    make the whole family one value.
+    """
+    if index not in scope.declared:
         return False
-    member, value = sorted(statement.args, key=lambda side: index not in side.free)
-    return member.op in (Op.CALL, Op.ENTRY) and index not in value.free
+    is_count = index not in scope.indices
+    families = {slot for _, slot, _ in index_places(scope, statement)}
+    if is_count and any(families & scope.usage.slots.get(letter, set()) for letter in scope.indices):
+        return True
+    if statement.op != Op.REL or statement.name != "=":
+        return False
+    bounds = [given.statement for given in scope.givens if given.statement.name in ("<", r"\le")]
+    is_chosen = any(bound.body == var(index) for bound in bounds)
+    return is_chosen or sum(var(index) in part.args for part in statement.parts) == 1
 
 
 def _function_range(parser: Reader, head: Tokens, values: Tokens) -> list[Node]:

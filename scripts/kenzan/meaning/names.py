@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kenzan.core.template import SLOT
 from kenzan.meaning.scope import Scope
-from kenzan.syntax.names import Cut, Name, cuts, is_label, is_name, names_in, read_name, script_letters
+from kenzan.syntax.names import Cut, Name, cuts, is_label, is_name, is_word, names_in, read_name, script_letters
 from kenzan.syntax.tokens import Tokens
 
 SHORTEST_WORD = 3  # letters; a shorter script is never taken for a word that lacks its `\mathrm`
@@ -18,7 +18,7 @@ class Reading(NamedTuple):
 
 def reading(name: Name, above: bool, below: Cut | None) -> Reading:
     """With a slot for the counter above, and for the indices that have been cut out below."""
-    template = name.text(below.text if below else None, f"({SLOT})" if above else None)
+    template = name.text(below.text if below else None, name.superscript[0].text.replace(" ", SLOT) if above else None)
     counter = [name.counter] if above else []
     return Reading(template, [*counter, *(below.indices if below else ())])
 
@@ -60,6 +60,11 @@ def as_indexed(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) ->
 def is_labelled(name: Name, scope: Scope) -> bool:
     """`\\sigma_x` is named after x, where `\\sigma_N` depends on a count."""
     return name.text() in scope.usage.labelled and not any(map(scope.is_index, script_letters(name)))
+
+
+def may_be_operator(name: Name) -> bool:
+    """Before another factor, as in `\\mathrm{sd} \\, X` and `\\Delta x`, no one takes these for numbers."""
+    return is_word(name.token) or name.text() in ("E", r"\Delta") or name.base.startswith((r"\mathbb", r"\mathcal"))
 
 
 def key_of(name: Name, scope: Scope) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from kenzan.meaning.names import Reading, as_indexed, readings
+from kenzan.meaning.names import Reading, as_indexed, may_be_operator, readings
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.sized import size_bold_letters
 from kenzan.syntax.names import Name, is_name, is_word, names_in, read_name, script_letters, whole_name
@@ -15,7 +15,7 @@ SUMS = {r"\sum", r"\prod"}
 RANGING = {r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\nabla", r"\int", r"\mathbb{E}", r"\mid", "[ ]"}
 DIFFERENTIALS = {"d", r"\mathrm{d}", r"\partial"}
 AFTER_A_NUMBER = {"", "+", "-", "^", "/", ",", r"\cdot", r"\times", r"\pm", r"\mp", r"\mid", *RELATIONS}
-# A moment's subscript says which variable it is a moment of: `\sigma_x` does not vary with x. Times, t and s, do.
+# A moment's subscript says which variable it is a moment of: `\sigma_x` does not vary with x.
 MOMENTS = {r"\mu", r"\sigma", r"\Sigma", r"\Lambda", r"\rho"}
 STATISTICS = {"m", "s", "S", "v", r"\tau", r"\lambda", r"\beta"}  # likewise, but only of x, y and z
 
@@ -160,7 +160,7 @@ def _note_labels(scope: Scope, uses: list[Use]) -> None:
         if not letters or scope.indices.intersection(letters):
             continue
         base, bare = _bare(use.name.base), set(map(_bare, letters))
-        of_variables = base in MOMENTS and all(len(letter) == 1 and letter not in "st" for letter in bare)
+        of_variables = base in MOMENTS and bare <= set("xyzwabXYZW")
         of_coordinates = base in STATISTICS and bare <= set("xyz")
         of_own_argument = set(letters) <= {name.text() for name in use.variables}
         if of_own_argument or ((of_variables or of_coordinates) and plain.intersection(letters)):
@@ -228,7 +228,7 @@ def _note_slots(scope: Scope, indexed: Reading) -> None:
 def _is_number(use: Use) -> bool:
     """Whether this place shows that the name is neither a function nor an operator."""
     following = use.following.text if use.following else ""
-    if is_word(use.name.token):
+    if may_be_operator(use.name):
         return following in AFTER_A_NUMBER
     if use.name.text() == "d":
         is_differential = use.following is not None and is_name(use.following)

@@ -11,6 +11,9 @@ MARKS = {r"\cdot": "*", r"\star": r"\star", r"\dagger": r"\dagger", r"\circ": r"
 TRANSPOSES = {r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\text{T}"}
 # What parts a subscript without being arithmetic: `x_{i,j}`, `\mu_{t|s}`, `x_{1:n}`, `z_{\setminus i}`.
 SEPARATORS = {",", ";", ":", "<", ">", r"\le", r"\ge", r"\ne", r"\mid", r"\to", r"\setminus", r"\backslash", r"\neg"}
+ENCLOSING = ("( )", "[ ]")
+MARGINS = {"+", ".", r"\cdot", r"\bullet"}  # at either end of a subscript, a place that has been summed over
+SCRIPTED = re.compile(r"[_(][^)}]*")  # what varies under a wide accent, as in `\widehat{f(x_i)}`
 # People often type these labels without `\mathrm`.
 LABELS = {
     *("min", "max", "new", "old", "obs", "mis", "out", "opt", "est", "avg", "eff", "ref", "sum", "tot", "err", "lin"),
@@ -35,7 +38,7 @@ class Name:
     @property
     def counter(self) -> Tokens:
         """What the brackets of `x^{(t)}` hold."""
-        return self.superscript[0].inside if self.superscript and self.superscript[0].text == "( )" else ()
+        return self.superscript[0].inside if self.superscript and self.superscript[0].text in ENCLOSING else ()
 
     def text(self, subscript: str | None = None, superscript: str | None = None) -> str:
         if not (self.subscript or self.superscript or subscript or superscript):
@@ -97,10 +100,21 @@ def _is_label(name: Name, script: Tokens, iterated: Container[str]) -> bool:
     if len(script) != 1 or spell(script) in TRANSPOSES or name.base in ("e", r"\mathrm{e}"):
         return False
     (token,) = script
-    if token.text == "( )":
+    if token.text in ENCLOSING:
         simple = len(token.inside) == 1 and token.inside[0].kind in ("name", "number", "text")
         return simple or spell(token.inside) in LABELS or name.base in iterated
     return token.text in MARKS or token.kind == "text" or bool(re.fullmatch(r"\\mathrm\{\w\w+\}", token.text))
+
+
+def underived(name: Name) -> tuple[Name, int]:
+    """The name without the marks that may stand for derivatives, and how many they would stand for."""
+    order = spell(name.counter)
+    plain, count = replace(name, primes=0), name.primes
+    if order.isdigit():
+        plain, count = replace(plain, superscript=()), count + int(order)
+    if dotted := re.fullmatch(r"\\(d+)ot\{(.*)\}", name.base):
+        plain, count = replace(plain, token=replace(name.token, text=dotted[2])), count + len(dotted[1])
+    return plain, count
 
 
 def names_in(tokens: Tokens, iterated: Container[str] = ()) -> Iterator[Name]:
@@ -114,13 +128,20 @@ def is_label(script: Tokens) -> bool:
     if not script or spell(script) in LABELS:
         return True
     tokens = [token for part in descend(script) for token in part]
-    return any(map(is_word, tokens)) or not any(token.kind in ("name", "number") for token in tokens)
+    kinds = ("name",) if any(map(is_word, tokens)) else ("name", "number")
+    return not any(token.kind in kinds and not is_word(token) for token in tokens)
 
 
 def script_letters(name: Name) -> frozenset[str]:
     """The names that a reader may take to vary in the scripts."""
     pieces = [*split(name.subscript, *SEPARATORS), name.counter]
-    return frozenset(each.text() for piece in pieces if not is_label(piece) for each in names_in(piece))
+    found = [each for piece in pieces if not is_label(piece) for each in names_in(piece)]
+    return frozenset(each.text() for each in found if not is_word(each.token))
+
+
+def accented_letters(name: Name) -> frozenset[str]:
+    scripts = SCRIPTED.findall(re.sub(r"\\mathrm\{\w*\}", "", name.base))
+    return frozenset(letter for script in scripts for letter in re.findall(r"\\[a-zA-Z]+|[a-zA-Z]", script))
 
 
 @dataclass(frozen=True)
@@ -133,8 +154,8 @@ class Cut:
 
 def cuts(subscript: Tokens) -> list[Cut]:
     """The ways to read a subscript as indices, the likeliest first: `ij` is two, `2k` and `n+1` are one."""
-    if len(subscript) == 1 and subscript[0].text == "( )":
-        return [Cut(f"({cut.text})", cut.indices) for cut in cuts(subscript[0].inside)]
+    if len(subscript) == 1 and subscript[0].text in ENCLOSING:
+        return [Cut(subscript[0].text.replace(" ", cut.text), cut.indices) for cut in cuts(subscript[0].inside)]
     pieces = split(subscript, *SEPARATORS)
     if len(pieces) > 1:
         signs = [token.text for token in subscript if token.text in SEPARATORS]
@@ -170,7 +191,29 @@ def _singles(subscript: Tokens) -> list[list[Token]]:
 
 
 def _joined(pieces: list[list[Token]], signs: list[str]) -> list[Cut]:
-    texts = [spell(piece) if is_label(piece) else SLOT for piece in pieces]
-    indices = tuple(piece for piece in pieces if not is_label(piece))
-    text = "".join(sign + text for sign, text in zip(["", *signs], texts, strict=False))
+    found = [_cut_piece(piece) for piece in pieces]
+    indices = tuple(index for cut in found for index in cut.indices)
+    text = "".join(sign + cut.text for sign, cut in zip(["", *signs], found, strict=False))
     return [Cut(re.sub(rf"(\\[a-z]+)(?={SLOT})", r"\1 ", text), indices)] if indices else []
+
+
+def _cut_piece(piece: Tokens) -> Cut:
+    """Arithmetic is one index. Among words and marks, as in `\\mathrm{pa}_k` and `\\cdot j`, each letter is one."""
+    if is_label(piece):
+        return Cut(spell(piece))
+    has_words = any(is_word(token) for part in descend(piece) for token in part)
+    if not has_words and MARGINS.isdisjoint((piece[0].text, piece[-1].text)):
+        return Cut(SLOT, (piece,))
+    indices: list[Tokens] = []
+    return Cut(spell(_with_slots(piece, indices)), tuple(indices))
+
+
+def _with_slots(tokens: Tokens, indices: list[Tokens]) -> tuple[Token, ...]:
+    found = []
+    for token in tokens:
+        if token.kind in ("name", "number") and not is_word(token):
+            indices.append([token])
+            found.append(replace(token, text=SLOT))
+        else:
+            found.append(replace(token, parts=tuple(_with_slots(part, indices) for part in token.parts)))
+    return tuple(found)
