@@ -46,8 +46,8 @@ class Why:
         ]
 
     def _givens(self, needs: list[Need]) -> str:
-        """They are short and have no names, so they share a line and each is its own link."""
-        links = []
+        """They are short and have no names, so they share a line and each is its own link. The row's own come first."""
+        links = [self.page.sheet.math(condition).html for condition in self.finding.where]
         for need in needs:
             owner = self.references.page_at(need.path)
             formula = self.page.sheet.math(need.tex, macros=owner.macros_at(need.offset) if owner else None)
