@@ -7,11 +7,12 @@ from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
 from kenzan.core.tree import ONE, Node, bind, names, rel
 from kenzan.meaning import claims, extremisers, two_points
-from kenzan.meaning.arrows import Link
+from kenzan.meaning.arrows import ZEROS, Link
 from kenzan.meaning.calculus import bars_to_brackets
 from kenzan.meaning.chance.laws import independence_claim
 from kenzan.meaning.conditions import Approach
 from kenzan.meaning.doubts import bracketed, is_doubtful
+from kenzan.meaning.matrix_givens import definite_claim
 from kenzan.meaning.operators import read_approach
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import has_double_sign, read_claim
@@ -65,6 +66,8 @@ class LinkReader:
             return self._limit(link, approach)
         if sign.text == r"\perp" and (product := independence_claim(self.parser, tokens)):
             return product
+        if sign.text in (r"\succ", r"\succeq") and spell(link.right) in ZEROS:
+            return definite_claim(self.parser.scope, self.side(link.left), sign)
         if sign.text not in ORDERINGS:
             raise claims.Unevaluable
         if comma := next((token for token in link.right if token.text == ","), None):

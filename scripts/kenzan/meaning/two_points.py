@@ -1,7 +1,7 @@
 """Claims that compare two values of a variable: `\\propto`, `+ const.` and `\\arg\\max`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
@@ -133,8 +133,17 @@ def _with_element(quantity: Node, element: Node, primed: Mapping[str, str], sign
     return substitute(moved(quantity, frozenset()), slots)
 
 
+def _refuse_law_parameter(scope: Scope, varied: Collection[str], quantity: Node, sign: Token) -> None:
+    """An expectation over samples depends on the parameters of their law, which are not among its parts."""
+    drawn = {name for part in quantity.parts if part.op == Op.EXPECT for name in names(part)}
+    for law in filter(None, map(scope.law, sorted(drawn))):
+        if hidden := sorted(law.free.intersection(varied)):
+            raise Fault(sign, "claims.law-parameter", variable=hidden[0])
+
+
 def second_point(scope: Scope, primed: Mapping[str, str], quantity: Node, under: Assumption, sign: Token) -> Assumption:
     """The primed names range over the same values. An equation that would pin them down is not theirs."""
+    _refuse_law_parameter(scope, primed, quantity, sign)
     known = scope.background(primed, under.givens)
     givens: list[Given] = []
     for given in known.givens:

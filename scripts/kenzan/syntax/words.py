@@ -175,7 +175,7 @@ def _words_in(run: list[Token], before: Token | None, following: Token | None) -
     called = following is not None and following.text in ("(", "[", r"\{")
     apart = all(token is None or token.kind == "space" or token.text in "&(,\\\\" for token in (before, following))
     is_word = FUNCTION.fullmatch(word[1:]) is None and called and CALLED.fullmatch(word)
-    if is_word or CONSTANT_WORD.fullmatch(word) or word in ("argmax", "argmin"):
+    if is_word or CONSTANT_WORD.fullmatch(word) or word in ("argmax", "argmin", "Var", "Cov"):
         return upright(word, place)
     if apart and before is not None and BARE_PROSE.fullmatch(word):
         return upright(word, place)
