@@ -18,11 +18,17 @@ def _as_block(value: Any) -> Any:
     return value if np.ndim(value) >= 2 else np.reshape(value, (1, 1))
 
 
+def _root(matrix: Any) -> Any:
+    values, vectors = np.linalg.eigh(matrix)
+    return (vectors * np.sqrt(values)[..., np.newaxis, :]) @ np.matrix_transpose(vectors)
+
+
 OPERATIONS: dict[Op, Callable[..., Any]] = {
     Op.SCALE: lambda number, matrix: np.expand_dims(number, (-2, -1)) * matrix,
     Op.MATMUL: np.matmul,
     Op.TRANSPOSE: np.matrix_transpose,
     Op.INVERSE: np.linalg.inv,
+    Op.ROOT: _root,
     Op.DET: np.linalg.det,
     Op.TRACE: np.linalg.trace,
     Op.ENTRY: lambda matrix, row, column: matrix[..., int(row) - 1, int(column) - 1],

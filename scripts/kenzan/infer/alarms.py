@@ -7,7 +7,6 @@ sides that speak of the same quantities and leave no room for that, or one small
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kenzan.core.op import Op
 from kenzan.core.problem import Problem
 from kenzan.core.verdict import Outcome, Verdict
 from kenzan.engine import judge
@@ -19,10 +18,12 @@ from kenzan.infer.premises import Rule, contains
 from kenzan.infer.quantities import (
     DIFFERENTIALS,
     ORDERS,
-    SPECIAL_FUNCTIONS,
     Formula,
     Key,
     is_call,
+    is_distribution,
+    is_known,
+    is_moment,
     is_quantity,
     key,
     neighbours,
@@ -33,6 +34,7 @@ from kenzan.infer.quantities import (
 from kenzan.infer.ranges import Generous
 from kenzan.infer.readings import Claim, Reading, readings
 from kenzan.infer.spellings import sign
+from kenzan.infer.usage import SEPARATORS
 from kenzan.syntax.tokens import descend, split
 
 # In a small equation some edit always helps, so each kind of evidence needs a size, in nodes of the claim.
@@ -63,19 +65,19 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
 
 
 def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> tuple[State, Outcome] | None:
-    link = derivation.link
     for state in suspects(derivation, premises):
-        problem = next((posed.problem for _, posed in derivation.posings(state.claim, [Reading()])), None)
-        if (
-            not problem
-            or any(holds_fixed(problem))
-            or problem.claim.size < (SMALLEST_OPENING if link.first else SMALLEST)
-        ):
-            continue
-        outcome = judge.first_look(problem) or judge.closer_look(problem, 0)[0]
-        if outcome.verdict == Verdict.REFUTED and _is_slip(state, derivation, premises, outcome):
-            return None if _is_excused(state, derivation, problem) else (state, outcome)
+        ways = [way for way in readings(state.claim, derivation.kinds) if way == Reading(sizing=way.sizing)]
+        for _, posed in derivation.posings(state.claim, ways):
+            if not (posed.problem and _is_telling(posed.problem, derivation.link)):
+                continue
+            outcome = judge.first_look(posed.problem) or judge.closer_look(posed.problem, 0)[0]
+            if outcome.verdict == Verdict.REFUTED and _is_slip(state, derivation, premises, outcome):
+                return None if _is_excused(state, derivation) else (state, outcome)
     return None
+
+
+def _is_telling(problem: Problem, link: Link) -> bool:
+    return problem.claim.size >= (SMALLEST_OPENING if link.first else SMALLEST) and not any(holds_fixed(problem))
 
 
 def _is_loose(row: Formula) -> bool:
@@ -144,7 +146,7 @@ def _continues(state: State, link: Link) -> bool:
 def _is_closed(state: State, derivation: Derivation) -> bool:
     """Both sides are explicit formulas in the same quantities, the row is no premise, and nothing is left untried."""
     link, tokens, spoken = derivation.link, list(walk(state.claim.tokens)), quantities(state.claim.tokens)
-    functions = [token for token in tokens if is_call(token) and token.text not in SPECIAL_FUNCTIONS]
+    functions = [token for token in tokens if is_moment(token) or (is_call(token) and not is_known(token))]
     if state.one_sided - {*derivation.kinds.indices} or functions:
         return False
     # A mean or an estimate that the page never writes out has properties that cannot be seen.
@@ -152,13 +154,15 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
         return False
     further = [other for other in derivation.unsettled if other.used[: len(state.used)] == state.used]
     untried = [other for other in further if all(is_near(link, each) for each in other.premises)]
-    unfolded = bool(state.used) and all(is_call(rule.pattern[0]) for rule in state.used)
+    unfolded = (state.used or any(map(is_distribution, tokens))) and all(
+        is_call(rule.pattern[0]) for rule in state.used
+    )
     # A matrix has too many properties that go without saying.
     if len(untried) > MOST_UNSETTLED or (_has_arrays(state, derivation) and not unfolded):
         return False
     labels = {label for premise in state.premises for label in premise.labels}
     as_announced = _continues(state, link) and bool(link.mentioned) and {*link.mentioned} <= labels
-    return not link.first or as_announced or (unfolded and not (len(link.left) == 1 and is_call(link.left[0])))
+    return not link.first or as_announced or (bool(unfolded) and not (len(link.left) == 1 and is_call(link.left[0])))
 
 
 def _renamings(state: State, derivation: Derivation, premises: tuple[Link, ...], *, derived: bool) -> Iterator[Claim]:
@@ -183,7 +187,7 @@ def _holds(derivation: Derivation, claim: Claim, ways: list[Reading]) -> bool:
     return any(posed.problem and glance(posed.problem) for _, posed in derivation.posings(claim, ways))
 
 
-def _is_excused(state: State, derivation: Derivation, problem: Problem) -> bool:
+def _is_excused(state: State, derivation: Derivation) -> bool:
     """Whether the row holds under something that an author may well leave unsaid."""
     claim = state.claim
     ways = [
@@ -192,9 +196,21 @@ def _is_excused(state: State, derivation: Derivation, problem: Problem) -> bool:
     ways += [Reading(independent=True), Reading(independent=True, fewest=True), Reading(numbers=True)]
     if _holds(derivation, claim, ways):
         return True
-    binary = [replace(claim, conditions=(*claim.conditions, each)) for each in _two_valued(claim)]
-    totals = [replace(claim, conditions=(*claim.conditions, each)) for each in _totals(claim)]
-    return any(_holds(derivation, each, [Reading()]) for each in (*binary, *totals)) or problem.claim.has(Op.CASES)
+    further = (replace(claim, conditions=(*claim.conditions, each)) for each in (*_two_valued(claim), *_totals(claim)))
+    return any(_holds(derivation, each, [Reading()]) for each in (*_other_conventions(claim), *further))
+
+
+def _other_conventions(claim: Claim) -> Iterator[Claim]:
+    """A distribution's last parameter may be a deviation for our variance, or a scale for our rate."""
+    for call in dict.fromkeys(filter(is_distribution, walk(claim.tokens))):
+        start = max(at for at, token in enumerate(call.parts[1]) if token.text in SEPARATORS) + 1
+        for power in ("2", "-1") if len(call.parts[1]) == start + 1 else ():
+            arguments = (
+                *call.parts[1],
+                sign("^", [sign(each, kind="number" if each != "-" else "sign") for each in power]),
+            )
+            rule = Rule((call,), (quantity(call.text, call.parts[0], arguments),))
+            yield replace(claim, left=rule.apply(claim.left), right=rule.apply(claim.right))
 
 
 def _two_valued(claim: Claim) -> Iterator[Formula]:

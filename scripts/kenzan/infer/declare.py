@@ -8,15 +8,13 @@ from itertools import combinations
 from kenzan.infer.arrays import is_bold, is_capital
 from kenzan.infer.kinds import Kinds
 from kenzan.infer.quantities import (
-    CONSTANTS,
     IDENTITIES,
-    ORDERS,
-    SPECIAL_FUNCTIONS,
     Formula,
     Key,
     bound,
     is_call,
     is_density,
+    is_known,
     is_moment,
     is_quantity,
     key,
@@ -25,7 +23,6 @@ from kenzan.infer.quantities import (
     walk,
 )
 from kenzan.infer.spellings import interleaved, sign
-from kenzan.meaning.chance.distributions import BY_WORD, word_of
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.tidy import tidy
@@ -33,15 +30,6 @@ from kenzan.syntax.tokens import Lexer, Token, Tokens
 
 REAL = r"\mathbb{R}"
 OPEN = r"\mathfrak{n}"  # the letter of a size that the page does not give
-KNOWN_WORDS = (
-    r"\mathrm{KL}",
-    r"\mathrm{diag}",
-    r"\mathrm{B}",
-    r"\mathbb{1}",
-    r"\mathbb{I}",
-    *SPECIAL_FUNCTIONS,
-    *ORDERS,
-)
 Shape = tuple[str, str]
 
 
@@ -133,15 +121,6 @@ def counts(row: Formula) -> set[Key]:
     return {name for place in places for name in quantities(tuple(place)) if not name.arguments} - bound(row)
 
 
-def is_known(token: Token) -> bool:
-    """Whether the reader has a meaning of its own for it."""
-    name = key(token)
-    if not is_call(token):
-        return (name.text in CONSTANTS and not name.indices) or name == Key(r"\delta", 2)
-    standard = word_of(token) in BY_WORD and any(each.text in (r"\mid", ";") for each in token.parts[1])
-    return standard or is_moment(token) or token.text in KNOWN_WORDS or name == Key("B", 0, 2)
-
-
 def declarations(row: Formula, sizes: Sizes, random: set[Key], *, independent: bool) -> Iterator[Formula]:
     tokens = {key(token): token for token in walk(row) if is_quantity(token) and not is_known(token)}
     for name, token in tokens.items():
@@ -166,4 +145,4 @@ def _kind(name: Key, row: Formula, sizes: Sizes, random: set[Key], *, iid: bool)
     is_identity = name.text in IDENTITIES and (name.indices == 1 or bool(sizes.kinds.arrays))
     if is_identity or (name in bound(row) and values == REAL):
         return ""
-    return r"\in \mathbb{N}" if name in counts(row) else rf"\in {values}"
+    return r"\in \mathbb{N}" if name in counts(row) or name.text in sizes.same.values() else rf"\in {values}"

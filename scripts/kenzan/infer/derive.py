@@ -11,11 +11,11 @@ from kenzan.core.tree import names, rel
 from kenzan.core.verdict import Outcome, Verdict
 from kenzan.engine import judge
 from kenzan.engine.refute.search import glance
-from kenzan.infer.declare import Sizes, is_known
+from kenzan.infer.declare import Sizes
 from kenzan.infer.kinds import Kinds
 from kenzan.infer.notes import Link
 from kenzan.infer.premises import Rule, contains, rules_of, sample_means
-from kenzan.infer.quantities import Formula, Key, is_density, is_moment, is_quantity, quantities, walk
+from kenzan.infer.quantities import Formula, Key, is_density, is_known, is_moment, is_quantity, quantities, walk
 from kenzan.infer.readings import Claim, Posed, Reading, pose, readings
 from kenzan.infer.spellings import sign
 

@@ -9,8 +9,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from kenzan.core.vocabulary import FUNCTIONS
 from kenzan.infer.spellings import interleaved, sign
 from kenzan.infer.usage import SEPARATORS, Usage, is_label
+from kenzan.meaning.chance.distributions import BY_WORD, word_of
 from kenzan.syntax.names import Name, is_name, read_name
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 
@@ -23,6 +25,7 @@ IDENTITIES = ("I", r"\boldsymbol{I}")
 CONSTANTS = ("e", r"\mathrm{e}", r"\pi")
 SPECIAL_FUNCTIONS = (r"\Gamma", r"\psi")
 ORDERS = ("o", "O", r"\mathcal{O}", "o_{p}", "O_{p}", "o_{P}", "O_{P}")
+KNOWN_WORDS = (r"\mathrm{KL}", r"\mathrm{diag}", r"\mathrm{B}", r"\mathbb{1}", *SPECIAL_FUNCTIONS, *ORDERS)
 BINDING = (r"\sum", r"\prod", r"\lim", r"\max", r"\min", r"\sup", r"\inf")
 BRACKETS = ("( )", "[ ]", r"\{ \}")
 
@@ -61,6 +64,18 @@ def key(token: Token) -> Key:
         variables = "".join(each.text for each in token.parts[1] if is_quantity(each) or each.text in SEPARATORS)
         return Key(f"{token.text}_{{{variables.replace(SEPARATORS[2], '|')}}}", indices, arguments)
     return Key(token.text, indices, arguments)
+
+
+def is_distribution(token: Token) -> bool:
+    return is_call(token) and word_of(token) in BY_WORD and any(each.text in SEPARATORS[1:] for each in token.parts[1])
+
+
+def is_known(token: Token) -> bool:
+    """Whether the reader has a meaning of its own for it."""
+    name = key(token)
+    if not is_call(token):
+        return (name.text in CONSTANTS and not name.indices) or name == Key(r"\delta", 2)
+    return is_distribution(token) or is_moment(token) or token.text in KNOWN_WORDS or name == Key("B", 0, 2)
 
 
 def walk(tokens: Tokens) -> Iterator[Token]:
@@ -107,9 +122,8 @@ def coordinates(tokens: Tokens) -> list[Token]:
 @lru_cache(maxsize=4096)
 def quantities(tokens: Formula) -> frozenset[Key]:
     """Its free variables, families and functions."""
-    built_in = {Key(text) for text in CONSTANTS} | {Key(text, 0, 1) for text in SPECIAL_FUNCTIONS}
-    found = (token for token in walk(tokens) if is_quantity(token) and not is_moment(token))
-    return frozenset(key(token) for token in found if token.text not in IDENTITIES) - bound(tokens) - built_in
+    found = (token for token in walk(tokens) if is_quantity(token) and not is_known(token))
+    return frozenset(key(token) for token in found if token.text not in IDENTITIES) - bound(tokens)
 
 
 def flattened(tokens: Tokens) -> Formula:
@@ -134,7 +148,7 @@ def grouped(tokens: Tokens, usage: Usage) -> Formula:
     while at < len(tokens):
         token = tokens[at]
         differential = token.text in DIFFERENTIALS and token.text not in usage.bare - {r"\mathrm{d}"}
-        if differential or not (is_name(token) or token.text == r"\Pr"):
+        if differential or token.text in FUNCTIONS or not (is_name(token) or token.text == r"\Pr"):
             found.append(sign(token.text, *(grouped(part, usage) for part in token.parts), kind=token.kind))
             at += 1
             continue
