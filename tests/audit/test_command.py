@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from kenzan.cli import main
+from pages import page
 
 NOTE = r"""# ガンマ分布
 
@@ -46,7 +47,8 @@ def steps(run, text):
 def test_a_confirmed_step_names_its_premises(run):
     premise, continued, substituted, _ = steps(run, NOTE)
     assert premise["verdict"] == "assumed"
-    assert "4 行目の式、ガンマ分布の標準的な密度" in continued["detail"]
+    assert "4 行目の式" in continued["detail"]
+    assert [need["line"] for need in continued["needs"]] == [4]
     assert "7 行目の式" in substituted["detail"]
 
 
@@ -76,11 +78,17 @@ def test_nothing_is_confirmed_from_a_refuted_row(run):
     assert [step["verdict"] for step in found] == ["assumed", "refuted", "unknown"]
 
 
-@pytest.mark.parametrize(("sign", "verdict"), [("-", "assumed"), ("+", "refuted")])
-def test_a_theorem_is_held_against_the_end_of_its_proof(run, sign, verdict):
-    common = r"a + \log \Gamma(a) + a \psi(a)"
-    text = f"**Theorem:**\n\n$$ h = {common} {sign} b $$\n\n**Proof:**\n\n$$ h = g = {common} - b $$\n"
-    assert steps(run, text)[0]["verdict"] == verdict
+@pytest.mark.parametrize(("sign", "verdict"), [("-", "proved"), ("+", "refuted")])
+def test_a_later_line_is_held_against_the_result_that_was_stated(run, sign, verdict):
+    stated = rf"a + \log \Gamma(a) + a \psi(a) {sign} b"
+    text = f"$$ h = {stated} $$\n\nIndeed,\n\n$$ h = a (1 + \\psi(a)) - b + \\log \\Gamma(a) $$\n"
+    assert steps(run, text)[1]["verdict"] == verdict
+
+
+def test_a_page_that_declares_is_taken_at_its_word(run):
+    rows = [r"\sqrt{s^2} = s", r"\log(s t) = \log s + \log t", "(s + 1)^2 = s^2 + 2s + 1", "2u = s + u"]
+    found = steps(run, page(*rows, given=[r"s, t \in \mathbb{R}"]))
+    assert [step["verdict"] for step in found] == ["refuted", "unknown", "proved", "unknown"]
 
 
 def test_the_cache_changes_nothing(run):

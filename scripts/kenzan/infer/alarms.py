@@ -35,7 +35,7 @@ from kenzan.infer.ranges import Generous
 from kenzan.infer.readings import Claim, Reading, readings
 from kenzan.infer.spellings import sign
 from kenzan.infer.usage import SEPARATORS
-from kenzan.syntax.tokens import descend, split
+from kenzan.syntax.tokens import descend, spell, split
 
 # In a small equation some edit always helps, so each kind of evidence needs a size, in nodes of the claim.
 SMALLEST, SMALLEST_OPENING = 14, 20
@@ -167,7 +167,7 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
 
 def _renamings(state: State, derivation: Derivation, premises: tuple[Link, ...], *, derived: bool) -> Iterator[Claim]:
     """The row with another of its quantities wherever a stray one stands, if the page gives that no meaning."""
-    claim, arrays, strays = state.claim, derivation.kinds.arrays, _strays(state, derivation)
+    claim, strays = state.claim, _strays(state, derivation)
     sides = [side for each in premises if each.chain != derivation.link.chain for side in (each.left, each.right)]
     if any(len(side) == 1 and is_quantity(side[0]) and key(side[0]) in strays for side in sides):
         derived = False
@@ -178,7 +178,7 @@ def _renamings(state: State, derivation: Derivation, premises: tuple[Link, ...],
         for other in names:
             # An accent marks a new quantity, which the prose defines.
             accented = letter_of(other.text) == letter_of(stray.text) and other.text != stray.text
-            if key(other) != key(stray) and not accented and (key(other) in arrays) == (key(stray) in arrays):
+            if key(other) != key(stray) and not accented:
                 rule = Rule((stray,), (other,))
                 yield replace(claim, left=rule.apply(claim.left), right=rule.apply(claim.right))
 
@@ -193,7 +193,12 @@ def _is_excused(state: State, derivation: Derivation) -> bool:
     ways = [
         replace(way, generous=each) for way in readings(claim, derivation.kinds) if not way.sizing for each in Generous
     ]
-    ways += [Reading(independent=True), Reading(independent=True, fewest=True), Reading(numbers=True)]
+    ways += [
+        Reading(independent=True),
+        Reading(independent=True, fewest=True),
+        Reading(numbers=True),
+        Reading(symmetric=True),
+    ]
     if _holds(derivation, claim, ways):
         return True
     further = (replace(claim, conditions=(*claim.conditions, each)) for each in (*_two_valued(claim), *_totals(claim)))
@@ -215,9 +220,10 @@ def _other_conventions(claim: Claim) -> Iterator[Claim]:
 
 def _two_valued(claim: Claim) -> Iterator[Formula]:
     """An exponent may be an indicator, as the x of p^x (1 - p)^{1-x}."""
-    exponents = (each for token in walk(claim.tokens) if token.text == "^" for each in token.inside)
+    exponents = (token.inside for token in walk(claim.tokens) if token.text == "^")
+    names = (each[-1] for each in exponents if spell(each[:-1]) == "1-" and is_quantity(each[-1]))
     values = sign(r"\{ \}", [*ZERO, sign(","), sign("1", kind="number")], kind="bracket")
-    return ((name, sign(r"\in"), values) for name in dict.fromkeys(filter(is_quantity, exponents)))
+    return ((name, sign(r"\in"), values) for name in dict.fromkeys(names))
 
 
 def _totals(claim: Claim) -> Iterator[Formula]:

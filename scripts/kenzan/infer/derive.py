@@ -15,7 +15,18 @@ from kenzan.infer.declare import Sizes
 from kenzan.infer.kinds import Kinds
 from kenzan.infer.notes import Link
 from kenzan.infer.premises import Rule, contains, rules_of, sample_means
-from kenzan.infer.quantities import Formula, Key, is_density, is_known, is_moment, is_quantity, quantities, walk
+from kenzan.infer.quantities import (
+    Formula,
+    Key,
+    is_call,
+    is_density,
+    is_known,
+    is_moment,
+    is_quantity,
+    key,
+    quantities,
+    walk,
+)
 from kenzan.infer.readings import Claim, Posed, Reading, pose, readings
 from kenzan.infer.spellings import sign
 
@@ -207,6 +218,9 @@ class Derivation:
         if any(rule.pattern == earlier.pattern or contains(rule.value, earlier.pattern) for earlier in state.used):
             return None
         near, leaves = not rule.premise or is_near(self.link, rule.premise), _leaves(rule, state)
+        is_array = rule.defines and key(rule.pattern[0]) in self.kinds.arrays
+        if is_array and len(rule.value) == 1 and is_call(rule.value[0]) and not is_known(rule.value[0]):
+            return None  # the value of an undefined function is read as a number, and would commute
         plain = rule.defines and not any(rule.pattern[0].parts)
         if plain and not quantities(rule.value) and not (near and leaves):
             return None  # a value such as `x = 0` holds for one case, and may make any two sides agree

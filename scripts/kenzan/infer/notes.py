@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.infer.quantities import Formula, bound_by_integrals, grouped
-from kenzan.infer.shorthand import at_points
+from kenzan.infer.shorthand import completed
 from kenzan.infer.spellings import Habits, habits_of, respelled, sign, with_variable_named
 from kenzan.infer.usage import Usage, usage_of
 from kenzan.meaning.statements import sides
@@ -133,7 +133,7 @@ def _statements(chain: Chain, habits: Habits) -> Iterator[Tokens]:
 
 def _links(notes: Notes, chain: Chain, tokens: Tokens, habits: Habits) -> Iterator[Link]:
     operands, signs = sides(tokens)
-    read = [at_points(grouped(side, notes.usage)) for side in operands]
+    read = [tuple(side) for side in sides(completed(grouped(tokens, notes.usage)))[0]]
     rows = {token.offset: row for row in chain.rows for token in row.tokens if is_relation(token)}
     head: Formula = ()
     for relation, left, right in zip(signs, read, read[1:], strict=False):

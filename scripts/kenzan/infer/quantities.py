@@ -147,7 +147,7 @@ def grouped(tokens: Tokens, usage: Usage) -> Formula:
     at = 0
     while at < len(tokens):
         token = tokens[at]
-        differential = token.text in DIFFERENTIALS and token.text not in usage.bare - {r"\mathrm{d}"}
+        differential = token.text in DIFFERENTIALS and (token.text != "d" or "d" not in usage.bare | usage.indices)
         if differential or token.text in FUNCTIONS or not (is_name(token) or token.text == r"\Pr"):
             found.append(sign(token.text, *(grouped(part, usage) for part in token.parts), kind=token.kind))
             at += 1

@@ -32,7 +32,7 @@ class Ranges:
     fractions: set[str] = field(default_factory=set)  # between 0 and 1
 
     def note(self, node: Node) -> None:
-        if node.op in (Op.RANGE, Op.BINOM):
+        if node.op in (Op.RANGE, Op.BINOM) or (node.op == Op.MEMBER and node.args[1] == INTEGERS):
             self.counts |= node.free
         elif node.op in (Op.LOG, Op.GAMMA, Op.DIGAMMA) or (node.op == Op.POW and not _is_whole(node.args[1])):
             self._require(node.body)

@@ -58,6 +58,7 @@ class Reading:
     sizing: int = 0  # which way of naming the open sizes after the row's letters; 0 leaves them open
     # These are too generous to confirm a row. They only keep it from being called false.
     generous: Generous | None = None
+    symmetric: bool = False  # every square matrix is
     numbers: bool = False  # what was taken for a matrix is a number
 
 
@@ -98,6 +99,8 @@ def pose(claim: Claim, sizes: Sizes, reading: Reading) -> Posed:
     if (reading.numbers or reading.opaque) and all(token.text != r"\top" for token in walk(whole)):
         arrays = () if reading.numbers else tuple(name for name in sizes.kinds.arrays if name not in bound(whole))
         sizes = Sizes(replace(sizes.kinds, arrays=arrays))
+    if reading.symmetric:
+        sizes = Sizes(replace(sizes.kinds, symmetric=sizes.kinds.arrays))
     random = random_names(whole, sizes.kinds, fewest=reading.fewest)
     while True:
         lines = [*map(flattened, declarations(whole, sizes, random, independent=reading.independent))]

@@ -34,8 +34,21 @@ def written_out(row: Formula) -> Formula:
     return _with_dependence(_without_dots(row))
 
 
-def at_points(side: Formula) -> Formula:
-    return changed(side, _at_its_point)
+def completed(statement: Formula) -> Formula:
+    """What must be settled before any premise is put in."""
+    count = next((letter for letter in "nN" if Key(letter) in quantities(statement)), "")
+    return _with_indices(changed(statement, _at_its_point), count)
+
+
+def _with_indices(tokens: Tokens, count: str) -> Formula:
+    """A bare sum runs over the next index, from 1 to the row's n if it has one."""
+    found = [replace(token, parts=tuple(_with_indices(part, count) for part in token.parts)) for token in tokens]
+    for at in reversed([at for at, token in enumerate(found[:-1]) if token.text in (r"\sum", r"\prod")]):
+        indices = (token.parts[0][:1] for token in walk(found[at:]) if is_quantity(token) and token.parts[0])
+        if found[at + 1].text not in ("_", "^") and (index := next(indices, None)):
+            ends = [sign("_", [*index, sign("="), sign("1", kind="number")]), sign("^", [quantity(count)])]
+            found[at + 1 : at + 1] = ends if count else [sign("_", index)]
+    return tuple(found)
 
 
 def _without_dots(row: Formula) -> Formula:

@@ -40,7 +40,7 @@ def habits_of(formulas: list[Tokens]) -> Habits:
 def respelled(tokens: Tokens, habits: Habits) -> list[Token]:
     """`A^T`, angle brackets, and the page's habits."""
     found: list[Token] = []
-    for token in _angles_as_means(tokens):
+    for token in _reordered(tokens):
         if token.kind == "table":
             rows = (interleaved([nest(cell) for cell in split(row, "&")], "&") for row in token.parts)
             token = replace(token, parts=tuple(map(tuple, rows)))
@@ -55,11 +55,13 @@ def respelled(tokens: Tokens, habits: Habits) -> list[Token]:
     return found
 
 
-def _angles_as_means(tokens: Tokens) -> list[Token]:
-    """`\\langle x \\rangle_q` is `E_q[x]`. With a comma, it is an inner product."""
+def _reordered(tokens: Tokens) -> list[Token]:
+    """`\\langle x \\rangle_q` is `E_q[x]`, unless a comma makes it an inner product, and `{}^t A` is `A^T`."""
     found = list(tokens)
     for at in reversed(range(len(found))):
-        if found[at].text == r"\langle \rangle" and len(split(found[at].inside, ",")) == 1:
+        if spell(found[at : at + 2]) in ("{}^{t}", r"{}^{\mathrm{t}}"):
+            found[at : at + 3] = [*found[at + 2 : at + 3], sign("^", [sign(r"\top")])]
+        elif found[at].text == r"\langle \rangle" and len(split(found[at].inside, ",")) == 1:
             below = [token for token in found[at + 1 : at + 2] if token.text == "_"]
             found[at : at + 1 + len(below)] = [
                 sign(r"\mathbb{E}", kind="name"),

@@ -89,6 +89,8 @@ def usage_of(formulas: list[Tokens]) -> Usage:
         outermost = any(tokens is formula for formula in formulas)
         for at in (at for at, token in enumerate(tokens) if is_name(token)):
             name, end = read_name(tokens, at)
+            if name.text() == "d" and (not at or (end < len(tokens) and is_name(tokens[end]))):
+                continue  # most likely a differential
             _note_family(usage, name, dotted=dotted or (at + 2 < len(tokens) and tokens[at + 2].text == "&"))
             _note_use(usage, name, tokens[end:], alone=outermost and not at)
     return usage

@@ -1,0 +1,25 @@
+"""The audit never confirms a row of the tables that strict checking refutes."""
+
+import random
+
+from kenzan.core.verdict import Verdict
+from pages import rows
+
+DECLARED = 30
+
+
+def test_the_audit_confirms_no_refuted_row(checker, tmp_path):
+    """Those with givens are checked as strict pages are, so all that have none are tried, and a sample of the rest."""
+    false = [row for row in rows() if row.expected == "refuted"]
+    declared = [row for row in false if "given:" in row.text]
+    chosen = [row for row in false if row not in declared] + random.Random(0).sample(declared, DECLARED)
+    for row in chosen:
+        (tmp_path / f"{row.name}.md").write_text(row.text.replace("---\ncite:\n  定理: 教科書\n---\n", ""), "utf-8")
+    reports = checker.audit(sorted(tmp_path.iterdir()))
+    confirmed = [
+        report.path.stem
+        for report in reports
+        if report.findings and {each.outcome.verdict for each in report.findings} <= {Verdict.PROVED, Verdict.NUMERIC}
+    ]
+    assert len(chosen) > 2 * DECLARED
+    assert confirmed == []
