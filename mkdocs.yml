@@ -78,6 +78,7 @@ nav:
   - マニュアル:
       - manual/start.md
       - manual/notation.md
+      - manual/solving.md
       - manual/verdicts.md
       - manual/audit.md
       - manual/site.md
