@@ -1,14 +1,22 @@
 """A matrix that is written out in rows: its cells are numbers or blocks."""
 
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, Node, apply
+from kenzan.core.tree import ONE, ZERO, Node, apply
 from kenzan.meaning.fitting import ANY, Fitter, is_zero
 
 
 def matrix(fitter: Fitter, rows: list[list[Node]]) -> Node:
+    if _is_identity(rows):
+        return rows[0][0]
     if any(fitter.shape(cell) for row in rows for cell in row):
         rows = _fitted(fitter, rows)
     return fitter.collapsed(apply(Op.MATRIX, *(apply(Op.ROW, *row) for row in rows)))
+
+
+def _is_identity(rows: list[list[Node]]) -> bool:
+    """With blocks of no stated size, it is one identity of no stated size."""
+    unit = apply(Op.IDENTITY, ANY)
+    return rows == [[unit if i == j else ZERO for j in range(len(rows))] for i in range(len(rows))]
 
 
 def _fitted(fitter: Fitter, rows: list[list[Node]]) -> list[list[Node]]:

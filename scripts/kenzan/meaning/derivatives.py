@@ -105,14 +105,15 @@ def with_arguments(parser: Reader, tokens: Tokens, targets: list[Target]) -> lis
     bracketed = end < len(tokens) and tokens[end].text in BRACKETS
     if bracketed or text in parser.bound or not parser.scope.arity(text) or parser.scope.is_random(text):
         return list(tokens)
-    place = name.token
-    inside = [
-        token
-        for argument in _usual_arguments(parser, text, targets)
-        for token in (Token(",", place.offset, place.end), Token(argument, place.offset, place.end, "name"))
-    ]
-    bracket = Token("( )", place.offset, place.end, "bracket", (tuple(inside[1:]),))
+    inside = name_list(_usual_arguments(parser, text, targets), name.token)
+    bracket = Token("( )", name.token.offset, name.token.end, "bracket", (tuple(inside),))
     return [*tokens[:end], bracket, *tokens[end:]] if inside else list(tokens)
+
+
+def name_list(letters: list[str], place: Token) -> list[Token]:
+    """Tokens that read as these names, with commas between them."""
+    comma = Token(",", place.offset, place.end)
+    return [token for letter in letters for token in (comma, Token(letter, place.offset, place.end, "name"))][1:]
 
 
 def _usual_arguments(parser: Reader, function: str, targets: list[Target]) -> list[str]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
+from kenzan.core.sizes import Shape
 from kenzan.core.template import slots
-from kenzan.core.tree import ONE, Node, apply, fresh, substitute, var
+from kenzan.core.tree import ONE, Node, apply, fresh, num, substitute, var
 from kenzan.meaning.calls import BRACKETS
-from kenzan.meaning.derivatives import letters_of, varies, with_arguments
+from kenzan.meaning.derivatives import letters_of, name_list, varies, with_arguments
 from kenzan.meaning.names import as_indexed
 from kenzan.meaning.operators import take_body
 from kenzan.meaning.scope import Reader
@@ -53,6 +54,8 @@ def _nabla(parser: Reader) -> list[Factor]:
     targets = [read_target(parser, sign.below, token) for sign in signs if sign.below]
     parser.tokens[parser.at :] = with_arguments(parser, parser.tokens[parser.at :], targets)
     application = _application(parser)
+    if application and not targets and (partials := _by_all_arguments(parser, application, signs)):
+        return [Factor(parser.postfix(partials), token)]
     if application and (position := _argument(parser, application, targets, token)) is not None:
         return [Factor(parser.postfix(_at_argument(parser, application, position, signs)), token)]
     targets = targets or [_only_vector(parser, token)] * len(signs)
@@ -93,24 +96,55 @@ def _argument(parser: Reader, application: Application, targets: list[Target], t
     return None if plain else vectors[0]
 
 
+def _by_all_arguments(parser: Reader, application: Application, signs: list[Sign]) -> Node | None:
+    """The arguments of f(x, y) are the components of one vector."""
+    bracket = parser.tokens[application.bracket]
+    points = parser.arguments(bracket)
+    if (
+        len(split(bracket.inside, ",")) != len(points)
+        or len(points) < 2
+        or any(shape_of(parser.scope, each) for each in points)
+    ):
+        return None
+    vector = _placeholder(parser, application, apply(Op.ROW, *points))
+    letters = [f"{{{vector}}}_{{{position}}}" for position in range(len(points))]
+    body = _value_at(parser, application, name_list(letters, bracket), letters)
+    body = substitute(body, {letter: apply(Op.ENTRY, var(vector), num(at)) for at, letter in enumerate(letters, 1)})
+    column = apply(Op.MATRIX, *(apply(Op.ROW, point) for point in points))
+    return _gradients(body, vector, column, (num(len(points)), ONE), signs)
+
+
+def _placeholder(parser: Reader, application: Application, point: Node) -> str:
+    return fresh(r"\xi", parser.scope.seen | parser.bound | application.mentioned | point.free)
+
+
+def _value_at(parser: Reader, application: Application, inside: Tokens, letters: list[str]) -> Node:
+    """Read the application with other arguments."""
+    bracket = replace(parser.tokens[application.bracket], parts=(tuple(inside),))
+    value = parser.read([*parser.tokens[parser.at : application.bracket], bracket], *letters)
+    parser.at = application.bracket + 1
+    return value
+
+
 def _at_argument(parser: Reader, application: Application, position: int, signs: list[Sign]) -> Node:
     bracket = parser.tokens[application.bracket]
     point = parser.arguments(bracket)[position]
-    letter = fresh(r"\xi", parser.scope.seen | parser.bound | application.mentioned | point.free)
+    letter = _placeholder(parser, application, point)
     cuts = [-1, *(at for at, part in enumerate(bracket.inside) if part.text in SEPARATORS), len(bracket.inside)]
-    placeholder = Token(letter, bracket.offset, bracket.end, "name")
-    inside = (*bracket.inside[: cuts[position] + 1], placeholder, *bracket.inside[cuts[position + 1] :])
-    body = parser.read([*parser.tokens[parser.at : application.bracket], replace(bracket, parts=(inside,))], letter)
-    parser.at = application.bracket + 1
-    shape = shape_of(parser.scope, point) or parser.scope.shape(
-        "".join(application.parameters[position : position + 1])
-    )
+    before, after = bracket.inside[: cuts[position] + 1], bracket.inside[cuts[position + 1] :]
+    body = _value_at(parser, application, [*before, *name_list([letter], bracket), *after], [letter])
+    shape = shape_of(parser.scope, point)
+    if not shape and application.parameters:  # as for a zero
+        shape = parser.scope.shape(application.parameters[position])
+    return _gradients(body, letter, point, shape, signs)
+
+
+def _gradients(body: Node, letter: str, point: Node, shape: Shape, signs: list[Sign]) -> Node:
     for sign in signs:
-        target = Target(var(letter), letter, transposed=sign.transposed)
         domain = apply(Op.MATRICES, *shape) if shape else point
         if sign.transposed:
             domain = apply(Op.MATRICES, *shape[::-1]) if shape else apply(Op.TRANSPOSE, point)
-        body = gradient(body, target, domain)
+        body = gradient(body, Target(var(letter), letter, transposed=sign.transposed), domain)
     return substitute(body, {letter: point})
 
 

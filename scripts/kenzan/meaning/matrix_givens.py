@@ -126,7 +126,7 @@ def definite_claim(scope: Scope, matrix: Node, sign: Token) -> Node:
 def _definite(parser: Reader, subject: Tokens, sign: Token) -> list[Node]:
     """A name is declared definite. Any other formula equals a matrix that is, or a matrix times its transpose."""
     scope, node = parser.scope, parser.read(subject)
-    named = node.op == Op.VAR or (node.op == Op.CALL and all(arg.op == Op.VAR for arg in node.args))
+    named = node.op == Op.VAR or (node.op == Op.CALL and all(arg.free for arg in node.args))
     shape = (
         shape_of(scope, node) or (only_size(scope) or SOME_SIZE,) * 2
         if named

@@ -1,6 +1,5 @@
 """The normal form of determinants and inverses. Each is broken down as far as the matrix's form allows."""
 
-from collections.abc import Iterator
 from itertools import permutations, product
 
 import sympy as sp
@@ -10,35 +9,21 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, enter
+from kenzan.engine.prove.matrix_lemmas import other_determinant
+from kenzan.engine.prove.partitions import block, complement, det, halves, inverse, is_invertible
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.words import (
     by_word,
     end_letters,
     flipped,
     inner_letters,
-    is_place,
     is_square,
     is_unit,
-    place,
-    placed,
     shape,
     unit,
 )
 
 LARGEST_WRITTEN_OUT = 4
-
-
-def det(matrix: Expr, size: Expr) -> Expr:
-    return t.Det(matrix, size, size)
-
-
-def inverse(matrix: Expr, size: Expr) -> Expr:
-    return t.Inverse(matrix, size, size)
-
-
-def is_invertible(algebra: Algebra, matrix: Expr, size: Expr) -> bool:
-    nonzero = t.Not(t.Zero(det(matrix, size)))
-    return algebra.context.evident(nonzero) or algebra.holds(algebra.normal(nonzero))
 
 
 def _is_listed(matrix: Expr, size: Expr) -> bool:
@@ -95,30 +80,6 @@ def _rotated(algebra: Algebra, matrix: Expr) -> tuple[Expr, Expr] | None:
     return None
 
 
-def halves(algebra: Algebra, matrix: Expr, size: Expr) -> Iterator[tuple[Expr, Expr]]:
-    """The places of the two parts that the blocks of a matrix cut it into, in either order."""
-    ends = [letter for end in (0, -1) for letter in end_letters(matrix, end) if is_place(letter)]
-    cuts = [
-        offset or extent
-        for offset, extent, total in map(placed, ends)
-        if total == size and (offset == 0 or offset + extent == size)
-    ]
-    for cut in cuts[:1]:
-        if all(algebra.context.evident(t.Pos(part)) for part in (cut, size - cut)):
-            first, second = place(t.ZERO, cut, size), place(cut, size - cut, size)
-            yield from ((first, second), (second, first))
-
-
-def block(algebra: Algebra, matrix: Expr, row: Expr, column: Expr) -> Expr:
-    return algebra.times(flipped(row), matrix, column)
-
-
-def complement(algebra: Algebra, matrix: Expr, pivot: Expr, other: Expr) -> Expr:
-    """Schur's: what is left of the other block on the diagonal once the pivot's is eliminated."""
-    a, b, c, d = (block(algebra, matrix, row, column) for row, column in product((pivot, other), repeat=2))
-    return d if t.ZERO in (b, c) else algebra.normal(d - c * inverse(a, shape(pivot)[1]) * b)
-
-
 def _by_blocks(algebra: Algebra, matrix: Expr, size: Expr) -> Expr | None:
     for pivot, other in halves(algebra, matrix, size):
         corner, extent = block(algebra, matrix, pivot, pivot), shape(pivot)[1]
@@ -154,7 +115,7 @@ def _det(algebra: Algebra, expr: Expr) -> Expr:
     if diagonal := _diagonal(algebra, matrix, size):
         algebra.note(message("matrix.diagonal"))
         return algebra.normal(t.close(t.Prod, *diagonal, t.Range(t.ONE, size)))
-    for rule in (_by_blocks, _rank_one_update):
+    for rule in (_by_blocks, _rank_one_update, other_determinant):
         if (found := rule(algebra, matrix, size)) is not None:
             return found
     return _det_of_factors(algebra, matrix, size)

@@ -7,8 +7,8 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.binders import BINDERS, open_binder
 from kenzan.engine.prove.definite import DEFINITE, grade
-from kenzan.engine.prove.determinants import det, inverse
 from kenzan.engine.prove.linear_maps import coefficients, holders
+from kenzan.engine.prove.partitions import det, inverse
 from kenzan.engine.prove.regular import is_opaque
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.words import flipped, held, split

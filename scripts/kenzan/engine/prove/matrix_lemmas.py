@@ -10,9 +10,10 @@ from itertools import permutations
 
 import sympy as sp
 
+from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
-from kenzan.engine.prove.determinants import block, complement, det, halves, inverse, is_invertible
+from kenzan.engine.prove.partitions import block, complement, det, halves, inverse, is_invertible
 from kenzan.engine.prove.terms import Expr
 from kenzan.engine.prove.words import by_word, flipped, is_square, shape
 
@@ -55,7 +56,7 @@ def _monic(algebra: Algebra, matrix: Expr) -> Expr:
     return sign * scale if sign else t.ONE
 
 
-def _common_factors(algebra: Algebra, matrix: Expr, size: Expr) -> tuple[Expr, Expr, Expr]:
+def _common_factors(algebra: Algebra, matrix: Expr) -> tuple[Expr, Expr, Expr]:
     """P, M and Q, such that the matrix is P M Q and no square letter opens or closes all the words of M."""
     words, left, right = by_word(matrix), t.ONE, t.ONE
     for end in (0, -1):
@@ -67,30 +68,55 @@ def _common_factors(algebra: Algebra, matrix: Expr, size: Expr) -> tuple[Expr, E
     return left, algebra.normal(sp.Add(*(scale * sp.Mul(*word) for word, scale in words.items()))), right
 
 
-def other_determinant(algebra: Algebra, matrix: Expr, size: Expr) -> Expr:
-    left, core, right = _common_factors(algebra, matrix, size)
+def _least_update(algebra: Algebra, size: Expr, *matrices: Expr) -> Update | None:
+    updates = (update for matrix in matrices for update in _updates(algebra, matrix, size))
+    return min(updates, key=lambda update: _rank(update.core), default=None)
+
+
+def other_determinant(algebra: Algebra, matrix: Expr, size: Expr) -> Expr | None:
+    """The determinant of a sum by way of a simpler one; None if it is in its standard form."""
+    if len(by_word(matrix)) < 2:
+        return None
+    left, core, right = _common_factors(algebra, matrix)
     if core != matrix:
-        return det(left, size) * det(core, size) * det(right, size)
-    updates = [*_updates(algebra, matrix, size), *_updates(algebra, algebra.normal(t.Transposed(matrix)), size)]
-    if update := min(updates, key=lambda update: _rank(update.core), default=None):
-        return det(update.base, size) * det(update.core, update.size)
+        return algebra.normal(det(left, size) * det(core, size) * det(right, size))
+    mirror = algebra.normal(t.Transposed(matrix))
+    if update := _least_update(algebra, size, matrix, mirror):
+        if update.core in (matrix, mirror):
+            return None
+        algebra.note(message("matrix.determinant-lemma"))
+        return algebra.normal(det(update.base, size) * det(update.core, update.size))
     scale = _monic(algebra, matrix)
-    return t.Power(scale, size) * det(matrix / scale, size)
+    return None if scale == 1 else algebra.normal(t.Power(scale, size) * det(matrix / scale, size))
 
 
-def other_inverse(algebra: Algebra, matrix: Expr, size: Expr) -> Expr:
+def other_inverses(algebra: Algebra, atoms: list[Expr], *, shared: bool) -> dict[Expr, Expr]:
+    """Each in its standard form, or if `shared`, by way of the first one that has the same standard form."""
+    found, firsts = {}, dict[Expr, Expr]()
+    for atom in atoms:
+        form = _plainer_inverse(algebra, *atom.args[:2])
+        if form is None and (update := _least_update(algebra, atom.args[1], atom.args[0])):
+            turned = inverse(update.core, update.size)
+            if shared and update.size != 1:
+                own = 1 - update.right * atom * update.base * update.left
+                if (turned := firsts.setdefault(update.core, own)) == own:
+                    continue
+            whole = turned if update.left.is_commutative else 1 - update.left * turned * update.right
+            form = whole * inverse(update.base, atom.args[1])
+        elif form is None:
+            scale = _monic(algebra, atom.args[0])
+            form = inverse(atom.args[0] / scale, atom.args[1]) / scale
+        if (normal := algebra.normal(form)) != atom:
+            found[atom] = normal
+    return found
+
+
+def _plainer_inverse(algebra: Algebra, matrix: Expr, size: Expr) -> Expr | None:
     for pivot, other in halves(algebra, matrix, size):
         if is_invertible(algebra, block(algebra, matrix, pivot, pivot), shape(pivot)[1]):
             return _by_blocks(algebra, matrix, pivot, other)
-    left, core, right = _common_factors(algebra, matrix, size)
-    if core != matrix:
-        return inverse(right, size) * inverse(core, size) * inverse(left, size)
-    if update := min(_updates(algebra, matrix, size), key=lambda update: _rank(update.core), default=None):
-        turned = inverse(update.core, update.size)
-        whole = turned if update.left.is_commutative else 1 - update.left * turned * update.right
-        return whole * inverse(update.base, size)
-    scale = _monic(algebra, matrix)
-    return inverse(matrix / scale, size) / scale
+    left, core, right = _common_factors(algebra, matrix)
+    return None if core == matrix else inverse(right, size) * inverse(core, size) * inverse(left, size)
 
 
 def _by_blocks(algebra: Algebra, matrix: Expr, pivot: Expr, other: Expr) -> Expr:

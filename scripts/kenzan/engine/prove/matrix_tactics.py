@@ -9,8 +9,8 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter
-from kenzan.engine.prove.determinants import halves
-from kenzan.engine.prove.matrix_lemmas import other_determinant, other_inverse
+from kenzan.engine.prove.matrix_lemmas import other_inverses
+from kenzan.engine.prove.partitions import halves
 from kenzan.engine.prove.regular import is_defined
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
@@ -43,25 +43,24 @@ def by_blocks(goal: Goal) -> Iterator[Way]:
 
 
 def lemmas(goal: Goal) -> Iterator[Way]:
-    """Inverses and determinants of sums in their standard form, from the inside out."""
-    gap = goal.gap
-    for _ in range(MOST_ROUNDS):
-        atoms = [atom for atom in t.parts(gap, t.Inverse, t.Det, inside_binders=True) if atom.args[0].is_Add]
-        forms = {atom: _other_form(goal.algebra, atom) for atom in atoms if t.free(atom) <= t.free(gap)}
-        changed = {atom: form for atom, form in forms.items() if form != atom}
-        innermost = {
-            atom: form for atom, form in changed.items() if not any(atom.args[0].has(other) for other in changed)
-        }
-        if not innermost:
-            break
-        gap = goal.algebra.normal(gap.xreplace(innermost))
-    if gap != goal.gap:
-        yield Way(message("matrix.lemma"), [goal.without(lemmas).of(gap)])
+    """Write the inverses of sums by way of one another, or all in their standard form."""
+    for shared in (True, False):
+        gap = goal.gap
+        for _ in range(MOST_ROUNDS):
+            gap = _with_other_inverses(goal.algebra, gap, shared=shared)
+        if gap != goal.gap:
+            yield Way(message("matrix.lemma"), [goal.without(lemmas).of(gap)])
 
 
-def _other_form(algebra: Algebra, atom: Expr) -> Expr:
-    rule = other_inverse if isinstance(atom, t.Inverse) else other_determinant
-    return algebra.normal(rule(algebra, *atom.args[:2]))
+def _with_other_inverses(algebra: Algebra, gap: Expr, *, shared: bool) -> Expr:
+    """From the inside out."""
+    inverses = t.parts(gap, t.Inverse, inside_binders=True)
+    atoms = [atom for atom in inverses if atom.args[0].is_Add and t.free(atom) <= t.free(gap)]
+    # A symmetric one is best kept, since a trace is written with whichever of a word and its transpose is less.
+    atoms.sort(key=lambda atom: (algebra.normal(flipped(atom)) != atom, t.ORDER(atom)))
+    forms = other_inverses(algebra, atoms, shared=shared)
+    innermost = {atom: form for atom, form in forms.items() if not any(map(atom.args[0].has, forms))}
+    return algebra.normal(gap.xreplace(innermost)) if innermost else gap
 
 
 def invertible_factor(goal: Goal) -> Iterator[Way]:
