@@ -81,10 +81,11 @@ def displays(*bodies):
         ([r"a &= 1a \\ &< a + b \\ &\le a + 2b \\ &= 2b + a \tag{1}"], "a < 2b + a"),
         ([r"2a &\ge a", r"&= 1a \tag{1}"], r"2a \ge 1a"),
         ([r"c &:= a + a \\ &= 2a \tag{1}"], "c = 2a"),
-        ([r"a &\le 3a \\ &\ge 2a \\ &= a + a \tag{1}"], r"3a \ge a + a"),
+        ([r"a &\le 3a \\ &\ge 2a \\ &= a + a \tag{1}"], None),
+        ([r"ax &= b \\ \iff x &= b / a \\ &= 1b / a \tag{1}"], None),
         ([r"|x| &= x \quad (x > 0) \\ &= 1x \tag{1}"], r"|x| = 1x \quad (x > 0)"),
         ([r"\newcommand{\atmost}{\le} a &\atmost 2a \\ &= a + a \tag{1}"], r"a \le a + a"),
-        ([r"2a &= a \quad \because \text{誤り} \\ &= 1a \tag{1}"], "a = 1a"),
+        ([r"2a &= a \quad \because \text{誤り} \\ &= 1a \tag{1}"], None),
         ([r"a + b &= b \\ &\quad + a \tag{1}"], "a + b = b+a"),
         ([r"a + b &= b + a \tag{1}"], None),
     ],
@@ -95,6 +96,11 @@ def test_a_preview_states_what_its_chain_has_established(checked, bodies, statem
     assert references.chains(page).statement(page.numbered["1"]) == statement
     shown = [formulas_in(result) for result in composed(page, references).select("#eq-1 + .kz-result")]
     assert shown == ([formulas_in(soup(page.sheet.math(statement).html))] if statement else [])
+
+
+def test_a_chain_that_shows_no_one_relation_is_previewed_as_printed(checked):
+    html = composed(*checked(page=GIVEN + displays(r"a &\le 3a \tag{1}", r"&\ge 2a \\ &= a + a \tag{2}")))
+    assert html.find(id="eq-2")["data-from"] == "eq-1"
 
 
 def test_an_unchecked_row_is_previewed_with_all_the_rows_that_it_needs(unchecked):

@@ -19,7 +19,7 @@ TRANSITIVE = (
     (r"\impliedby", r"\iff"),
 )
 LABELLED_SIGN = re.compile(r"\\(?:overset|underset|stackrel|x[a-z]+)(?![A-Za-z])")
-FALSE = (Verdict.EXHIBIT, Verdict.REFUTED)
+BROKEN = (Verdict.EXHIBIT, Verdict.REFUTED, Verdict.UNCHECKED)
 GOES_ON = re.compile(rf"{rows.GAP}*(?:[-+/]|\\(?:times|cdot|pm|mp)(?![A-Za-z]))|\s*\\q?quad")
 STARTS_WITH_SIGN = re.compile(
     rf"(?:{rows.GAP}|\{{\}})*(?:[=<>≤≥]|:=|\\(?:[lg]eq?[a-z]*|[lg]t|neq?|approx|simeq|sim|propto|equiv|to|iff|implies"
@@ -45,7 +45,7 @@ class Chains:
 
     def last(self, step: Finding) -> Finding:
         """The end of its chain, as far as that holds."""
-        while step.sides and (after := self._by_left_side.get(step.sides[1])) and after.outcome.verdict not in FALSE:
+        while step.sides and (after := self._by_left_side.get(step.sides[1])) and after.outcome.verdict not in BROKEN:
             step = after
         return step
 
@@ -57,18 +57,22 @@ class Chains:
         return links[::-1]
 
     def established(self, step: Finding) -> str | None:
-        """The step's right side, related to the earliest side that it follows from, with its conditions."""
-        links = [step]
+        """The relation between its chain's first side and its own right side, with the conditions on the way.
+
+        None where the chain shows no one relation, such as `a \\le b \\ge c`, or has a link that does not hold.
+        """
+        links = self.up_to(step)
         sign = self._sign(links)
-        if sign is None:
+        if sign is None or any(link.outcome.verdict in BROKEN for link in links[:-1]) or self._is_implied(links[0]):
             return None
-        while step.outcome.verdict not in FALSE and (before := self.before(links[0])):
-            longer = None if before.outcome.verdict in FALSE else self._sign([before, *links])
-            if longer is None:
-                break
-            links, sign = [before, *links], longer
         conditions = r",\ ".join(dict.fromkeys(condition for link in links for condition in link.where))
         return f"{links[0].left} {sign} {step.right}" + (conditions and rf" \quad ({conditions})")
+
+    def _is_implied(self, step: Finding) -> bool:
+        """Its left side is only the end of a statement that an arrow has led to."""
+        assert step.sides
+        left = step.sides[0]
+        return any(right.offset < left.offset < right.end for right in self._by_right_side)
 
     def _sign(self, links: Sequence[Finding]) -> str | None:
         if any(self._is_labelled(link) for link in links):
