@@ -185,6 +185,8 @@ class Joints:
     def total(self, variable: Variable, name: str, body: Node) -> Node:
         """The sum or the integral over the variable's whole range."""
         domain = self.range_of(variable)
+        if domain.op == Op.INTERVAL:
+            domain = Node(Op.INTERVAL, domain.args, "()")
         is_sum = domain.op == Op.RANGE or (domain.op == Op.SET and variable.kind in self.discrete)
         return bind(Op.SUM if is_sum else Op.INT, name, body, domain)
 

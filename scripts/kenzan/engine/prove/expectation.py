@@ -9,6 +9,7 @@ from kenzan.core.diagnostic import message
 from kenzan.core.op import Op
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.assume import enter
 from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.terms import Expr, Stuck
 
@@ -55,6 +56,14 @@ def _of_monomial(algebra: Algebra, monomial: Expr) -> Expr:
             return algebra.normal(
                 t.close(binder.func, variable, t.Expect(monomial / binder * body), binder.domain, condition)
             )
+    if binders and (peeled := _peeled(algebra, monomial)) != monomial:
+        return algebra.normal(t.Expect(peeled))
+    for draw in draws if binders else ():
+        if t.free(draw) <= t.free(monomial) and _is_apart(algebra, draw, monomial):
+            algebra.note(message("chance.independence"))
+            law, value = _law(algebra, draw), sp.Symbol("?draw")
+            inner = t.Expect(monomial.xreplace({draw: value}))
+            return algebra.normal(t.close(law.func, value, law.opened(value)[0] * inner, law.domain))
     if binders:
         return _of_product(algebra, monomial, binders, variable)
     for first, second in combinations(draws, 2):
@@ -64,11 +73,51 @@ def _of_monomial(algebra: Algebra, monomial: Expr) -> Expr:
     if len(draws) > 1:
         algebra.note(message("chance.independence"))
     for number, draw in enumerate(draws):
-        problem = algebra.context.problem
-        law = lower(problem.declared(draw.args[0].name).law, problem, {})  # type: ignore[arg-type]
+        law = _law(algebra, draw)
         value = sp.Symbol(f"?draw{number}")
         monomial = t.close(law.func, value, law.opened(value)[0] * monomial.xreplace({draw: value}), law.domain)
     return algebra.normal(monomial)
+
+
+def _law(algebra: Algebra, draw: Expr) -> Expr:
+    problem = algebra.context.problem
+    law = problem.declared(draw.args[0].name).law
+    assert law
+    return lower(law, problem, {})
+
+
+def _peeled(algebra: Algebra, expr: Expr) -> Expr:
+    """A sum of draws up to n + 1 as that up to n, and one further term."""
+    if isinstance(expr, t.Expect) or not _draws(algebra, expr):
+        return expr
+    if isinstance(expr, t.Sum | t.Prod) and isinstance(expr.domain, t.Range) and expr.args[1] == t.TRUE:
+        low, high = expr.domain.args
+        is_beyond = not high.is_Number and high.as_coeff_Add()[0] > 0
+        if is_beyond and algebra.holds(algebra.normal(t.NonNeg(high - low))):
+            rest = expr.func(*expr.args[:2], t.Range(low, high - 1), expr.args[3])
+            return (sp.Add if isinstance(expr, t.Sum) else sp.Mul)(rest, expr.opened(high)[0])
+    if isinstance(expr, t.Binder):
+        variable, inner = enter(algebra, expr.domain)
+        body, condition = expr.opened(variable)
+        peeled = _peeled(inner, body)
+        return expr if peeled == body else t.close(expr.func, variable, peeled, expr.domain, condition)
+    return expr.func(*(_peeled(algebra, arg) for arg in expr.args))
+
+
+def _is_apart(algebra: Algebra, draw: Expr, expr: Expr) -> bool:
+    """Whether every other draw in a term has another index."""
+    if expr == draw or isinstance(expr, t.Expect):
+        return True
+    if isinstance(expr, t.Binder) and _draws(algebra, expr):
+        if not isinstance(expr, t.Sum | t.Int | t.Prod):
+            return False
+        variable, inner = enter(algebra, expr.domain)
+        return _is_apart(algebra, draw, expr.domain) and all(
+            _is_apart(inner, draw, part) for part in expr.opened(variable)
+        )
+    if isinstance(expr, t.Call) and expr.args[0] == draw.args[0]:
+        return algebra.holds(algebra.normal(t.Not(t.Zero(expr.args[1] - draw.args[1]))))
+    return all(_is_apart(algebra, draw, arg) for arg in expr.args)
 
 
 def _of_product(algebra: Algebra, monomial: Expr, sums: list[Expr], index: Expr) -> Expr:

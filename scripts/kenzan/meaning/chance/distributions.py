@@ -82,7 +82,14 @@ def read_law(parser: Reader, token: Token, parameters: Tokens, point: Node | Non
     shape = next((shape for shape in shapes if shape[0].op != Op.ANY_SIZE), None)
     if shape is None:
         raise Fault(token, "chance.needs-vectors", name=spell([token]))
+    values = tuple(_sized(parser.scope, value, shape[0]) for value in values)
     return Law(row, values, shape if row.is_of_matrices else (shape[0], ONE))
+
+
+def _sized(scope: Scope, value: Node, size: Node) -> Node:
+    """An identity matrix learns its size from its neighbour."""
+    is_open = [side.op for side in shape_of(scope, value)] == [Op.ANY_SIZE] * 2
+    return value * apply(Op.IDENTITY, size) if is_open else value
 
 
 def standard_density(parser: Reader) -> Node | None:

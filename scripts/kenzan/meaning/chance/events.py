@@ -126,7 +126,11 @@ def with_events(problem: Problem) -> Problem:
     ]
     chances = map(var, sorted(frozenset[str]().union(*(weight.free for weight in weights.values()))))
     givens = [rel(chance, sign, end) for chance in chances for sign, end in ((r"\ge", 0), (r"\le", 1))]
-    example = replace(problem.example, formulas=tuple(formulas), givens=(*problem.example.givens, *givens, *possible))
+    example = replace(
+        problem.example,
+        formulas=(*problem.example.formulas, *formulas),
+        givens=(*problem.example.givens, *givens, *possible),
+    )
     return replace(
         problem,
         claim=_lowered(problem.claim),

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from kenzan.core.op import Op
 from kenzan.core.tree import HALF, Node, fresh, joined, names, num, substitute, var
 from kenzan.meaning.chance.independence import Independence, independence_in
-from kenzan.meaning.joints import HOLE, Density, Factor, Joints, Values, Variable
+from kenzan.meaning.joints import HOLE, Density, Factor, Values, Variable
 from kenzan.meaning.scope import Scope
 
 MOST_FACTORS = 8
+HIDDEN = "{%s}'"  # a variable that is summed out. The braces print as nothing, and no page can type them into a name
+
+
+def is_marginal(node: Node) -> bool:
+    """A sum or an integral that the sum rule has brought in."""
+    return node.op in (Op.SUM, Op.INT) and node.name.startswith("{") and node.name.endswith("'")
 
 
 def is_unseen(factor: Factor, variable: Variable) -> bool:
@@ -46,7 +52,7 @@ class Model:
     """The stated factors of one letter."""
 
     def __init__(self, scope: Scope, letter: str) -> None:
-        self.joints: Joints = scope.joints
+        self.scope, self.joints = scope, scope.joints
         self.letter = letter
         self.factors = [factor for factor in scope.joints.factors if factor.density.letter == letter]
         statements = (given.statement for given in scope.givens) if self.factors else ()
@@ -134,7 +140,7 @@ class Model:
             if self.is_parameter(variable):
                 values[variable] = next(f.density.values[variable] for f in used if variable in f.density.values)
             else:
-                values[variable] = var(fresh(variable.text.removesuffix("^{2}") + "'", taken))
+                values[variable] = var(fresh(HIDDEN % variable.text.removesuffix("^{2}"), taken))
                 taken.add(values[variable].name)
         hidden = {variable for variable in hidden if not self.is_parameter(variable)}
         roots = _roots(used, set(shown))

@@ -1,10 +1,10 @@
 """A density in a formula, and the factors of a model that the page states with `:=`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
+from kenzan.core.template import SLOT
 from kenzan.core.tree import REALS, TRUE, Node, apply, bind, joined, rel, var
 from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import (
@@ -17,7 +17,7 @@ from kenzan.meaning.chance.densities import (
 from kenzan.meaning.chance.expansion import Model, is_unseen
 from kenzan.meaning.chance.independence import factorisation
 from kenzan.meaning.chance.writing import Argument
-from kenzan.meaning.joints import Density, Factor, Variable, densities_in
+from kenzan.meaning.joints import HOLE, Density, Factor, Variable, densities_in
 from kenzan.meaning.scope import Definition, Given, Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import read_statement
@@ -42,13 +42,28 @@ def joint_density(parser: Reader) -> Node | None:
 
 
 def _as_stated(model: Model, density: Density) -> Density:
-    """Beside a stated p(x | w), p(x_n | w) is its value at x_n, even where the x_n are variables of their own."""
+    """Beside a stated p(x | w), p(x_n | m) is its value at x_n and at a declared m that has no distribution."""
     (variable, value), *others = density.heads.items()
-    plain = Variable(variable.stem.partition("_")[0])
-    if others or len(variable.indices) != 1 or model.factors_of(variable):
+    if others or model.stated(density):
         return density
-    renamed = replace(density, heads={plain: value})
-    return renamed if plain not in density.conditions and model.stated(renamed) else density
+    heads, plain = density.heads, Variable(variable.stem.partition("_")[0])
+    if len(variable.indices) == 1 and not model.factors_of(variable) and plain not in density.conditions:
+        variable, heads = plain, {plain: value}
+    for factor in model.factors_of(variable):
+        missing = [each for each in factor.density.conditions if each not in density.conditions]
+        extra = [each for each in density.conditions if each not in factor.density.conditions]
+        places = dict(zip(extra, missing, strict=True)) if len(extra) == len(missing) == 1 else {}
+        places = {old: new for old, new in places.items() if _is_mere_value(model, old)}
+        renamed = Density(density.letter, heads, {places.get(old, old): at for old, at in density.conditions.items()})
+        if model.stated(renamed):
+            return renamed
+    return density
+
+
+def _is_mere_value(model: Model, variable: Variable) -> bool:
+    is_head = Variable(variable.stem) in model.joints.usages[model.letter].heads
+    is_known = model.scope.knows(variable.stem.replace(HOLE, SLOT))
+    return is_known and not is_head and not model.is_parameter(variable)
 
 
 def state_factor(

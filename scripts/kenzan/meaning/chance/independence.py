@@ -140,9 +140,9 @@ class Independence:
         """A graph all of whose distributions obey the statements, and whether it has no others."""
         tied = [variable for variable in variables if variable in self.variables]
         free = [variable for variable in variables if variable not in self.variables]
-        orders = [list(dict.fromkeys([*order, *tied])) for order in suggested]
+        orders = [[*(each for each in order if each in variables), *tied] for order in suggested]
         for order in (*orders, *islice(permutations(tied), MOST_ORDERS)):
-            if self._is_obeyed(graph := self._sparsest([*order, *free])):
+            if self._is_obeyed(graph := self._sparsest(list(dict.fromkeys([*order, *free])))):
                 return graph, True
         graph = self._sparsest([*tied, *free])
         edges = [(child, parent) for child in reversed(tied) for parent in sorted(graph[child])]

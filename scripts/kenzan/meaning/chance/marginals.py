@@ -1,6 +1,5 @@
 """Write a problem's densities as ratios of marginals, and add the rules and the models that go with them."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,6 +10,8 @@ from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, var
 from kenzan.meaning.chance.events import with_events
 from kenzan.meaning.chance.examples import Examples
 from kenzan.meaning.chance.independence import factorisation, is_generic, stated_by, unquantified
+from kenzan.meaning.chance.normalisers import with_normalisers
+from kenzan.meaning.chance.parts import letter_in, refuse_parts
 from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.chance.rules import Distribution, Rules, ratio
 from kenzan.meaning.chance.runs import Runs
@@ -31,12 +32,17 @@ from kenzan.meaning.scope import Scope
 
 def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
     """The givens stay as many, and in their order."""
-    problem = with_events(with_samples(problem, offset))
+    problem = with_events(with_samples(with_normalisers(problem), offset))
     statements = (problem.claim, *problem.givens)
     if not (densities := densities_in(*statements)):
         return problem
-    if any(is_density(part) and not scope.joints.has(part.body.name) for each in statements for part in each.parts):
+    if any(
+        is_density(part) and not scope.joints.has(part.body.name.rstrip("'"))
+        for each in statements
+        for part in each.parts
+    ):
         raise Fault(offset, "density.not-a-letter")
+    refuse_parts(problem.claim, offset)
     runs = Runs(densities, offset)
     problem = _changed(problem, lambda node: _plain(scope, runs.cut(density_of(node))) if is_density(node) else node)
     statements = (problem.claim, *problem.givens)
@@ -118,7 +124,7 @@ class _Lowering:
         self.used = [replace(joint, bound=self.bound) for joint in self.joints.values() if joint.densities]
 
     def _joint(self, letter: str) -> Distribution:
-        normalised = () if self.scope.joints.usages[letter].is_normalised else None
+        normalised = () if self.scope.joints.usages[letter.rstrip("'")].is_normalised else None
         return self.joints.setdefault(letter, Distribution(letter, self.ranges, frozenset(), normalised=normalised))
 
     def _takes_over(self, given: Node) -> bool:
@@ -246,19 +252,15 @@ def _linear_factors(node: Node) -> list[Node]:
     return [node] if is_density(node) else []
 
 
-def _letter(variable: Variable) -> str:
-    """The same for x_n, a bold x and a capital X."""
-    letter = re.split("[_^]", variable.stem)[0]
-    return re.sub(r"\\boldsymbol\{(.*)\}", r"\1", letter).lower()
-
-
 def _related(variables: set[Variable], bound: frozenset[str]) -> tuple[Variable, Variable] | None:
     """A numbered variable, and one that may hold it or be it."""
     for one in (variable for variable in sorted(variables) if "_" in variable.stem or variable.indices):
         is_running = any(index.free & bound for index in one.indices)
         for other in sorted(variables - {one}):
             is_whole = "_" not in other.stem and not other.indices
-            holds_it = _letter(other) == _letter(one) or (other.stem in ("D", r"\mathcal{D}") and bool(one.indices))
+            holds_it = letter_in(other.stem) == letter_in(one.stem) or (
+                other.stem in ("D", r"\mathcal{D}") and bool(one.indices)
+            )
             if holds_it and (is_whole or is_running):
                 return one, other
     return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
-from kenzan.core.tree import REALS, Node, apply, bind, rel, var
+from kenzan.core.tree import REALS, Node, apply, bind, num, rel, var
 from kenzan.meaning.chance.densities import bracketed, density_ahead, is_local, note_range, read_density
 from kenzan.meaning.chance.distributions import is_standard, read_law, word_of
 from kenzan.meaning.chance.expansion import worked_out
@@ -17,6 +17,8 @@ from kenzan.syntax.names import read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 BRACKETS = ("( )", "[ ]", r"\{ \}")
+IN_BITS = apply(Op.LOG, num(2))
+ANY_POINT = "x_{*}"  # the variable of a density that is written without one
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def of_density(parser: Reader, density: Density) -> Measure:
 def _standard(parser: Reader, tokens: Tokens, subjects: Tokens) -> Measure:
     *point, parameters = split(tokens[1].inside, r"\mid", ";")
     name = whole_name(point[0] if point else subjects)
-    letter = name.text() if name else "x_{*}"
+    letter = name.text() if name else ANY_POINT
     law = read_law(parser, tokens[0], parameters, var(letter))
     density = law.at(var(letter))
     return Measure(density, (total_over(parser.scope, letter, density, law.support),))
@@ -130,7 +132,7 @@ def _usual_variables(parser: Reader, tokens: Tokens) -> Tokens:
     name = spell(tokens)
     if name in parser.scope.definitions and len(letters := parser.scope.definitions[name].parameters) == 1:
         return [replace(tokens[0], text=letters[0])]
-    return [replace(tokens[0], text="x_{*}")] if parser.scope.arity(name) == 1 else ()
+    return [replace(tokens[0], text=ANY_POINT)] if parser.scope.arity(name) == 1 else ()
 
 
 def divergence(parser: Reader) -> Node | None:
@@ -151,7 +153,7 @@ def divergence(parser: Reader) -> Node | None:
     subjects = [part for name in first.letters for part in (_sign(token, ","), replace(token, text=name, kind="name"))]
     second = read_measure(parser, pieces[1]) if whole_name(pieces[1]) is None else None
     if second is None or set(second.letters) != set(first.letters):
-        is_open = whole_name(pieces[1]) or (second and second.letters == ["x_{*}"])
+        is_open = whole_name(pieces[1]) or (second and second.letters == [ANY_POINT])
         second = read_measure(parser, pieces[1], subjects[1:]) if is_open and _is_plain(parser, pieces[1]) else None
     other = second.density if second else _product(parser, pieces[1], first)
     return first.mean(apply(Op.LOG, first.density / other))
@@ -173,12 +175,12 @@ def _product(parser: Reader, tokens: Tokens, first: Measure) -> Node:
     return value
 
 
-def letter_for(scope: Scope, variables: list[Variable], place: Token) -> str | None:
+def letter_for(scope: Scope, variables: list[Variable], place: Token, usual: str = "") -> str | None:
     """The one distribution that the page gives these variables."""
     stems = {Variable(variable.stem) for variable in variables}
     letters = [letter for letter, usage in scope.joints.usages.items() if stems <= usage.heads]
     chosen = {scope.joints.follows[each.stem] for each in variables if each.stem in scope.joints.follows}
-    letters = [letter for letter in letters if letter in chosen] or letters
+    letters = [letter for letter in letters if letter in (chosen or {usual})] or letters
     if len(letters) > 1:
         raise Fault(place, "chance.which-distribution", variable=variables[0].text, first=letters[0], second=letters[1])
     return next(iter(letters), None)
@@ -211,9 +213,10 @@ def information(parser: Reader) -> Node | None:
         return None
     known = {variable.stem for usage in scope.joints.usages.values() for variable in usage.heads}
     groups = [[Variable(each.root if each.root in known else each.root.lower()) for each in side] for side in sides]
-    is_own = any(name.startswith(token.text + "[") for name in scope.definitions) and word == "I"
-    letter = letter_for(scope, [*groups[0], *groups[1]], token)
-    if letter is None or is_own or token.text in scope.joints.defined or (word == "I" and len(groups[0]) != 2):
+    own = [meaning.body for name, meaning in scope.definitions.items() if name.startswith(token.text + "[")]
+    is_own = spell([token, bracket]) in scope.definitions or any(IN_BITS in body.parts for body in own)
+    letter = None if is_own else letter_for(scope, [*groups[0], *groups[1]], token, usual="p")
+    if letter is None or token.text in scope.joints.defined or (word == "I" and len(groups[0]) != 2):
         return None
     parser.at += 2
     scope.joints.usages[letter].is_normalised = True

@@ -1,25 +1,25 @@
 """Expectation, variance, covariance, and the probability of a statement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME
 from kenzan.core.template import family
-from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined, renamed, substitute, var
-from kenzan.meaning.chance.densities import density_ahead
+from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined, names, renamed, substitute, var
+from kenzan.meaning.chance.densities import bracketed, density_ahead
 from kenzan.meaning.chance.distributions import shape_of, word_of
 from kenzan.meaning.chance.events import probability, read_event
 from kenzan.meaning.chance.measures import BRACKETS, Measure, read_measure
 from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
 from kenzan.meaning.chance.tails import as_interval
 from kenzan.meaning.chance.writing import PROBABILITIES, read_arguments
-from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable
+from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.names import whole_name
+from kenzan.syntax.names import names_in, whole_name
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 
 # How many arguments each takes. The covariance of one vector is its variance.
@@ -92,14 +92,21 @@ def _mean(
     token: Token,
     subscript: Tokens,
     conditions: Tokens,
-    pieces: list[list[Token]] | list[Tokens],
+    pieces: Sequence[Tokens],
     read: Callable[[Reader, Tokens], Node] = Reader.read,
 ) -> tuple[Mean, list[Node]]:
     """What the sign averages over, and its arguments as they are read under it."""
     if measure := _measure(parser, token, subscript):
         if conditions:
             raise Fault(token, "chance.measure-with-condition")
-        return measure.mean, [read(parser.within(piece, *measure.letters), piece) for piece in pieces]
+        measure = _at_its_variable(parser, token, subscript, measure, pieces)
+        args = [
+            read(parser.within(piece, *measure.letters), _with_arguments(parser, piece, measure)) for piece in pieces
+        ]
+        for name in sorted(frozenset[str]().union(*map(names, args))):
+            if _is_capital_of(parser.scope, name, measure):
+                raise Fault(token, "chance.other-letter", letter=name, variable=measure.letters[0])
+        return measure.mean, args
     subjects, *more = split(subscript, r"\mid")
     given, events = _conditions(parser, token, [*split(conditions, ","), *(split(more[0], ",") if more else ())])
     args = [read(parser.within(piece), piece) for piece in pieces]
@@ -110,6 +117,44 @@ def _mean(
         return averaging.of, args
     weight = _indicator(parser.scope, joined(Op.AND, events))
     return lambda body: averaging.of(body * weight) / averaging.of(weight), args
+
+
+def _is_capital_of(scope: Scope, name: str, measure: Measure) -> bool:
+    """Under the density of x, a reader takes X to be averaged too."""
+    return name.lower() in measure.letters and name.isupper() and (scope.is_random(name) or not scope.knows(name))
+
+
+def _at_its_variable(
+    parser: Reader, token: Token, subscript: Tokens, measure: Measure, pieces: Sequence[Tokens]
+) -> Measure:
+    """The subscript of E_q[f(z)] does not name the variable: it is the one letter that nothing else explains."""
+    scope = parser.scope
+    written = {name.text() for piece in pieces for name in names_in(piece)}
+    named = {name.text() for name in names_in(subscript)}
+    if len(measure.letters) > 1 or measure.letters[0] in written | named or densities_in(measure.density):
+        return measure
+    letters = sorted(name for name in written - parser.bound - named if _is_unexplained(scope, name))
+    is_function = all(len(piece) == 1 and scope.arity(piece[0].text) == 1 for piece in pieces)
+    if is_function or not (letters or any(map(scope.is_random, written))):
+        return measure
+    if len(letters) != 1:
+        raise Fault(token, "chance.which-variable", density=spell(subscript))
+    (total,) = measure.totals
+    density = substitute(measure.density, {total.name: var(letters[0])})
+    return Measure(density, (Node(total.op, total.args, letters[0]),))
+
+
+def _is_unexplained(scope: Scope, name: str) -> bool:
+    is_word = name.startswith((r"\mathrm", r"\mathbb", r"\mathcal")) or name in ("e", r"\pi", "d")
+    return not (is_word or scope.knows(name) or scope.is_index(name) or name in scope.usage.applied - scope.numbers)
+
+
+def _with_arguments(parser: Reader, piece: Tokens, measure: Measure) -> Tokens:
+    """E[f] is E[f(x)]."""
+    if len(piece) == 1 and len(measure.letters) == 1 and parser.scope.arity(piece[0].text) == 1:
+        is_random = parser.scope.is_random(piece[0].text)
+        return piece if is_random else [*piece, bracketed(piece[0], [replace(piece[0], text=measure.letters[0])])]
+    return piece
 
 
 def _measure(parser: Reader, token: Token, subscript: Tokens) -> Measure | None:
@@ -140,7 +185,13 @@ def _subjects(parser: Reader, token: Token, tokens: Tokens, body: Node) -> tuple
         if scope.is_random(name) or is_joint_variable(scope, plain_variable(scope, name).stem):
             continue
         has_samples = any(entry.law for entry in scope.declarations.values())
-        if not whole_name(argument.value) or name not in body.free or OUTCOME.name in body.free or has_samples:
+        if (
+            not whole_name(argument.value)
+            or name not in body.free
+            or OUTCOME.name in body.free
+            or has_samples
+            or scope.joints.has(name)
+        ):
             raise Fault(token, "chance.no-law", letter=name)
         usage = scope.joints.usages.setdefault(PROBABILITY_OF, Usage(is_normalised=True))
         usage.heads.add(Variable(name))

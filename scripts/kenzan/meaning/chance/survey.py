@@ -158,7 +158,7 @@ def _note_usage(scope: Scope, letter: str, calls: list[Call], laws: list[Argumen
         sides = [[_variable(scope, usage, call, each) for each in side] for side in (call.heads, call.conditions)]
         usage.heads.update(variable for variable in sides[0] if variable)
         usage.shapes.append(tuple(map(tuple, sides)))
-        if all(argument.is_plain and not argument.is_assigned for argument in call.arguments):
+        if all(argument.name and not (argument.is_assigned or argument.name.primes) for argument in call.arguments):
             usage.written.append(call.inside)
     lists = {frozenset(shape[0]) for shape in usage.shapes if all(shape[0])}
     is_plain_weight = len(lists) == 1 and not any(call.has_bar for call in calls) and letter != PROBABILITY_OF

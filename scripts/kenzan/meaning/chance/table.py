@@ -67,11 +67,6 @@ def _over(op: Op, size: Node, term: Callable[..., Node], *vectors: Node) -> Node
     return bind(op, k, term(*entries), apply(Op.RANGE, ONE, size))
 
 
-def _sized(matrix: Node, size: Node) -> Node:
-    """An identity matrix learns its size from its neighbour."""
-    return matrix * apply(Op.IDENTITY, size) if apply(Op.IDENTITY) in matrix.parts else matrix
-
-
 def _quadratic(x: Node, mean: Node, matrix: Node) -> Node:
     gap = x if mean == ZERO else x - mean
     return apply(Op.MUL, apply(Op.TRANSPOSE, gap), matrix, gap)
@@ -82,7 +77,6 @@ def _normal(x: Node, mean: Node, variance: Node) -> Node:
 
 
 def _multivariate_normal(size: Node, x: Node, mean: Node, covariance: Node) -> Node:
-    covariance = _sized(covariance, size)
     scale = (TWO * PI) ** (-size / 2) * apply(Op.DET, covariance) ** -HALF
     return scale * _exp(-HALF * _quadratic(x, mean, covariance**-1))
 
@@ -93,7 +87,6 @@ def _student(x: Node, mean: Node, precision: Node, nu: Node) -> Node:
 
 
 def _multivariate_student(size: Node, x: Node, mean: Node, precision: Node, nu: Node) -> Node:
-    precision = _sized(precision, size)
     scale = gamma(nu / 2 + size / 2) / gamma(nu / 2) * apply(Op.DET, precision) ** HALF / (PI * nu) ** (size / 2)
     return scale * (_quadratic(x, mean, precision) / nu + 1) ** (-nu / 2 - size / 2)
 
@@ -121,7 +114,7 @@ def _multinomial(size: Node, counts: Node, mu: Node, total: Node) -> Node:
 
 
 def _wishart(size: Node, width: Node, x: Node, scale: Node, nu: Node) -> Node:
-    scale, i = _sized(scale, size), var(fresh("i", names(size + nu)))
+    i = var(fresh("i", names(size + nu)))
     gammas = bind(Op.PROD, i.name, gamma((nu + 1 - i) / 2), apply(Op.RANGE, ONE, size))
     normaliser = apply(Op.DET, scale) ** (nu / 2) * TWO ** (nu * size / 2) * PI ** (size * (size - 1) / 4) * gammas
     kernel = apply(Op.DET, x) ** ((nu - size - 1) / 2) * _exp(-HALF * apply(Op.TRACE, scale**-1 * x))

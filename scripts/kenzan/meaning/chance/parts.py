@@ -1,0 +1,40 @@
+"""A variable such as a bold Z is one point of an abstract set, so nothing ties it to its parts z_n."""
+
+import re
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.template import shown
+from kenzan.core.tree import Node, names, var
+from kenzan.meaning.joints import HOLE, densities_in
+
+
+def letter_in(name: str) -> str:
+    """The same for x_n, a bold x and a capital X."""
+    letter = re.split("[_^']", name)[0]
+    return re.sub(r"\\boldsymbol\{(.*)\}", r"\1", letter).lower()
+
+
+def _depth(name: str) -> int:
+    """How many subscripts it has."""
+    subscript = name.partition("_")[2]
+    is_label = re.search(r"\\(text|mathrm)|[A-Z]{2}|[a-z]{3}|\*|^\{0\}", subscript.replace(HOLE, "#"))
+    return 0 if is_label or not subscript else 1 + subscript.count(",")
+
+
+def _holds(whole: str, part: str) -> bool:
+    is_collection = whole.startswith(r"\boldsymbol") or (whole[:1].isupper() and not part[:1].isupper())
+    return is_collection and letter_in(whole) == letter_in(part) and _depth(whole) < _depth(part)
+
+
+def refuse_parts(claim: Node, offset: int) -> None:
+    """A sum, an integral or a derivative over the one would hold the other fixed."""
+    for binder in (part for part in claim.parts if part.op in (Op.SUM, Op.INT, Op.DIFF)):
+        densities = densities_in(binder.body)
+        values = {value for density in densities for value in density.values.values()}
+        is_of_density = var(binder.name) in values
+        moved = binder.domain.name if binder.op == Op.DIFF and binder.domain.op == Op.CALL else binder.name
+        others = names(binder.body) if is_of_density else {value.name for value in values if value.op == Op.VAR}
+        for other in sorted(others - {binder.name}):
+            if _holds(moved, other) or _holds(other, moved):
+                raise Fault(offset, "density.whole-and-part", moved=shown(moved), other=shown(other))
