@@ -6,7 +6,8 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
-from kenzan.core.tree import ONE, REALS, TRUE, Node, apply, bind, substitute
+from kenzan.core.template import shown
+from kenzan.core.tree import ONE, REALS, TRUE, Node, apply, bind, names, substitute
 from kenzan.meaning.calls import is_differential
 from kenzan.meaning.dependence import refuse_unreached
 from kenzan.meaning.derivatives import DERIVATIVES, is_derivative
@@ -37,8 +38,8 @@ def _lift_differentials(parser: Reader) -> None:
 def _differentials(parser: Reader, operator: Token, count: int) -> tuple[int, list[Name], int]:
     """Where the integrand ends, the variables from the inside out, and where the integral ends."""
     tokens, at, inner = parser.tokens, parser.at, 0
-    stop, names = at, list[Name]()
-    while at + 1 < len(tokens) and len(names) < count:
+    stop, letters = at, list[Name]()
+    while at + 1 < len(tokens) and len(letters) < count:
         inner += INTEGRALS.get(tokens[at].text, 0)
         name, end = read_name(tokens, at + 1)
         last = all(token.text != "d" for token in tokens[end:]) or tokens[end].text in ("d", "+", "-")
@@ -46,12 +47,12 @@ def _differentials(parser: Reader, operator: Token, count: int) -> tuple[int, li
             at += 1
             continue
         if not inner:
-            stop = stop if names else at
-            names.append(name)
+            stop = stop if letters else at
+            letters.append(name)
         inner, at = max(inner - 1, 0), end
-    if len(names) < count:
+    if len(letters) < count:
         raise Fault(operator, "integrals.no-variable")
-    return stop, names, at
+    return stop, letters, at
 
 
 def _integral(parser: Reader) -> list[Factor]:
@@ -59,22 +60,24 @@ def _integral(parser: Reader) -> list[Factor]:
     below, above = parser.scripts()
     _lift_differentials(parser)
     stop, variables, end = _differentials(parser, operator, INTEGRALS[operator.text])
-    names = [variable.text() for variable in variables]
+    letters = [variable.text() for variable in variables]
     _declare_vector(parser, variables, below)
     integrand, parser.at = parser.tokens[parser.at : stop], end
-    parser.integrated.append(names[-1])
+    parser.integrated.append(letters[-1])
     rest: list[Factor] = []
     if integrand or not parser.starts_factor():
-        body = parser.read(integrand, *names) if integrand else ONE
+        body = parser.read(integrand, *letters) if integrand else ONE
     else:
-        factors, rest = take_body(parser, *names)
+        factors, rest = take_body(parser, *letters)
         body = product(factors)
-    if len(names) > 1 and below and below[-1].text == "^" and spell(below[-1].inside) == str(len(names)):
+    if len(letters) > 1 and below and below[-1].text == "^" and spell(below[-1].inside) == str(len(letters)):
         below = below[:-1]
     regions = split(below, r"\times")
-    for index, name in enumerate(names):
-        region = regions[index] if len(regions) == len(names) else below
-        domain, condition = _region(parser.within(region, *names[index + 1 :]), operator, variables[index], above, body)
+    for index, name in enumerate(letters):
+        region = regions[index] if len(regions) == len(letters) else below
+        domain, condition = _region(
+            parser.within(region, *letters[index + 1 :]), operator, variables[index], above, body
+        )
         body = bind(Op.INT, name, body, domain, condition if index == 0 else TRUE)
     return [Factor(body, operator, big=True), *rest]
 
@@ -83,7 +86,7 @@ def _region(parser: Reader, operator: Token, variable: Name, above: Tokens, body
     below, condition, name = parser.tokens, TRUE, variable.text()
     operands, relations = sides(below)
     signs = [token.text for token in relations]
-    if space := _space(parser, operator, variable, above):
+    if space := _space(parser, operator, variable, above, body):
         return space, TRUE
     if above:
         return Node(Op.INTERVAL, (parser.read(operands[-1]), parser.read(above)), "()"), TRUE
@@ -115,12 +118,15 @@ def _declare_vector(parser: Reader, variables: list[Name], below: Tokens) -> Non
         parser.scope.declarations[name] = Declaration(name, read_set(parser, below))
 
 
-def _space(parser: Reader, operator: Token, variable: Name, above: Tokens) -> Node | None:
+def _space(parser: Reader, operator: Token, variable: Name, above: Tokens, body: Node) -> Node | None:
     """The range of a declared vector: all its values, however the page says so."""
     scope, name = parser.scope, variable.text()
     shape = scope.shape(name) or (scope.shape(variable.template(1)) if variable.subscript else ())
     if not shape:
         return None
+    made_of = names(scope.definitions[name].body) if name in scope.definitions else frozenset()
+    if shared := sorted(each for each in made_of & names(body) if ONE in scope.shape(each)):
+        raise Fault(operator, "vectors.component-held", component=name, vector=shown(shared[0]))
     space, below = apply(Op.MATRICES, *shape), sides(parser.tokens)[0][-1]
     if above:
         whole = (parser.read(below), parser.read(above)) == REALS.args

@@ -164,7 +164,7 @@ def _only_vector(parser: Reader, token: Token) -> Target:
 
 
 def _argument_lists(term: Tokens) -> list[Tokens]:
-    found = []
+    found: list[Tokens] = []
     for tokens in descend(term):
         for at in (at for at, token in enumerate(tokens) if is_name(token)):
             end = read_name(tokens, at)[1]

@@ -44,7 +44,7 @@ RULES: dict[Op, Callable[[Fitter, Node], Node]] = {
 
 
 @lru_cache(maxsize=64)
-def _memory(reader: type, declarations: tuple[Declaration, ...]) -> dict[tuple[Node, Bound], Shaped]:
+def _memory(reader: str, declarations: tuple[Declaration, ...]) -> dict[tuple[Node, Bound], Shaped]:
     """An unfolded definition is one subtree that occurs many times, in many steps."""
     return {}
 
@@ -55,7 +55,7 @@ class Shapes:
         self.matrices: Matrices = matrices_of(declarations.values())
         definite = frozenset(name for name, _ in self.matrices if declarations[name].values.name)
         self.fitter = Fitter(self.matrices, definite, offset)
-        self.seen = _memory(type(self), tuple(declarations.values()))
+        self.seen = _memory(type(self).__name__, tuple(declarations.values()))
 
     def settle(self, node: Node) -> Node:
         """The same formula, without `named` wrappers and with the operations of matrices told apart."""

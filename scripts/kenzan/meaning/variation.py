@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
+from kenzan.core.template import shown
 from kenzan.core.tree import ONE, ZERO, Node, apply, bind, fresh, names, substitute, var
 from kenzan.meaning import arrays
 from kenzan.meaning.dependence import refuse_hidden
@@ -68,6 +69,7 @@ def differentiate(scope: Scope, body: Node, targets: list[Target], place: Token)
     for target in targets:
         _refuse_unreached(scope, body, target, place)
         refuse_hidden(body, [target.subject.name], scope, place)
+        _refuse_stray(scope, body, target, place)
         slope = _by(scope, body, target, place)
         body = slope / _by(scope, _held(target.through, target), target, place) if target.through else slope
     return released(body, targets)
@@ -149,6 +151,13 @@ def _through_definition(body: Node, target: Target, place: Token) -> Node:
         raise Fault(place, "derivatives.held-fixed", name=target.letter)
     rate = bind(Op.DIFF, source.name, subject, source)
     return (ONE if body == source else bind(Op.DIFF, source.name, released(body, [target]), source)) / rate
+
+
+def _refuse_stray(scope: Scope, body: Node, target: Target, place: Token) -> None:
+    """Nobody takes the gradient of a letter that they mean to be constant, unless the page has said what it is."""
+    unknown = sorted(name for name in names(body) if not scope.knows(name) and not scope.is_index(name))
+    if unknown and target.variable.name not in names(body) and shape_of(scope, target.subject):
+        raise Fault(place, "derivatives.stray", name=shown(unknown[0]), variable=shown(target.variable.name))
 
 
 def _refuse_unreached(scope: Scope, body: Node, target: Target, place: Token) -> None:

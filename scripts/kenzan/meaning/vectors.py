@@ -46,7 +46,15 @@ def plain_form(letter: str) -> str:
 
 
 def vectors_holding(scope: Scope, variable: str) -> list[str]:
-    """The declared vectors and matrices of which a bound variable such as `w_{1}` is a component."""
+    """What must vary with a bound variable: the vector that has `w_{1}` as a component, or a listed vector's items."""
+    if (
+        (listed := scope.definitions.get(variable))
+        and listed.shape
+        and listed.body.op in (Op.TRANSPOSE, Op.POW, Op.MATRIX, Op.SUM)
+    ):
+        return sorted(
+            name for name in names(listed.body) if listed.body.has(Op.UNIT, Op.MATRIX) and not scope.is_index(name)
+        )
     letter, _, script = variable.partition("_")
     counted = script and script != "{0}" and not re.search(r"\\(mathrm|text)", script) and not scope.shape(variable)
     return [name for name in (*bold_forms(letter), letter) if counted and scope.shape(name)]
@@ -166,7 +174,7 @@ def _constant(parser: Reader, name: Name, end: int) -> Node | None:
     letter, bracket = plain_form(name.base), following[0] if following and following[0].kind == "bracket" else None
     if name.primes or name.superscript or (letter == name.base and not _has_matrices(parser.scope)):
         return None
-    if (bracket and any(map(is_relation, bracket.inside))) or not (_is_size(parser, name) or letter == "O"):
+    if (bracket and any(map(is_relation, bracket.inside))) or not _is_size(parser, name):
         return None  # an indicator
     if letter == "I":
         node = apply(Op.IDENTITY, _size(parser, name)) if name.subscript else apply(Op.IDENTITY)
@@ -175,7 +183,7 @@ def _constant(parser: Reader, name: Name, end: int) -> Node | None:
             lambda index: ONE, _size(parser, name) if name.subscript else only_size(parser.scope) or ANY
         )
     elif letter == "O" and not bracket:
-        node = ZERO
+        node = _zeros(parser, name.subscript, square=True)
     else:
         return None
     _advance(parser, name, end)
@@ -211,13 +219,21 @@ def _name(parser: Reader) -> Node | None:
     return _delta(parser, name, end) or _constant(parser, name, end) or _primed(parser, name, end)
 
 
+def _zeros(parser: Reader, subscript: Tokens, *, square: bool) -> Node:
+    """Without a subscript, a zero has whatever shape its neighbours have."""
+    if not subscript:
+        return ZERO
+    rows, *others = (parser.read(piece) for piece in split(subscript, r"\times", ","))
+    if len(others) > 1:
+        raise Fault(subscript[0], "shapes.size-open")
+    return arrays.zeros(rows, others[0] if others else rows if square else ONE)
+
+
 def _zero(parser: Reader) -> Node | None:
-    """`0_n` says no more than its neighbours do."""
     if parser.peek(1).text != "_" or not _has_matrices(parser.scope):
         return None
     parser.take()
-    sizes = [parser.read(piece) for piece in split(parser.take().inside, r"\times", ",")]
-    return arrays.zeros(sizes[0], sizes[1]) if len(sizes) == 2 else ZERO
+    return _zeros(parser, parser.take().inside, square=False)
 
 
 def _norm(parser: Reader) -> Node | None:

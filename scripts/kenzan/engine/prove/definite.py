@@ -42,7 +42,7 @@ def _number(number: Expr, known: Knowledge) -> int:
 
 def grade(matrix: Expr, known: Knowledge) -> int:
     """A sum of semidefinite terms is definite if one of them is."""
-    if _is_schur_complement(matrix, known):
+    if is_schur_complement(matrix, known):
         return DEFINITE
     for value in _definite_values(known):
         if len(t.terms(rest := matrix - value)) < len(t.terms(matrix)) and grade(rest, known):
@@ -57,7 +57,7 @@ def _definite_values(known: Knowledge) -> list[Expr]:
     return [value for letter, value in known.solved.items() if kind(letter) == "definite"]
 
 
-def _is_schur_complement(matrix: Expr, known: Knowledge) -> bool:
+def is_schur_complement(matrix: Expr, known: Knowledge) -> bool:
     """X'PX - X'PY (Y'PY)^-1 Y'PX, where P is definite and X and Y are the places of two blocks."""
     corner = min(map(letters, t.terms(matrix)), key=len, default=())
     if (

@@ -13,6 +13,7 @@ import sympy as sp
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.definite import is_schur_complement
 from kenzan.engine.prove.partitions import block, complement, det, halves, inverse, is_invertible
 from kenzan.engine.prove.terms import Expr
 from kenzan.engine.prove.words import by_word, flipped, is_square, shape
@@ -75,7 +76,7 @@ def _least_update(algebra: Algebra, size: Expr, *matrices: Expr) -> Update | Non
 
 def other_determinant(algebra: Algebra, matrix: Expr, size: Expr) -> Expr | None:
     """The determinant of a sum by way of a simpler one; None if it is in its standard form."""
-    if len(by_word(matrix)) < 2:
+    if len(by_word(matrix)) < 2 or is_schur_complement(matrix, algebra.context):
         return None
     left, core, right = _common_factors(algebra, matrix)
     if core != matrix:

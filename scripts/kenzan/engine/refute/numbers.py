@@ -180,7 +180,7 @@ def _inverse(matrix: arb_mat) -> arb_mat:
         raise Inconclusive from None
 
 
-def _matrix_root(matrix: arb_mat) -> arb_mat:
+def _matrix_root(matrix: arb_mat) -> Value:
     """By the iteration of Denman and Beavers. The error is at most |R^-1| |R^2 - A|."""
     root, inverse = matrix.mid(), unit_matrix(matrix.nrows(), matrix.nrows())
     for _ in range(MOST_ITERATIONS):

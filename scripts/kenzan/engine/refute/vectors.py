@@ -128,7 +128,7 @@ def _fitted(f: Integrand, count: int) -> tuple[arb_mat, arb_mat]:
     start = arb_mat([[fmpq(3 + 2 * index, 17)] for index in range(count)])
     units = basis(start)
 
-    def height(direction: arb_mat) -> arb:
+    def height(direction: arb_mat) -> Value:
         values = entries(f(start + direction * FAR))
         return numbers.finite(max(abs(arb(value)).mid() for value in values).log()).mid()
 
