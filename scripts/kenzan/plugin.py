@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from jinja2 import Environment
@@ -22,7 +23,6 @@ from mkdocs.config import config_options as options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
@@ -47,6 +47,9 @@ from kenzan.site.templates import CompiledTemplates
 from kenzan.site.watch import Watcher
 from kenzan.site.workshop import Workshop
 from kenzan.syntax.source import Source, load
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer  # a build has no use for a web server
 
 log = get_plugin_logger(__name__)
 SEARCH_WORKER = re.compile(r"assets/javascripts/workers/search\.\w+\.min\.js")
@@ -256,7 +259,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
             write_file(data, str(Path(config.site_dir, name)))
         theme.index_equations(Path(config.site_dir), [draft.page for draft in self._build.drafts.values()])
 
-    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: object) -> None:
+    def on_serve(self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: object) -> None:
         assert self._workshop
         with self._without_traceback():
             self._workshop.start()
