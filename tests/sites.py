@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -28,12 +29,16 @@ validation: {anchors: warn}
 
 
 def notebook(*cells: str) -> str:
-    """Cells that start with `>>> ` are code."""
+    """Cells that start with `>>> ` are code, and a comment `# tag: name` in one gives it that tag."""
 
     def cell(text: str) -> dict:
+        tags = re.findall(r"# tag: (\S+)", text)
         code = {"cell_type": "code", "outputs": [], "execution_count": None}
         kind = code if text.startswith(">>> ") else {"cell_type": "markdown"}
-        return kind | {"metadata": {}, "source": text.removeprefix(">>> ").splitlines(keepends=True)}
+        return kind | {
+            "metadata": {"tags": tags} if tags else {},
+            "source": text.removeprefix(">>> ").splitlines(keepends=True),
+        }
 
     content = {"cells": [cell(text) for text in cells], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
     return json.dumps(content, indent=1, ensure_ascii=False)
@@ -50,6 +55,9 @@ class Site:
             (self.root / name).write_text(dedent(text).lstrip("\n"), "utf-8")
         return self
 
+    def copy(self, folder: Path) -> "Site":
+        return Site(shutil.copytree(self.root, folder / "copy", symlinks=True))
+
     def edit(self, name: str, old: str, new: str) -> None:
         text = (self.root / name).read_text("utf-8")
         assert old in text
@@ -64,9 +72,9 @@ class Site:
         assert done.returncode == 0, done.stderr
         return done.stderr
 
-    def fail(self, **environment: str) -> str:
+    def fail(self, *arguments: str, **environment: str) -> str:
         """The output of a plain build that must fail, without a traceback."""
-        done = self.python("-m", "mkdocs", "build", **environment)
+        done = self.python("-m", "mkdocs", "build", *arguments, **environment)
         assert done.returncode == 1, done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done.stderr

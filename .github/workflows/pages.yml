@@ -13,9 +13,9 @@ jobs:
   build:
     runs-on: ubuntu-latest
     timeout-minutes: 30
-    env:
-      # The repository variable SITE_URL overrides the address that GitHub Pages gives by default.
-      SITE_URL: ${{ vars.SITE_URL || format('https://{0}.github.io/{1}/', github.repository_owner, github.event.repository.name) }}
+    permissions:
+      contents: read
+      pages: read
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -27,7 +27,13 @@ jobs:
         with:
           node-version: 22
       - run: sudo apt-get update && sudo apt-get install --yes fonts-noto-cjk
+      - id: pages
+        if: github.ref == 'refs/heads/main'
+        uses: actions/configure-pages@v5
       - run: scripts/test
+        env:
+          # The repository variable SITE_URL overrides the address that GitHub Pages gives.
+          SITE_URL: ${{ vars.SITE_URL || steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site

@@ -6,6 +6,7 @@ import pytest
 
 from kenzan.core.verdict import Verdict
 from pages import page
+from sites import notebook
 
 CLEAN = page(r"\sqrt{a^2} = a", "a = 2a", given=["a > 0"]) + "\n日本語の文。\n"
 
@@ -29,26 +30,53 @@ def test_the_result_is_that_of_the_clean_file(check, data):
 
 
 @pytest.mark.parametrize(
-    ("data", "line", "cause"),
+    ("data", "line", "code"),
     [
-        (CLEAN.encode("shift_jis"), 14, "Shift_JIS"),
-        (CLEAN.encode("utf-16"), 1, "UTF-8"),
-        (CLEAN.replace("\\", "¥"), 7, "円記号"),
-        ("文\n\n$$\na = a\n", 3, "閉じていません"),
-        ("文\n\n式 $a = a です。\n", 3, "閉じていません"),
-        ("文\n\n式 $a\\$ です。\n", 3, r"`\$`"),
-        ("---\ngiven: |\n  a > 0\n\n# 題\n", 1, "フロントマターが閉じていません"),
-        ("---\ntitle: 題\ngiven:\n  - a > 0\n---\n", 4, "given: |"),
-        ("---\ntitle: 題\ngiven: |\n\ta > 0\n---\n", 4, "YAML"),
-        ("---\ngiven： a > 0\n---\n", 2, "半角"),
-        ("---\ngiven: |\n  $a > 0$\n---\n", 3, "`$` を外して"),
-        ("---\ncite: 定理\n---\n", 2, "cite:"),
+        (CLEAN.encode("shift_jis"), 14, "document.not-utf-8"),
+        (CLEAN.encode("utf-16"), 1, "document.not-utf-8"),
+        ("文\n\n$$\na = a\n", 3, "markdown.unclosed"),
+        ("文\n\n式 $a = a です。\n", 3, "markdown.lone-dollar"),
+        ("文\n\n式 $a\\$ です。\n", 3, "markdown.escaped-closer"),
+        ("---\ngiven: |\n  a > 0\n\n# 題\n", 1, "document.front-matter-unclosed"),
+        ("---\ntitle: 題\ngiven:\n  - a > 0\n---\n", 4, "document.given-not-a-block"),
+        ("---\ntitle: 題\ngiven: |\n\ta > 0\n---\n", 4, "document.front-matter-yaml"),
+        ("---\ntitle: 題\nuses: [a.md\ngiven: |\n  a > 0\n---\n", 3, "document.front-matter-yaml"),
+        ("---\ngiven： a > 0\n---\n", 2, "document.front-matter-colon"),
+        ("---\ncite: 定理\n---\n", 2, "document.cite-not-a-mapping"),
+        ("---\ncite:\n  甲: 本\n  乙:\n---\n", 4, "document.cite-not-a-mapping"),
+        ("---\ntitle: 題\ncheck: loose\n---\n", 3, "document.unknown-mode"),
+        ("---\ntitle: 題\nGivens: |\n  a > 0\n---\n", 3, "document.misspelt-key"),
+        ("---\nuse: [base.md]\n---\n", 2, "document.misspelt-key"),
+        ("---\nchek: none\n---\n", 2, "document.misspelt-key"),
+        ("<!-- 下書き -->\n---\ngiven: |\n  a > 0\n---\n", 3, "document.front-matter-misplaced"),
     ],
 )
-def test_a_fault_has_its_line_and_its_cause(check, data, line, cause):
+def test_a_fault_has_its_line_and_its_cause(check, data, line, code):
+    first, *_ = check(data)
+    assert (first.line, first.outcome.verdict, first.outcome.message.code) == (line, Verdict.UNREADABLE, code)
+
+
+@pytest.mark.parametrize(("data", "line"), [(CLEAN.replace("\\", "¥"), 7), ("---\ngiven: |\n  $a > 0$\n---\n", 3)])
+def test_a_slip_inside_a_formula_has_its_line(check, data, line):
     first, *_ = check(data)
     assert (first.line, first.outcome.verdict) == (line, Verdict.UNREADABLE)
-    assert cause in first.outcome.detail
+
+
+def test_the_keys_of_other_plugins_are_left_alone(check):
+    assert check("---\nusers: [ann]\nsite: {a: b}\nchecked: true\n---\n\n```\ngiven: |\n```\n") == ()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["---\r\ngiven: |\r\n  a > 0\r\n---\r\n"],
+        ['<a href="https://example.org"><img src="badge.svg"></a>', "---\ngiven: |\n  a > 0\n---"],
+        ["---\ngiven: |\n  a > 0\n---\nAn open comment <!--", "An open `tick"],
+    ],
+)
+def test_no_cell_hides_the_front_matter_or_the_next_cell(check, cells):
+    (finding,) = check(notebook(*cells, "$$|a| = a$$", "--> `"), "page.ipynb")
+    assert finding.outcome.verdict == Verdict.PROVED
 
 
 def test_a_notebook_is_checked_in_its_markdown_cells_and_never_run(check, tmp_path):

@@ -1,5 +1,7 @@
 """Other people's sites."""
 
+import shutil
+import subprocess
 import zipfile
 
 from sites import ROOT, Site
@@ -20,6 +22,24 @@ def test_the_wheel_alone_serves_a_new_site(tmp_path):
         node.get("href") or node["src"] for node in page.select("[href*='assets/kenzan'], [src*='assets/kenzan']")
     ]
     assert [(tmp_path / "site" / name).is_file() for name in assets] == [True] * 5
+
+
+def test_a_git_url_installs_the_command_with_its_messages(tmp_path):
+    shutil.copytree(ROOT / "scripts/kenzan", tmp_path / "origin/scripts/kenzan")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, tmp_path / "origin")
+    commit = "git init -q && git add . && git -c user.name=t -c user.email=t@example.org commit -qm t"
+    subprocess.run(commit, shell=True, cwd=tmp_path / "origin", check=True)
+    site = Site(tmp_path).write({"docs/index.md": "$$c := 1$$"})
+    flags = ("--no-deps", "--no-build-isolation", "--no-index", "--no-compile", "--target", "installed")
+    site.python("-m", "pip", "install", *flags, f"git+{(tmp_path / 'origin').as_uri()}").check_returncode()
+    done = site.python("installed/bin/kenzan", "check", "--lang", "en", PYTHONPATH=str(tmp_path / "installed"))
+    assert (done.returncode, done.stdout) == (0, "pages 1, steps 1: definition 1\n")
+
+
+def test_an_unwritable_user_cache_is_named(tmp_path):
+    site = Site(tmp_path).write({"docs/index.md": "$x$", "file": ""})
+    assert "XDG_CACHE_HOME" in site.fail(XDG_CACHE_HOME=str(tmp_path / "file/cache"))
 
 
 def test_an_arithmatex_setting_may_stay(tmp_path):

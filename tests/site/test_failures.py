@@ -97,3 +97,16 @@ def test_serve_shows_a_failure_at_its_row_and_recovers(tmp_path):
         assert not served(url, "kz-proved").select(".kz-failures, .kz-note")
         site.write({"docs/index.md": "# 題\n\n$\\oops$"})
         assert "oops" in served(url, "kz-failures").select_one(".kz-failures").text
+        site.write({"docs/index.md": "# 題", "docs/other.md": "# 別のページ\n\n$\\oops$"})
+        assert served(url, "別のページ</a>").select_one(".kz-failures a")["href"] == "other/"
+
+
+def test_serve_watches_a_new_figures_folder_and_what_a_figure_reads(tmp_path):
+    figure = PLOT + "def f() -> Figure:\n    return plt.figure().set(gid=open('data/id.txt').read()) and plt.gcf()\n"
+    site = Site(tmp_path).write({"docs/index.md": "# 題", "data/id.txt": "first"})
+    with site.serve() as url:
+        served(url, "題")
+        site.write({"scripts/figures/a.py": figure})
+        assert served(url + "figures/a/f.svg", 'id="first"')
+        site.write({"data/id.txt": "second"})
+        assert served(url + "figures/a/f.svg", 'id="second"')

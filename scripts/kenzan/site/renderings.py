@@ -8,7 +8,9 @@ from pathlib import Path
 from kenzan.checking.store import Store, digest, toolchain
 from kenzan.site.math.page import Page
 
-BRACKETED = re.compile(r"[(（{]\s*([^(){}（）]+?)\s*[)）}]")  # any number or label that a text might refer to
+BRACKETED = re.compile(
+    r"(?:[(（]|ref\s*\{)\s*([^(){}（）]+?)\s*[)）}]"
+)  # any number or label that a text might refer to
 
 
 @dataclass

@@ -4,8 +4,10 @@ import re
 
 GROUP = re.compile(r"\{[^{}]*\}|(?<!\\)%.*")
 JAPANESE = r"[ぁ-んァ-ヶ一-龠、。，．]"
-PROSE = re.compile(r"[ぁ-んァ-ヶ一-龠]|^#+ |(?<![\\\w])[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}", re.M)
-SENTENCE = re.compile(rf"[ぁ-ん、。`]|{PROSE.pattern.partition('|')[2]}", re.M)
+HEADING_OR_WORDS = r"^#+ |(?<![\\\w])[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}"
+PROSE = re.compile(rf"[ぁ-んァ-ヶ一-龠]|{HEADING_OR_WORDS}", re.M)
+SENTENCE = re.compile(rf"[ぁ-ん、。`]|{HEADING_OR_WORDS}", re.M)  # a formula may hold a Japanese noun
+SMALL_WORD = re.compile(r" (?:and|or|is|are|be|the|of|if|for|with|where|then|to|in|by|as|at) ")
 STARTS_FORMULA = re.compile(r"[A-Za-z0-9\\(\[|{+\-]")
 TEX = re.compile(r"\\[A-Za-z]|[=<>^_]")
 AMOUNT = r"\d+(?:[.,]\d+)*(?:[kKMB]|bn)?"
@@ -14,7 +16,8 @@ PRICE = re.compile(
     rf"\$(?>{AMOUNT}(?:[-–]{AMOUNT})?)(?:/[a-z]{{2,}}|[-–/]\$\d|\+\s|(?![A-Za-z$^_({{]| *[-+*/=<>\\]| +[A-Zb-z]\b))"
 )
 VARIABLE = re.compile(r"\$(?>[A-Z]{3}[A-Z0-9]*(?:_[A-Z0-9]{2,})*|[A-Z]+_[A-Z]{2,}|\{[A-Za-z_]\w+\})(?![$^_({]| *[=\\])")
-CURRENCY = re.compile(r"(?:(?<![\w\\^{=<>+/.,-])(?<![=<>+/-] )\d[\d.,]*|\b(?:US|AU|CA|HK|NZ|NT))\Z", re.A)
+CURRENCY_CODE = re.compile(r"\b(?:US|AU|CA|HK|NZ|NT)\Z", re.A)
+CURRENCY = re.compile(r"(?:(?<![\w\\^{=<>+/.,-])(?<![=<>+/-] )\d[\d.,]*)\Z|" + CURRENCY_CODE.pattern, re.A)
 SPACED_FORMULA = re.compile(r"\$ +(?:\\[A-Za-z]|[A-Za-z](?![A-Za-z ]) *[=<>^_(]|[A-Za-z] [=<>+\\])")
 
 
@@ -40,7 +43,7 @@ def is_dollar_sign(text: str, at: int, close: int | None) -> bool:
     tex, follows = text[at + 1 : close], text[close + 1 : close + 2]
     if not money:
         return False
-    if PRICE.match(text, close) or VARIABLE.match(text, close):
+    if PRICE.match(text, close) or VARIABLE.match(text, close) or CURRENCY_CODE.search(tex):
         return has_prose(tex) or not TEX.search(tex.replace("_", ""))
     return has_prose(tex) or (_ends_like_an_opener(tex, follows) and not TEX.search(tex.replace("_", "")))
 
@@ -54,7 +57,7 @@ def lacks_its_closer(tex: str, follows: str, *, one_left_over: bool) -> bool:
     bare = outside_braces(tex)
     if _ends_like_an_opener(tex, follows):
         return one_left_over or bool(SENTENCE.search(bare))
-    return one_left_over and bool(SENTENCE.search(bare) or re.search(JAPANESE, bare))
+    return one_left_over and bool(SENTENCE.search(bare) or re.search(JAPANESE, bare) or SMALL_WORD.search(bare))
 
 
 def is_escaped_bracket(inside: str, *, alone: bool) -> bool:
