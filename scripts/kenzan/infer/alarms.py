@@ -33,6 +33,7 @@ from kenzan.infer.quantities import (
 )
 from kenzan.infer.ranges import Generous
 from kenzan.infer.readings import Claim, Reading, readings
+from kenzan.infer.shorthand import with_dependence
 from kenzan.infer.spellings import sign
 from kenzan.infer.usage import SEPARATORS
 from kenzan.syntax.tokens import descend, spell, split
@@ -53,7 +54,8 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
         state
         for state in derivation.failed
         if (link.first or not state.constraint)
-        and len(_strays(state, derivation)) <= MOST_STRAYS
+        and (state.constraint or len(_strays(state, derivation)) <= MOST_STRAYS)
+        and with_dependence(state.claim.tokens) == state.claim.tokens  # or else what depends on what is a guess
         and all(premise.section == link.section for premise in state.premises)
         and set(link.cited) <= {label for premise in state.premises for label in premise.labels}
     ]

@@ -3,7 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from kenzan.core.diagnostic import Fault
 from kenzan.infer.quantities import Formula, bound_by_integrals, grouped
@@ -95,11 +97,15 @@ def read_notes(source: Source) -> Notes:
 
 def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
     lexer, displayed, inline = Lexer(escaped=True), list[Chain](), list[Chain]()
-    for span in spans:
+    for macro in notes.source.settings.macros.splitlines():
+        with suppress(Fault):  # the site reports a fault in its own settings
+            lexer.tokens(macro, 0)
+    for before, span in pairwise([None, *spans]):
+        adjoins = before is not None and not notes.source.text[before.end : span.start].strip()
         chains = displayed if span.display else []
         known = len(chains)
         try:
-            add_display(chains, tidy(lexer.tokens(span.tex, span.offset)))
+            add_display(chains, tidy(lexer.tokens(span.tex, span.offset)), adjoins=adjoins)
         except Fault as fault:
             notes.unread += [fault] if span.display else []
         chains[known:] = _without_fragments(chains[known:])

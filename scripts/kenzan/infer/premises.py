@@ -65,7 +65,7 @@ class Rule:
 
     def _matches(self, pattern: Tokens, tokens: Tokens, values: Values) -> bool:
         if len(pattern) == 1 and pattern[0] in self.variables:
-            return values.setdefault(pattern[0], tuple(tokens)) == tuple(tokens)
+            return bool(tokens) and values.setdefault(pattern[0], tuple(tokens)) == tuple(tokens)
         return len(pattern) == len(tokens) and all(
             self._matches([one], [other], values) if one in self.variables else self._is_like(one, other, values)
             for one, other in zip(pattern, tokens, strict=True)

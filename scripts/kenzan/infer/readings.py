@@ -23,7 +23,7 @@ from kenzan.infer.quantities import (
     walk,
 )
 from kenzan.infer.ranges import Generous, with_ranges
-from kenzan.infer.shorthand import opaque, written_out
+from kenzan.infer.shorthand import opaque, with_dependence, without_dots
 from kenzan.infer.spellings import sign
 from kenzan.meaning.fitting import SizeFault
 from kenzan.meaning.page import Page, read_tokens
@@ -53,6 +53,7 @@ class Claim:
 class Reading:
     wide: bool = False  # where a spelling reads two ways
     opaque: bool = False  # densities and named distributions are unknown functions
+    partial: bool = False  # in dy/dx, y is a variable of its own
     independent: bool = False
     fewest: bool = False  # only what the page shows to be random is
     sizing: int = 0  # which way of naming the open sizes after the row's letters; 0 leaves them open
@@ -76,6 +77,8 @@ def readings(claim: Claim, kinds: Kinds) -> Iterator[Reading]:
     tokens, names = list(walk(claim.tokens)), quantities(claim.tokens)
     if opaque(claim.tokens) != claim.tokens:
         yield Reading(opaque=True)
+    if with_dependence(claim.tokens) != claim.tokens:
+        yield Reading(partial=True)
     if any(map(is_moment, tokens)):
         yield Reading(fewest=True)
         if kinds.independent and names.isdisjoint(kinds.defined):
@@ -90,7 +93,8 @@ def _size_letters(row: Formula, kinds: Kinds) -> list[str]:
 
 def pose(claim: Claim, sizes: Sizes, reading: Reading) -> Posed:
     """`sizes` is left knowing which of them must agree."""
-    whole = written_out((*claim.tokens, *(token for each in claim.conditions for token in (APART, *each))))
+    whole = without_dots((*claim.tokens, *(token for each in claim.conditions for token in (APART, *each))))
+    whole = whole if reading.partial else with_dependence(whole)
     whole = opaque(whole) if reading.opaque else whole
     if braced := with_one_meaning_each(whole):
         whole = changed(whole, lambda token: _renamed(token, braced))

@@ -30,10 +30,6 @@ from kenzan.syntax.tokens import Token, Tokens, spell, split
 DOTS = (r"\dots", r"\vdots", r"\ddots")
 
 
-def written_out(row: Formula) -> Formula:
-    return _with_dependence(_without_dots(row))
-
-
 def completed(statement: Formula) -> Formula:
     """What must be settled before any premise is put in."""
     count = next((letter for letter in "nN" if Key(letter) in quantities(statement)), "")
@@ -51,7 +47,7 @@ def _with_indices(tokens: Tokens, count: str) -> Formula:
     return tuple(found)
 
 
-def _without_dots(row: Formula) -> Formula:
+def without_dots(row: Formula) -> Formula:
     """A matrix with dots is taken at the size at which nothing is left out."""
     sizes: dict[Token, Token] = {}
 
@@ -104,7 +100,7 @@ def _at_its_point(token: Token) -> Token:
     return bracket([slope, sign("_", [variable, sign("="), *places[0]])])
 
 
-def _with_dependence(row: Formula) -> Formula:
+def with_dependence(row: Formula) -> Formula:
     """The y of dy/dx is a function of x, unless the row differentiates by y as well."""
     axes = {each.text for each in coordinates(row)}
     varying = {
@@ -125,7 +121,12 @@ def opaque(row: Formula) -> Formula:
     """The row with no meaning given to its densities, named distributions, events and measures."""
     if len({token.parts[0] for token in walk(row) if is_moment(token)}) == 1:
         row = changed(row, lambda token: quantity(token.text, (), token.parts[1]) if is_moment(token) else token)
-    return _over_any_measure(changed(row, _as_unknown_function), bound(row) | {*map(key, coordinates(row))})
+    row = changed(row, _as_unknown_function)
+    # A measure is never negative, where an integral between ends may run backwards.
+    moduli = (token for token in walk(row) if token.text in (r"\lvert \rvert", r"\sqrt"))
+    if next(filter(is_relation, row)).text != "=" or any(r"\int" in spell([token]) for token in moduli):
+        return row
+    return _over_any_measure(row, bound(row) | {*map(key, coordinates(row))})
 
 
 def _over_any_measure(tokens: Tokens, moving: frozenset[Key]) -> Formula:
