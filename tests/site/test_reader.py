@@ -140,7 +140,7 @@ USER = r"""
 
 def test_the_head_shows_the_givens_of_used_pages_and_the_conditions_of_citations(checked):
     page, references = checked(base=BASE, page=USER)
-    givens, cited, *_ = soup(head.head(page, references, None)).select("dd")
+    givens, cited, *_ = soup(head.head(page, references, None, None)).select("dd")
     assert formulas_in(givens) == ["k>0", "φ:W→[0,∞)", "∫Wφ(w)dw=1"]
     assert givens.a["href"] == "../base/"
     assert formulas_in(cited) == ["k<7"]
@@ -164,7 +164,7 @@ def test_a_panel_opens_with_what_the_step_needs_each_linked(checked):
 def test_an_english_page_has_no_japanese(checked, mathjax, tmp_path):
     page, references = checked(base=BASE.replace("設定", "Base"), page=USER.partition("$$\\sum")[0])
     page.sheet.language = "en"
-    shown = [str(composed(page, references)), head.head(page, references, "tally/")]
+    shown = [str(composed(page, references)), head.head(page, references, "tally/", None)]
     shown += [data.decode() for name, data in styles.shared(set(), mathjax, Store(tmp_path), "en").items()]
     assert re.findall("[ぁ-んァ-ヶ一-龠]+", "".join(shown)) == []
 
@@ -198,7 +198,7 @@ def test_an_undecided_row_is_quiet_on_an_audited_page(unchecked, mode, mark, not
 
 def test_a_page_that_is_not_checked_says_so(unchecked):
     page = unchecked("---\ncheck: none\n---\n$$a = b$$")
-    assert soup(head.head(page, References([page]), None)).select(".kz-notice")
+    assert soup(head.head(page, References([page]), None, None)).select(".kz-notice")
 
 
 def test_rows_are_numbered_as_latex_numbers_them(unchecked):

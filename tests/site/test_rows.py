@@ -30,6 +30,22 @@ def test_a_row_knows_its_place_number_and_hint():
     assert second.offset == 100 + tex.index(" &= c")
 
 
+@pytest.mark.parametrize(
+    ("tex", "number"),
+    [(r"a &= b \cdots (3)", "3"), (r"a = b \quad (2.1)", "2.1"), (r"a = b \because \quad (3)", ""), ("a = f(3)", "")],
+)
+def test_a_number_may_be_written_at_the_end_of_its_row(tex, number):
+    assert split(tex, 0)[0].written_number == number
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [r"\let\eps=\epsilon", r"\require{physics}", r"\definecolor{sky}{rgb}{0,0,1}", r"\newenvironment{m}{[}{]}"],
+)
+def test_whatever_defines_a_name_is_kept_for_later_formulas(definition):
+    assert without_definitions(definition + " x")[1] == [definition]
+
+
 def test_definitions_and_comments_are_blanked_in_place():
     tex = "\\newcommand{\\f}[1]{\\frac{#1}{2}} 5\\% % \\def\\x{1}\n\\DeclareMathOperator*{\\am}{am} x"
     rest, definitions = without_definitions(tex)

@@ -5,7 +5,7 @@ from html import escape
 
 from kenzan.core.diagnostic import message
 from kenzan.core.settings import Mode
-from kenzan.core.verdict import Finding, Symbol
+from kenzan.core.verdict import Finding
 from kenzan.site.math import highlights, places, premises, rows
 from kenzan.site.math.evidence import theorem
 from kenzan.site.math.marks import MARKS, counts
@@ -13,7 +13,7 @@ from kenzan.site.math.page import Page
 from kenzan.site.math.references import References
 
 
-def head(page: Page, references: References, tally_url: str | None, table: Page | None = None) -> str:
+def head(page: Page, references: References, tally_url: str | None, table: Page | None) -> str:
     """`table` is the site's table of symbols."""
     sheet = page.sheet
     if page.source.mode is Mode.NONE:
@@ -23,7 +23,7 @@ def head(page: Page, references: References, tally_url: str | None, table: Page 
     page.reach(None)
     facts = [
         (message("overview.givens"), _givens(page, references)),
-        (message("overview.theorems"), "".join(_theorems(page))),
+        (message("overview.theorems"), _theorems(page)),
         (message("overview.uses"), _flow(places.page_link(other, page) for other in references.used_by(page))),
         (message("overview.symbols"), _symbols(page, references, table)),
         (message("overview.check"), _totals(page, tally_url)),
@@ -50,21 +50,28 @@ def _givens(page: Page, references: References) -> str:
 
 def _inferred(page: Page) -> str:
     """An audit's guesses are many, and not the author's own words."""
-    stated = {line.text for line in page.source.givens}
     if page.source.mode is not Mode.AUDIT:
         return ""
+    stated = {line.text for line in page.source.givens}
     guessed = [page.sheet.math(tex).html for tex in page.report.givens if tex not in stated]
     title = page.sheet.say(message("overview.inferred", count=len(guessed)))
     return f'<details class="kz-more"><summary>{title}</summary>{_flow(guessed)}</details>' if guessed else ""
 
 
-def _theorems(page: Page) -> Iterable[str]:
-    return (f"<div>{theorem(citation, page.sheet)}</div>" for citation in premises.citations(page))
+def _theorems(page: Page) -> str:
+    return "".join(f"<div>{theorem(citation, page.sheet)}</div>" for citation in premises.citations(page))
 
 
 def _symbols(page: Page, references: References, table: Page | None) -> str:
     """The script finds a symbol's definition by its link here."""
-    links = dict(filter(None, (_symbol(symbol, page, references) for symbol in page.report.symbols)))
+    links = {}
+    for symbol in page.report.symbols:
+        owner = references.page_at(symbol.origin.path)
+        if owner and (anchor := owner.anchor_at(symbol.origin.offset)):
+            identifier, shown = highlights.identifier(symbol), page.sheet.math(symbol.tex)
+            address = places.href(owner, anchor, page)
+            attributes = f'id="{identifier}" href="{address}" aria-label="{escape(shown.text)}"'
+            links[identifier] = f'<a class="kz-ref" {attributes}>{shown.html}</a>'
     items = []
     if links:
         title = page.sheet.say(message("overview.page-symbols", count=len(links)))
@@ -72,18 +79,6 @@ def _symbols(page: Page, references: References, table: Page | None) -> str:
     if table and table is not page:
         items.append(places.page_link(table, page))
     return _flow(items)
-
-
-def _symbol(symbol: Symbol, page: Page, references: References) -> tuple[str, str] | None:
-    owner = references.page_at(symbol.origin.path)
-    if not owner or not (anchor := owner.anchor_at(symbol.origin.offset)):
-        return None
-    identifier, shown = highlights.identifier(symbol), page.sheet.math(symbol.tex)
-    address = places.href(owner, anchor, page)
-    return (
-        identifier,
-        f'<a class="kz-ref" id="{identifier}" href="{address}" aria-label="{escape(shown.text)}">{shown.html}</a>',
-    )
 
 
 def _totals(page: Page, tally_url: str | None) -> str:
@@ -104,7 +99,7 @@ def failures(
     page: Page,
     located: Iterable[tuple[str, Finding]],
     anchors: Mapping[Finding, str],
-    elsewhere: Sequence[tuple[Page, int]] = (),
+    elsewhere: Sequence[tuple[Page, int]],
 ) -> str:
     """The panel that `mkdocs serve` shows in the place of a failed build. `elsewhere` counts other pages' faults."""
     items = []

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from kenzan.core.diagnostic import Fault
+from kenzan.syntax.notes import closing_number
 from kenzan.syntax.scan import BEGIN
+from kenzan.syntax.tidy import tidy
+from kenzan.syntax.tokens import Lexer
 
 TOKEN = re.compile(
     r"\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?|\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|[{}&]", re.S
@@ -26,10 +31,6 @@ GAP = r"(?:\s|~|\\[ ,;:!]|\\q?quad(?![A-Za-z]))"
 BEFORE_ENVIRONMENT = re.compile(rf"(?:\s|\\displaystyle|{NUMBERING.pattern})*")
 AFTER_ENVIRONMENT = re.compile(rf"(?:{GAP}|[.,、。]|{NUMBERING.pattern})*(?:\\end|\\\\|\Z)")
 PLACEMENT = re.compile(r"\[[tbc]\]|(?:(?<=at\})|(?<=at\*\}))\s*\{\d+\}")
-# A number as on a blackboard. It stays where it was written, since the last factor of a product may look the same.
-WRITTEN_NUMBER = re.compile(
-    rf"(?:\\[cl]?dots[bc]?|[⋯…]|\\q?quad){GAP}*(?:\\(?:text|mathrm)\s*\{{\s*)?[(（](\d[\d.]*'*)[)）]\s*\}}?$"
-)
 DEEPEST = 8  # environments inside one another; deeper ones are left to MathJax
 
 
@@ -52,10 +53,13 @@ class Row:
     def end(self) -> int:
         return self.offset + len(self.tex)
 
-    @property
+    @cached_property
     def written_number(self) -> str:
-        found = WRITTEN_NUMBER.search(self.cells[-1][-80:]) or WRITTEN_NUMBER.search(self.hint[-80:])
-        return found[1] if found else ""
+        """As in `\\cdots (3)`. It is shown where it was written."""
+        with suppress(Fault, RecursionError):
+            if found := closing_number(tidy(Lexer().tokens(self.tex, self.offset))):
+                return found[1]
+        return ""
 
     def rewritten(self, tex: str) -> "Row":
         return _row(tex, self.offset, self.three_columns)
