@@ -192,6 +192,8 @@ def _holds(derivation: Derivation, claim: Claim, ways: list[Reading]) -> bool:
 def _is_excused(state: State, derivation: Derivation) -> bool:
     """Whether the row holds under something that an author may well leave unsaid."""
     claim = state.claim
+    if state.constraint:  # in narrower ranges an equation has so few solutions that most rows hold
+        return _holds(derivation, claim, [Reading(generous=Generous.POSITIVE)])
     ways = [
         replace(way, generous=each) for way in readings(claim, derivation.kinds) if not way.sizing for each in Generous
     ]

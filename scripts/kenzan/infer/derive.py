@@ -115,6 +115,8 @@ class Derivation:
         self.vanishes = any(ZERO in (each.left, each.right) for each in (link, *premises) if each.chain == link.chain)
         for premise in sorted((premise for premise in premises if may_use(link, premise)), key=distance):
             rules = rules_of(premise, frozenset(self.kinds.indices))
+            if not {*premise.conditions} <= {*link.conditions}:  # then it serves only as a definition
+                rules = tuple(rule for rule in rules if rule.defines and rule.pattern == premise.head)
             self.rules += [rule for rule in rules if premise.offset < link.offset or len(rule.pattern) <= 2]
         self._offer(State(Claim(link.left, link.sign, link.right, link.conditions)), -10)
 

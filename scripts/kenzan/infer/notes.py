@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from kenzan.core.diagnostic import Fault
 from kenzan.infer.quantities import Formula, bound_by_integrals, grouped
@@ -100,7 +99,7 @@ def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
     for macro in notes.source.settings.macros.splitlines():
         with suppress(Fault):  # the site reports a fault in its own settings
             lexer.tokens(macro, 0)
-    for before, span in pairwise([None, *spans]):
+    for before, span in zip([None, *spans], spans, strict=False):
         adjoins = before is not None and not notes.source.text[before.end : span.start].strip()
         chains = displayed if span.display else []
         known = len(chains)

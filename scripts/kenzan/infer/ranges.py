@@ -90,7 +90,8 @@ def _defined(node: Node, problem: Problem, ranges: Ranges) -> Iterator[Node]:
                 elif statement.op != Op.INT or inner.has(Op.CALL) or statement.domain.op == Op.SET:
                     yield bind(Op.ALL, statement.name, inner, statement.domain, statement.condition)
             continue
-        usual = statement.body if statement.op == Op.OR and statement.args else statement
+        # A power or a gamma function is also defined at some integers, which are not what an author means.
+        usual = statement.body if statement.op == Op.OR and statement.has(Op.MEMBER) else statement
         if usual.op == Op.REL and names(usual) and not ranges.is_positive(usual.body):
             yield usual
 
