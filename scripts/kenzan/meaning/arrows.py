@@ -99,5 +99,7 @@ def _trimmed(tokens: Tokens) -> Tokens:
 
 def is_plain(tokens: Tokens, signs: frozenset[str] = COMPARISONS) -> bool:
     """Whether it is true or false at each point, so that an arrow can lead from it or to it."""
-    is_special = any(token.text in (CONSTANT, r"\arg") for token in tokens) or ORDER_SYMBOL.search(spell(tokens))
+    is_special = any(spell([token]) in (CONSTANT, f"({CONSTANT})", r"\arg") for token in tokens) or ORDER_SYMBOL.search(
+        spell(tokens)
+    )
     return not is_special and all(sign.text in signs for sign in sides(tokens)[1])

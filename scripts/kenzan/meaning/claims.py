@@ -51,7 +51,7 @@ def without_constant(side: Tokens) -> list[Token] | None:
     """The side without its term `const.`; None if it has none."""
     for at, token in enumerate(side):
         before, after = side[max(at - 1, 0) : at], side[at + 1 : at + 2]
-        if token.text == CONSTANT and all(sign.text in ("+", "-") for sign in (*before, *after)):
+        if spell([token]) in (CONSTANT, f"({CONSTANT})") and all(sign.text in ("+", "-") for sign in (*before, *after)):
             rest = [*side[: at - len(before)], *side[at + 1 :]] or [replace(token, text="0", kind="number")]
             return without_constant(rest) or rest
     return None

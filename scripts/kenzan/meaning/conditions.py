@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
+from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, REALS, Node, apply, bind, conjuncts, joined, var
 from kenzan.meaning.operators import natural_domain, read_approach
@@ -14,7 +15,7 @@ from kenzan.syntax.fields import is_names, is_range
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.phrases import in_symbols, wording
 from kenzan.syntax.source import Source
-from kenzan.syntax.tokens import Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 Approach = tuple[str, Node]
 
@@ -42,7 +43,19 @@ def clauses_of(conditions: Iterable[Tokens]) -> list[Clause]:
             raise Fault(condition[0], "rows.condition-in-words", words=wording(condition))
         for position, piece in enumerate(split(symbols, r"\forall")):
             inner = piece[0].inside if [token.text for token in piece] == ["( )"] else piece
-            found += [_clause(tokens, for_all=bool(position)) for tokens in clauses(inner)]
+            found += [_clause(tokens, for_all=bool(position)) for tokens in clauses(_with_commas(inner))]
+    return found
+
+
+def _with_commas(tokens: Tokens) -> list[Token]:
+    """`k = 1 \\dots K` as `k = 1, \\dots, K`."""
+    found: list[Token] = []
+    for token in tokens:
+        is_bare = (
+            token.text == r"\dots" and [each.text for each in found[-2:-1]] == ["="] and found[-1].kind == "number"
+        )
+        comma = replace(token, text=",")
+        found += [comma, token, comma] if is_bare else [token]
     return found
 
 
@@ -106,7 +119,16 @@ def over_every_index(scope: Scope, claim: Node, conditions: list[Given]) -> list
             found.append(replace(given, statement=quantified(scope, given.statement, letters, own)))
         if letters <= claim.free:
             found.append(given)
-    return found
+    return found + _whole_indices(scope, claim, found)
+
+
+def _whole_indices(scope: Scope, claim: Node, conditions: list[Given]) -> list[Given]:
+    """`1 \\le k \\le K` does not say that an index is an integer, and need not."""
+    statements = {given.statement for given in conditions}
+    spoken = claim.free & frozenset[str]().union(*(statement.free for statement in statements))
+    letters = [name for name in sorted(spoken) if scope.is_index(name) and name in scope.usage.slots]
+    wholes = [apply(Op.MEMBER, var(name), INTEGERS) for name in letters if not scope.knows(name)]
+    return [Given(whole, latex(whole)) for whole in wholes if whole not in statements]
 
 
 def quantified(scope: Scope, statement: Node, letters: Collection[str], guards: Iterable[Node]) -> Node:

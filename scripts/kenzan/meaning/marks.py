@@ -48,6 +48,7 @@ def mark(step: Step, source: Source, row: Row, sign: Token, *, is_last: bool) ->
     step.tags = tuple(row.tags) if is_last else ()
     step.citation = _citation(source, notes)
     step.mistake, step.deferred, step.is_hypothesis = (says(notes, each) for each in (MISTAKE, LATER, HYPOTHESIS))
+    step.is_hypothesis |= any(spell(label) == "!" for label in sign.parts)  # "is set equal to"
 
 
 def has_own_reason(source: Source, row: Row) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from kenzan.core.diagnostic import Fault
@@ -65,10 +65,7 @@ class Page:
 
 
 def read_page(page: Page) -> None:
-    source, lexer = page.source, Lexer()
-    for macro in source.settings.macros.splitlines():
-        with suppress(Fault):  # the site reports a fault in its own settings
-            lexer.tokens(macro, 0)
+    source, lexer = page.source, Lexer.knowing(page.source.settings.macros)
     page.lacks_a_page = bool(page.steps)
     chains = read_chains(page, lexer)
     lines: list[tuple[Excerpt, Tokens]] = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from kenzan.core.diagnostic import Fault, Message, Span
+from kenzan.core.diagnostic import Fault, Message, Span, message
 from kenzan.core.latex import latex
 from kenzan.core.tree import TRUE, Node
 from kenzan.meaning import marks
@@ -22,7 +22,7 @@ from kenzan.syntax.fields import letters_in
 from kenzan.syntax.ledger import Ledger
 from kenzan.syntax.phrases import in_symbols
 from kenzan.syntax.source import Source
-from kenzan.syntax.tokens import Token, Tokens, spell
+from kenzan.syntax.tokens import UPRIGHT, Token, Tokens, spell
 
 
 @dataclass
@@ -110,10 +110,18 @@ class Placer:
         claim = replace(claim, statement=statement, under=claim.under + Assumption(tuple(implied)))
         notes = marks.notes_of(self.chain.row_of(link.sign), link.sign)
         hints = marks.substitutions(self.parser, notes, claim.statement)
-        step.claim = replace(claim, hints=hints, doubt=self.doubt(link.tokens) or claim.doubt)
+        step.claim = replace(claim, hints=hints, doubt=self.doubt(link.tokens) or claim.doubt or self._unsaid(claim))
         step.problem, step.grounds = pose_claim(self.scope, step.claim, step.offset)
         step.conditions = tuple(dict.fromkeys(given.text for given in step.grounds.known.givens))
         step.unfolded = tuple(sorted(definitions_in(claim.statement)))
+
+    def _unsaid(self, claim: Claim) -> Message | None:
+        """What a reader may take for granted, though the page does not say it."""
+        words = [name for name in claim.statement.free if UPRIGHT.fullmatch(name) and not self.scope.knows(name)]
+        if words and not self.parser.bound.issuperset(words):
+            return message("rows.unknown-word", word=min(words))
+        is_lone = sum(map(is_relation, self.chain.tokens)) == 1
+        return message("rows.one-of-a-system") if self.chain.before_arrow and is_lone else None
 
     def suppose(self, step: Step, tokens: Tokens) -> None:
         if doubt := self.doubt(tokens):

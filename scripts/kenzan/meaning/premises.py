@@ -18,6 +18,7 @@ from kenzan.meaning.steps import Assumption
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import Row, ink, is_relation
+from kenzan.syntax.displays import statements_in
 from kenzan.syntax.notes import read_line
 from kenzan.syntax.tokens import Token, Tokens
 
@@ -29,10 +30,13 @@ def given_rows(tokens: Tokens) -> list[Row]:
     if dollar := next((token for token in tokens if token.text == "$"), None):
         raise Fault(dollar, "rows.dollar-in-given")
     rows = read_line(tokens, lists_statements=True) if ink(tokens) else []
+    rows = [replace(row, tokens=part) for row in rows for part in statements_in(row.tokens, (";", r"\quad"))]
     for row in rows:
         if not row.tokens:
             raise Fault(tokens[0], "rows.only-notes")
         row.tokens = [_as_given(token, row) for token in nest(row.tokens)]
+        if any(token.kind == "text" for token in row.tokens):
+            row.tokens = phrases.in_symbols(row.tokens) or row.tokens
         for remark in row.remarks:
             words = phrases.wording(remark)
             if phrases.RESTRICTS.search(words) or phrases.DENIES.search(words) or any(map(is_relation, remark)):

@@ -179,13 +179,20 @@ def _clause(parser: Reader, tokens: Tokens) -> Node:
             members = [membership(subject, read_set(parser, right)) for subject in subjects]
             found += members if sign.text == r"\in" else map(negated, members)
         elif sign.text == "=" and len(items := split(right, ",")) > 1:
-            found += [membership(subject, listed(parser, items)) for subject in subjects]
+            found += [_one_of(parser, subject, listed(parser, items)) for subject in subjects]
         elif sign.text in ORDERINGS:
             pairs = product(subjects, [parser.read(item) for item in split(right, ",")])
             found += [rel(a, sign.text, b) for a, b in pairs if not (sign.text == "<" and _is_open_end(a, b))]
         else:
             raise Fault(sign, "statements.bad-relation", sign=sign.text)
     return joined(Op.AND, found)
+
+
+def _one_of(parser: Reader, subject: Node, values: Node) -> Node:
+    """The roots in `x = 1, -1` only happen to be integers."""
+    if values.op == Op.VALUES and not parser.scope.is_index(subject.name):
+        return joined(Op.OR, (rel(subject, "=", value) for value in values.args))
+    return membership(subject, values)
 
 
 def _is_open_end(low: Node, high: Node) -> bool:

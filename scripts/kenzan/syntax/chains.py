@@ -38,6 +38,7 @@ class Row:
 class Chain:
     rows: list[Row] = field(default_factory=list)
     inline: bool = False
+    before_arrow: bool = False  # a later chain of its display has one
     may_continue: bool = False  # it stands where it could be more of the side before it
 
     @property

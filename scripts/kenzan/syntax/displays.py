@@ -20,8 +20,12 @@ def add_display(chains: list[Chain], tokens: Tokens, *, adjoins: bool = False) -
         return
     lines = split(_unstacked(tokens), "\\\\")
     display = _Display(chains, ink(tokens)[0].offset, adjoins and len(lines) == 1)
+    count = len(chains)
     for line in lines:
         display.add_line(line)
+    own = chains[count:]
+    for index, chain in enumerate(own):
+        chain.before_arrow = any(is_arrow(token) for later in own[index + 1 :] for token in later.tokens)
 
 
 def _unstacked(tokens: Tokens) -> Tokens:
@@ -64,7 +68,7 @@ class _Display:
 
     def _add_row(self, row: Row, line: Tokens) -> None:
         is_logical = any(is_arrow(token) for _, token in outer(row.tokens))
-        for statement in [row.tokens] if is_logical else _statements(row.tokens):
+        for statement in [row.tokens] if is_logical else statements_in(row.tokens):
             part = Row(display=self.start, column=_column(line, statement), explains=row.explains)
             part.absorb(replace(row, tokens=statement))
             chain = self._continued(part)
@@ -113,10 +117,10 @@ def _column(line: Tokens, statement: Tokens) -> int:
     return sum(token.text == "&" for token in line[:at]) // 2
 
 
-def _statements(tokens: list[Token]) -> list[list[Token]]:
+def statements_in(tokens: list[Token], marks: tuple[str, ...] = (",", ";", "&", r"\quad", *AND)) -> list[list[Token]]:
     """Cut `a = b, \\quad c = d` in two: at a separator between two relations that has a side either way."""
     relations = [index for index, token in outer(tokens) if is_relation(token)]
-    separators = [index for index, token in outer(tokens) if token.text in (",", ";", "&", r"\quad", *AND)]
+    separators = [index for index, token in outer(tokens) if token.text in marks]
     found, start = [], 0
     for left, right in pairwise(relations):
         cuts = [index for index in separators if left < index < right and _separates(tokens, left, index, right)]

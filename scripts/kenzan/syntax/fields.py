@@ -9,8 +9,9 @@ from kenzan.syntax.brackets import CLOSERS, OPENERS
 from kenzan.syntax.chains import OPERATORS, ink, is_arrow, is_gap, is_relation, outer, relates, trimmed
 from kenzan.syntax.spelling import AND, OR
 from kenzan.syntax.tokens import Token, Tokens, descend, split, word_of
+from kenzan.syntax.words import CONSTANT
 
-TAKES_AN_EVENT = re.compile(r"(?:\\\w+\{)?\\?(?:P|Pr|p|1|I|E)\}?")
+TAKES_AN_EVENT = re.compile(r"\\\w+\{(?:P|Pr|1|I)\}|\\Pr|P")
 NAME_PARTS = {"_", "^", "'", "|", r"\lvert", r"\rvert", r"\lvert \rvert", "d", r"\mathrm{d}"}
 
 
@@ -25,8 +26,9 @@ class Field:
 
     @property
     def inside(self) -> list[Token] | None:
-        """What it holds, if it is one pair of round brackets."""
-        if self.tokens[0].text == "(" and self.tokens[-1].text == ")" and len(list(outer(self.tokens))) == 1:
+        """What it holds, if it is one pair of round brackets, or of square ones after a wide space."""
+        pair = self.tokens[0].text + self.tokens[-1].text
+        if (pair == "()" or (pair == "[]" and self.is_wide)) and len(list(outer(self.tokens))) == 1:
             return ink(self.tokens[1:-1])
         return None
 
@@ -74,7 +76,7 @@ def letters_in(tokens: Tokens) -> set[str]:
 def is_range(tokens: Tokens) -> bool:
     """`k = 1, \\dots, K` or `k \\in \\{1, \\dots, K\\}`."""
     texts = " ".join(token.text for token in ink(tokens))
-    return is_simple(tokens) and bool(re.search(r"(?:=|\\in \\\{) [^=]+ , \\dots", texts))
+    return is_simple(tokens) and bool(re.search(r"(?:=|\\in \\\{) (?:[^=]+ ,|\d) \\dots", texts))
 
 
 def fields(line: Tokens) -> list[Field]:
@@ -129,6 +131,6 @@ def is_note(piece: Field) -> bool:
     inside = piece.inside
     if not inside:
         return False
-    only_words = all(word_of(token) or token.text == "," for token in inside)
+    only_words = all(word_of(token) or token.text in (",", CONSTANT) for token in inside)
     marked = any(token.kind == "text" or token.text in (r"\because", r"\forall") for _, token in outer(inside))
     return only_words or marked or relates(inside)

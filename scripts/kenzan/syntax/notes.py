@@ -1,12 +1,13 @@
 """Sort the tokens of one line into statements and their notes: numbers, conditions, hints and remarks."""
 
 import re
+from dataclasses import replace
 from enum import Enum, auto
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
-from kenzan.syntax.chains import OPERATORS, Row, ink, is_arrow, is_gap, is_relation, outer, relates, trimmed
+from kenzan.syntax.chains import OPERATORS, Row, ink, is_arrow, is_relation, outer, relates, trimmed
 from kenzan.syntax.fields import (
     Field,
     fields,
@@ -14,16 +15,13 @@ from kenzan.syntax.fields import (
     is_note,
     is_range,
     is_simple,
-    is_wide,
     joins,
     letters_in,
     opens_note,
 )
+from kenzan.syntax.numbering import NUMBER, without_numbers
 from kenzan.syntax.spelling import AND, OR
 from kenzan.syntax.tokens import Token, Tokens, word_of
-
-NUMBER = re.compile(r"\((\d[\d.]*[a-z]?'*|\\cdot|\\star|[A-Z※☆★])\)|([①-⑳※☆★])")
-FALLING_FACTOR = re.compile(r"\([^()]+[-+]\d\)$")
 
 
 class Role(Enum):
@@ -35,12 +33,8 @@ class Role(Enum):
 
 def read_line(line: Tokens, *, lists_statements: bool = False) -> list[Row]:
     """In a line that lists statements, as a given does, a bare `, a > 0` is one more of them and no condition."""
-    numbers = [token for token in line if token.text in (r"\tag", r"\label") and token.parts]
-    tags = [token.inside[0].text for token in numbers]
-    line = [token for token in line if token not in numbers]
-    if number := closing_number(line):
-        tags.append(number[1])
-        line, numbers = line[: number[0]], numbers + line[number[0] :]
+    line, numbers, tags = without_numbers(line)
+    line = _with_arrows(line)
     sorter = _Sorter(lists_statements or any(map(is_arrow, line)))
     for piece in fields(line):
         sorter.add(piece)
@@ -52,26 +46,17 @@ def read_line(line: Tokens, *, lists_statements: bool = False) -> list[Row]:
     return rows
 
 
-def closing_number(line: Tokens) -> tuple[int, str] | None:
-    """Where `\\cdots (1)`, `\\quad (1)` or a circled number begins at the end of a line, and the number."""
-    line = trimmed(line)
-    starts = [index for index, token in outer(line) if not is_gap(token)][-1:]
-    match = NUMBER.fullmatch("".join(token.text for token in ink(line[starts[0] :]))) if starts else None
-    if not match:
-        return None
-    start = starts[0]
-    while start and (is_gap(line[start - 1]) or line[start - 1].text == r"\dots"):
-        start -= 1
-    lead, before = line[start : starts[0]], ink(line[:start])
-    if any(token.text == r"\dots" for token in lead):
-        # In `n (n-1) \cdots (1)` it is the last factor.
-        falls = FALLING_FACTOR.search("".join(token.text for token in before)) and match[1] in ("1", "2")
-        is_number = is_wide(lead) or not falls
-    else:
-        is_apart = bool(match[2]) or (is_wide(lead) and not match[1].isupper())
-        is_number = is_apart and not any(token.text == r"\because" or opens_note(token) for token in before[-1:])
-        is_number &= not any(token.text == r"\because" for token in before)
-    return (start, match[1] or match[2]) if is_number and not (before and joins(before[-1])) else None
+def _with_arrows(line: list[Token]) -> list[Token]:
+    """Between two statements, `より` and a `\\to` with space around it lead from one to the other."""
+    limits = [token for token in line if token.text == r"\to"]
+    for index, token in outer(line):
+        is_spaced = 0 < index < len(line) - 1 and line[index - 1].kind == line[index + 1].kind == "space"
+        leads_on = phrases.LEADS_ON.fullmatch(word_of(token)) or (limits == [token] and is_spaced and not token.parts)
+        if opens_note(token):
+            break
+        if leads_on and relates(line[:index]) and relates(line[index + 1 :]):
+            line[index] = replace(token, text=r"\therefore", kind="sign")
+    return line
 
 
 class _Sorter:
@@ -162,7 +147,7 @@ class _Sorter:
         if word.text == r"\because":
             self.row.decoration.append(word)
             self._open(Role.HINT, rest)
-        elif phrases.OPENS_HINT.match(word.text):
+        elif phrases.OPENS_HINT.match(word.text) and not any(token.text == r"\to" for token in rest):
             self._open(Role.HINT, tokens)
         elif defines or claims:
             self.rows.append(Row(rest, decoration=[word], explains=defines))

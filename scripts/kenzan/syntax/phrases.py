@@ -16,6 +16,7 @@ OPENS_CONDITION = re.compile(
     re.I,
 )
 CLOSES_CONDITION = re.compile(r"(?:とき|時|場合|ならば?|に対して?|について)(?:に?は)?$")
+LEADS_ON = re.compile(r"より|よって|したがって|従って|ゆえに|故に|なので|だから|から|so|thus|hence|therefore", re.I)
 OPENS_HINT = re.compile(r"(?:by|since|because|as|using|from|see|cf|let|setting|putting|substituting)\b|なぜなら", re.I)
 EXPLAINS = re.compile(r"where|with|ここで", re.I)
 HINTS = re.compile(r"より$|から$|ため$|代入|置換|[おと]く$|[置お]い[たて]$|[使用]")
@@ -47,7 +48,8 @@ PROPERTIES = {
 }
 PROPERTY = {word: formula for formula, words in PROPERTIES.items() for word in words}
 FILLERS = (
-    r"\b(?:is an?|is|are|if|for|when|whenever|where|with|provided|assuming|given|that|then|all|any|every|each|numbers?|"
+    r"\b(?:is an?|is|are|as|if|for|when|whenever|where|with|provided|assuming|given|that|then|"
+    r"all|any|every|each|numbers?|"
     r"subject to)\b|s\.t\.|"
     r"ただし|但し|ここで|すべて|全て|任意|とき|時|場合|ならば?|に対して?|について|である|とする|[のはがで]|数|\s"
 )
@@ -100,7 +102,7 @@ def _formula(clause: list[Token]) -> list[Token] | None:
     words = [token for token in clause if token.kind == "text"]
     if not words:
         return clause
-    subjects = [subject for subject in split([token for token in clause if token.kind != "text"], ",") if subject]
+    subjects = [subject for subject in split([token for token in clause if token.kind != "text"], ",", ":") if subject]
     if not subjects or any(map(is_relation, clause)) or any(word.text not in PROPERTY for word in words):
         return None
     found: list[Token] = []

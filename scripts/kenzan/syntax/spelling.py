@@ -48,7 +48,7 @@ SPELLINGS = {
     r"\nabla": "∇",
     r"\langle": r"\lang",
     r"\rangle": r"\rang",
-    r"\square": r"\blacksquare \Box \qed \qedsymbol □ ■ ∎",
+    r"\square": r"\blacksquare \Box \qed \qedsymbol \checkmark □ ■ ∎",
     r"\dots": r"\cdots \ldots \dotsb \dotsc \dotsm … ⋯",
     r"\frac": r"\dfrac \tfrac \cfrac",
     r"\binom": r"\dbinom \tbinom",

@@ -92,7 +92,7 @@ class Tidier:
                 stream.optional()
         if text == r"\not" and stream.peek() in ("=", r"\in"):
             return replace(token, text={"=": r"\ne", r"\in": r"\notin"}[self._next().text])
-        if text == "." and [part.text for part in stream.stack[-2:]] == [".", "."]:
+        if text in (".", r"\cdot") and [part.text for part in stream.stack[-2:]] in ([".", "."], ["・", "・"]):
             end = stream.stack[-2].end
             del stream.stack[-2:]
             return Token(r"\dots", token.offset, end)

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from kenzan.core.diagnostic import Fault
 
@@ -122,6 +124,15 @@ class Lexer:
 
     macros: dict[str, Macro] = field(default_factory=dict)
     escaped: bool = False  # written for a Markdown engine that takes a backslash off before TeX sees it
+
+    @classmethod
+    def knowing(cls, macros: str, *, escaped: bool = False) -> Self:
+        """With the site's own macros, one definition a line."""
+        lexer = cls(escaped=escaped)
+        for line in macros.splitlines():
+            with suppress(Fault):  # the site reports a fault in its own settings
+                lexer.tokens(line, 0)
+        return lexer
 
     def tokens(self, tex: str, offset: int) -> list[Token]:
         if self.escaped:
