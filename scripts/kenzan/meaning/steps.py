@@ -121,5 +121,5 @@ def pose_claim(scope: Scope, claim: Claim, offset: int, also: Assumption | None 
     under = claim.under + also if also else claim.under
     problem, known = _pose(scope, claim.statement, under.givens, offset, under.kinds)
     grounds = Grounds.of(scope, claim.statement, known)
-    problem = with_densities(scope, replace(problem, hints=claim.hints, named=grounds.values()), offset)
-    return by_components(problem), grounds
+    problem = by_components(replace(problem, hints=claim.hints, named=grounds.values()))
+    return with_densities(scope, problem, offset), grounds

@@ -17,7 +17,7 @@ def tidy(raw: Tokens, depth: int = 0, *, subscript: bool = False) -> list[Token]
     """Commands get their arguments. Brackets are left open, since they may close on a later row."""
     if raw and depth > DEEPEST:
         raise Fault(raw[0].offset, TOO_DEEP)
-    tidier = Tidier(Stream(raw), depth + 1)
+    tidier = Tidier(Stream(raw), depth + 1, subscript)
     while tidier.stream.peek():
         tidier.step()
     found = joined_signs(tidier.found, subscript=subscript)
@@ -31,8 +31,9 @@ def tidy(raw: Tokens, depth: int = 0, *, subscript: bool = False) -> list[Token]
 
 
 class Tidier:
-    def __init__(self, stream: Stream, depth: int) -> None:
+    def __init__(self, stream: Stream, depth: int, subscript: bool) -> None:
         self.stream, self.depth = stream, depth
+        self.subscript = subscript  # here, and under a font, letters spell a name and no function
         self.found: list[Token] = []
 
     def step(self) -> None:
@@ -123,7 +124,7 @@ class Tidier:
 
     def _splice(self, start: Token, raw: list[Token]) -> None:
         """Braces are invisible, so they group nothing: `2{a+b}` shows as 2a + b."""
-        inner = tidy(raw[1:-1] if raw[0].text == "{" else raw, self.depth)
+        inner = tidy(raw[1:-1] if raw[0].text == "{" else raw, self.depth, subscript=self.subscript)
         ahead = "".join(token.text for token in self.stream.stack[:-8:-1] if token.text not in ("{", "}", r"\mathrm"))
         if not inner and ahead.lstrip().startswith(("_", "^t")):
             inner = [replace(start, text="{}")]
