@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from kenzan.core.diagnostic import Fault
-from kenzan.syntax.notes import closing_number
+from kenzan.syntax.numbering import closing_number
 from kenzan.syntax.scan import BEGIN
 from kenzan.syntax.tidy import tidy
 from kenzan.syntax.tokens import Lexer
