@@ -1,6 +1,5 @@
 """Check the mathematics that a reader sees: page -> steps -> verdicts -> report or HTML."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,11 +7,16 @@ if TYPE_CHECKING:
     from kenzan.site.run.plotting import prepare
 
 __all__ = ["Formula", "formula", "prepare"]
-_HOMES = {"Formula": "kenzan.api", "formula": "kenzan.api", "prepare": "kenzan.site.run.plotting"}
 
 
 def __getattr__(name: str) -> object:
-    """Load SymPy and matplotlib only for those who ask for them."""
-    if name not in _HOMES:
-        raise AttributeError(name)
-    return getattr(import_module(_HOMES[name]), name)
+    """Load NumPy and matplotlib only for those who ask for them."""
+    if name == "prepare":
+        from kenzan.site.run.plotting import prepare
+
+        return prepare
+    if name in __all__:
+        from kenzan.api import Formula, formula
+
+        return formula if name == "formula" else Formula
+    raise AttributeError(name)

@@ -43,7 +43,8 @@ def is_dollar_sign(text: str, at: int, close: int | None) -> bool:
     tex, follows = text[at + 1 : close], text[close + 1 : close + 2]
     if not money:
         return False
-    if PRICE.match(text, close) or VARIABLE.match(text, close) or CURRENCY_CODE.search(tex):
+    sign_before = (CURRENCY if follows_amount else CURRENCY_CODE).search(tex)
+    if PRICE.match(text, close) or VARIABLE.match(text, close) or sign_before:
         return has_prose(tex) or not TEX.search(tex.replace("_", ""))
     return has_prose(tex) or (_ends_like_an_opener(tex, follows) and not TEX.search(tex.replace("_", "")))
 
