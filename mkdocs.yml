@@ -82,7 +82,9 @@ nav:
       - manual/verdicts.md
       - manual/audit.md
       - manual/site.md
+      - manual/adopting.md
       - manual/reading.md
       - manual/figures.md
       - manual/architecture.md
       - manual/performance.md
+      - manual/english.md

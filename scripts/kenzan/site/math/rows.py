@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from kenzan.core.diagnostic import Fault
-from kenzan.syntax.numbering import closing_number
+from kenzan.syntax.numbering import without_numbers
 from kenzan.syntax.scan import BEGIN
 from kenzan.syntax.tidy import tidy
 from kenzan.syntax.tokens import Lexer
@@ -57,8 +57,8 @@ class Row:
     def written_number(self) -> str:
         """As in `\\cdots (3)`. It is shown where it was written."""
         with suppress(Fault, RecursionError):
-            if found := closing_number(tidy(Lexer().tokens(self.tex, self.offset))):
-                return found[1]
+            *_, numbers = without_numbers(tidy(Lexer().tokens(NUMBERING.sub(" ", self.tex), self.offset)))
+            return numbers[0] if numbers else ""
         return ""
 
     def rewritten(self, tex: str) -> "Row":
