@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from kenzan.checking.cache import Answers
-from kenzan.checking.facts import Placed, candidates, in_force, links_of, selections, with_facts
+from kenzan.checking.facts import Placed, candidates, in_force, links_of, origin_of, selections, with_facts
 from kenzan.checking.outcomes import by_form, failed, finished, has_no_witness, resting
 from kenzan.checking.pool import Failure
 from kenzan.core.diagnostic import Fault, message
@@ -167,9 +167,7 @@ class Reasoning:
         assert step.problem and step.claim
         offered = in_force(placed.page, step)
         yield [Placed(placed.page, other) for other in offered]
-        standing = [
-            other for other in offered if self._strengths.get(other) == Verdict.HYPOTHESIS or self._follows(other)
-        ]
+        standing = list(filter(self._stands, offered))
         tried: dict[tuple[Step, ...], Trial] = {(): alone}
         trial = alone
         for chosen in selections(step.problem, standing):
@@ -189,15 +187,16 @@ class Reasoning:
         clash = message("reasoning.hypotheses-unmet", alone=alone.outcome.message, together=trial.outcome.message)
         return replace(trial, outcome=replace(trial.outcome, message=clash))
 
-    def _follows(self, step: Step) -> bool:
-        """Whether an arrow or a chain has drawn it from hypotheses that hold."""
+    def _stands(self, step: Step) -> bool:
+        """Whether it is a hypothesis that holds, or an arrow or a chain has drawn it from some."""
+        if self._strengths.get(step) == Verdict.HYPOTHESIS:
+            return True
         if not step.assumption:
             links = [self._strengths.get(link) for link in step.links]
             is_shown = all(verdict in (Verdict.PROVED, Verdict.HYPOTHESIS) for verdict in links)
             return is_shown and any(self.assumed[link] for link in step.links)
-        origin = step.arrow.origin if step.arrow else None
-        is_supposed = origin is not None and self._strengths.get(origin) == Verdict.HYPOTHESIS
-        return is_supposed and self._strengths.get(step) == Verdict.PROVED
+        before = step.arrow.previous if step.arrow else None
+        return before is not None and self._stands(before) and self._strengths.get(step) == Verdict.PROVED
 
     def _posed(self, placed: Placed, claim: Claim, hypotheses: Sequence[Step]) -> Problem | None:
         also = sum((each.granted for each in hypotheses), Assumption())
@@ -211,6 +210,7 @@ class Reasoning:
         step, claim = placed.step, placed.step.claim
         if not (step.arrow and claim):
             return False
+        hypotheses = list(dict.fromkeys([*filter(None, map(origin_of, hypotheses)), *hypotheses]))
         met = claim.under + Assumption((Given(step.arrow.premise, step.left),))
         if not (yield from self._holds(placed, Claim(TRUE, met), hypotheses)):
             return True

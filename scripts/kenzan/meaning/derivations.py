@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
 from kenzan.core.problem import Fact
-from kenzan.core.tree import CONVERSE, ZERO, Node, apply, conjuncts, names, rel
+from kenzan.core.tree import CONVERSE, TRUE, ZERO, Node, apply, conjuncts, names, rel
 from kenzan.meaning.arrows import ASSUMABLE, Link, Statement, is_plain
 from kenzan.meaning.calculus import bars_to_brackets
 from kenzan.meaning.claims import Unevaluable
@@ -33,7 +34,7 @@ class Derivation:
         self.run: list[Step] = []  # the latest steps whose relations compose
 
     def step(self, link: Link) -> Step:
-        step = self.placer.step(link)
+        step, row = self.placer.step(link), self.placer.chain.row_of(link.sign)
         with self.placer.reading_of(step, link.tokens):
             link = self._respelled(link)
             if step.unchecked:
@@ -45,7 +46,8 @@ class Derivation:
                 self._claim(step, link)
         if step.result is None:
             self.run = []
-        if len(self.statement.links) == 1 and spell(link.tokens) in self.placer.reading.stated:
+        spellings = {spell(link.tokens), row.spelled}
+        if len(self.statement.links) == 1 and spellings & self.placer.reading.stated:
             step.restates, step.fault = True, None
         return step
 
@@ -73,7 +75,8 @@ class Derivation:
         conditions = [clause.tokens for clause in self.placer.clauses(link.tokens) if clause.tokens]
         if is_extremiser(body):
             read_extremiser(self.placer.parser, bars_to_brackets(body))
-            body = self.statement.links[-1].right
+            equations = takewhile(lambda each: each.sign.text == "=", self.statement.links[1:])
+            body = [body, *(each.right for each in equations)][-1]
         if is_extremiser(body):
             self._name_extremiser(step, head, body)
             return
@@ -184,4 +187,5 @@ def _restates(step: Step) -> bool:
 
 
 def _for_one(given: Node) -> Node:
-    return _for_one(given.body) if given.op == Op.ALL else given
+    is_unrestricted = given.op == Op.ALL and given.domain.op != Op.RANGE and given.condition == TRUE
+    return _for_one(given.body) if is_unrestricted else given

@@ -28,6 +28,7 @@ class Premise:
 
     tokens: Tokens
     origin: Step | None  # the hypothesis; None before `\impliedby`, which supposes nothing
+    last_arrow: Step | None = None
     equivalent: bool = True  # only `\iff` has led here from it
 
 
@@ -152,7 +153,7 @@ class ChainReader:
             self.found += [derivation.step(link) for link in links if link is not pivot]
             tokens = statement.through(pivot)
         origin = premise.origin if arrow.text != r"\impliedby" and step.claim else None
-        return Premise(tokens, origin, premise.equivalent and arrow.text == r"\iff")
+        return Premise(tokens, origin, step, premise.equivalent and arrow.text == r"\iff")
 
     def _arrow(self, premise: Premise, link: Link) -> Step:
         step = self.placer.step(link)
@@ -168,7 +169,7 @@ class ChainReader:
                 before, after = after, before
             op = Op.IFF if link.sign.text == r"\iff" else Op.IMPLIES
             self._pose(step, link, apply(op, before, after), link.tokens)
-            step.arrow = Arrow(before, after, premise.origin)
+            step.arrow = Arrow(before, after, premise.origin, premise.last_arrow or premise.origin)
             if step.is_hypothesis:
                 self.placer.suppose(step, link.right)
             elif premise.origin and link.sign.text != r"\impliedby":

@@ -93,9 +93,8 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     formulas += [symbols for row in rows for condition in row.conditions if (symbols := in_symbols(condition))]
     survey(scope, formulas)
     _read_givens(page, stated, formulas)
-    reading.stated = {
-        spell(each) for _, row in stated for each in (row.tokens, *clauses(row.tokens)) if not row.conditions
-    }
+    reading.stated = {row.spelled for _, row in stated}
+    reading.stated |= {spell(clause) for _, row in stated if not row.conditions for clause in clauses(row.tokens)}
     page.sound_scope = not (page.lacks_a_page or page.unread_givens)
     for chain in chains:
         with page.reporting(chain.tokens[0].offset, *_all_of(chain)):

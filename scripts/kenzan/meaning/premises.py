@@ -106,7 +106,7 @@ def generalised(parser: Reader, statement: Node, text: str, conditions: Sequence
         name for given in implied for name in given.statement.free if scope.is_index(name) and not scope.knows(name)
     }
     guards = [given.statement for given in (*stated, *implied)]
-    unknowns = {name for name in statement.free if not scope.is_index(name) or scope.knows(name)}
+    unknowns = {name for name in statement.free if name not in scope.usage.slots or scope.knows(name)}
     fixed = frozenset(unknowns.union(ranged, *(guard.free for guard in guards)))
     whole = quantified(scope, givens.for_all(scope, statement, fixed), ranged, guards)
     return Assumption((Given(whole, text),))

@@ -48,6 +48,7 @@ class Arrow:
     premise: Node
     conclusion: Node
     origin: "Step | None"  # the hypothesis that its chain starts from
+    previous: "Step | None"  # that hypothesis, or the arrow before this one
 
 
 @dataclass(eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kenzan.syntax.brackets import CLOSERS, OPENERS
 from kenzan.syntax.spelling import LOGIC, RELATIONS
-from kenzan.syntax.tokens import Token, Tokens
+from kenzan.syntax.tokens import Token, Tokens, spell
 
 OPERATORS = {"+", "-", r"\times", r"\cdot", "/", r"\pm", r"\mp"}
 PUNCTUATION = {",", ".", ";", r"\square"}
@@ -24,6 +24,10 @@ class Row:
     display: int = 0  # where its display begins
     column: int = 0  # of an alignment with several
     explains: bool = False  # `where m := …`, which the formula before it needs
+
+    @property
+    def spelled(self) -> str:
+        return r" \quad ".join(map(spell, [self.tokens, *self.conditions]))
 
     def absorb(self, more: "Row") -> None:
         self.tokens += more.tokens

@@ -19,7 +19,7 @@ from kenzan.syntax.fields import (
     letters_in,
     opens_note,
 )
-from kenzan.syntax.numbering import NUMBER, closing_number, without_numbers  # noqa: F401
+from kenzan.syntax.numbering import NUMBER, without_numbers
 from kenzan.syntax.spelling import AND, OR
 from kenzan.syntax.tokens import Token, Tokens, word_of
 
