@@ -13,7 +13,7 @@ from kenzan.meaning.names import as_indexed
 from kenzan.meaning.operators import take_body
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.variation import Target, differentiate, gradient, read_target, released
-from kenzan.meaning.vectors import TRANSPOSING, is_transposed, shape_of
+from kenzan.meaning.vectors import TRANSPOSING, is_transposed, is_transposed_at, shape_of
 from kenzan.syntax.names import is_name, read_name
 from kenzan.syntax.parser import Factor, product
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
@@ -62,6 +62,9 @@ def _nabla(parser: Reader) -> list[Factor]:
     targets = [
         replace(each, transposed=each.transposed ^ sign.transposed) for each, sign in zip(targets, signs, strict=True)
     ]
+    if application and is_transposed_at(parser.tokens, application.bracket + 1):
+        value = _value_at(parser, application, parser.tokens[application.bracket].inside, letters_of(targets))
+        return [Factor(parser.postfix(differentiate(parser.scope, value, targets, token)), token)]
     factors, rest = take_body(parser, *letters_of(targets))
     return _applied(parser, [*factors, *rest], targets, token)
 

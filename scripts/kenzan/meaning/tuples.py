@@ -11,7 +11,7 @@ from kenzan.meaning import arrays
 from kenzan.meaning.fitting import ANY
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import nested
-from kenzan.meaning.vectors import TRANSPOSING, shape_of
+from kenzan.meaning.vectors import is_transposed_at, shape_of
 from kenzan.syntax.ellipsis import DOTS
 from kenzan.syntax.parser import Form
 from kenzan.syntax.tokens import Token, Tokens, spell, split
@@ -55,10 +55,9 @@ def _laid_out(items: list[Node | Run], *, across: bool) -> Node:
 def is_tuple(tokens: Tokens) -> bool:
     """Without dots or a transpose, `(x, y)` may be an inner product or an interval."""
     pieces = split(tokens[0].inside, ",") if tokens and tokens[0].text in ("( )", "[ ]") else []
-    turned = any(
-        token.text == "'" or (token.text == "^" and spell(token.inside) in TRANSPOSING) for token in tokens[1:2]
-    )
-    return len(pieces) > 1 and (turned or any(spell(piece) in ELLIPSES for piece in pieces))
+    if len(pieces) < 2:
+        return False
+    return is_transposed_at(tokens, 1) or any(spell(piece) in ELLIPSES for piece in pieces) or is_tuple(tokens[1:])
 
 
 def _tuple(parser: Reader) -> Node | None:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
-from kenzan.core.template import shown
-from kenzan.core.tree import ONE, ZERO, Node, apply, bind, fresh, names, substitute, var
+from kenzan.core.sizes import Shape
+from kenzan.core.template import shown, slots
+from kenzan.core.tree import ONE, ZERO, Node, apply, bind, fresh, match, names, substitute, var
 from kenzan.meaning import arrays
 from kenzan.meaning.dependence import refuse_hidden
 from kenzan.meaning.scope import Reader, Scope
@@ -30,6 +31,10 @@ class Target:
     through: Node | None = None  # a function of the subject, such as its square
 
     @property
+    def is_held(self) -> bool:
+        return bool(self.letter) and self.subject.op == Op.NAMED
+
+    @property
     def variable(self) -> Node:
         return var(self.letter) if self.letter else self.subject
 
@@ -38,7 +43,7 @@ def read_target(parser: Reader, tokens: Tokens, place: Token) -> Target:
     if len(tokens) == 1 and tokens[0].kind == "bracket":
         tokens = tokens[0].inside
     node, name = parser.read(tokens), whole_name(tokens, parser.scope.usage.iterated)
-    if name and node.op == Op.NAMED and node.body.op != Op.ENTRY:
+    if name and node.op == Op.NAMED and node.body.op != Op.ENTRY and not slots(node.name):
         return Target(node, name.text())
     if target := _target(parser.scope, node):
         return target
@@ -48,16 +53,14 @@ def read_target(parser: Reader, tokens: Tokens, place: Token) -> Target:
 def _target(scope: Scope, node: Node) -> Target | None:
     if node.op == Op.NAMED and node.body.op == Op.ENTRY:
         return _target(scope, node.body)
-    if node.op in (Op.VAR, Op.NAMED):
-        return Target(node, node.name)
-    if node.op == Op.CALL:
-        return Target(node, "")
+    if node.op in (Op.VAR, Op.CALL, Op.NAMED):
+        return Target(node, "" if node.op == Op.CALL or slots(node.name) else node.name)
     varying = [arg for arg in node.args if names(arg)]
     inner = _target(scope, varying[0]) if varying else None
     if inner is None or inner.transposed or inner.inverted:
         return None
     if node.op == Op.ENTRY:
-        return replace(inner, indices=node.args[1:])
+        return replace(inner, indices=node.args[1:]) if shape_of(scope, inner.subject) and not inner.through else None
     if is_transposed(node):
         return replace(inner, transposed=True)
     if shape_of(scope, node):
@@ -77,7 +80,7 @@ def differentiate(scope: Scope, body: Node, targets: list[Target], place: Token)
 
 def released(node: Node, targets: list[Target]) -> Node:
     """With the defined names that were held as variables put back."""
-    return substitute(node, {target.letter: target.subject for target in targets if target.subject.op == Op.NAMED})
+    return substitute(node, {target.letter: target.subject for target in targets if target.is_held})
 
 
 def _held(node: Node, target: Target) -> Node:
@@ -86,8 +89,14 @@ def _held(node: Node, target: Target) -> Node:
 
 def _by(scope: Scope, body: Node, target: Target, place: Token) -> Node:
     subject, shape = target.subject, shape_of(scope, target.subject)
+    if subject.op == Op.NAMED and not target.letter:
+        return _by_defined_member(scope, body, target, place)
     if subject.op == Op.NAMED and _shared(scope, body, target):
         return _through_definition(body, target, place)
+    return _by_variable(body, target, shape)
+
+
+def _by_variable(body: Node, target: Target, shape: Shape) -> Node:
     if target.indices:
         return _slope(body, target, _place(target.indices, shape))
     if shape:
@@ -95,12 +104,38 @@ def _by(scope: Scope, body: Node, target: Target, place: Token) -> Node:
     return bind(Op.DIFF, target.letter, body, target.variable) if target.letter else _slope(body, target, ONE)
 
 
-def _place(indices: tuple[Node, ...], shape: tuple[Node, ...]) -> Node:
+def _by_defined_member(scope: Scope, body: Node, target: Target, place: Token) -> Node:
+    """As in dE/da_k. The members are written out already, so they are folded back into a family for the while."""
+    name = target.subject.name
+    definition, fault = scope.definitions[name], Fault(place, "derivatives.held-fixed", name=shown(name))
+
+    def folded(node: Node) -> Node:
+        if (node.op, node.name) != (Op.NAMED, name):
+            return node.map(folded)
+        found, parameters = dict[str, Node](), definition.parameters
+        if not match(definition.body, node.body, frozenset(parameters), found) or len(found) < len(parameters):
+            raise fault
+        return Node(Op.CALL, (found[parameter] for parameter in parameters), name)
+
+    def unfolded(node: Node) -> Node:
+        if (node.op, node.name) != (Op.CALL, name):
+            return node.map(unfolded)
+        return Node(
+            Op.NAMED, [substitute(definition.body, dict(zip(definition.parameters, node.args, strict=True)))], name
+        )
+
+    if _shared(scope, folded(body), target):
+        raise fault
+    member = replace(target, subject=folded(target.subject))
+    return unfolded(_by_variable(folded(body), member, shape_of(scope, target.subject)))
+
+
+def _place(indices: tuple[Node, ...], shape: Shape) -> Node:
     """The matrix with a 1 at these indices."""
-    units = [arrays.unit(index, size) for index, size in zip(indices, [s for s in shape if s != ONE], strict=False)]
-    if len(units) == 2:
-        return arrays.outer(*units)
-    return arrays.transposed(units[0]) if shape[0] == ONE else units[0] if units else ONE
+    if len(indices) == 2:
+        return arrays.outer(*map(arrays.unit, indices, shape))
+    rows, columns = shape
+    return arrays.transposed(arrays.unit(indices[0], columns)) if rows == ONE else arrays.unit(indices[0], rows)
 
 
 def gradient(body: Node, target: Target, domain: Node) -> Node:
@@ -124,17 +159,17 @@ def _moved(node: Node, change: Node, target: Target) -> Node:
 
 
 def _member_moved(body: Node, target: Target, change: Node) -> Node:
-    """Every x_i gains the change if i = j. The slots keep j and the change from the body's own binders."""
+    """Every x_i gains the change if i = j. The marks keep j and the change from the body's own binders."""
     member = target.subject
-    slots = {f"<{position}>": index for position, index in enumerate(member.args)}
+    marks = {f"<{position}>": index for position, index in enumerate(member.args)}
 
     def varied(node: Node) -> Node:
         node = node.map(varied)
-        if (node.op, node.name, len(node.args)) != (Op.CALL, member.name, len(slots)):
+        if (node.op, node.name, len(node.args)) != (Op.CALL, member.name, len(marks)):
             return node
-        return _moved(node, arrays.delta(*zip(node.args, map(var, slots), strict=True)) * var("<change>"), target)
+        return _moved(node, arrays.delta(*zip(node.args, map(var, marks), strict=True)) * var("<change>"), target)
 
-    return substitute(varied(body), {**slots, "<change>": change})
+    return substitute(varied(body), {**marks, "<change>": change})
 
 
 def _shared(scope: Scope, body: Node, target: Target) -> set[str]:

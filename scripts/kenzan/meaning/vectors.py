@@ -34,6 +34,12 @@ def is_transposed(node: Node) -> bool:
     return node.op == Op.TRANSPOSE or (node.op == Op.POW and node.args[1] in (var("T"), var("t")))
 
 
+def is_transposed_at(tokens: Tokens, at: int) -> bool:
+    return any(
+        mark.text == "'" or (mark.text == "^" and spell(mark.inside) in TRANSPOSING) for mark in tokens[at : at + 1]
+    )
+
+
 def bold_forms(letter: str) -> list[str]:
     """The ways to print a letter as a vector."""
     accented = ACCENTED.fullmatch(letter)

@@ -7,7 +7,19 @@ import sympy as sp
 
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.terms import Expr
-from kenzan.engine.prove.words import Word, flipped, is_place, is_square, kind, letters, place, placed, shape, split
+from kenzan.engine.prove.words import (
+    Word,
+    flipped,
+    is_place,
+    is_square,
+    kind,
+    letters,
+    minus,
+    place,
+    placed,
+    shape,
+    split,
+)
 
 DEFINITE, SEMIDEFINITE, UNKNOWN = 2, 1, 0
 
@@ -45,7 +57,7 @@ def grade(matrix: Expr, known: Knowledge) -> int:
     if is_schur_complement(matrix, known):
         return DEFINITE
     for value in _definite_values(known):
-        if len(t.terms(rest := matrix - value)) < len(t.terms(matrix)) and grade(rest, known):
+        if len(t.terms(rest := minus(matrix, value))) < len(t.terms(matrix)) and grade(rest, known):
             return DEFINITE
     pieces = map(split, t.terms(matrix))
     grades = [min(_number(scale, known), _word_grade(_spelled(word), known)) for scale, word in pieces]
@@ -97,7 +109,16 @@ def _word_grade(word: Word, known: Knowledge) -> int:
     if first != _mirror(last) and not (first == last and _letter_grade(last, known)):
         return UNKNOWN
     inner = _word_grade(word[1:-1], known)
-    return inner if inner == DEFINITE and _is_injective(last, known) else min(inner, SEMIDEFINITE)
+    if inner != DEFINITE:
+        return inner
+    has_full_rank = len(word) > 2 and _is_regular(first * last, known)
+    return DEFINITE if has_full_rank or _is_injective(last, known) else SEMIDEFINITE
+
+
+def _is_regular(square: Expr, known: Knowledge) -> bool:
+    """A 1 by 1 product is written as its trace."""
+    head = t.Trace if shape(square)[0] == 1 else t.Det
+    return 0 not in known.signs(head(square, *shape(square)))
 
 
 def _is_injective(letter: Expr, known: Knowledge) -> bool:
@@ -107,7 +128,7 @@ def _is_injective(letter: Expr, known: Knowledge) -> bool:
         return True
     if not is_square((letter,)):
         return False
-    return any(0 not in known.signs(t.Det(each, *shape(letter))) for each in (letter, _mirror(letter)))
+    return any(_is_regular(each, known) for each in (letter, _mirror(letter)))
 
 
 def _letter_grade(letter: Expr, known: Knowledge) -> int:
@@ -141,10 +162,6 @@ def _trace_grade(matrix: Expr, known: Knowledge) -> int:
     if not word or scale != 1:
         return UNKNOWN
     word = _spelled(letters(matrix))
-    if len(word) > 2 and shape(word[-1])[1] == 1 and word[0] == _mirror(word[-1]):
-        length = t.Trace(word[0] * word[-1], t.ONE, t.ONE)
-        if _word_grade(word[1:-1], known) == DEFINITE and _number(length, known) == DEFINITE:
-            return DEFINITE
     rotations = [word[start:] + word[:start] for start in range(len(word))]
     pairs = [(turned[:cut], turned[cut:]) for turned in rotations for cut in range(len(word))]
     return max(min(_word_grade(first, known), _word_grade(second, known)) for first, second in pairs)

@@ -19,6 +19,7 @@ from kenzan.engine.prove.words import (
     inner_letters,
     is_square,
     is_unit,
+    minus,
     shape,
     unit,
 )
@@ -95,7 +96,7 @@ def _rank_one_update(algebra: Algebra, matrix: Expr, size: Expr) -> Expr | None:
     for word, scale in by_word(matrix).items():
         if any(shape(letter)[1] == 1 for letter in word[:-1]):
             term = algebra.times(scale, sp.Mul(*word))
-            if (rest := matrix - term) is not t.ZERO and is_invertible(algebra, rest, size):
+            if (rest := minus(matrix, term)) is not t.ZERO and is_invertible(algebra, rest, size):
                 algebra.note(message("matrix.rank-one"))
                 return algebra.normal(det(rest, size) * (1 + t.Trace(inverse(rest, size) * term, size, size)))
     return None

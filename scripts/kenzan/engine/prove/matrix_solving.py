@@ -10,7 +10,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.linear_maps import coefficients
 from kenzan.engine.prove.terms import Expr, Stuck
-from kenzan.engine.prove.words import Word, by_word, end_letters, flipped, held, is_place, kind, shape
+from kenzan.engine.prove.words import Word, by_word, end_letters, flipped, held, is_place, kind, minus, shape
 
 Solution = tuple[Expr, Expr]
 
@@ -27,7 +27,9 @@ def matrix_solutions(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
         return sp.Mul(*word), algebra.normal(-_without(gap, word) / words[word])
 
     alone = [word for word in usable if len(word) == 1 and not _without(gap, word).has(word[0].args[0])]
-    yield from map(solved, sorted(alone, key=lambda word: (_reluctance(word[0]), not words[word].is_Rational)))
+    yield from map(
+        solved, sorted(alone, key=lambda word: (_reluctance(word[0], len(words)), not words[word].is_Rational))
+    )
     yield from _unknown_vectors(algebra, gap)
     ordered = sorted(
         usable, key=lambda word: (-len(word), -t.height(sp.Mul(*word)), not sp.Mul(*word).has(Str("transposed")))
@@ -35,9 +37,11 @@ def matrix_solutions(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
     yield from (solved(word) for word in ordered if len(word) > 1 or not _without(gap, word).has(word[0]))
 
 
-def _reluctance(letter: Expr) -> int:
-    """A replaced matrix is less easily seen to be definite, and a sum is not found again inside a longer word."""
-    return int(kind(letter) == "definite") if isinstance(letter, t.Matrix) else 2
+def _reluctance(letter: Expr, count: int) -> int:
+    """A sum is not found again inside a longer word, and the inverse of several sums hardly cancels."""
+    if kind(letter) == "definite":
+        return 1 if count <= 2 else 3
+    return 0 if isinstance(letter, t.Matrix) else 2
 
 
 def _without(gap: Expr, word: Word) -> Expr:
@@ -78,7 +82,7 @@ def _unknown_vectors(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
                     gap.xreplace({vector: unknown, flipped(vector): flipped(unknown)})
                 )
                 constant = sp.Add(*(term for term in t.terms(moved) if variable not in t.free(term)))
-                matrix = coefficients(algebra, moved - constant, variable, space)
+                matrix = coefficients(algebra, minus(moved, constant), variable, space)
                 if not matrix.has(t.Sum) and algebra.holds(algebra.normal(t.Not(t.Zero(t.Det(matrix, size, size))))):
                     yield vector, algebra.normal(-t.Inverse(matrix, size, size) * constant)
                 elif not matrix.has(t.Sum) and algebra.holds(algebra.normal(t.Not(t.Zero(t.Det(-matrix, size, size))))):

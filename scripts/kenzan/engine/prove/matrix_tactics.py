@@ -8,7 +8,7 @@ import sympy as sp
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
-from kenzan.engine.prove.assume import enter
+from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.matrix_lemmas import other_inverses
 from kenzan.engine.prove.partitions import halves
 from kenzan.engine.prove.regular import is_defined
@@ -22,6 +22,7 @@ from kenzan.engine.prove.words import (
     is_place,
     is_unit,
     letters,
+    minus,
     shape,
 )
 
@@ -85,8 +86,23 @@ def multiple_of_known(goal: Goal) -> Iterator[Way]:
         if isinstance(known, t.Zero) and by_word(known.args[0]).keys() == (mine := by_word(goal.gap)).keys():
             word, scale = next(iter(by_word(known.args[0]).items()))
             ratio = algebra.product([(mine[word], 1), (scale, -1)])
-            if is_defined(algebra, ratio) and algebra.is_zero(goal.gap - algebra.times(ratio, known.args[0])):
+            if is_defined(algebra, ratio) and algebra.is_zero(minus(goal.gap, algebra.times(ratio, known.args[0]))):
                 yield Way(message("rule.from-equations"), [])
+
+
+def projections(goal: Goal) -> Iterator[Way]:
+    """In v^T A u, equations for A u and for A v give two values, which are therefore equal."""
+    algebra = goal.algebra
+    images = {word: value for word, value in algebra.context.solved.items() if word.is_Mul and shape(word)[1] == 1}
+    found = [
+        algebra.normal(t.Zero(t.Transposed(value) * letters(other)[-1] - flipped(letters(word)[-1]) * images[other]))
+        for (word, value), other in product(images.items(), images)
+        if word != other and algebra.normal(t.Transposed(sp.Mul(*letters(word)[:-1]))) == sp.Mul(*letters(other)[:-1])
+    ]
+    if found:
+        yield Way(
+            message("rule.from-equations"), [goal.without(projections).of(goal.gap, assume(algebra, t.And(*found)))]
+        )
 
 
 def by_entries(goal: Goal) -> Iterator[Way]:
@@ -153,4 +169,4 @@ def _in_basis(algebra: Algebra, atom: Expr, member: Expr, index: Expr) -> Expr |
     return t.close(t.Sum, index, sp.Mul(*start) * member * flipped(member) * last, indices)
 
 
-MATRIX_TACTICS = (multiple_of_known, by_blocks, lemmas, invertible_factor, orthonormal_basis, by_entries)
+MATRIX_TACTICS = (multiple_of_known, by_blocks, lemmas, invertible_factor, projections, orthonormal_basis, by_entries)

@@ -37,6 +37,11 @@ def split(term: Expr) -> tuple[Expr, Word]:
     return t.separate(term, lambda factor: False)[0], letters(term)
 
 
+def minus(matrix: Expr, other: Expr) -> Expr:
+    """SymPy leaves the negative of a sum of matrices in brackets."""
+    return matrix + sp.Add(*(-term for term in t.terms(other)))
+
+
 def by_word(matrix: Expr) -> dict[Word, Expr]:
     """The whole coefficient of each word, from the shortest word to the longest."""
     found: dict[Word, Expr] = {}
