@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from kenzan.core.op import Op
-from kenzan.core.tree import Node, joined, num, var
+from kenzan.core.tree import Node, infinite, joined, num, var
 
 Linear = dict[str, Fraction]  # the coefficient of each letter, and the constant under ""
 
@@ -38,3 +38,9 @@ def gap(high: Node, low: Node) -> Fraction | None:
     """By how much one exceeds the other, if by a constant."""
     difference = linear(high - low)
     return None if difference is None else constant(difference)
+
+
+def shifted(index: Node, by: Fraction) -> Node:
+    if infinite(index) or not by:
+        return index
+    return num(index.value + by) if index.op == Op.NUM else index + num(by)

@@ -1,5 +1,6 @@
 """Names in an expression: variables, families, definitions and undefined functions."""
 
+import re
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
@@ -56,16 +57,14 @@ def _name(parser: Reader) -> Node:
         name = take_name(parser)
         return Node(Op.DIFFERENTIAL, (resolve(parser.within([]), name),), name.text())
     name = take_name(parser)
-    phrase = name.text() + spell([parser.token]) if parser.token.text == "[ ]" else ""
-    if phrase in parser.scope.definitions:
-        parser.take()
-        return unfold(parser, name.token, phrase, [])
     return _derivative(parser, name) or resolve(parser, name)
 
 
 def resolve(parser: Reader, name: Name) -> Node:
     """What a name that has just been taken stands for, together with its arguments if it has any."""
     scope = parser.scope
+    if name.text() in scope.declared and name.text() in scope.definitions and scope.arity(name.text()):
+        return _defined(parser, name, name.text(), []) if parser.token.text == "( )" else var(name.text())
     if name.text() in parser.bound:
         _refuse_as_function(parser, name)
         scope.bound_at.add(name.token.offset)
@@ -78,8 +77,14 @@ def resolve(parser: Reader, name: Name) -> Node:
         matrix = unfold(parser, name.token, whole, []) if whole in scope.definitions else var(whole)
         return apply(Op.ENTRY, matrix, *indices)
     refuse_unusable(scope, name.token, text)
+    _power_after_arguments(parser, name, text)
     if text in scope.definitions:
-        return _defined(parser, name, text, indices)
+        return _raised(parser, text, _defined(parser, name, text, indices))
+    return _undefined(parser, name, text, scripts, indices)
+
+
+def _undefined(parser: Reader, name: Name, text: str, scripts: list[Tokens], indices: list[Node]) -> Node:
+    scope = parser.scope
     if not scope.knows(text):
         _refuse_unknown(parser, name, text)
     args = indices + _arguments(parser, name, text)
@@ -143,10 +148,33 @@ def _defined(parser: Reader, name: Name, text: str, indices: list[Node]) -> Node
     return apply_definition(parser, name, text, indices, parser.take())
 
 
+def _power_after_arguments(parser: Reader, name: Name, text: str) -> None:
+    """`f^2(x)` is `f(x)^2`. `f^{-1}(x)` is another function."""
+    scope, power, bracket = parser.scope, parser.token, parser.peek(1)
+    if not (scope.arity(text) and power.text == "^" and bracket.text == "( )") or scope.is_random(text):
+        return
+    if _holds_bare(bracket.inside, name.text()):
+        return
+    if spell(power.inside) == "-1" and not is_bold(text):
+        raise Fault(power, "names.inverse-function", name=name.text())
+    parser.tokens[parser.at : parser.at + 2] = [bracket, power]
+
+
+def _raised(parser: Reader, text: str, node: Node) -> Node:
+    """After `\\sigma^2 := …`, `\\sigma^2` is what the page wrote."""
+    own, power = parser.scope.definitions[text].power, parser.token
+    exponent = spell(power.inside) if own != 1 and power.text == "^" else ""
+    if not re.fullmatch(r"-?[1-9]", exponent) or int(exponent) % own or node.body.op != Op.POW:
+        return node
+    parser.take()
+    written, count = Node(Op.NAMED, node.body.args[:1], text), int(exponent) // own
+    return written if count == 1 else written**count
+
+
 def _supply_arguments(parser: Reader, name: Name, text: str) -> None:
     """After `\\sigma(a) := …`, the letter alone stands for `\\sigma(a)`, both times in `\\sigma (1 - \\sigma)`."""
     definition, bracket = parser.scope.definitions.get(text), parser.token
-    if not (definition and definition.bracket):
+    if not (definition and definition.bracket) or text in parser.scope.declared:
         return
     if bracket.text in BRACKETS and not _holds_bare(bracket.inside, name.text()):
         return

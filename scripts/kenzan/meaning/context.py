@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kenzan.core.latex import latex
-from kenzan.core.linear import gap, linear
+from kenzan.core.linear import gap, linear, shifted
 from kenzan.core.op import Op
 from kenzan.core.tree import (
     BINDERS,
@@ -36,12 +36,27 @@ def within_ranges(claim: Node, scope: Scope, conditions: Iterable[Given]) -> tup
     stated = [given.statement for given in conditions]
     open_letters = {name for name in claim.free if not scope.knows(name)}.difference(*(each.free for each in stated))
     known = [part for each in (*stated, *(given.statement for given in scope.givens)) for part in conjuncts(each)]
-    implied = _free_indices(claim, scope, known, open_letters)
+    implied = _recurrent_indices(claim, scope, open_letters)
+    rest = open_letters.difference(*(given.statement.free for given in implied))
+    implied += _free_indices(claim, scope, known, rest)
     context = Context(scope, open_letters)
     if claim.has(Op.CASES) or scope.members:
         met = [part for given in implied for part in conjuncts(given.statement)]
         claim = context.completed(claim, frozenset([*known, *met]), {})
     return claim, implied + [Given(guard, latex(guard)) for guard in context.supplied]
+
+
+def _recurrent_indices(claim: Node, scope: Scope, letters: set[str]) -> list[Given]:
+    """A row about `a_n` and `a_{n-1}` speaks of the n for which the recurrence has both."""
+    bound = {part.name for part in claim.parts if part.op in BINDERS}
+    found = []
+    for call in (part for part in claim.parts if part.op == Op.CALL and part.name in scope.rules):
+        index, members = call.body, scope.rules[call.name].members
+        for letter in (index.free & letters) - bound - members.free:
+            if (shift := gap(index, var(letter))) is not None and shift.denominator == 1:
+                own = Node(Op.RANGE, [shifted(end, -shift) for end in members.args])
+                found.append(Given(joined(Op.AND, within(var(letter), own)), latex(apply(Op.MEMBER, var(letter), own))))
+    return list(dict.fromkeys(found))
 
 
 def _free_indices(claim: Node, scope: Scope, known: list[Node], letters: set[str]) -> list[Given]:

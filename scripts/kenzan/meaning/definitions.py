@@ -1,18 +1,20 @@
 """Read `:=` into the scope."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 
 from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
-from kenzan.core.tree import TRUE, Node, apply, joined
+from kenzan.core.tree import TRUE, Node, apply, joined, num, substitute, var
 from kenzan.core.verdict import Ground, Need
 from kenzan.meaning.calls import note_bar
 from kenzan.meaning.chance.factors import state_factor
 from kenzan.meaning.dependence import refuse_unreached
 from kenzan.meaning.freshness import refuse_overlap, refuse_stale
-from kenzan.meaning.heads import Head, read_head
-from kenzan.meaning.names import Reading, readings
+from kenzan.meaning.heads import Head, read_head, with_placeholder
+from kenzan.meaning.names import readings
 from kenzan.meaning.recurrences import define_recurrence, fix_member, recurrent_family
 from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.shapes import Shapes
@@ -21,41 +23,56 @@ from kenzan.meaning.unfolding import apply_definition
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.tokens import Tokens, spell
 
+Shifts = dict[str, int]  # each letter, and what the head adds to it
+
 
 def define(parser: Reader, left: Tokens, body: Tokens, conditions: Sequence[Tokens] = ()) -> tuple[Node, list[str]]:
     """Add a definition. Returns its value, and the parameters that stay local for the rest of the chain."""
-    if stated := state_factor(parser, left, body):
+    if stated := state_factor(parser, left, body, conditions):
         return stated
-    scope, head = parser.scope, read_head(parser, left, body)
-    origin = origin_of(scope, left, body)
+    scope, origin, tex = parser.scope, origin_of(parser.scope, left, body), spell(left)
+    left, body = with_placeholder(left, body)
+    head, seen = read_head(parser, left, body), set(scope.seen)
     if family := recurrent_family(scope, head.name):
         return define_recurrence(parser, head, family, body, conditions, origin), []
-    family, seen = _family_defined(scope, head), set(scope.seen)
-    letters = list(map(spell, family.indices)) if family else []
-    try:
-        value = _guarded(parser, body, conditions, [*letters, *head.bound])
-    except Fault:
-        if not scope.knows(key := (family.template if family else head.name.text()) + head.phrase):
-            scope.unusable[key] = message("definitions.unreadable", name=head.name.text())
-        raise
-    if not all(letter in scope.indices or letter in value.free for letter in letters):
-        family, letters = None, []  # the D of `E_D` is a label
-    key = (family.template if family else head.name.text()) + head.phrase
+    value, key, shifts = _read_body(parser, head, body, conditions)
     refuse_stale(scope, head, key, seen)
     if not (conditions or head.phrase):
         refuse_overlap(scope, head.name, key)
-    numbers = [parameter.name for parameter in head.parameters if not parameter.call]
-    refuse_unreached(value, numbers, scope, left[0])
+    refuse_unreached(value, [*shifts, *(each.name for each in head.parameters if not each.call)], scope, left[0])
     if head.bracket and not any(parameter.spelling for parameter in head.parameters):
         note_bar(scope, head.name, key, head.bracket)
-    stored = apply(Op.EXP, value) if head.logarithmic else value
-    parameters = (*letters, *(parameter.name for parameter in head.parameters))
-    shape = () if head.parameters else _shape(scope, stored)
-    scope.definitions[key] = Definition(parameters, stored, shape, origin, head.parameters, head.bracket)
-    scope.introduce(key, spell(left[1:] if head.logarithmic else left), origin)
-    if not (letters or head.parameters or head.phrase):
+    scope.definitions[key] = _definition(scope, head, value, shifts, origin)
+    scope.introduce(key, tex, origin)
+    if not (shifts or head.parameters or head.phrase):
         fix_member(parser, head.name, key)
-    return _rest_of_chain(parser, head, key, letters, Node(Op.NAMED, (value,), key))
+    return _rest_of_chain(parser, head, key, list(shifts), Node(Op.NAMED, (value,), key))
+
+
+def _read_body(parser: Reader, head: Head, body: Tokens, conditions: Sequence[Tokens]) -> tuple[Node, str, Shifts]:
+    """Its value, the name that the scope will know it by, and the letters of its scripts that are parameters."""
+    scope = parser.scope
+    template, shifts = _family_defined(scope, head)
+    try:
+        value = _guarded(parser, body, conditions, [*shifts, *head.bound])
+    except Fault:
+        if not scope.knows(template + head.phrase):
+            scope.unusable[template + head.phrase] = message("definitions.unreadable", name=head.name.text())
+        raise
+    if not all(letter in scope.indices or letter in value.free for letter in shifts):
+        template, shifts = head.name.text(), {}  # the D of `E_D` is a label
+    return value, template + head.phrase, shifts | dict.fromkeys(head.indices, 0)
+
+
+def _definition(scope: Scope, head: Head, value: Node, shifts: Shifts, origin: Need | None) -> Definition:
+    body = substitute(value, {letter: var(letter) - shift for letter, shift in shifts.items() if shift})
+    if head.logarithmic:
+        body = apply(Op.EXP, body)
+    elif head.power != 1:
+        body = body ** num(Fraction(1, head.power))
+    parameters = (*shifts, *(parameter.name for parameter in head.parameters))
+    shape = () if head.parameters else _shape(scope, body)
+    return Definition(parameters, body, shape, origin, head.parameters, head.bracket, head.power, head.logarithmic)
 
 
 def origin_of(scope: Scope, left: Tokens, body: Tokens) -> Need | None:
@@ -75,20 +92,27 @@ def _guarded(parser: Reader, body: Tokens, conditions: Sequence[Tokens], bound: 
     return value if guard == TRUE else apply(Op.CASES, value, guard)
 
 
-def _family_defined(scope: Scope, head: Head) -> Reading | None:
-    """The scripts that may be parameters: the n of `K_n(w)`, but not the 0 of `w_0` or the W of `S_W`."""
+def _family_defined(scope: Scope, head: Head) -> tuple[str, Shifts]:
+    """The scripts that may be parameters: the n of `K_n(w)` or `P_{n-1}`, but not the 0 of `w_0` or the W of `S_W`."""
     own = {letter for parameter in head.parameters if parameter.call for letter in parameter.letters}
-    own |= {parameter.name for parameter in head.parameters}
-    for found in readings(head.name):
-        letters = [name.text() for name in map(whole_name, found.indices) if name]
-        if len(set(letters) - own - scope.definitions.keys()) < len(found.indices):
+    own |= {parameter.name for parameter in head.parameters} | {*head.indices} | scope.definitions.keys()
+    for template, indices in readings(head.name) if not head.phrase else ():
+        shifts = dict(filter(None, (_shifted(scope, index) for index in indices)))
+        if len(shifts.keys() - own) < len(indices):
             continue
-        if scope.knows(found.template) and found.template not in scope.imported and not scope.indices >= set(letters):
+        if scope.knows(template) and template not in scope.imported and not scope.indices >= shifts.keys():
             continue
-        several = len(scope.usage.spellings.get(found.template, ())) > 1
-        if all(several or scope.is_index(letter) or letter in scope.declared for letter in letters):
-            return found
-    return None
+        several = len(scope.usage.spellings.get(template, ())) > 1
+        if all(several or scope.is_index(letter) or letter in scope.declared for letter in shifts):
+            return template, shifts
+    return head.name.text(), {}
+
+
+def _shifted(scope: Scope, index: Tokens) -> tuple[str, int] | None:
+    if name := whole_name(index):
+        return name.text(), 0
+    is_shift = index[0].text in scope.indices and re.fullmatch(r"[+-]\d{1,3}", spell(index[1:]))
+    return (index[0].text, int(spell(index[1:]))) if is_shift else None
 
 
 def _shape(scope: Scope, value: Node) -> tuple[Node, ...]:
@@ -101,9 +125,9 @@ def _rest_of_chain(parser: Reader, head: Head, key: str, letters: list[str], val
     """After `H[q] := … = …`, the chain goes on with the page's own q, where it has one."""
     scope = parser.scope
     known = [scope.arity(each.spelling) == len(each.letters) for each in head.parameters if each.call]
-    if not (head.bracket and known and all(known)) or head.logarithmic:
+    if not (head.bracket and known and all(known)) or head.logarithmic or head.power != 1:
         return value, head.bound
     numbers = [parameter.name for parameter in head.parameters if not parameter.call]
     inner = parser.within([], *letters, *numbers)
-    indices = [Node(Op.VAR, name=letter) for letter in letters]
+    indices = [var(letter) for letter in letters]
     return apply_definition(inner, head.name, key, indices, head.bracket), numbers

@@ -12,6 +12,7 @@ from kenzan.meaning.names import key_of, readings
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.vectors import vectors_holding
 from kenzan.syntax.names import Name, script_letters, underived
+from kenzan.syntax.spelling import GREEK
 from kenzan.syntax.tokens import spell
 
 
@@ -22,10 +23,17 @@ def refuse_stale(scope: Scope, head: Head, key: str, seen: set[str]) -> None:
     if key in scope.seen - seen:
         raise Fault(name.token, "definitions.circular", name=written)
     built_in = key in (*FUNCTIONS, r"\Gamma") or (key in CONSTANTS and not head.parameters)
-    if key in seen or scope.knows(key) or built_in or written in seen:
+    is_taken = key in seen or scope.knows(key) or written in seen
+    if built_in or (is_taken and not _doubles_a_number(scope, head, key)):
         raise Fault(name.token, "definitions.not-fresh", name=written)
     if _is_derivative(scope, head) or (head.parameters and _has_primed_twin(scope, key)):
         raise Fault(name.token, "definitions.derivative", name=written)
+
+
+def _doubles_a_number(scope: Scope, head: Head, key: str) -> bool:
+    """The sigmoid `\\sigma(a)` may stand beside a declared deviation σ: only the function takes a bracket."""
+    is_number = key in scope.declared and not (key in scope.definitions or scope.arity(key) or scope.shape(key))
+    return bool(head.parameters) and key in GREEK and is_number
 
 
 def _is_derivative(scope: Scope, head: Head) -> bool:

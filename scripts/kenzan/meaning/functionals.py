@@ -1,15 +1,15 @@
-"""Operators and functionals that the page defines, such as `\\mathbb{E}_w[f(w)]` and `\\mathcal{L}(q, \\theta)`.
+"""The page's own operators, functionals and phrases: `\\mathbb{E}_w[f(w)]` and `\\mathcal{L}(q, \\theta)`.
 
 These come before every other form, since the page's own meaning wins over the customary one.
 """
 
 from kenzan.core.op import Op
-from kenzan.core.tree import Node
+from kenzan.core.tree import Node, var
 from kenzan.meaning.calls import BRACKETS
-from kenzan.meaning.heads import operator_name
+from kenzan.meaning.heads import operator_name, phrase_of
 from kenzan.meaning.names import as_indexed
 from kenzan.meaning.scope import Reader
-from kenzan.meaning.unfolding import apply_definition, refuse_unusable
+from kenzan.meaning.unfolding import apply_definition, refuse_unusable, unfold
 from kenzan.syntax.names import is_name
 from kenzan.syntax.parser import FIRST, Form
 
@@ -25,6 +25,10 @@ def _defined_by_the_page(parser: Reader) -> Node | None:
     if f"{name.text()}()" in parser.bound:
         parser.at = end + 1
         return Node(Op.CALL, parser.arguments(bracket), name.text() + "{}")
+    phrase, letters = phrase_of(scope, bracket)
+    if name.text() + phrase in scope.definitions:
+        parser.at = end + 1
+        return unfold(parser, name.token, name.text() + phrase, [var(letter) for letter in letters])
     key, indices = as_indexed(name, scope, parser.bound) or (name.text(), [])
     if key in scope.unusable and key not in parser.bound:
         refuse_unusable(scope, name.token, key)

@@ -5,7 +5,7 @@ from kenzan.core.op import Op
 from kenzan.core.tree import Node, apply
 from kenzan.core.vocabulary import BRACKETED, FUNCTIONS, INVERSES
 from kenzan.meaning.calls import BRACKETS, is_differential
-from kenzan.meaning.scope import Reader
+from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import is_name
 from kenzan.syntax.parser import Form, product
 from kenzan.syntax.tokens import Token, spell
@@ -22,15 +22,16 @@ def _function(parser: Reader) -> Node | None:
     if (base and text != r"\log") or spell(power) == "-1":
         raise Fault(token, "names.function-script", function=text)
     operand = _operand(parser, token)
-    value = _logarithm(operand) if text == r"\log" else FUNCTIONS[text](operand)
+    value = _logarithm(parser.scope, operand) if text == r"\log" else FUNCTIONS[text](operand)
     if base:
         value = value / apply(Op.LOG, parser.read(base))
     return value ** parser.read(power) if power else value
 
 
-def _logarithm(operand: Node) -> Node:
+def _logarithm(scope: Scope, operand: Node) -> Node:
     """After `\\ln f(x) := …`, `\\ln f(x)` is what the page wrote."""
-    if operand.op == Op.NAMED and operand.body.op == Op.EXP:
+    definition = scope.definitions.get(operand.name)
+    if operand.op == Op.NAMED and operand.body.op == Op.EXP and definition and definition.logarithmic:
         return Node(Op.NAMED, operand.body.args, operand.name)
     return apply(Op.LOG, operand)
 

@@ -7,16 +7,17 @@ from dataclasses import replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE, Declaration
-from kenzan.core.template import shown
+from kenzan.core.template import shown, slots
 from kenzan.core.tree import INTEGERS, REALS, Node, apply, bind, conjuncts, joined, names, var
 from kenzan.core.verdict import Ground, Need
+from kenzan.core.vocabulary import FUNCTIONS, LETTERS
 from kenzan.meaning import matrix_givens
 from kenzan.meaning.calls import CONSTANTS
 from kenzan.meaning.chance.laws import is_about_chance, read_chance
 from kenzan.meaning.chance.measures import normalised
 from kenzan.meaning.definitions import define
 from kenzan.meaning.dependence import refuse_held
-from kenzan.meaning.names import as_indexed, key_of
+from kenzan.meaning.names import as_indexed, key_of, may_be_operator
 from kenzan.meaning.ranges import index_places, natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.shapes import Shapes
@@ -28,19 +29,18 @@ from kenzan.syntax.tokens import Tokens, spell, split
 POINT = re.compile(r"\^|_\{(?![a-z]\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
 
 
-def _subjects(parser: Reader, tokens: Tokens) -> list[tuple[str, int]] | None:
-    """The names in `a, x_i`, each with its number of indices."""
-    found = []
-    for name in map(whole_name, split(tokens, ",")):
+def _subjects(parser: Reader, tokens: Tokens, *, any_member: bool = False) -> list[tuple[str, int]] | None:
+    """The names in `a, x_i`, each with its number of indices. One member, `x_1` or `x_{n-1}`, is mostly none."""
+    scope, found = parser.scope, []
+    for name in (whole_name(piece, scope.usage.iterated) for piece in split(tokens, ",")):
         if name is None:
             return None
-        parser.scope.release(name.text())
-        text, indices = as_indexed(name, parser.scope) or (name.text(), [])
-        if any(not whole_name(index) for index in indices):
-            return None
-        parser.scope.release(text)
-        found.append((text, len(indices)))
-    return None if any(text in parser.scope.definitions for text, _ in found) else found
+        scope.release(name.text())
+        text, indices = as_indexed(name, scope) or (name.text(), [])
+        if any_member or all(map(whole_name, indices)):
+            scope.release(text)
+            found.append((text, len(indices)))
+    return None if any(text in scope.definitions for text, _ in found) else found
 
 
 def _declare(scope: Scope, entry: Declaration, offset: int) -> None:
@@ -73,7 +73,8 @@ def declare(parser: Reader, tokens: Tokens) -> None:
         operands, relations = sides(clause)
         subjects = [subject for operand in operands for subject in _subjects(parser, operand) or ()]
         if [token.text for token in relations] == [r"\in"]:
-            subjects, kind = _subjects(parser, operands[0]) or [], _kind(read_set(parser, operands[1]))
+            kind = _kind(read_set(parser, operands[1]))
+            subjects = _subjects(parser, operands[0], any_member=kind.op == Op.MATRICES) or []
             for text, count in subjects:
                 _declare(scope, Declaration(text, kind, (REALS,) * count), clause[0].offset)
         # In `U^T U = I` the letter is the identity, not a variable that is being introduced.
@@ -91,6 +92,7 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
         define(parser, operands[0], operands[1], conditions)
         return
     before = dict(parser.scope.declarations)
+    _declare_applied(parser.scope, operands[0])
     if signs[:1] == [r"\to"] and len(parts := split(operands[0], ":")) == 2:
         found = _function_range(parser, parts[0], operands[-1])
     elif (stated := read_chance(parser, tokens)) is not None:
@@ -107,6 +109,17 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
         changed = (name for name, entry in parser.scope.declarations.items() if entry != before.get(name))
         parser.scope.properties |= dict.fromkeys(changed, origin)
     parser.scope.givens += [Given(shapes.settle(statement), text, origin, statement) for statement in found]
+
+
+def _declare_applied(scope: Scope, subject: Tokens) -> None:
+    """The given `f(x) > 0` brings in a function."""
+    name = whole_name(subject[:-1])
+    if not (name and subject[-1].text == "( )" and whole_name(subject[-1].inside)):
+        return
+    key = key_of(name, scope)
+    is_special = (key, 1) in LETTERS or key in FUNCTIONS or scope.joints.has(name.base) or may_be_operator(name)
+    if not (scope.knows(key) or key in scope.numbers or is_special):
+        scope.declarations[key] = Declaration(key, domain=(REALS,) * (slots(key) + 1))
 
 
 def _introduce(scope: Scope, tokens: Tokens, statements: list[Node], origin: Need | None) -> None:
@@ -185,7 +198,7 @@ def _picks_a_member(scope: Scope, statement: Node, index: str) -> bool:
 
 def _function_range(parser: Reader, head: Tokens, values: Tokens) -> list[Node]:
     subjects = _subjects(parser, head)
-    if subjects is None or not all(text in parser.scope.declarations for text, _ in subjects):
+    if not subjects or not all(text in parser.scope.declarations for text, _ in subjects):
         raise Fault(parser.where, "givens.function")
     found = []
     for text, _ in subjects:

@@ -1,16 +1,20 @@
 """The left side of `:=`: a new name with its scripts and parameters, perhaps under a logarithm."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
-from kenzan.meaning.calls import BRACKETS
+from kenzan.core.template import SLOT, shown
+from kenzan.core.vocabulary import FUNCTIONS
+from kenzan.meaning.calls import BRACKETS, CONSTANTS
+from kenzan.meaning.dependence import is_bold
 from kenzan.meaning.names import as_indexed
 from kenzan.meaning.scope import Parameter, Reader, Scope
 from kenzan.meaning.unfolding import pieces
-from kenzan.syntax.names import Name, is_name, read_name, whole_name
+from kenzan.syntax.names import Name, is_name, names_in, read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, descend, spell
 
-POWERS = {"2": 2, "-1": -1}  # a variance may be the parameter where the body has its root, or a precision
+POWERS = {"2": 2, "-1": -1, "-2": -2}  # a variance, an inverse or a precision may stand for the letter itself
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Head:
     bracket: Token | None = None  # the one that holds the parameters
     phrase: str = ""  # a bracket such as `[x]` that is part of the name
     logarithmic: bool = False
+    power: int = 1
+    indices: tuple[str, ...] = ()  # the letters that the phrase has slots for
 
     @property
     def bound(self) -> list[str]:
@@ -39,27 +45,94 @@ def operator_name(tokens: Tokens, at: int, scope: Scope) -> tuple[Name, int]:
 
 
 def read_head(parser: Reader, tokens: Tokens, body: Tokens) -> Head:
-    if len(tokens) > 1 and tokens[0].text == r"\log":
-        inner = tokens[1].inside if len(tokens) == 2 and tokens[1].text in BRACKETS else tokens[1:]
-        if not (head := read_head(parser, inner, body)).logarithmic:
-            return replace(head, logarithmic=True)
-    elif tokens and is_name(tokens[0]):
-        name, end = operator_name(tokens, 0, parser.scope)
-        rest = [*name.rest, *tokens[end:]]
-        if not rest:
-            return Head(name)
-        if len(rest) == 1 and rest[0].text in BRACKETS and (found := _with_bracket(parser.scope, name, rest[0], body)):
-            return found
+    if head := _head(parser.scope, tokens, body):
+        return head
     raise Fault(parser.within(tokens).where, "definitions.head")
+
+
+def is_built_in(scope: Scope, tokens: Tokens) -> bool:
+    """Whether the left side of a `:=` is a function that everyone knows, so that the row only recalls a formula."""
+    if not tokens or scope.knows(tokens[0].text):
+        return False
+    is_function = tokens[0].text in (*FUNCTIONS, r"\Gamma") and tokens[0].text != r"\log"
+    return (is_function and len(tokens) > 1) or tokens[0].text == r"\binom"
+
+
+def _head(scope: Scope, tokens: Tokens, body: Tokens) -> Head | None:
+    if len(tokens) > 1 and tokens[0].text == r"\log":
+        head = _head(scope, tokens[1].inside if len(tokens) == 2 and tokens[1].text in BRACKETS else tokens[1:], body)
+        return replace(head, logarithmic=True) if head and not head.logarithmic and head.power == 1 else None
+    if len(tokens) == 1 and tokens[0].text == r"\frac" and spell(tokens[0].parts[0]) == "1":
+        head = _head(scope, tokens[0].parts[1], body)
+        return replace(head, power=-head.power) if head and not head.logarithmic else None
+    if not (tokens and is_name(tokens[0])):
+        return None
+    name, end = operator_name(tokens, 0, scope)
+    power, rest = _power([*name.rest, *tokens[end:]])
+    if power != 1 and name.text() in CONSTANTS:
+        return None
+    if not rest:
+        return Head(name, power=power)
+    head = _with_bracket(scope, name, rest[0], body) if len(rest) == 1 and rest[0].text in BRACKETS else None
+    is_inverse_function = power == -1 and not is_bold(name.base)
+    return replace(head, power=power) if head and not is_inverse_function else None
+
+
+def _power(tokens: list[Token]) -> tuple[int, list[Token]]:
+    """The power that the tokens open with, and the rest."""
+    power = POWERS.get(spell(tokens[0].inside)) if tokens and tokens[0].text == "^" else None
+    return (power, tokens[1:]) if power else (1, tokens)
 
 
 def _with_bracket(scope: Scope, name: Name, bracket: Token, body: Tokens) -> Head | None:
     found = [_function(scope, piece, body) or _number(scope, piece) for piece in pieces(bracket)]
     parameters = tuple(parameter for parameter in found if parameter)
     complete = len({parameter.spelling or parameter.name for parameter in parameters}) == len(found)
-    if complete and (bracket.text == "( )" or any(parameter.spelling for parameter in parameters)):
+    used = {each.text() for each in names_in(body)}
+    # The X of `H(X) := -\sum_x p(x) \ln p(x)` says which variable is meant.
+    names_variables = all(each.name not in used and each.name.lower() in used for each in parameters)
+    has_parameters = bracket.text == "( )" and not names_variables
+    if complete and (has_parameters or any(parameter.spelling for parameter in parameters)):
         return Head(name, parameters, bracket)
-    return Head(name, phrase=spell([bracket])) if bracket.text == "[ ]" else None
+    phrase, indices = phrase_of(scope, bracket)
+    return Head(name, phrase=phrase, indices=indices) if bracket.text == "[ ]" or complete else None
+
+
+def phrase_of(scope: Scope, bracket: Token) -> tuple[str, tuple[str, ...]]:
+    """The bracket of `\\mathbb{E}[z_{nk}]` with a slot for each index, and those indices."""
+    indices: list[str] = []
+
+    def with_slots(tokens: Tokens, *, below: bool) -> Iterator[Token]:
+        for token in tokens:
+            if below and token.text in indices:
+                yield replace(token, text=shown(SLOT * (indices.index(token.text) + 1))[-1])
+            elif below and token.kind == "name" and token.text in scope.indices:
+                indices.append(token.text)
+                yield replace(token, text=SLOT)
+            elif not (below and token.text == ","):
+                parts = [tuple(with_slots(part, below=below or token.text == "_")) for part in token.parts]
+                yield replace(token, parts=tuple(parts))
+
+    return spell(list(with_slots([bracket], below=False))), tuple(indices)
+
+
+def with_placeholder(left: Tokens, body: Tokens) -> tuple[Tokens, Tokens]:
+    """`\\mathbb{E}_w[\\cdot] := \\int (\\cdot) …` with a function of w in place of each dot."""
+    script = next((token for token in left if token.text == "_"), None)
+    if not (script and _is_blank(left[-1])):
+        return left, body
+    call = (replace(script, text=r"\bullet", kind="name", parts=()), replace(script, text="( )", kind="bracket"))
+
+    def filled(tokens: Tokens) -> tuple[Token, ...]:
+        return tuple(
+            replace(each, parts=(call,) if _is_blank(each) else tuple(map(filled, each.parts))) for each in tokens
+        )
+
+    return filled(left), filled(body)
+
+
+def _is_blank(token: Token) -> bool:
+    return token.text in BRACKETS and spell(token.inside) in ("", r"\cdot", r"\bullet")
 
 
 def _number(scope: Scope, piece: Tokens) -> Parameter | None:
@@ -67,14 +140,13 @@ def _number(scope: Scope, piece: Tokens) -> Parameter | None:
     if not (piece and is_name(piece[0])):
         return None
     name, end = read_name(piece, 0)
-    rest = [*name.rest, *piece[end:]]
-    power = POWERS.get(spell(rest[0].inside)) if [token.text for token in rest] == ["^"] else None
-    if rest and not power:
+    power, rest = _power([*name.rest, *piece[end:]])
+    if rest or power == -2:
         return None
     indexed = as_indexed(name, scope)
     if indexed and all(whole_name(index) for index in indexed.indices):
-        return Parameter(name.text(), power or 1, tuple(map(spell, indexed.indices)), indexed.template)
-    return Parameter(name.text(), power or 1)
+        return Parameter(name.text(), power, tuple(map(spell, indexed.indices)), indexed.template)
+    return Parameter(name.text(), power)
 
 
 def _function(scope: Scope, piece: Tokens, body: Tokens) -> Parameter | None:

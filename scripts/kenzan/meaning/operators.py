@@ -5,13 +5,29 @@ from functools import reduce
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import INFINITY, ONE, REALS, TRUE, Node, apply, bind, conjuncts, joined, substitute, var
+from kenzan.core.tree import (
+    INFINITY,
+    ONE,
+    REALS,
+    TRUE,
+    Node,
+    apply,
+    bind,
+    conjuncts,
+    infinite,
+    joined,
+    rel,
+    substitute,
+    var,
+)
 from kenzan.meaning.calls import BRACKETS
-from kenzan.meaning.ranges import index_range, is_subscript, natural_domain, stated_of
+from kenzan.meaning.names import as_indexed
+from kenzan.meaning.ranges import first_index, index_range, is_subscript, natural_domain, stated_of
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import clauses, listed, read_set, read_statement, sides
+from kenzan.syntax.ellipsis import DOTS
 from kenzan.syntax.names import names_in, whole_name
-from kenzan.syntax.parser import Factor, Form, Operator, product
+from kenzan.syntax.parser import END, Factor, Form, Operator, product
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 __all__ = ["EXTREMES", "INDEXED", "natural_domain", "read_approach", "take_body"]
@@ -63,8 +79,9 @@ def _is_summed_too(parser: Reader, operator: Token, tokens: Tokens) -> bool:
 
 def _read_below(parser: Reader, operator: Token, below: Tokens, above: Tokens) -> Below:
     lines = [replace(token, text=",") if token.text == "\\\\" else token for token in below]
-    found, restrictions = Below({}, []), list[Tokens]()
-    for clause in clauses(lines) or [()]:
+    subject, *such_that = split(lines, ":", r"\mid")
+    found, restrictions = Below({}, []), list[Tokens](such_that)
+    for clause in clauses(subject) or [()]:
         operands, relations = sides(clause)
         signs = [token.text for token in relations]
         is_new = not parser.bound.union(found.domains) & {name.text() for name in names_in(operands[0])}
@@ -72,8 +89,11 @@ def _read_below(parser: Reader, operator: Token, below: Tokens, above: Tokens) -
             restrictions.append(clause)
             continue
         written = _written_domain(parser.within(clause, *found.domains), operator, clause, above)
-        found.domains |= dict.fromkeys(_variables(parser, operator, clause), written)
-        if signs and (not written or signs == [r"\ne"]):
+        variables = _variables(parser, operator, clause)
+        if written and written.op == Op.SET and OPS[operator.text] in TOTALS:
+            written = _class_of(parser, operands[1], variables, found.conditions) or written
+        found.domains |= dict.fromkeys(variables, written)
+        if signs and (not written or signs in ([r"\ne"], ["<"])):
             restrictions.append(clause)
     for clause in restrictions:
         found.conditions += conjuncts(read_statement(parser.within(clause, *found.domains), clause))
@@ -88,11 +108,26 @@ def _written_domain(parser: Reader, operator: Token, clause: Tokens, above: Toke
         return apply(Op.RANGE, parser.read(operands[1]), parser.read(above))
     if signs == ["="] and len(items := split(operands[1], ",")) > 1:
         return listed(parser, items)
-    if above and signs in ([], [r"\ne"]):
+    if above and signs in ([], [r"\ne"], ["<"]):
         return apply(Op.RANGE, ONE, parser.read(above))
     if above or signs == ["="]:
         raise Fault(operator, "operators.range-form", operator=operator.text)
-    return read_set(parser, operands[1]) if signs == [r"\in"] else None
+    if signs != [r"\in"]:
+        return None
+    if [token.text for token in operands[1]] == ["[ ]"] and len(split(operands[1][0].inside, ",")) == 1:
+        return apply(Op.RANGE, ONE, parser.read(operands[1][0].inside))
+    return read_set(parser, operands[1])
+
+
+def _class_of(parser: Reader, tokens: Tokens, variables: list[str], conditions: list[Node]) -> Node | None:
+    """The sets `C_k` are parts of one set, and a family with the indices k and n says which of them hold n."""
+    name = whole_name(tokens)
+    indexed = as_indexed(name, parser.scope) if name else None
+    if not (name and indexed):
+        return None
+    indices = [parser.read(index) for index in indexed.indices]
+    conditions += [rel(Node(Op.CALL, [*indices, var(each)], indexed.template), ">", 0) for each in variables]
+    return Node(Op.SET, name=rf"\bigcup {name.base}")
 
 
 def _bounds(name: str, conditions: list[Node]) -> tuple[list[Node], list[Node]]:
@@ -113,7 +148,7 @@ def _between(name: str, conditions: list[Node], later: list[str], whole: bool) -
     """Turn the conditions that bound a variable into its domain, and take them off the list."""
     lows, highs = _bounds(name, conditions)
     ends = [next((part for part in side if part.free.isdisjoint(later)), None) for side in (lows, highs)]
-    if not (ends[0] or (ends[1] and not whole)):
+    if not any(ends):
         return None
     limits, brackets = [-INFINITY, INFINITY], ["(", ")"]
     for side, part in enumerate(ends):
@@ -157,7 +192,7 @@ def _domain(parser: Reader, operator: Token, name: str, body: Node, below: Below
         return scope.declarations[name].values if name in scope.declarations else Node(Op.MATRICES, scope.shape(name))
     whole = _is_whole(parser, operator, name, body, below.conditions)
     if bounded := _between(name, below.conditions, later, whole):
-        return bounded
+        return _closed(parser, operator, name, body, bounded) if whole else bounded
     if natural:
         return natural
     stated = stated_of(scope, name)
@@ -168,6 +203,17 @@ def _domain(parser: Reader, operator: Token, name: str, body: Node, below: Below
     if all(_bounds(name, stated)):
         return _between(name, stated, [], whole) or REALS
     return index_range(parser, operator, name, body)
+
+
+def _closed(parser: Reader, operator: Token, name: str, body: Node, bounded: Node) -> Node:
+    """`j < i` starts at 1, and `j > i` ends where i does. `n \\ge 1` has no end."""
+    low, high = bounded.args
+    if infinite(low):
+        return apply(Op.RANGE, first_index(parser, name, *high.free), high)
+    running = sorted(letter for letter in low.free if letter in parser.scope.indices and not parser.scope.knows(letter))
+    if infinite(high) and running:
+        return apply(Op.RANGE, low, index_range(parser, operator, name, body, *running).args[1])
+    return bounded
 
 
 def _is_choice(statement: Node, name: str) -> bool:
@@ -182,7 +228,7 @@ def _indexed(parser: Reader) -> list[Factor] | None:
     below = _read_below(parser, operator, *parser.scripts())
     names = list(below.domains)
     body, rest = take_body(parser, *names)
-    if operator.text == r"\prod":
+    if operator.text == r"\prod" and not (operator.offset == parser.grouped and parser.token is END):
         end = _end_of_product(parser, body, names)
         body, rest = body[:end], body[end:] + rest
     node = product(body)
@@ -250,10 +296,10 @@ def _limit(parser: Reader) -> list[Factor]:
 
 def _extreme(parser: Reader) -> Node:
     operator, bracket = parser.take(), parser.take()
-    terms = [parser.read(piece) for piece in split(bracket.inside, ",")]
+    terms = [DOTS if spell(piece) == r"\dots" else parser.read(piece) for piece in split(bracket.inside, ",")]
     if len(terms) < 2:
         raise Fault(operator, "operators.variable", operator=operator.text)
-    return _written_out(OPS[operator.text], terms)
+    return _written_out(OPS[operator.text], parser.within(bracket.inside).without_dots(OPS[operator.text], terms))
 
 
 INDEXED: dict[str, Operator] = {**dict.fromkeys(OPS, _indexed), r"\lim": _limit}

@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.template import arguments, indices, slots
-from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, conjuncts, rel, var
+from kenzan.core.tree import INTEGERS, ONE, REALS, ZERO, Node, apply, conjuncts, rel, var
 from kenzan.meaning.joints import whole_range
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.usage import Slot
@@ -49,17 +49,23 @@ def stated_of(scope: Scope, name: str) -> list[Node]:
     return [part for part in statements if part.free == {name} and not part.has(Op.CALL, Op.ALL)]
 
 
-def index_range(parser: Reader, operator: Token, name: str, body: Node) -> Node:
+def index_range(parser: Reader, operator: Token, name: str, body: Node, *alike: str) -> Node:
     """The range of `\\sum_i`: the one that the page gives to this letter, or else to others in the same slots."""
     scope = parser.scope
     places = [(slot, size) for index, slot, size in index_places(scope, body) if index == var(name)]
     sizes = {apply(Op.RANGE, ONE, size) for _, size in places if size}
-    peers = _peers(scope, name, {slot for slot, _ in places})
+    peers = _peers(scope, name, {slot for slot, _ in places}).union(alike)
     found = sizes or _written(parser, [name]) or _written(parser, sorted(peers))
     as_a_number = name in body.free and not is_subscript(scope, name, body)
     if len(found) > 1 or (not found and as_a_number) or (not _written(parser, [name]) and _is_crossed(scope, name)):
         raise Fault(operator, "operators.range-unknown", letter=name)
     return found.pop() if found else apply(Op.RANGE, ONE, var(_count(scope, peers)))
+
+
+def first_index(parser: Reader, *letters: str) -> Node:
+    """Where the page starts counting with these letters."""
+    starts = {domain.body for domain in _written(parser, sorted(letters))}
+    return ZERO if starts == {ZERO} else ONE
 
 
 def _peers(scope: Scope, name: str, filled: set[Slot]) -> set[str]:

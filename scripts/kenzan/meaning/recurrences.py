@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
-from kenzan.core.linear import gap
+from kenzan.core.linear import gap, shifted
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.template import indices, shown, slots
@@ -13,7 +13,7 @@ from kenzan.core.tree import INFINITY, INTEGERS, REALS, Node, apply, bind, conju
 from kenzan.core.verdict import Need
 from kenzan.meaning.heads import Head
 from kenzan.meaning.names import Reading, readings
-from kenzan.meaning.scope import Given, Reader, Scope
+from kenzan.meaning.scope import Given, Reader, Rule, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.names import Name, script_letters
@@ -49,13 +49,15 @@ def define_recurrence(
     if key in scope.rules or key in scope.definitions or scope.law(key):
         raise Fault(token, "definitions.not-fresh", name=shown(key, "nm"))
     letters = script_letters(head.name)
-    if head.bracket or head.phrase or head.logarithmic or slots(key) != 1 or len(letters) != 1:
+    if head.bracket or head.phrase or head.logarithmic or head.power != 1 or slots(key) != 1 or len(letters) != 1:
         raise Fault(token, "definitions.recurrence-form")
     (letter,) = letters
     member, value = Node(Op.CALL, [parser.read(family.indices[0], letter)], key), parser.read(body, letter)
     shift, reach = _shifts(scope, member, value, letter, token.offset)
-    domain = _steps(parser, letter, conditions) or apply(Op.RANGE, num(_first_index(scope, key) - reach), INFINITY)
-    scope.rules[key] = domain.body + num(shift)
+    domain = _steps(parser, letter, conditions) or apply(Op.RANGE, num(_start(scope, key, reach)), INFINITY)
+    low, high = domain.args
+    members = apply(Op.RANGE, shifted(low, reach), shifted(high, shift))
+    scope.rules[key] = Rule(shifted(low, shift), members)
     _declare(scope, key)
     scope.introduce(key, shown(key, letter), origin)
     _state(scope, bind(Op.ALL, letter, rel(member, "=", value), domain), key, origin, token.offset)
@@ -96,11 +98,12 @@ def _steps(parser: Reader, letter: str, conditions: Sequence[Tokens]) -> Node | 
     return Node(Op.RANGE, filter(None, ends)) if conditions else None
 
 
-def _first_index(scope: Scope, key: str) -> Fraction:
-    """Where a recurrence with no range starts: at the lowest member that the page names, or else at 1."""
+def _start(scope: Scope, key: str, reach: Fraction) -> Fraction:
+    """The first n of a recurrence with no range: the one that reads the lowest member that the page names, or 1."""
     fixed = [member.body.value for member in scope.members if member.name == key and member.body.op == Op.NUM]
-    has_zero = shown(key, "0") in scope.usage.spellings.get(key, ())
-    return min(fixed, default=Fraction(0 if has_zero else 1))
+    if not fixed and shown(key, "0") in scope.usage.spellings.get(key, ()):
+        fixed = [Fraction(0)]
+    return min(fixed) - reach if fixed else max(Fraction(1), -reach)
 
 
 def _declare(scope: Scope, key: str) -> None:
@@ -112,7 +115,7 @@ def _declare(scope: Scope, key: str) -> None:
 
 def _state_first_member(scope: Scope, member: Node, offset: int) -> None:
     name = scope.members[member]
-    lead = gap(scope.rules[member.name], member.body)
+    lead = gap(scope.rules[member.name].first, member.body)
     if lead is None or lead <= 0:
         raise Fault(offset, "definitions.recurrence-overlap", name=name)
     definition = scope.definitions[name]

@@ -51,6 +51,14 @@ class Definition:
     origin: Need | None = field(default=None, compare=False)
     patterns: tuple[Parameter, ...] = ()  # the parameters in brackets
     bracket: Token | None = field(default=None, compare=False)  # as the page wrote them
+    power: int = 1  # of the name on the left, as in `\sigma^2 := …`: the body is then the root of what the page wrote
+    logarithmic: bool = False  # likewise for `\ln Z := …`
+
+
+@dataclass(frozen=True)
+class Rule:
+    first: Node  # the first index that the recurrence gives
+    members: Node  # the range of all the indices that it speaks of
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,7 @@ class Scope:
     properties: dict[str, Need] = field(default_factory=dict)  # the line that made a name definite or gave it a law
     hidden: dict[str, frozenset[str]] = field(default_factory=dict)  # what a name depends on, unseen by the tree
     members: dict[Node, str] = field(default_factory=dict)  # the members of families that `x_0 := 1` has defined
-    rules: dict[str, Node] = field(default_factory=dict)  # the first index that each family's recurrence gives
+    rules: dict[str, Rule] = field(default_factory=dict)  # by the family that a recurrence defines
     symbols: dict[str, Symbol] = field(default_factory=dict)  # how each name is written, and the line that brings it
     bound_at: set[int] = field(default_factory=set)  # the offsets of the letters that were found to be local
     joints: Joints = field(default_factory=Joints)

@@ -1,5 +1,6 @@
 """Look over all of a page's formulas before any is parsed, and note how they use their letters."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise
@@ -7,7 +8,7 @@ from itertools import combinations, pairwise
 from kenzan.meaning.names import Reading, as_indexed, may_be_operator, readings
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.sized import size_bold_letters
-from kenzan.syntax.names import Name, is_name, is_word, names_in, read_name, script_letters, whole_name
+from kenzan.syntax.names import INCREMENT, Name, is_name, is_word, names_in, read_name, script_letters, whole_name
 from kenzan.syntax.spelling import RELATIONS
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 
@@ -44,6 +45,7 @@ class Use:
 
 def survey(scope: Scope, formulas: list[Tokens]) -> None:
     lists = [tokens for formula in formulas for tokens in descend(formula)]
+    _note_spellings(scope, formulas, lists)
     for tokens in lists:
         _note_operators(scope, tokens)
         _note_counters(scope, tokens)
@@ -53,8 +55,8 @@ def survey(scope: Scope, formulas: list[Tokens]) -> None:
         _note_loose_letters(scope, formula)
     _note_labels(scope, uses)
     _note_families(scope, uses)
-    for formula in formulas:
-        _note_recurrence(scope, formula)
+    for position in range(len(formulas)):
+        _note_recurrence(scope, formulas, position)
     heads = [use for use in uses if ":=" in [token.text for token in use.tokens[use.end : use.end + 2]]]
     defined = {indexed.template for use in heads if (indexed := _lettered(use.name, scope))}
     for use in uses:
@@ -65,9 +67,21 @@ def survey(scope: Scope, formulas: list[Tokens]) -> None:
 
 def _uses(scope: Scope, tokens: Tokens) -> Iterator[Use]:
     for at, token in enumerate(tokens):
-        if is_name(token):
+        is_incremented = at > 0 and tokens[at - 1].text == INCREMENT and INCREMENT in scope.usage.iterated
+        if is_name(token) and not is_incremented:
             name, end = read_name(tokens, at, scope.usage.iterated)
             yield Use(name, tokens, at, end)
+
+
+def _note_spellings(scope: Scope, formulas: list[Tokens], lists: list[Tokens]) -> None:
+    """A Δ that only ever stands before a letter, and a capital above a letter that is being defined, as in `w^S`."""
+    after = [tokens[at + 1 : at + 2] for tokens in lists for at, token in enumerate(tokens) if token.text == INCREMENT]
+    if after and all(following and following[0].kind == "name" for following in after):
+        scope.usage.iterated.add(INCREMENT)
+    for head, *body in (split(formula, ":=") for formula in formulas):
+        marks = [spell(token.inside) for token in head[1:3] if token.text == "^" and token.parts]
+        if body and marks and re.fullmatch("[A-SU-Z]", marks[0]) and head[-1].text != "[ ]":
+            scope.usage.iterated.add(f"{head[0].text}^{marks[0]}")
 
 
 def _subjects(script: Tokens) -> list[str]:
@@ -185,28 +199,35 @@ def _note_families(scope: Scope, uses: list[Use]) -> None:
                 usage.parametrised.add(indexed.template)
 
 
-def _note_recurrence(scope: Scope, formula: Tokens) -> None:
-    """`a_{n+1} := …`, or `a_n := …` with another member of the family on the right."""
-    head, *others = split(formula, *RELATIONS)
-    if not others or formula[len(head)].text != ":=" or not (use := next(_uses(scope, head), None)) or use.at:
+def _note_recurrence(scope: Scope, formulas: list[Tokens], position: int) -> None:
+    """`a_n := …` with another member of the family on the right, or `a_{n+1} := …` after the family has been used."""
+    head, *body = split(formulas[position], ":=")
+    use = next(_uses(scope, head), None) if body else None
+    indexed = use and (as_indexed(use.name, scope) or next(readings(use.name), None))
+    if not (use and indexed and script_letters(use.name)) or use.at:
         return
-    letters = script_letters(use.name)
-    indexed = as_indexed(use.name, scope) or next(readings(use.name), None)
-    if not (indexed and letters):
-        return
-    right = [name for name in names_in(others[0], scope.usage.iterated) if script_letters(name) & letters]
-    refers_back = any(each.template == indexed.template for name in right for each in readings(name))
-    shifted = any(token.text in ("+", "-") for index in indexed.indices for token in index)
-    if refers_back or (shifted and letters <= scope.indices):
+
+    def members(tokens: Tokens) -> list[Reading]:
+        found = (each for name in names_in(tokens, scope.usage.iterated) for each in readings(name))
+        return [each for each in found if each.template == indexed.template]
+
+    right = members(split(body[0], *RELATIONS)[0])
+    is_used = script_letters(use.name) <= scope.indices and any(map(members, formulas[:position]))
+    if any(map(_is_shifted, right)) or (_is_shifted(indexed) and (right or is_used)):
         scope.usage.recurrent.add(indexed.template)
         scope.usage.parametrised.discard(indexed.template)
         scope.families.add(indexed.template)
+
+
+def _is_shifted(member: Reading) -> bool:
+    return any(token.text in ("+", "-") for index in member.indices for token in index)
 
 
 def _note_use(scope: Scope, use: Use) -> None:
     indexed, text = as_indexed(use.name, scope), use.name.text()
     if indexed:
         scope.usage.elements[text] = indexed.template
+        scope.usage.letters[text] = script_letters(use.name)
         _note_slots(scope, indexed)
     known_as = {text, indexed.template} if indexed else {text}
     if len(use.variables) == 1:
@@ -234,6 +255,4 @@ def _is_number(use: Use) -> bool:
         is_differential = use.following is not None and is_name(use.following)
         if is_differential or (len(use.tokens) <= 2 and not use.at):
             return False
-    if following == r"\{ \}":
-        return not any(char.isupper() for char in use.name.base)
-    return following not in ("( )", "[ ]", ":")
+    return following not in ("( )", "[ ]", r"\{ \}", ":")

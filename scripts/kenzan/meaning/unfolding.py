@@ -7,7 +7,8 @@ from kenzan.core.tree import BINDERS, ONE, Node, names, num, renamed, substitute
 from kenzan.core.vocabulary import root
 from kenzan.meaning.dependence import refuse_hidden
 from kenzan.meaning.names import as_indexed, key_of
-from kenzan.meaning.scope import Parameter, Reader, Scope
+from kenzan.meaning.scope import Parameter, Reader, Scope, definitions_in
+from kenzan.meaning.vectors import plain_form
 from kenzan.syntax.names import Name, is_name, read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
@@ -44,6 +45,7 @@ def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], 
             continue
         values = _indices_given(parser, parameter, argument) | values
         value = _density_given(parser, name, argument) if parameter.is_density else parser.read(argument)
+        _refuse_unreplaced(name, parameter, value, definition.body)
         if parameter.power == 2 and value != var(parameter.name) ** 2:
             square = f"<{parameter.name}>"
             body, squares[square] = _even_powers(body, parameter.name, var(square)), value
@@ -57,8 +59,11 @@ def _used(parser: Reader, token: Token, name: str, body: Node) -> Node:
     refuse_unusable(scope, token, name)
     if name in scope.imported:
         _refuse_changed_letters(parser, token, name)
-    if hiding := frozenset(letter for letter in parser.bound if scope.arity(letter) == 0):
-        body = shadowed(body, hiding & scope.definitions.keys())
+    if hiding := frozenset(letter for letter in parser.bound & scope.definitions.keys() if not scope.arity(letter)):
+        for letter in sorted(hiding & definitions_in(body)):
+            if scope.definitions[letter].logarithmic or scope.definitions[letter].power != 1:
+                raise Fault(token, "definitions.indirect", name=shown(name), letter=letter)
+        body = shadowed(body, hiding)
     refuse_hidden(body, parser.bound, scope, token)
     return Node(Op.NAMED, (body,), name)
 
@@ -79,6 +84,16 @@ def _refuse_changed_letters(parser: Reader, token: Token, name: str) -> None:
         made_random = scope.is_random(letter) and letter not in theirs
         if letter in scope.definitions or reshaped or made_random:
             raise Fault(token, "definitions.letter-changed", name=shown(name), letter=shown(letter))
+
+
+def _refuse_unreplaced(name: Name, parameter: Parameter, value: Node, body: Node) -> None:
+    """In `f(\\mathbf{w}) := \\sum_j w_j` with no size for w, the parameter only says what the body is made of."""
+    if value == var(parameter.name) or parameter.name in body.free or parameter.family:
+        return
+    letter = plain_form(parameter.name)
+    stems = {each.partition("_")[0] for each in names(body) if "_" in each}
+    if letter in stems or letter.lower() in stems or parameter.name.startswith(r"\mathcal"):
+        raise Fault(name.token, "definitions.unreplaced", name=name.text(), parameter=parameter.name)
 
 
 def _root(value: Node, parameter: Parameter) -> Node:

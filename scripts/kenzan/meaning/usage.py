@@ -11,12 +11,13 @@ Slot = tuple[str, int]  # a family, and a position among its indices
 class Usage:
     varying: set[str] = field(default_factory=set)  # the variables of integrals, derivatives, limits and suprema
     labelled: set[str] = field(default_factory=set)  # names such as `\sigma_x`, whose script says what they are of
-    iterated: set[str] = field(default_factory=set)  # letters with a counter above, as in `w^{(t)}`
+    iterated: set[str] = field(default_factory=set)  # for `read_name`: the w of `w^{(t)}`, `w^S`, Δ
     applied: set[str] = field(default_factory=set)  # names somewhere written like `f(x)`
     parametrised: set[str] = field(default_factory=set)  # families such as `f_\theta`, whose slots take any value
     recurrent: set[str] = field(default_factory=set)  # families that a recurrence defines
     spellings: dict[str, set[str]] = field(default_factory=dict)  # for a template, the names that would fit it
     elements: dict[str, str] = field(default_factory=dict)  # for a name such as `x_{1}`, its family
+    letters: dict[str, frozenset[str]] = field(default_factory=dict)  # and the letters in its scripts
     slots: dict[str, set[Slot]] = field(default_factory=dict)  # where each index stands by itself
     ranges: dict[str, dict[str, tuple[Tokens, Tokens]]] = field(default_factory=dict)  # an index's written ends
     crossed: set[frozenset[str]] = field(default_factory=set)  # pairs of indices that occur as `r_{ik}` and `r_{ki}`

@@ -1,5 +1,6 @@
 """The forms that mean the same on every page: numerals, fractions, roots, brackets and binomial coefficients."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -29,6 +30,12 @@ def _binomial(parser: Parser[Any]) -> Node:
     return gamma(parser.read(above) + 1) / joined(Op.MUL, parser.within(below).without_dots(Op.PROD, factorials))
 
 
+def _group(parser: Parser[Any]) -> Node:
+    inside = parser.take().inside
+    is_plain = bool(inside) and parser.token.text not in ("^", "!")
+    return replace(parser, grouped=inside[0].offset if is_plain else -1).read(inside)
+
+
 def _left_script(parser: Parser[Any]) -> Node | None:
     """`{}^t A` for a transpose, `{}_nC_k`, and `{}_nP_k` for permutations."""
     if parser.peek(1).text == "^":
@@ -54,5 +61,5 @@ ARITHMETIC: dict[str, Form] = {
     r"\lVert \rVert": _command(Op.NORM),
     r"\lfloor \rfloor": _command(Op.FLOOR),
     r"\lceil \rceil": lambda parser: -apply(Op.FLOOR, -parser.read(parser.take().inside)),
-    **dict.fromkeys(("( )", "[ ]", r"\{ \}"), lambda parser: parser.read(parser.take().inside)),
+    **dict.fromkeys(("( )", "[ ]", r"\{ \}"), _group),
 }

@@ -11,9 +11,11 @@ MARKS = {r"\cdot": "*", r"\star": r"\star", r"\dagger": r"\dagger", r"\circ": r"
 TRANSPOSES = {r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\text{T}"}
 # What parts a subscript without being arithmetic: `x_{i,j}`, `\mu_{t|s}`, `x_{1:n}`, `z_{\setminus i}`.
 SEPARATORS = {",", ";", ":", "<", ">", r"\le", r"\ge", r"\ne", r"\mid", r"\to", r"\setminus", r"\backslash", r"\neg"}
+INCREMENT = r"\Delta"
 ENCLOSING = ("( )", "[ ]")
 MARGINS = {"+", ".", r"\cdot", r"\bullet"}  # at either end of a subscript, a place that has been summed over
-SCRIPTED = re.compile(r"[_(][^)}]*")  # what varies under a wide accent, as in `\widehat{f(x_i)}`
+ACCENTED = re.compile(r"\\(?:bar|hat|tilde|check)\{(.+)\}")
+LETTER = r"\\[a-zA-Z]+|[a-zA-Z]"
 # People often type these labels without `\mathrm`.
 LABELS = {
     *("min", "max", "new", "old", "obs", "mis", "out", "opt", "est", "avg", "eff", "ref", "sum", "tot", "err", "lin"),
@@ -67,8 +69,13 @@ def is_word(token: Token) -> bool:
 
 
 def read_name(tokens: Tokens, at: int, iterated: Container[str] = ()) -> tuple[Name, int]:
-    """After a letter that is `iterated`, as by `x^{(t)}`, the script of `x^{(t+1)}` is no power either."""
+    """`iterated` has what the page shows to be part of a name: with `x^{(t)}` the script of `x^{(t+1)}` is no power.
+
+    It may also hold a letter with its label, such as `w^S`, and the Δ of `\\Delta x`.
+    """
     name, at = Name(tokens[at]), at + 1
+    if name.base == INCREMENT and INCREMENT in iterated and at < len(tokens) and tokens[at].kind == "name":
+        name, at = Name(replace(name.token, text=f"{INCREMENT} {tokens[at].text}", end=tokens[at].end)), at + 1
     while at < len(tokens):
         token = tokens[at]
         if token.text == "_" and token.parts and not name.subscript:
@@ -97,13 +104,15 @@ def _next_is(tokens: Tokens, at: int, text: str) -> bool:
 
 
 def _is_label(name: Name, script: Tokens, iterated: Container[str]) -> bool:
-    if len(script) != 1 or spell(script) in TRANSPOSES or name.base in ("e", r"\mathrm{e}"):
+    if spell(script) in TRANSPOSES or name.base in ("e", r"\mathrm{e}"):
         return False
+    if len(script) != 1 or f"{name.base}^{spell(script)}" in iterated:
+        return len(script) == 1 or spell(script) in LABELS
     (token,) = script
     if token.text in ENCLOSING:
         simple = len(token.inside) == 1 and token.inside[0].kind in ("name", "number", "text")
         return simple or spell(token.inside) in LABELS or name.base in iterated
-    return token.text in MARKS or token.kind == "text" or bool(re.fullmatch(r"\\mathrm\{\w\w+\}", token.text))
+    return token.text in MARKS or token.kind == "text" or bool(re.fullmatch(r"\\mathrm\{([A-Z]|\w\w+)\}", token.text))
 
 
 def underived(name: Name) -> tuple[Name, int]:
@@ -140,8 +149,10 @@ def script_letters(name: Name) -> frozenset[str]:
 
 
 def accented_letters(name: Name) -> frozenset[str]:
-    scripts = SCRIPTED.findall(re.sub(r"\\mathrm\{\w*\}", "", name.base))
-    return frozenset(letter for script in scripts for letter in re.findall(r"\\[a-zA-Z]+|[a-zA-Z]", script))
+    """The letters under a wide accent, as in `\\widehat{f(x_i)}`, which is one token."""
+    accented = ACCENTED.fullmatch(name.base)
+    inside = re.sub(r"\\mathrm\{\w*\}|\\(boldsymbol|mathcal)", "", accented[1]) if accented else ""
+    return frozenset() if re.fullmatch(rf"\{{?({LETTER})\}}?", inside) else frozenset(re.findall(LETTER, inside))
 
 
 @dataclass(frozen=True)

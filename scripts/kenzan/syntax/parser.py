@@ -66,6 +66,7 @@ class Parser(Generic[Meanings]):
     where: int = 0  # for a fault in an empty formula
     integrated: list[str] = field(default_factory=list)  # the chain's variables of integration so far
     parts: list[Part] = field(default_factory=list)  # all that the chain has built so far, inner ones first
+    grouped: int = -1  # where the inside begins of the last bracket that does nothing but group
     at: int = 0
 
     def within(self, tokens: Tokens, *names: str) -> Self:
