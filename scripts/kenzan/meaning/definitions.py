@@ -20,7 +20,7 @@ from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import read_statement
 from kenzan.meaning.unfolding import apply_definition
-from kenzan.syntax.names import whole_name
+from kenzan.syntax.names import names_in, script_letters, whole_name
 from kenzan.syntax.tokens import Tokens, spell
 
 Shifts = dict[str, int]  # each letter, and what the head adds to it
@@ -52,7 +52,7 @@ def define(parser: Reader, left: Tokens, body: Tokens, conditions: Sequence[Toke
 def _read_body(parser: Reader, head: Head, body: Tokens, conditions: Sequence[Tokens]) -> tuple[Node, str, Shifts]:
     """Its value, the name that the scope will know it by, and the letters of its scripts that are parameters."""
     scope = parser.scope
-    template, shifts = _family_defined(scope, head)
+    template, shifts = _family_defined(scope, head, body)
     try:
         value = _guarded(parser, body, conditions, [*shifts, *head.bound])
     except Fault:
@@ -92,10 +92,12 @@ def _guarded(parser: Reader, body: Tokens, conditions: Sequence[Tokens], bound: 
     return value if guard == TRUE else apply(Op.CASES, value, guard)
 
 
-def _family_defined(scope: Scope, head: Head) -> tuple[str, Shifts]:
+def _family_defined(scope: Scope, head: Head, body: Tokens) -> tuple[str, Shifts]:
     """The scripts that may be parameters: the n of `K_n(w)` or `P_{n-1}`, but not the 0 of `w_0` or the W of `S_W`."""
     own = {letter for parameter in head.parameters if parameter.call for letter in parameter.letters}
     own |= {parameter.name for parameter in head.parameters} | {*head.indices} | scope.definitions.keys()
+    in_scripts = {letter for name in names_in(body) for letter in script_letters(name)} - scope.usage.varying
+    plain = {name.text() for name in names_in(body)} - in_scripts
     for template, indices in readings(head.name) if not head.phrase else ():
         shifts = dict(filter(None, (_shifted(scope, index) for index in indices)))
         if len(shifts.keys() - own) < len(indices):
@@ -103,7 +105,9 @@ def _family_defined(scope: Scope, head: Head) -> tuple[str, Shifts]:
         if scope.knows(template) and template not in scope.imported and not scope.indices >= shifts.keys():
             continue
         several = len(scope.usage.spellings.get(template, ())) > 1
-        if all(several or scope.is_index(letter) or letter in scope.declared for letter in shifts):
+        if all(
+            scope.is_index(letter) or letter in scope.declared or (several and letter in plain) for letter in shifts
+        ):
             return template, shifts
     return head.name.text(), {}
 

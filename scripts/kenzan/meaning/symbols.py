@@ -39,10 +39,7 @@ def symbols(source: Source, scope: Scope) -> tuple[Symbol, ...]:
 
 def _formulas(source: Source) -> Iterator[Tokens]:
     """Those in the prose too. One that cannot be read mentions nothing."""
-    lexer = Lexer()
-    for line in source.settings.macros.splitlines():
-        with suppress(Fault):
-            lexer.tokens(line, 0)
+    lexer = Lexer.knowing(source.settings.macros, escaped=False)
     for math in (found for found in source.math if isinstance(found, Math)):
         with suppress(Fault, RecursionError):
             yield tidy(lexer.tokens(math.tex, math.offset))

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from kenzan.core.linear import Linear, as_node, combined, constant, linear
 from kenzan.core.op import Op
-from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, Node, apply, bind, fresh, num, substitute, var
+from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, ONE, Node, apply, bind, fresh, num, substitute, var
 from kenzan.core.vocabulary import gamma
 
 DOTS = Node(Op.DOTS)
@@ -136,7 +136,8 @@ def double_factorial(node: Node) -> Node:
     for half, value in ((even, if_even), (odd, if_odd)):
         if half.op != Op.DIV:
             return value if half.op == Op.NUM else apply(Op.CASES, value, apply(Op.MEMBER, half, INTEGERS))
-    return apply(Op.CASES, if_even, apply(Op.MEMBER, even, INTEGERS), if_odd, apply(Op.MEMBER, node, INTEGERS))
+    is_even = (num(-1) ** node + 1) / 2
+    return apply(Op.CASES, is_even * if_even + (ONE - is_even) * if_odd, apply(Op.MEMBER, node, INTEGERS))
 
 
 def _half(node: Node) -> Node:
