@@ -141,6 +141,7 @@ class Usage:
 
     merged: set[str] = field(default_factory=set)  # letters whose decorated forms, such as x_n, are values of them
     primed: set[str] = field(default_factory=set)  # letters whose primed form is a variable of its own
+    random: set[str] = field(default_factory=set)  # a random X is a value of the variable x
     families: set[str] = field(default_factory=set)  # letters that have a letter for an index somewhere
     heads: set[Variable] = field(default_factory=set)  # without their indices
     shapes: list[tuple[tuple[Variable | None, ...], ...]] = field(default_factory=list)
@@ -162,6 +163,7 @@ class Joints:
     discrete: set[str] = field(default_factory=set)  # kinds
     summed: set[str] = field(default_factory=set)  # the letters that stand under a sum's sign
     defined: set[str] = field(default_factory=set)  # the names that the page defines as functions, anywhere
+    sampled: set[str] = field(default_factory=set)  # the densities that independent draws come from
     follows: dict[str, str] = field(default_factory=dict)  # the letter that `z \sim q` gives a variable
     observed: set[str] = field(default_factory=set)  # random variables that are conditioned on at a value
     classes: dict[str, set[str]] = field(default_factory=dict)  # the subscripts that C_k is written with

@@ -121,7 +121,7 @@ def note_range(scope: Scope, variable: Variable) -> None:
     if len(numbers) > 1 and all(number.isdigit() for number in numbers) and not scope.knows("K"):
         joints.ranges[kind] = apply(Op.RANGE, num(min(map(int, numbers))), num(max(map(int, numbers))))
     elif found := declared_range(scope, kind.removesuffix("^{2}").replace(HOLE, "#")):
-        is_misleading = found.op == Op.INTERVAL and (kind in joints.discrete or kind.endswith("^{2}"))
+        is_misleading = found.op in (Op.INTERVAL, Op.MATRICES) and (kind in joints.discrete or kind.endswith("^{2}"))
         if not is_misleading:
             joints.ranges[kind] = found
 
@@ -130,7 +130,7 @@ def declared_range(scope: Scope, name: str) -> Node | None:
     """The set, the integers or the interval that the givens confine a variable or a whole family to."""
     values = scope.declarations[name].values if name in scope.declarations else REALS
     if values.op in (Op.SET, Op.MATRICES):
-        return values if values.op == Op.SET else None
+        return values
     ends, brackets = list(REALS.args), ["(", ")"]
     for sign, limit in _bounds(scope, name):
         side = int(sign in ("<", r"\le"))

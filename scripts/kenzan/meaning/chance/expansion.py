@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+from kenzan.core.diagnostic import Fault
+from kenzan.core.linear import gap
 from kenzan.core.op import Op
-from kenzan.core.tree import HALF, Node, fresh, joined, names, num, substitute, var
+from kenzan.core.tree import HALF, ONE, TRUE, ZERO, Node, apply, fresh, joined, names, num, rel, substitute, var
 from kenzan.meaning.chance.independence import Independence, independence_in
-from kenzan.meaning.joints import HOLE, Density, Factor, Values, Variable
+from kenzan.meaning.joints import HOLE, Density, Factor, Joints, Values, Variable, is_density
 from kenzan.meaning.scope import Scope
+from kenzan.syntax.tokens import Token
 
 MOST_FACTORS = 8
+MOST_STATES = 4
 HIDDEN = "{%s}'"  # a variable that is summed out. The braces print as nothing, and no page can type them into a name
 
 
@@ -33,7 +37,58 @@ def evaluated(factor: Factor, values: Values) -> Node:
             arguments[parameter.body.name] = value.body if is_square else value**HALF
         elif parameter.op == Op.VAR:
             arguments[parameter.name] = value
-    return Node(Op.NAMED, (substitute(factor.body, arguments),), factor.name)
+    return Node(Op.NAMED, (_looked_up(substitute(factor.body, arguments)),), factor.name)
+
+
+def tabled(joints: Joints, density: Density, body: Node, earlier: Factor | None, place: Token) -> tuple[Density, Node]:
+    """p(x = 1 | z = 0) := ... is one entry of a table, whose other entries stay undefined."""
+    general = density.with_values(lambda variable, value: var(f"{{{variable.text}}}"))
+    letters = {value.name: general.values[each] for each, value in density.values.items() if value.op == Op.VAR}
+    fixed = {variable: value for variable, value in density.values.items() if value.op == Op.NUM}
+    entries = [(fixed, substitute(body, letters))]
+    (head, value), *others = density.heads.items()
+    states = joints.range_of(head)
+    if not others and value.op == Op.NUM and states == apply(Op.RANGE, ZERO, ONE):
+        entries.append((fixed | {head: num(1 - value.value)}, ONE - entries[0][1]))
+    if earlier and earlier.density != general:
+        raise Fault(place, "density.stated-twice", density=density.text)
+    branches = list(earlier.body.args if earlier else (general.node(), TRUE))
+    for values, entry in entries:
+        condition = apply(Op.AND, *(rel(general.values[each], "=", values[each]) for each in sorted(values)))
+        if condition not in branches:
+            branches[-2:-2] = [entry, condition]
+        elif not _is_same_entry(branches[branches.index(condition) - 1], entry):
+            raise Fault(place, "density.stated-twice", density=density.text)
+    return general, apply(Op.CASES, *branches)
+
+
+def _is_same_entry(implied: Node, stated: Node) -> bool:
+    """Both states of a binary variable may be stated, as long as they agree."""
+    return gap(implied, stated) == 0 or stated in (implied, ONE - (ONE - implied)) or implied == ONE - (ONE - stated)
+
+
+def _looked_up(node: Node) -> Node:
+    """The entry of a table, where the values say which."""
+    if not node.has(Op.CASES):
+        return node
+    if node.op == Op.CASES and is_density(node.args[-2]):
+        for entry, condition in zip(node.args[::2], node.args[1::2], strict=True):
+            if not all(side.op == Op.NUM for part in condition.args for side in part.args):
+                break
+            if all(part.args[0] == part.args[1] for part in condition.args):
+                return _looked_up(entry)
+    return node.map(_looked_up)
+
+
+def _total(joints: Joints, variable: Variable, name: str, body: Node) -> Node:
+    """A sum over a table's few states is written out, so that its entries can be looked up."""
+    total = joints.total(variable, name, body)
+    ends = [end.value for end in total.domain.args if end.op == Op.NUM]
+    is_table = any(part.op == Op.CASES and is_density(part.args[-2]) for part in body.parts)
+    if not (is_table and total.op == Op.SUM and len(ends) == 2 and ends[1] - ends[0] < MOST_STATES):
+        return total
+    states = range(int(ends[0]), int(ends[1]) + 1)
+    return joined(Op.ADD, (_looked_up(substitute(body, {name: num(state)})) for state in states))
 
 
 def _instance(factor: Factor, variable: Variable) -> Factor | None:
@@ -158,7 +213,7 @@ class Model:
         for density, piece in pieces:
             body.append(piece)
             for variable in sorted(hidden & density.heads.keys()):
-                body = [self.joints.total(variable, values[variable].name, joined(Op.MUL, body))]
+                body = [_total(self.joints, variable, values[variable].name, joined(Op.MUL, body))]
         return joined(Op.MUL, body)
 
 

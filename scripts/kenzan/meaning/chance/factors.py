@@ -14,8 +14,8 @@ from kenzan.meaning.chance.densities import (
     product_of_densities,
     read_density,
 )
-from kenzan.meaning.chance.expansion import Model, is_unseen
-from kenzan.meaning.chance.independence import factorisation
+from kenzan.meaning.chance.expansion import Model, is_unseen, tabled
+from kenzan.meaning.chance.independence import factorisation, for_any_values
 from kenzan.meaning.chance.writing import Argument
 from kenzan.meaning.joints import HOLE, Density, Factor, Variable, densities_in
 from kenzan.meaning.scope import Definition, Given, Reader, Scope
@@ -75,23 +75,26 @@ def state_factor(
     call = density_ahead(inner)
     if call is None or call.end != len(inner.tokens):
         return None
-    scope = parser.scope
-    parameters = [_parameter(argument) for argument in call.arguments if not argument.last]
-    letters = [name for name in parameters if name]
+    scope, letters = parser.scope, [name for each in call.arguments if not each.last and (name := _parameter(each))]
     density = read_density(inner.within(inner.tokens, *letters), call)
     scope.joints.stating = frozenset(letters)
-    parts = product_of_densities(parser.within(body, *letters), body)
-    value = joined(Op.MUL, [part.node() for part in parts]) if parts else parser.read(body, *letters)
+    parts = None if is_logarithm else product_of_densities(parser.within(body, *letters), body)
+    equation = rel(density.node(), "=", joined(Op.MUL, [part.node() for part in parts or ()]))
+    value = parser.read(body, *letters)
     guard = joined(Op.AND, (read_statement(parser.within(each, *letters), each) for each in conditions))
-    if not all(parameters) or _speaks_of(value, density):
+    if factorisation(equation) and guard == TRUE:
+        _assume(scope, for_any_values(equation), head, body)
+    elif _speaks_of(value, density) or not all(_is_statable(*pair, letters) for pair in density.values.items()):
         if guard != TRUE:
             raise Fault(conditions[0][0], "density.equation-with-condition")
-        left = apply(Op.LOG, density.node()) if is_logarithm else density.node()
-        _assume(scope, rel(left, "=", value), head, body)
-        return Node(Op.NAMED, (value,), density.text), letters
-    value = parser.read(body, *letters) if parts else value
-    value = value if guard == TRUE else apply(Op.CASES, value, guard)
-    add_factor(scope, density, apply(Op.EXP, value) if is_logarithm else value, head[0])
+        statement = rel(apply(Op.LOG, density.node()) if is_logarithm else density.node(), "=", value)
+        for variable, letter in density.values.items():
+            if letter.op == Op.VAR and not scope.knows(letter.name):
+                statement = bind(Op.ALL, letter.name, statement, scope.joints.range_of(variable))
+        _assume(scope, statement, head, body)
+    else:
+        value = value if guard == TRUE else apply(Op.CASES, value, guard)
+        add_factor(scope, density, apply(Op.EXP, value) if is_logarithm else value, head[0])
     return Node(Op.NAMED, (value,), density.text), letters
 
 
@@ -105,8 +108,14 @@ def _parameter(argument: Argument) -> str:
     return argument.name.text()
 
 
+def _is_statable(variable: Variable, value: Node, letters: list[str]) -> bool:
+    """A parameter, its square, a number, or a run."""
+    is_parameter = (value.body if value.op == Op.POW else value).name in letters
+    return is_parameter or value.op == Op.NUM or len(variable.indices) > 1
+
+
 def _speaks_of(value: Node, density: Density) -> bool:
-    """p(a, b) := p(a) p(b) is no new factor: it restricts the distribution that its right side speaks of."""
+    """Whether the right side is made of the very distribution that the left side would state."""
     own = [each for each in densities_in(value) if each.letter == density.letter]
     return any(not each.heads.keys().isdisjoint(density.heads) for each in own)
 
@@ -114,32 +123,24 @@ def _speaks_of(value: Node, density: Density) -> bool:
 def _assume(scope: Scope, statement: Node, head: Tokens, body: Tokens) -> None:
     text = f"{spell(head)} = {spell(body)}"
     settled = Shapes(scope.declarations, head[0].offset).settle(statement)
-    settled = _for_all_values(scope, settled)
     scope.givens.append(Given(settled, text, scope.origin(Ground.GIVEN, head[0].offset, text)))
 
 
-def _for_all_values(scope: Scope, equation: Node) -> Node:
-    if factorisation(equation):
-        return equation
-    for variable, value in densities_in(equation.body)[0].values.items():
-        if value.op == Op.VAR and not scope.knows(value.name):
-            equation = bind(Op.ALL, value.name, equation, scope.joints.range_of(variable))
-    return equation
-
-
 def add_factor(scope: Scope, density: Density, body: Node, place: Token) -> None:
-    joints = scope.joints
-    if density.text in scope.definitions and density.text not in scope.imported:
-        raise Fault(place, "density.stated-twice", density=density.text)
-    scope.release(density.text)
-    joints.factors = [factor for factor in joints.factors if factor.name != density.text]
+    joints, name = scope.joints, density.text
+    earlier = next((factor for factor in joints.factors if factor.name == name and name not in scope.imported), None)
     for variable, value in density.values.items():
         _note_support(scope, variable, value, body, place, is_head=variable in density.heads)
-    joints.factors.append(Factor(density, density.text, body))
+    if any(value.op == Op.NUM for value in density.values.values()):
+        density, body = tabled(joints, density, body, earlier, place)
+    elif earlier:
+        raise Fault(place, "density.stated-twice", density=name)
+    scope.release(name)
+    joints.factors = [*(factor for factor in joints.factors if factor.name != name), Factor(density, name, body)]
     parameters = [value.body if value.op == Op.POW else value for value in density.values.values()]
-    origin = scope.origin(Ground.DEFINITION, place.offset, density.text)
-    scope.introduce(density.text, density.text, origin)
-    scope.definitions[density.text] = Definition(tuple(each.name for each in parameters), body, origin=origin)
+    origin = scope.origin(Ground.DEFINITION, place.offset, name)
+    scope.introduce(name, name, origin)
+    scope.definitions[name] = Definition(tuple(each.name for each in parameters), body, origin=origin)
 
 
 def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, place: Token, *, is_head: bool) -> None:
@@ -156,9 +157,7 @@ def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, pla
         joints.ranges[kind] = states  # of the k in p(z = k)
     if kind in joints.ranges:
         return
-    if shape := scope.shape(value.name):
-        joints.ranges[kind] = apply(Op.MATRICES, *shape)
-    elif kind not in joints.discrete:
+    if kind not in joints.discrete:
         joints.guessed[kind] = REALS
     elif is_head:
         raise Fault(place, "density.no-range", variable=variable.text)

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 from itertools import combinations, islice, permutations
 
 from kenzan.core.op import Op
-from kenzan.core.tree import REALS, TRUE, Node, var
+from kenzan.core.template import slots
+from kenzan.core.tree import REALS, TRUE, Node, bind, var
 from kenzan.meaning.joints import Density, Variable, densities_in, density_of, is_density
 
 Group = frozenset[Variable]
@@ -39,6 +40,25 @@ def is_generic(variable: Variable, value: Node) -> bool:
     if value.op == Op.CALL:
         return not is_density(value) and (bool(variable.indices) or value.name == variable.stem)
     return value.op == Op.VAR and (value.name.rstrip("'") == variable.text or not set("^_") & set(value.name))
+
+
+def for_any_values(statement: Node) -> Node:
+    """A statement about densities that is tied to none of the page's letters."""
+    letters: dict[str, None] = {}
+
+    def own(variable: Variable, value: Node) -> Node:
+        if value.op == Op.CALL and len(variable.indices) > slots(value.name):
+            return value  # a run has no letter
+        letters[variable.text] = None
+        return var(variable.text)
+
+    def general(node: Node) -> Node:
+        return density_of(node).with_values(own).node() if is_density(node) else node.map(general)
+
+    statement = general(statement)
+    for letter in letters:
+        statement = bind(Op.ALL, letter, statement, REALS)
+    return statement
 
 
 def _factors(node: Node) -> list[Node]:

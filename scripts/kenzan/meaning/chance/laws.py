@@ -12,7 +12,7 @@ from kenzan.meaning.chance.densities import declared_range, lone_density, note_r
 from kenzan.meaning.chance.distributions import Law, is_standard, read_law
 from kenzan.meaning.chance.events import probability, read_event
 from kenzan.meaning.chance.factors import add_factor
-from kenzan.meaning.chance.independence import factorisation
+from kenzan.meaning.chance.independence import factorisation, for_any_values, is_generic
 from kenzan.meaning.chance.measures import normalised, read_measure, total_over
 from kenzan.meaning.chance.random_variables import random_variable
 from kenzan.meaning.chance.writing import Argument, read_arguments, read_call
@@ -37,16 +37,13 @@ def read_chance(parser: Reader, tokens: Tokens) -> list[Node] | None:
     if is_about_chance(tokens):
         if (statement := independence_claim(parser, tokens)) is None:
             raise Fault(tokens[0], "chance.independence-unread")
-        return [statement]
+        return [for_any_values(statement)]
     if len(parts := split(tokens, ">")) == 2 and spell(parts[1]) == "0":
         densities = [lone_density(parser, piece) if piece else None for piece in split(parts[0], ",")]
-        found = [rel(density.node(), ">", 0) for density in densities if density]
-        return found if all(densities) and _are_general(densities) else None
+        found = [for_any_values(rel(density.node(), ">", 0)) for density in densities if density]
+        is_general = all(density and all(is_generic(*pair) for pair in density.values.items()) for density in densities)
+        return found if is_general else None
     return _factorisation(parser, tokens)
-
-
-def _are_general(densities: list[Density | None]) -> bool:
-    return all(value.op in (Op.VAR, Op.CALL) for each in densities if each for value in each.values.values())
 
 
 def _factorisation(parser: Reader, tokens: Tokens) -> list[Node] | None:
@@ -55,7 +52,7 @@ def _factorisation(parser: Reader, tokens: Tokens) -> list[Node] | None:
     if len(sides) != 2 or not (sides[0] and sides[1]):
         return None
     left, right = (joined(Op.MUL, [density.node() for density in side or ()]) for side in sides)
-    return [equation] if factorisation(equation := rel(left, "=", right)) else None
+    return [for_any_values(equation)] if factorisation(equation := rel(left, "=", right)) else None
 
 
 def independence_claim(parser: Reader, tokens: Tokens) -> Node | None:
@@ -190,13 +187,9 @@ def _inside(value: Node, law: Law) -> list[Node]:
 
 
 def _sampled_density(parser: Reader, text: str, letter: Token, tokens: Tokens) -> Node:
-    scope, (name, end) = parser.scope, read_name(tokens, 0)
-    old = scope.declarations.get(text, Declaration(text))
+    scope, name = parser.scope, read_name(tokens, 0)[0]
     if not scope.knows(name.text()):
-        if end < len(tokens) and spell(tokens[end:]) != f"({letter.text})":
-            raise Fault(name.token, "chance.undefined-density", name=name.text())
-        space = old.values if old.values.op == Op.SET else Node(Op.SET, name=rf"\mathcal{{X}}_{{{name.text()}}}")
-        scope.declarations[name.text()] = Declaration(name.text(), domain=(space,))
+        raise Fault(name.token, "chance.undefined-density", name=name.text())
     count = len(scope.givens)
     measure = read_measure(parser, tokens, [letter])
     del scope.givens[count:]  # the law's own line says so

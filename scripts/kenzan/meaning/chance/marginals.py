@@ -43,7 +43,7 @@ def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
     ):
         raise Fault(offset, "density.not-a-letter")
     refuse_parts(problem.claim, offset)
-    runs = Runs(densities, offset)
+    runs = Runs(densities, {part.name for part in problem.claim.parts if part.op in BINDERS}, offset)
     problem = _changed(problem, lambda node: _plain(scope, runs.cut(density_of(node))) if is_density(node) else node)
     statements = (problem.claim, *problem.givens)
     ranges = Ranges(scope, list(statements), densities_in(*statements))

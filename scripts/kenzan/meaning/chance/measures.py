@@ -1,5 +1,6 @@
 """A distribution that is named in a formula, as under an expectation's sign or in a divergence."""
 
+import re
 from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
@@ -62,6 +63,8 @@ def read_measure(parser: Reader, tokens: Tokens, subjects: Tokens = ()) -> Measu
     if len(tokens) == 2 and is_standard(parser, tokens):
         return _standard(parser, tokens, subjects)
     scope, (name, end) = parser.scope, read_name(tokens, 0)
+    if not subjects and end + 1 < len(tokens):
+        return _independently(read_measure(parser, tokens[: end + 1]), read_measure(parser, tokens[end + 1 :]))
     if end == len(tokens) and not subjects:
         subjects = _usual_variables(parser, tokens)
     call = _with_point(parser, tokens, end, subjects)
@@ -88,6 +91,13 @@ def read_measure(parser: Reader, tokens: Tokens, subjects: Tokens = ()) -> Measu
         text = rf"{letters[0]} \sim {name.text()}"
         scope.givens += [Given(statement, text) for statement in normalised(scope, measure.totals[0])]
     return measure
+
+
+def _independently(first: Measure | None, second: Measure | None) -> Measure | None:
+    """A product such as q(w) q(z), or p(x | z) p(z)."""
+    if not (first and second) or set(first.letters) & set(second.letters):
+        return None
+    return Measure(first.density * second.density, (*second.totals, *first.totals))
 
 
 def of_density(parser: Reader, density: Density) -> Measure:
@@ -129,7 +139,9 @@ def _usual_variables(parser: Reader, tokens: Tokens) -> Tokens:
         if joints.has(letter):
             written = {spell(each): each for each in joints.usages[letter].written}
             return next(iter(written.values())) if len(written) == 1 else ()
-    name = spell(tokens)
+    name, subscript = spell(tokens), read_name(tokens, 0)[0].subscript
+    if subscript and (own := read_call([*tokens, bracketed(tokens[0], subscript)], 0)) and joints.has(own.letter):
+        return () if own.name.subscript else subscript
     if name in parser.scope.definitions and len(letters := parser.scope.definitions[name].parameters) == 1:
         return [replace(tokens[0], text=letters[0])]
     return [replace(tokens[0], text=ANY_POINT)] if parser.scope.arity(name) == 1 else ()
@@ -173,6 +185,21 @@ def _product(parser: Reader, tokens: Tokens, first: Measure) -> Node:
     if value is None or not value.free >= set(first.letters):
         raise Fault(tokens[0], "chance.not-a-density", text=spell(tokens))
     return value
+
+
+def defined_measure(parser: Reader, letter: str, place: Token) -> Measure | None:
+    """The density of a letter that the page defines as one function, as in `q(\\tau) := ...`."""
+    found = [
+        (name, meaning)
+        for name, meaning in parser.scope.definitions.items()
+        if re.fullmatch(r"[pq]([_^]\{[^#]*\})?", name) and meaning.parameters[:1] == (letter,)
+    ]
+    if len(found) > 1:
+        raise Fault(place, "chance.which-distribution", variable=letter, first=found[0][0], second=found[1][0])
+    if not found:
+        return None
+    density = Node(Op.NAMED, (found[0][1].body,), found[0][0])
+    return Measure(density, (total_over(parser.scope, letter, density),))
 
 
 def letter_for(scope: Scope, variables: list[Variable], place: Token, usual: str = "") -> str | None:

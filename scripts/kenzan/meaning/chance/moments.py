@@ -11,7 +11,7 @@ from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined, na
 from kenzan.meaning.chance.densities import bracketed, density_ahead
 from kenzan.meaning.chance.distributions import shape_of, word_of
 from kenzan.meaning.chance.events import probability, read_event
-from kenzan.meaning.chance.measures import BRACKETS, Measure, read_measure
+from kenzan.meaning.chance.measures import BRACKETS, Measure, defined_measure, read_measure
 from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
 from kenzan.meaning.chance.tails import as_interval
 from kenzan.meaning.chance.writing import PROBABILITIES, read_arguments
@@ -96,7 +96,11 @@ def _mean(
     read: Callable[[Reader, Tokens], Node] = Reader.read,
 ) -> tuple[Mean, list[Node]]:
     """What the sign averages over, and its arguments as they are read under it."""
-    if measure := _measure(parser, token, subscript):
+    if (
+        measure := _measure(parser, token, subscript)
+        if subscript or conditions
+        else _unnamed_measure(parser, token, pieces)
+    ):
         if conditions:
             raise Fault(token, "chance.measure-with-condition")
         measure = _at_its_variable(parser, token, subscript, measure, pieces)
@@ -172,7 +176,19 @@ def _measure(parser: Reader, token: Token, subscript: Tokens) -> Measure | None:
         own = renamed(drawn, [])
         density = substitute(own.body, {own.name: var(letter)})
         return Measure(density, (Node(own.op, own.args, letter),))
-    return read_measure(parser, subscript)
+    return read_measure(parser, subscript) or defined_measure(parser, letter, token)
+
+
+def _unnamed_measure(parser: Reader, token: Token, pieces: Sequence[Tokens]) -> Measure | None:
+    """E[x] beside `p(x) := ...`, where nothing else in it is random."""
+    scope, written = parser.scope, sorted({name.text() for piece in pieces for name in names_in(piece)})
+    if any(entry.law or scope.is_random(name) for name, entry in scope.declarations.items()):
+        return None
+    found = [measure for letter in written if (measure := defined_measure(parser, letter, token))]
+    jointly = [letter for letter in written if is_joint_variable(scope, letter)]
+    if found and (jointly or len(found) > 1):
+        raise Fault(token, "chance.no-law", letter=found[0].letters[0])
+    return next(iter(found), None)
 
 
 def _subjects(parser: Reader, token: Token, tokens: Tokens, body: Node) -> tuple[str, ...]:

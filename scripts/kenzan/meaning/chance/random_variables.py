@@ -128,7 +128,7 @@ class Averaging:
             body = replaced(body, var(name), value)
         if not heads:
             return body
-        letter = letter_for(scope, list(heads), self.token)
+        letter = letter_for(scope, list(heads), self.token, usual="q" if self.over and not self.given else "")
         if letter is None:
             raise Fault(self.token, "chance.no-law", letter=letters[0])
         scope.joints.usages[letter].is_normalised = True

@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import Message, message
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
-from kenzan.meaning.joints import Density, Variable, densities_in, unstated_range
+from kenzan.meaning.joints import Density, Variable, densities_in, is_density, unstated_range
 from kenzan.meaning.scope import Scope
 
 
@@ -16,7 +16,19 @@ class Uses:
 
     domains: set[Node] = field(default_factory=set)  # of the sums and integrals over it
     numbers: set[int] = field(default_factory=set)  # the whole numbers that it is set to
+    is_computed_with: bool = False  # an integrand uses it outside the densities
     is_moved: bool = False  # differentiated, or shifted under an integral
+
+
+def _is_outside_densities(name: str, node: Node) -> bool:
+    if is_density(node):
+        return any(name in arg.free and arg != var(name) for arg in node.args)
+    return node == var(name) or any(_is_outside_densities(name, arg) for arg in node.args if name in arg.free)
+
+
+def _runs_over(total: Node, kind: str) -> bool:
+    pairs = (pair for density in densities_in(total.body) for pair in density.values.items())
+    return any(variable.kind == kind and value == var(total.name) for variable, value in pairs)
 
 
 class Ranges:
@@ -29,6 +41,8 @@ class Ranges:
         self.uses = {variable.kind: Uses() for density in densities for variable in density.values}
         for density in densities:
             for variable, value in density.heads.items():
+                if value.op == Op.CALL and (law := scope.law(value.name)):
+                    self.uses[variable.kind].domains.add(law.domain)
                 if value.op == Op.NUM and value.value.denominator == 1:
                     self.uses[variable.kind].numbers.add(int(value.value))
         binders = dict.fromkeys(
@@ -47,6 +61,7 @@ class Ranges:
                 uses = self.uses.setdefault(variable.kind, Uses())
                 if value == var(binder.name) and binder.op != Op.DIFF:
                     uses.domains.add(binder.domain)
+                    uses.is_computed_with |= _is_outside_densities(binder.name, binder.body)
                 elif binder.name in value.free and binder.op != Op.SUM and value.op != Op.CALL:
                     uses.is_moved = True
                     uses.domains.update([binder.domain] if binder.op == Op.INT else [])
@@ -55,6 +70,8 @@ class Ranges:
         domain, unstated = self.joints.range_of(Variable(kind)), unstated_range(kind)
         written = sorted(uses.domains - {domain, unstated}, key=repr)
         remedy = message("density.state-the-range", variable=Variable(kind).text.replace(r"\bullet", "n"))
+        if domain.op == Op.MATRICES and not (uses.is_computed_with or (uses.is_moved and uses.domains)):
+            return unstated  # a vector that is only handed to densities might be a point of any set
         if kind in self.joints.ranges:
             if any(each.op == Op.SET or each == REALS for each in written):
                 self.doubt = message("density.outside-the-range", variable=kind, range=latex(domain))
@@ -106,7 +123,8 @@ class Ranges:
         """Give each `\\sum_y` and `\\int dy` its variable's range."""
         if node.op in (Op.SUM, Op.INT):
             for kind in self.domains:
-                if node.domain == unstated_range(kind):
+                is_relieved = node.domain.op == Op.MATRICES and self.domains[kind].op == Op.SET
+                if node.domain == unstated_range(kind) or (is_relieved and _runs_over(node, kind)):
                     total = self.total(Variable(kind), node.name, node.body)
                     return bind(total.op, node.name, node.body, total.domain, node.condition)
         return node

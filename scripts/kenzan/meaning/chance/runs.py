@@ -24,13 +24,15 @@ def _span(variable: Variable) -> tuple[Node, Node]:
 
 
 class Runs:
-    def __init__(self, densities: list[Density], offset: int) -> None:
+    def __init__(self, densities: list[Density], bound: set[str], offset: int) -> None:
         self.offset = offset
         variables = {variable for density in densities for variable in density.values}
         self.cuts: dict[str, list[Node]] = {}
         for stem in {variable.stem for variable in variables if RUN in variable.stem}:
             members = [each for each in variables if each.stem in (stem, stem.replace(RUN, HOLE))]
             points = sorted({point for member in members for point in _span(member)}, key=_place)
+            if any(point.free & bound for point in points):
+                continue  # a cut that moves with a sum's index would mean nothing outside the sum
             starts = {_place(point)[:3] for point in points}
             if len(starts) > len({start[:2] for start in starts}):
                 raise Fault(offset, "density.runs-overlap", variable=min(members).text)
@@ -47,7 +49,7 @@ class Runs:
         for variable, value in side.items():
             if RUN in variable.stem and value.op != Op.CALL:
                 raise Fault(self.offset, "density.inside-a-run", letter=variable.text)
-            for piece, own in self._pieces(variable) if RUN in variable.stem else [(variable, value)]:
+            for piece, own in self._pieces(variable) if variable.stem in self.cuts else [(variable, value)]:
                 if piece in found:
                     raise Fault(self.offset, "density.repeated", variable=piece.text)
                 found[piece] = own

@@ -1,14 +1,18 @@
 """Look over a whole page for the letters that stand for the densities of one joint distribution."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import combinations, pairwise
 
+from kenzan.core.op import Op
+from kenzan.core.problem import Declaration
+from kenzan.core.template import family
+from kenzan.core.tree import Node
 from kenzan.meaning.chance.distributions import BY_WORD, word_of
 from kenzan.meaning.chance.writing import USUAL_LETTERS, Argument, Call, read_arguments, read_call, stem_of
 from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable
 from kenzan.meaning.scope import Scope
-from kenzan.syntax.names import is_name
+from kenzan.syntax.names import is_name, read_name
 from kenzan.syntax.tokens import Tokens, descend, spell, split
 
 MOMENT_WORDS = ("E", "V", "Var", "var", "Cov", "cov")
@@ -36,10 +40,11 @@ def survey_densities(scope: Scope, formulas: list[Tokens]) -> None:
                     stated.setdefault(call.letter, []).append(call)
     if PROBABILITY_OF in uses:
         uses[PROBABILITY_OF] = _connected(uses[PROBABILITY_OF], chances)
-    drawn_from = {letter for tokens in formulas for letter in _sampled_density(tokens)}
+    for tokens in formulas:
+        _declare_sampled_density(scope, tokens, {*stated, *joints.defined})
     for letter, calls in _by_family(uses).items():
         definitions = [call for call in calls if call in stated.get(call.letter, ())]
-        if letter not in drawn_from and _is_joint(scope, letter, calls, definitions):
+        if letter not in joints.sampled and _is_joint(scope, letter, calls, definitions):
             _note_usage(scope, letter, calls, laws)
         elif definitions:
             joints.usages.pop(letter, None)
@@ -55,11 +60,19 @@ def _law_subjects(tokens: Tokens) -> tuple[Argument, ...]:
     return arguments if len(law) == 1 and all(argument.name for argument in arguments) else ()
 
 
-def _sampled_density(tokens: Tokens) -> list[str]:
-    """The q of independent draws from q is one function."""
+def _declare_sampled_density(scope: Scope, tokens: Tokens, stated: Container[str]) -> None:
+    """The q of independent draws from q is one function, on a set of its own unless the page gives one."""
     subjects = _law_subjects(tokens)
-    is_sample = subjects and all(argument.indices for argument in subjects)
-    return [token.text for token in split(tokens, r"\sim")[1][:1]] if is_sample else []
+    law = split(tokens, r"\sim")[-1]
+    if not (subjects and law and all(argument.indices for argument in subjects)) or not is_name(law[0]):
+        return
+    name, end = read_name(law, 0)
+    text, letter = name.text(), subjects[0].root
+    scope.joints.sampled.add(text)
+    if not scope.knows(text) and text not in stated and spell(law[end:]) in ("", f"({letter})"):
+        values = scope.declarations.get(family(letter), Declaration(letter)).values
+        space = values if values.op == Op.SET else Node(Op.SET, name=rf"\mathcal{{X}}_{{{text}}}")
+        scope.declarations[text] = Declaration(text, domain=(space,))
 
 
 def _summed(tokens: Tokens) -> Iterator[Argument]:
@@ -151,6 +164,9 @@ def _note_usage(scope: Scope, letter: str, calls: list[Call], laws: list[Argumen
     scope.release(letter)
     known = scope.joints.usages.get(letter, Usage())
     usage = _decorations(calls, {law.root for law in laws if law.indices})
+    roots = {argument.root for call in calls for argument in call.arguments}
+    usage.random = {law.root for law in laws} | set(filter(scope.is_random, roots))
+    scope.joints.is_jointly_read |= any(scope.is_random(root) or scope.is_random(root.upper()) for root in roots)
     usage.is_selected = letter != calls[0].letter
     usage.heads, usage.shapes = set(known.heads), list(known.shapes)
     for call in calls:

@@ -154,6 +154,8 @@ def _with_subscript(call: Call) -> Call:
     if not subscript or not all(named):
         return replace(call, picker=subscript if _is_index(subscript) else ())
     is_variable = [name and re.fullmatch(r"[A-Zu-z]|\\boldsymbol\{[A-Zu-z]\}", name.base) for name in named]
+    if spell(subscript) == spell(call.inside) and not all(is_variable) and not _is_index(subscript):
+        return replace(call, name=replace(call.name, subscript=()))  # q_\tau(\tau)
     if all(is_variable) and len(named) == len(call.arguments):
         pairs = zip(named, call.arguments, strict=True)
         renamed = tuple(Argument(name, argument.value, is_assigned=True) for name, argument in pairs)
@@ -167,7 +169,11 @@ def stem_of(usage: Usage, call: Call, argument: Argument) -> tuple[str, list[Tok
     """The variable that an argument is a value of, and its indices."""
     name, root = argument.name, argument.root
     assert name
-    if argument.is_assigned and len(root) == 1 and root.lower() in usage.merged:
+    if (
+        (argument.is_assigned or root in usage.random & usage.merged)
+        and len(root) == 1
+        and root.lower() in usage.merged
+    ):
         return root.lower(), []
     if _is_next(usage, call, argument):
         return root + NEXT, []
