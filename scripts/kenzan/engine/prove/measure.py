@@ -88,7 +88,7 @@ class Measure:
 def outer_measures(goal: Goal) -> list[Measure]:
     """For an inequality, those whose totals are not also buried in other totals, where no lemma would reach them."""
     binders = t.parts(goal.gap, t.Binder)
-    buried = {inner for binder in binders for inner in t.parts(binder, t.Sum, t.Int, inside_binders=True)[1:]}
+    buried = {inner for binder in binders for inner in t.parts(binder.args[0], t.Sum, t.Int, inside_binders=True)}
     return [each for each in measures(goal) if buried.isdisjoint(each.atoms(goal.gap))] if not goal.is_equation else []
 
 
