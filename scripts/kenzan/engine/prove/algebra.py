@@ -123,6 +123,9 @@ class Algebra(Ring):
         if isinstance(statement, t.Whole | t.In) or (statement == t.FALSE and not curves):
             return False
         if (compared := comparison(statement)) and compared[0].is_commutative:
+            centre = context.at_the_point(compared[0]) if 1 in compared[1] else None
+            if centre is not None and self.holds(t.Pos(self.normal(centre))):
+                return True
             statement = self._reduced(*compared)
             if context.evident(statement):
                 return True

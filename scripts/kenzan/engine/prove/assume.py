@@ -107,7 +107,8 @@ def _solved(inner: Algebra, rule: Rule) -> Rule:
     for call in t.parts(gap, t.Call):
         others = [other for other in t.parts(gap, t.Call, inside_binders=True) if other.args[0] == call.args[0]]
         earlier = [_earlier_index(other, call, rule) for other in others if other != call]
-        if earlier and None not in earlier and (value := inner.zero_of(inner.numerator(gap)[0], call)) is not None:
+        forms = (gap, inner.numerator(gap)[0]) if earlier and None not in earlier else ()
+        for value in (zero for form in forms if (zero := inner.zero_of(form, call)) is not None):
             guard = t.And(rule.guard, *(t.And(t.Whole(index), t.NonNeg(index)) for index in earlier))
             return replace(rule, guard=guard, solution=(call, value), is_recurrence=True)
     solution = next(_solutions(inner, gap), None)
@@ -167,13 +168,11 @@ def approach(algebra: Algebra, target: Expr) -> list[tuple[Expr, Expr, Algebra]]
 
 
 def near(algebra: Algebra, point: Expr) -> tuple[Expr, Algebra]:
-    """A fresh variable close to a point: it meets the strict polynomial inequalities that the point meets."""
+    """A fresh variable so close to a point that it meets the strict inequalities that the point meets."""
     variable, context = algebra.context.deeper()
     strict = [part for part in context.known if isinstance(part, t.Pos) and not part.args[0].has(t.Term)]
     moved = [t.subst(part, point, variable) for part in strict] if point.is_Symbol else []
-    return variable, algebra.under(
-        context.knowing(*moved, t.Pos(variable) if algebra.context.evident(t.Pos(point)) else t.TRUE)
-    )
+    return variable, algebra.under(context.knowing(*moved, close=(*context.close, (variable, point))))
 
 
 def _comparison(algebra: Algebra, statement: Expr) -> Expr:

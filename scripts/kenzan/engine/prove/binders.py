@@ -14,7 +14,8 @@ from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, decide, enter, is_ordered
 from kenzan.engine.prove.context import POSITIVE, comparison
 from kenzan.engine.prove.convergence import require_convergence
-from kenzan.engine.prove.regular import is_defined, regular
+from kenzan.engine.prove.derivatives import derivative
+from kenzan.engine.prove.regular import interior, is_defined, regular
 from kenzan.engine.prove.roots import zeros
 from kenzan.engine.prove.standing import may_move
 from kenzan.engine.prove.terms import Expr, Stuck
@@ -75,6 +76,8 @@ def _linear(algebra: Algebra, expr: Expr) -> Expr:
         return algebra.normal(sp.Add(*short))
     domain = algebra.normal(expr.domain)
     if isinstance(domain, t.Interval):
+        if domain != interior(domain):
+            return algebra.normal(expr.func(*expr.args[:2], interior(domain), expr.args[3]))
         low, high = domain.args[:2]
         if low == high:
             return t.ZERO
@@ -115,15 +118,27 @@ def _cut(algebra: Algebra, opened: Opened) -> Expr | None:
     ]
     (low, high), whole = opened.domain.args[:2], int(isinstance(opened.domain, t.Range))
     for test in (test for test in tests if not (whole and isinstance(test, t.Zero))):
-        for last in zeros(algebra, test.args[0], opened.variable):
+        for last in zeros(algebra, test.args[0], opened.variable) if test.args[0].is_commutative else ():
             if whole:  # the zero itself goes with the side on which the test has the same outcome
                 rising = algebra.sign(algebra.normal(t.subst(test.args[0], opened.variable, last + 1))) > 0
                 last -= int(rising != isinstance(test, t.Pos))
             inside = t.And(t.inside(last, t.between(low - whole, high, "[]")), t.Whole(last) if whole else t.TRUE)
             if last not in (low - whole, high) and algebra.holds(algebra.normal(inside)):
                 algebra.note(message("rule.cut"), routine=True)
-                return opened.over(low, last) + opened.over(last + whole, high)
+                straight = opened if whole else _straightened(opened, test, last)
+                return straight.over(low, last) + straight.over(last + whole, high)
     return None
+
+
+def _straightened(opened: Opened, test: Expr, zero: Expr) -> Opened:
+    """A monotone function has the sign of a straight line through its zero, which is easier to see."""
+    x, inner, curve = opened.variable, opened.inner, test.args[0]
+    if isinstance(test, t.Abs) or t.linear_in(curve, x) or not regular(inner, curve, x):
+        return opened
+    if not (sign := inner.sign(inner.normal(derivative(inner, curve, x)))):
+        return opened
+    line = {test: test.func(sign * (x - zero))}
+    return replace(opened, body=opened.body.xreplace(line), condition=opened.condition.xreplace(line))
 
 
 def _branches(algebra: Algebra, opened: Opened) -> Expr | None:

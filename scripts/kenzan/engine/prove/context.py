@@ -35,6 +35,11 @@ class Rule:
     solution: tuple[Expr, Expr] | None = None  # of an equation: an atom and its value
     is_recurrence: bool = False
 
+    @property
+    def is_symmetry(self) -> bool:
+        """An equation that cannot be applied in just one direction."""
+        return isinstance(self.statement, t.Zero) and self.solution is None
+
 
 def comparison(statement: Expr) -> tuple[Expr, Signs] | None:
     if isinstance(statement, t.Not) and isinstance(statement.args[0], t.Zero):
@@ -52,6 +57,11 @@ def _as_multiple(expr: Expr, other: Expr) -> tuple[Expr, Expr] | None:
             if len(t.terms(remainder)) <= len(mine):
                 return ratio, remainder
     return None
+
+
+def _depth(expr: Expr) -> int:
+    """Of its innermost bound variable."""
+    return max((int(symbol.name[1:]) for symbol in t.free(expr) if symbol.name[0] == "@"), default=0)
 
 
 @cache
@@ -73,6 +83,7 @@ class Context:
     solved: dict[Expr, Expr] = field(default_factory=dict)  # atoms that an equation lets us replace
     ranges: tuple[Expr, ...] = ()  # of the bound variables that are open, outermost first
     large: tuple[Expr, int] | None = None  # a variable on its way to infinity, and the depth that it was opened at
+    close: tuple[tuple[Expr, Expr], ...] = ()  # variables that stay as close as we like to a point, and the points
     cache: dict[Expr, Signs] = field(default_factory=dict)
     answers: dict[tuple[Expr, bool], bool] = field(default_factory=dict)
     # Statements that fail at some point: outright, or else if sums and integrals may take any value.
@@ -222,10 +233,21 @@ class Context:
         if expr not in self.cache:
             self.work.spend(1)
             self.cache[expr] = found = self._structural(expr)
+            if len(found) > 1 and (centre := self.at_the_point(expr)) is not None and 0 not in self.signs(centre):
+                self.cache[expr] = found = self.signs(centre)
             for statement in (*self.known, *self._instances_within(expr)) if len(found) > 1 else ():
                 if len(found) > 1:
                     self.cache[expr] = found = found & self._allowed(expr, statement) or found
         return self.cache[expr]
+
+    def at_the_point(self, expr: Expr) -> Expr | None:
+        """A polynomial in a variable that is close to a point, at that point. If that is not zero, the signs agree."""
+        for variable, point in reversed(self.close):
+            if variable in t.free(expr):
+                degrees = t.degrees(expr, variable)
+                is_uniform = _depth(expr) == _depth(variable)  # how close must not depend on an inner variable
+                return t.subst(expr, variable, point) if degrees and min(degrees) >= 0 and is_uniform else None
+        return None
 
     def _instances_within(self, expr: Expr) -> list[Expr]:
         """Those about an atom, or about a multiple of it plus a number, such as 1 - x_n."""
@@ -259,7 +281,7 @@ class Context:
 
     def _eventually(self, expr: Expr) -> Signs:
         """A polynomial in a variable that tends to infinity takes the sign of its leading coefficient."""
-        if self.large is None or any(s.name[:1] == "@" and int(s.name[1:]) > self.large[1] for s in t.free(expr)):
+        if self.large is None or _depth(expr) > self.large[1]:
             return ANY
         degrees = t.degrees(expr, self.large[0])
         if not degrees or list(degrees) == [0]:

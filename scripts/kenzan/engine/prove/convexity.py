@@ -11,6 +11,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.assume import assume, is_occupied
 from kenzan.engine.prove.atoms import replaced
 from kenzan.engine.prove.derivatives import derivative
+from kenzan.engine.prove.marginals import marginalise
 from kenzan.engine.prove.measure import Measure, Total, outer_measures
 from kenzan.engine.prove.pointwise import MOST_WEIGHTS
 from kenzan.engine.prove.regular import is_defined
@@ -39,6 +40,24 @@ def gibbs(goal: Goal) -> Iterator[Way]:
                     lemma = t.NonNeg(mass * t.Log(mean) - measure.written(weight * t.Log(ratio)))
                     subgoal = goal.without(gibbs, jensen).last().of(rest - mass * t.Log(mean))
                     yield Way(message("rule.jensen-log"), [subgoal], (lemma,))
+
+
+def lift_marginals(goal: Goal) -> Iterator[Way]:
+    """A total over y of a marginal is a double total of the joint, where it can meet the other double totals."""
+    below = goal.without(lift_marginals, marginalise).for_free()
+    for measure in outer_measures(goal) if goal.gap.has(t.Log) else ():
+        nested = [inner for atom in measure.atoms(goal.gap) for inner in t.parts(measure.body(atom), t.Sum, t.Int)]
+        for other in dict.fromkeys(Measure(inner.func, inner.domain, measure.inner) for inner in nested):
+            calls = [call for inner in nested if other.covers(inner) for call in other.functions(other.body(inner))]
+            for joint in [call for call in calls if measure.x in t.free(call) and other.domain != measure.domain][:1]:
+                marginal = other.inner.normal(measure.written(joint))
+                if isinstance(marginal, t.Call) and other.inner.holds(t.And(t.NonNeg(joint), t.Pos(marginal))):
+                    lifted = goal.gap
+                    for atom in (atom for atom in other.atoms(goal.gap) if other.body(atom).has(marginal)):
+                        double = measure.written(other.written(joint * other.body(atom) / marginal))
+                        lifted = replaced(lifted, atom, double)
+                    if lifted != goal.gap:
+                        yield Way(message("rule.lift-marginal"), [below.of(lifted)])
 
 
 def jensen(goal: Goal) -> Iterator[Way]:

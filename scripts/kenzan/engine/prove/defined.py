@@ -16,7 +16,7 @@ from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.expectation import averaging
 from kenzan.engine.prove.limits import along
 from kenzan.engine.prove.lower import Locals, lift, lower
-from kenzan.engine.prove.regular import is_opaque, regular
+from kenzan.engine.prove.regular import interior, is_opaque, regular
 from kenzan.engine.prove.suprema import greatest
 from kenzan.engine.prove.terms import Expr, Stuck
 
@@ -91,6 +91,8 @@ class Discharger:
 
     def _ranging(self, algebra: Algebra, node: Node, domain: Expr, at: Locals, varying: frozenset[str]) -> None:
         problem = algebra.context.problem
+        if node.op == Op.INT:  # the ends do not count, and the rule for its derivative looks for kinks itself
+            domain, varying = interior(domain), frozenset()
         variable, inner = enter(algebra, domain)
         here = {**at, node.name: variable}
         inner = assume(self.discharge(inner, node.condition, here), lower(node.condition, problem, here))

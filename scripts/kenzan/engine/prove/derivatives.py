@@ -10,7 +10,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter, near
 from kenzan.engine.prove.matrix_slopes import matrix_slope, takes_matrices
-from kenzan.engine.prove.regular import closed, is_opaque, regular
+from kenzan.engine.prove.regular import closed, is_defined, is_opaque, regular
 from kenzan.engine.prove.terms import Expr, Stuck
 
 SLOPES: dict[Any, Callable[[Expr], Expr]] = {
@@ -63,6 +63,15 @@ def _of_call(expr: Expr, d: Callable[[Expr], Expr]) -> Expr:
     return sp.Add(*(t.Derived(call, orders) * d(arg) for orders, arg in zip(raised, call.args[1:], strict=True)))
 
 
+def integrated(derived: Expr, x: Expr) -> Expr | None:
+    """An undefined function with one derivative fewer by x, if x is one argument and occurs in no other."""
+    call, counts = derived.args
+    fewer = [count - int(arg == x) for count, arg in zip(counts, call.args[1:], strict=False)]
+    if [arg for arg in call.args[1:] if x in t.free(arg)] != [x] or min(fewer) < 0 or takes_matrices(derived):
+        return None
+    return t.Derived(call, sp.Tuple(*fewer)) if any(fewer) else call
+
+
 def _of_binder(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
     """Term by term for a finite sum, and by Leibniz's rule where the integrand allows it."""
     domain = expr.domain
@@ -80,7 +89,10 @@ def _of_binder(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
         is_smooth = is_bounded and regular(
             inner, sp.Tuple(body, slope), x, *([] if is_opaque(body, variable) else [variable])
         )
-        if not (is_smooth or (not ends and _is_exponential_family(algebra, expr, x))):
+        if not (
+            is_smooth
+            or (not ends and regular(inner, sp.Tuple(body, slope), x) and _is_exponential_family(algebra, expr, x))
+        ):
             raise Stuck
     if not all(regular(algebra, t.subst(body, variable, end), x) for _, end in ends):
         raise Stuck
@@ -95,8 +107,6 @@ def _is_exponential_family(algebra: Algebra, total: Expr, x: Expr) -> bool:
         body = inner.normal(total.opened(w)[0])
         if not is_opaque(body, w):
             algebra.normal(total)  # it converges near the point too
-    if not regular(inner, total.opened(w)[0], x):
-        return False
     for part in t.collect(body, w):
         for factor in (factor for factor in sp.Mul.make_args(part) if x in t.free(factor)):
             if not isinstance(factor, t.Exp) or any(x in t.free(u) for u in t.collect(factor.args[0], w)):
@@ -110,7 +120,12 @@ def _expanded(algebra: Algebra, expr: Expr) -> Expr:
     try:
         slope = derivative(inner, body, variable)
     except Stuck:
-        slope = derivative(inner, inner.in_mode(Mode.EVALUATE).normal(body), variable)
+        value = inner.in_mode(Mode.EVALUATE).normal(body)
+        slope = derivative(inner, value, variable)
+        # The obligations speak of the row as it is written, and not of the kinks that its integrals turn out to have.
+        jumps = any(variable in t.free(part) for part in t.parts(value, t.When, t.Floor))
+        if body.has(t.Int) and (jumps or not is_defined(inner, slope)):
+            raise
     return t.subst(slope, variable, expr.domain)
 
 

@@ -35,6 +35,7 @@ def _rewritten(goal: Goal) -> Iterator[tuple[Expr, rewrites.Rewrite]]:
     eager = algebra.context.problem.hints or Mode.EVALUATE in algebra.modes
     movable = [atom for atom in atoms if eager or is_opaque(atom.args[0], atom.args[3])]
     candidates = [(atom, rewrites.swaps(algebra, atom)) for atom in atoms if atom.args[0].has(t.Sum, t.Int)]
+    candidates += [(atom, rewrites.by_parts(algebra, atom)) for atom in atoms if atom.args[0].has(t.Derived)]
     candidates += [(atom, rewrites.substitutions(algebra, atom, other)) for atom, other in permutations(movable, 2)]
     for atom, forms in candidates:
         for form in forms:
@@ -102,7 +103,10 @@ def _costlier_rules(goal: Goal) -> Iterator[Way]:
 
 
 def _splits(goal: Goal) -> Iterator[list[Expr]]:
-    for part in (*t.parts(goal.gap, t.When), *t.parts(goal.gap, t.Abs, t.Power, t.Binomial)):
+    buried = [
+        part for part in t.parts(goal.gap, t.Power, inside_binders=True) if t.free(part.args[0]) <= t.free(goal.gap)
+    ]
+    for part in (*t.parts(goal.gap, t.When), *t.parts(goal.gap, t.Abs, t.Power, t.Binomial), *buried):
         x = part.args[0]
         if isinstance(part, t.When):
             yield [x, t.negate(x)]

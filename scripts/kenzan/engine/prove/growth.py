@@ -7,6 +7,7 @@ import sympy as sp
 
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
+from kenzan.engine.prove import words
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.derivatives import SLOPES, derivative
 from kenzan.engine.prove.moving_ends import limit_of_total
@@ -126,8 +127,22 @@ class Growth:
             case t.Int | t.Sum if self.x not in t.free(inner) | t.free(base.args[1]):
                 ends = [end if end in t.INFINITIES else self.limit(end) for end in base.domain.args[:2]]
                 return self._converging(base, limit_of_total(self.algebra, base, ends))
+            case t.Det:
+                return self._determinant(base)
             case head if head in SLOPES and head is not t.Floor:
                 return self._of_function(base)
+        raise Stuck
+
+    def _determinant(self, base: Expr) -> Expr:
+        """The largest coefficient comes out, and the determinant is continuous in what is left."""
+        scales, normal = words.by_word(base.args[0]), self.algebra.normal
+        if self.x in t.free(sp.Tuple(*base.args[1:], *(sp.Mul(*word) for word in scales))):
+            raise Stuck
+        for largest in dict.fromkeys(self.leading(scale)[1] for scale in scales.values()):
+            limits = {word: self.limit(normal(scale / largest)) for word, scale in scales.items()}
+            if t.INFINITIES.isdisjoint(limits.values()) and not self.order(largest).vague:
+                end = t.Det(sp.Add(*(limit * sp.Mul(*word) for word, limit in limits.items())), *base.args[1:])
+                return normal(t.Power(largest, base.args[1])) * self._converging(base, end)
         raise Stuck
 
     def _ends_positive(self, expr: Expr) -> bool:
@@ -220,7 +235,7 @@ class Growth:
     def _log_series(self, inner: Expr, length: int) -> Expr:
         """log(M (1 + u)), where M is the leading monomial and u tends to 0, by Taylor's theorem."""
         scale, part = self.leading(inner)
-        if self.order(part).vague or part == inner or (length > 1 and inner.has(t.Binder, t.Gamma)):
+        if self.order(part).vague or part == inner or (length > 1 and inner.has(t.Binder, t.Gamma, t.Det)):
             raise Stuck
         if length == 1:
             vanishing = tending("bounded", sp.Tuple(inner, 1), self.x) / tending("infinite", inner, self.x)
@@ -233,7 +248,7 @@ class Growth:
         """The leading term of a log(inner) + b. More of the series is taken only if its first term cancels."""
         with suppress(Stuck):
             scale, part = self.leading(self.algebra.normal(line[0] * self._log_series(inner, 1) + line[1]))
-            if not self.order(part).vague or inner.has(t.Binder, t.Gamma):
+            if not self.order(part).vague or inner.has(t.Binder, t.Gamma, t.Det):
                 return scale * part
         return self._like(self.algebra.normal(line[0] * self._log_series(inner, TAYLOR_TERMS) + line[1]))
 

@@ -4,28 +4,33 @@ from collections.abc import Iterator
 
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.assume import assume
+from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.context import Context
+from kenzan.engine.prove.regular import regular
 from kenzan.engine.prove.rewrites import common_ranges
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
 
 
 def induction(goal: Goal) -> Iterator[Way]:
-    below = goal.without(induction)
+    """The goal holds for each j from the least value of n up to n. All else that is known of n stays as it is."""
+    below, rule = goal.without(induction), message("rule.induction")
     for n in _counters(goal):
-        if (span := _span(goal.algebra.context, n)) is None:
+        if (least := _least(goal.algebra.context, n)) is None:
             continue
-        least, ceilings = span
-        start, rule, formula = below.of(t.subst(goal.gap, n, least)), message("rule.induction"), (n, r"\ge", least)
-        algebra = assume(goal.algebra, t.subst(t.And(*ceilings), n, n + 1))
-        following = t.subst(goal.gap, n, n + 1)
-        totals = [atom for atom in t.parts(following, t.Sum, t.Prod) if isinstance(atom.domain, t.Range)]
-        for atom in totals:  # its last term comes off, so that the rest is that of the hypothesis
-            following = following.xreplace(common_ranges(algebra, [atom, t.subst(atom, n, n - 1)]))
-        yield Way(rule, [start, below.of(following, assume(algebra, goal.statement))], formula)
-        if not goal.is_equation:
-            yield Way(rule, [start, below.asking(t.NonNeg(following - goal.gap), algebra)], formula)
+        j, upto = enter(goal.algebra, t.Range(least, n))
+        gap = t.subst(goal.gap, n, j)
+        if not (_is_free(goal.algebra.context, n) or regular(upto, gap, j)):
+            continue
+        algebra, following = assume(upto, t.NonNeg(n - j - 1)), t.subst(goal.gap, n, j + 1)
+        for atom in t.parts(following, t.Sum, t.Prod):
+            if isinstance(atom.domain, t.Range):  # its last term comes off, so that the rest is that of the hypothesis
+                following = following.xreplace(common_ranges(algebra, [atom, t.subst(atom, j, j - 1)]))
+        start, formula = below.of(t.subst(goal.gap, n, least)), (n, r"\ge", least)
+        if goal.gap.has(t.Sum):
+            step = (t.Zero if goal.is_equation else t.NonNeg)(following - gap)
+            yield Way(rule, [start, below.asking(step, algebra)], formula)
+        yield Way(rule, [start, below.of(following, assume(algebra, goal.statement.func(gap)))], formula)
 
 
 def _counters(goal: Goal) -> list[Expr]:
@@ -37,19 +42,20 @@ def _counters(goal: Goal) -> list[Expr]:
     return sorted(frozenset[Expr]().union(*map(t.free, places)), key=t.ORDER)
 
 
-def _span(context: Context, n: Expr) -> tuple[Expr, list[Expr]] | None:
-    """The least value and the upper bounds of an integer, if that is all that is known of it."""
+def _least(context: Context, n: Expr) -> Expr | None:
     if not context.is_whole(n) or context.large:
         return None
+    return max((floor for known in context.known if (floor := _floor(known, n)) is not None), default=None)
+
+
+def _floor(statement: Expr, n: Expr) -> Expr | None:
+    if isinstance(statement, t.NonNeg | t.Pos) and (n - statement.args[0]).is_Integer:
+        return n - statement.args[0] + int(isinstance(statement, t.Pos))
+    return None
+
+
+def _is_free(context: Context, n: Expr) -> bool:
+    """Whether only lower bounds are known of it, so that the goal is defined from the least value on."""
     if any(n in t.free(part) for rule in context.rules for part in (rule.guard, rule.statement)):
-        return None
-    floors, ceilings = [], []
-    for known in (known for known in context.known if n in t.free(known) and known != t.Whole(n)):
-        line = t.linear_in(known.args[0], n) if isinstance(known, t.NonNeg | t.Pos) else None
-        if line and line[0] == 1 and line[1].is_Integer:
-            floors.append(int(isinstance(known, t.Pos)) - line[1])
-        elif line and line[0] == -1:
-            ceilings.append(known)
-        else:
-            return None
-    return (max(floors), ceilings) if floors else None
+        return False
+    return all(known == t.Whole(n) or _floor(known, n) is not None for known in context.known if n in t.free(known))

@@ -1,5 +1,6 @@
 """Tactics for inequalities: through exponentials and logarithms, from known bounds, and by monotonicity."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import sympy as sp
@@ -18,7 +19,12 @@ def take_logarithms(goal: Goal) -> Iterator[Way]:
     algebra, gap = goal.algebra, goal.gap
     if not gap.has(t.Exp) or (goal.is_equation and not gap.has(t.Sum)):
         return
-    signs = {term: algebra.sign(term, strict=False) for term in t.terms(gap)}
+    groups = defaultdict[Expr, Expr](lambda: t.ZERO)
+    for term in t.terms(gap):
+        groups[sp.Mul(*(factor for factor in sp.Mul.make_args(term) if factor.has(t.Term)))] += term
+    signs = {group: algebra.sign(group, strict=False) for group in groups.values()}
+    if set(signs.values()) != {1, -1}:
+        signs = {term: algebra.sign(term, strict=False) for term in t.terms(gap)}
     if set(signs.values()) != {1, -1}:
         return
     sides = [sp.Add(*(side * term for term, sign in signs.items() if sign == side)) for side in (1, -1)]

@@ -12,7 +12,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter, is_occupied
 from kenzan.engine.prove.binders import Opened
-from kenzan.engine.prove.derivatives import derivative
+from kenzan.engine.prove.derivatives import derivative, integrated
 from kenzan.engine.prove.regular import closed, is_opaque, regular
 from kenzan.engine.prove.terms import Expr, Stuck
 
@@ -183,10 +183,8 @@ def _of_exponentials(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
 def _proposal(opened: Opened) -> Expr | None:
     """A guess at an antiderivative."""
     x, body, inner = opened.variable, opened.body, opened.inner
-    if isinstance(body, t.Derived) and x in body.args[0].args[1:]:
-        call, counts = body.args
-        fewer = [count - int(arg == x) for count, arg in zip(counts, call.args[1:], strict=True)]
-        return None if min(fewer) < 0 else t.Derived(call, sp.Tuple(*fewer)) if any(fewer) else call
+    if isinstance(body, t.Derived):
+        return integrated(body, x)
     if is_opaque(body, x):
         return None
     # SymPy does better once the square is completed. Whatever this does to the context, the guess is checked.

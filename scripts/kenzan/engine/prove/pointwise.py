@@ -8,6 +8,7 @@ import sympy as sp
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.assume import assume, is_occupied
+from kenzan.engine.prove.atoms import replaced
 from kenzan.engine.prove.measure import Measure, measures, outer_measures
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
@@ -47,6 +48,19 @@ def spread(goal: Goal) -> Iterator[Way]:
         for weight, total in weights[:MOST_WEIGHTS]:
             subgoal = _under(goal, measure, goal.statement.func(integrand + rest * weight / total))
             yield Way(message("rule.spread"), [subgoal], (measure.written(weight), "=", total))
+
+
+def equation_under_the_sign(goal: Goal) -> Iterator[Way]:
+    """A symmetry such as detailed balance cannot be part of the normal form, so it is tried on one total at a time."""
+    for measure in measures(goal) if any(rule.is_symmetry for rule in goal.algebra.context.rules) else ():
+        for atom in measure.atoms(goal.gap):
+            body, inner = measure.body(atom), measure.inner
+            instances = (known for call in measure.functions(body) for known in inner.context.instances(call))
+            for gap in dict.fromkeys(inner.normal(known.args[0]) for known in instances if isinstance(known, t.Zero)):
+                for ratio in (body / term for term in t.terms(gap)):
+                    if min(t.factors(ratio)[1].values(), default=0) >= 0:
+                        other = replaced(goal.gap, atom, measure.written(body - ratio * gap))
+                        yield Way(message("rule.equation"), [goal.without(equation_under_the_sign).of(other)])
 
 
 def compare_totals(goal: Goal) -> Iterator[Way]:

@@ -38,6 +38,7 @@ from kenzan.engine.prove.gaussians import GAUSSIANS
 from kenzan.engine.prove.limits import LIMITS, has_order
 from kenzan.engine.prove.linear_maps import GRADIENTS
 from kenzan.engine.prove.lower import lift, lower
+from kenzan.engine.prove.marginals import marginalise
 from kenzan.engine.prove.matrices import MATRICES, word
 from kenzan.engine.prove.matrix_tactics import MATRIX_TACTICS
 from kenzan.engine.prove.standing import is_finite
@@ -49,6 +50,7 @@ from kenzan.engine.prove.work import GLANCE, STEPS, OutOfWork, Work
 MOST_POINTS = 4
 TACTICS: tuple[Tactic, ...] = (
     equations.rewrite,
+    marginalise,
     equations.evaluate_equation,
     *MATRIX_TACTICS,
     inequalities.eventually,
@@ -58,9 +60,11 @@ TACTICS: tuple[Tactic, ...] = (
     equations.branches,
     inequalities.clear_denominators,
     pointwise.pointwise,
+    convexity.lift_marginals,
     convexity.gibbs,
     convexity.jensen,
     convexity.cauchy_schwarz,
+    gram.complete_the_square,
     gram.cauchy_schwarz,
     gram.trace_and_determinant,
     inequalities.take_logarithms,
@@ -72,6 +76,7 @@ TACTICS: tuple[Tactic, ...] = (
     equations.known_total,
     equations.cases,
     equations.rearrange,
+    pointwise.equation_under_the_sign,
     inequalities.log_bound,
     inequalities.exponentiate,
     equations.by_signs,

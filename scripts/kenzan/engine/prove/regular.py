@@ -25,6 +25,10 @@ def closed(domain: Expr) -> Expr:
     return t.between(domain.args[0], domain.args[1], "[]") if isinstance(domain, t.Interval) else domain
 
 
+def interior(domain: Expr) -> Expr:
+    return t.between(domain.args[0], domain.args[1]) if isinstance(domain, t.Interval) else domain
+
+
 def regular(algebra: Algebra, expr: Expr, *variables: Expr) -> bool:
     if t.free(expr).isdisjoint(variables):
         return True

@@ -13,10 +13,10 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import enter, is_occupied
 from kenzan.engine.prove.binders import open_binder
-from kenzan.engine.prove.derivatives import derivative
+from kenzan.engine.prove.derivatives import derivative, integrated
 from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.regular import closed, is_opaque, regular
-from kenzan.engine.prove.standing import may_move, may_swap
+from kenzan.engine.prove.standing import is_presumed, may_move, may_swap
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Change, Formula
 
@@ -101,6 +101,22 @@ def _substituted(algebra: Algebra, atom: Expr, other: Expr, image: Expr) -> Iter
 
 def _same(algebra: Algebra, a: Expr, b: Expr) -> bool:
     return bool(a == b) or (not {a, b} & {t.OO, -t.OO} and algebra.is_zero(a - b))
+
+
+def by_parts(algebra: Algebra, atom: Expr) -> Iterator[Rewrite]:
+    """Take one derivative off an undefined function. Only on a closed range, where both integrals exist."""
+    if not (isinstance(atom, t.Int) and isinstance(atom.domain, t.Interval) and atom.args[1] == t.TRUE):
+        return
+    x, inner = enter(algebra, closed(atom.domain))
+    body = atom.opened(x)[0]
+    for factor, count in t.factors(body)[1].items() if not is_presumed(algebra, atom) else ():
+        if isinstance(factor, t.Derived) and count == 1 and (primitive := integrated(factor, x)) is not None:
+            rest = body / factor
+            slope = derivative(inner, rest, x)
+            if regular(inner, sp.Tuple(rest, slope), x):
+                low, high = (t.subst(primitive * rest, x, end) for end in atom.domain.args[:2])
+                total = high - low - t.close(t.Int, x, primitive * slope, atom.domain)
+                yield Rewrite(total, message("rule.by-parts"), (atom, "=", total))
 
 
 def swaps(algebra: Algebra, atom: Expr) -> Iterator[Rewrite]:

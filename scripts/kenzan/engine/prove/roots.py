@@ -9,6 +9,8 @@ from kenzan.engine.prove.terms import Expr
 
 def zeros(algebra: Algebra, expr: Expr, x: Expr) -> Iterator[Expr]:
     """Points where the expression vanishes; perhaps not all of them."""
+    if any(base.is_Add and x in t.free(base) for base in algebra.numerator(expr)[1]):
+        expr = algebra.numerator(expr)[0]
     groups = dict(t.collect(expr, x))
     constant = groups.pop(t.ONE, t.ZERO)
     if len(groups) != 1:

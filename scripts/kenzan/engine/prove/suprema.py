@@ -17,7 +17,8 @@ def at_least_each_value(goal: Goal) -> Iterator[Way]:
     if goal.is_equation or not atoms:
         return
     points = [*t.arguments(goal.gap), *(known.args[0] for known in algebra.context.known if isinstance(known, t.In))]
-    if not points and len({atom.domain for atom in atoms}) == 1:
+    below = goal.without(at_least_each_value).for_free()
+    if not points and len({atom.domain for atom in atoms}) == 1 and not t.parts(goal.gap, t.Sum, t.Int):
         point, algebra = enter(algebra, atoms[0].domain)  # the range of a supremum is not empty
         points = [point]
     bounds = [
@@ -29,7 +30,7 @@ def at_least_each_value(goal: Goal) -> Iterator[Way]:
     if (informed := assume(algebra, t.And(*bounds))) is not algebra:
         yield Way(
             message("rule.supremum-bounds"),
-            [goal.without(at_least_each_value).asking(goal.statement, informed)],
+            [below.asking(goal.statement, informed)],
             (t.And(*bounds),),
         )
 
