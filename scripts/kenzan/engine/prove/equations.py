@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import permutations, product
 
 from kenzan.core.diagnostic import message
@@ -130,7 +131,8 @@ def _splits(goal: Goal) -> Iterator[list[Expr]]:
 
 def branches(goal: Goal) -> Iterator[Way]:
     """Early on, since little else can be done with a term that depends on a condition."""
-    return cases(goal) if t.parts(goal.gap, t.When) else iter(())
+    for way in cases(goal) if t.parts(goal.gap, t.When) else ():
+        yield replace(way, is_final=True)
 
 
 def cases(goal: Goal) -> Iterator[Way]:

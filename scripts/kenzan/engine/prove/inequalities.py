@@ -75,7 +75,7 @@ def clear_denominators(goal: Goal) -> Iterator[Way]:
         top, below = algebra.numerator(goal.gap)
         signs = [algebra.sign(base) ** count for base, count in below.items()] if sp.Tuple(*below).has(t.Binder) else []
         if signs and all(signs):
-            yield Way(None, [goal.for_free().without(clear_denominators).of(sp.Mul(*signs) * top)])
+            yield Way(None, [goal.for_free().without(clear_denominators).of(sp.Mul(*signs) * top)], is_final=True)
 
 
 def known_bounds(goal: Goal) -> Iterator[Way]:

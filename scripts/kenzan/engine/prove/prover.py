@@ -79,6 +79,7 @@ TACTICS: tuple[Tactic, ...] = (
     pointwise.equation_under_the_sign,
     inequalities.log_bound,
     inequalities.exponentiate,
+    suprema.at_least_some_value,
     equations.by_signs,
     induction.induction,
     monotone.monotone,

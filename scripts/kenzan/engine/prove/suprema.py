@@ -1,6 +1,7 @@
 """Reasoning about suprema, and finding those of known functions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
@@ -13,26 +14,31 @@ from kenzan.engine.prove.terms import Expr
 
 
 def at_least_each_value(goal: Goal) -> Iterator[Way]:
-    algebra, atoms = goal.algebra, t.parts(goal.gap, t.Sup)
-    if goal.is_equation or not atoms:
-        return
-    points = [*t.arguments(goal.gap), *(known.args[0] for known in algebra.context.known if isinstance(known, t.In))]
-    below = goal.without(at_least_each_value).for_free()
-    if not points and len({atom.domain for atom in atoms}) == 1 and not t.parts(goal.gap, t.Sum, t.Int):
-        point, algebra = enter(algebra, atoms[0].domain)  # the range of a supremum is not empty
-        points = [point]
+    """At the points that the goal speaks of."""
+    if not goal.is_equation and t.parts(goal.gap, t.Sup):
+        members = [known.args[0] for known in goal.algebra.context.known if isinstance(known, t.In)]
+        for way in _bounds_at(goal.without(at_least_each_value).for_free(), [*t.arguments(goal.gap), *members]):
+            yield replace(way, is_final=True)
+
+
+def at_least_some_value(goal: Goal) -> Iterator[Way]:
+    """The range of a supremum is not empty."""
+    domains = {atom.domain for atom in t.parts(goal.gap, t.Sup)}
+    if not goal.is_equation and len(domains) == 1 and not t.arguments(goal.gap):
+        point, inner = enter(goal.algebra, domains.pop())
+        yield from _bounds_at(goal.without(at_least_some_value).last().asking(goal.statement, inner), [point])
+
+
+def _bounds_at(goal: Goal, points: list[Expr]) -> Iterator[Way]:
+    algebra = goal.algebra
     bounds = [
         t.NonNeg(atom - atom.opened(point)[0])
-        for atom in atoms
+        for atom in t.parts(goal.gap, t.Sup)
         for point in dict.fromkeys(points)
         if algebra.holds(algebra.normal(t.And(t.inside(point, atom.domain), atom.opened(point)[1])))
     ]
     if (informed := assume(algebra, t.And(*bounds))) is not algebra:
-        yield Way(
-            message("rule.supremum-bounds"),
-            [below.asking(goal.statement, informed)],
-            (t.And(*bounds),),
-        )
+        yield Way(message("rule.supremum-bounds"), [goal.asking(goal.statement, informed)], (t.And(*bounds),))
 
 
 def at_most_any_bound(goal: Goal) -> Iterator[Way]:

@@ -67,6 +67,7 @@ class Way:
     rule: Text | None  # None where the subgoals' own rules say it all
     subgoals: Iterable[Goal]  # together they imply the goal
     formula: Formula = ()
+    is_final: bool = False  # the subgoals are no harder than the goal, so if they fail nothing else need be tried
 
 
 Tactic = Callable[[Goal], Iterator[Way]]
@@ -79,7 +80,7 @@ def search(algebra: Algebra, statement: Expr, tactics: tuple[Tactic, ...]) -> bo
 def as_written(algebra: Algebra, statement: Expr, tactic: Tactic, then: tuple[Tactic, ...]) -> bool:
     """Try one tactic before the normal form, in which a known equation may hide the shape that it looks for."""
     is_inequality = isinstance(statement, t.Pos | t.NonNeg)
-    return is_inequality and _follows(Goal(algebra, statement, then, depth=2, used=1), tactic)
+    return is_inequality and bool(_follows(Goal(algebra, statement, then, depth=2, used=1), tactic))
 
 
 def prove(goal: Goal) -> bool:
@@ -105,10 +106,14 @@ def _prove(goal: Goal) -> bool:
         return True
     if goal.needs_totals and (goal.is_local or algebra.context.falsified[statement]):
         return False
-    return any(_follows(deeper, tactic) for tactic, deeper in _choices(goal))
+    for tactic, deeper in _choices(goal):
+        if (found := _follows(deeper, tactic)) is not None:
+            return found
+    return False
 
 
-def _follows(goal: Goal, tactic: Tactic) -> bool:
+def _follows(goal: Goal, tactic: Tactic) -> bool | None:
+    """None if other tactics are still worth trying."""
     algebra = goal.algebra
     start = algebra.trace.mark()
     with suppress(Stuck):
@@ -118,9 +123,11 @@ def _follows(goal: Goal, tactic: Tactic) -> bool:
                 algebra.note(way.rule, *way.formula)
             if all(prove(subgoal) for subgoal in way.subgoals):
                 return True
+            if way.is_final:
+                return False
             algebra.trace.undo(mark)
     algebra.trace.undo(start)
-    return False
+    return None
 
 
 def _is_plain(goal: Goal) -> bool:
