@@ -130,21 +130,25 @@ def _splits(goal: Goal) -> Iterator[list[Expr]]:
 
 
 def branches(goal: Goal) -> Iterator[Way]:
-    """Early on, since little else can be done with a term that depends on a condition."""
-    for way in cases(goal) if t.parts(goal.gap, t.When) else ():
-        yield replace(way, is_final=True)
+    """Little else can be done with a term that depends on a condition."""
+    if t.parts(goal.gap, t.When) and len(goal.algebra.context.known) < MOST_CASES:
+        for way in _by_cases(goal):
+            yield replace(way, is_final=True)
 
 
 def cases(goal: Goal) -> Iterator[Way]:
+    """A split costs no depth, since each one removes a case for good."""
+    return _by_cases(goal.for_free() if len(goal.algebra.context.known) < MOST_CASES else goal)
+
+
+def _by_cases(goal: Goal) -> Iterator[Way]:
     algebra = goal.algebra
     for split in _splits(goal):
         possible = [case for case in map(algebra.normal, split) if not algebra.holds(t.negate(case))]
         if len(possible) > 1 or (possible and possible[0] not in algebra.context.known):
-            # A split costs no depth, since each one removes a case for good.
-            base = goal.for_free() if len(algebra.context.known) < MOST_CASES else goal
             yield Way(
                 message("rule.cases"),
-                (base.asking(goal.statement, assume(algebra, case)) for case in possible),
+                (goal.asking(goal.statement, assume(algebra, case)) for case in possible),
                 (t.And(*possible),),
             )
             return

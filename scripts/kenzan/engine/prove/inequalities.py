@@ -8,7 +8,7 @@ import sympy as sp
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Mode
-from kenzan.engine.prove.context import NONNEGATIVE, comparison
+from kenzan.engine.prove.context import NONNEGATIVE, POSITIVE, comparison
 from kenzan.engine.prove.growth import Growth
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
@@ -68,6 +68,21 @@ def exponentiate(goal: Goal) -> Iterator[Way]:
         yield Way(message("rule.take-exponentials"), [below.of(t.Exp(logs + rest / unit) - 1)])
 
 
+def cancel_factors(goal: Goal) -> Iterator[Way]:
+    """Divide by the factors whose sign is plain. Denominators that are sums stay, since logarithms may need them."""
+    algebra = goal.algebra
+    if goal.gap.is_commutative and goal.gap.is_Add and goal.gap.has(t.Exp, t.Log) and not goal.is_equation:
+        plain = []
+        for base, count in algebra.factored(goal.gap)[1].items():
+            is_common = count > 0 or all(t.factors(term)[1].get(base) == count for term in t.terms(goal.gap))
+            if is_common and not isinstance(base, t.Exp) and algebra.context.signs(base) == POSITIVE:
+                plain.append((base, -count))
+        if plain:
+            scale, powers = algebra.factored(goal.gap)
+            rest = algebra.product([(scale, 1), *powers.items(), *plain])
+            yield Way(None, [goal.without(cancel_factors).of(rest)], is_final=True)
+
+
 def clear_denominators(goal: Goal) -> Iterator[Way]:
     """Multiply by a sum or an integral of known sign, so that what is left may be linear in it."""
     algebra = goal.algebra
@@ -75,7 +90,7 @@ def clear_denominators(goal: Goal) -> Iterator[Way]:
         top, below = algebra.numerator(goal.gap)
         signs = [algebra.sign(base) ** count for base, count in below.items()] if sp.Tuple(*below).has(t.Binder) else []
         if signs and all(signs):
-            yield Way(None, [goal.for_free().without(clear_denominators).of(sp.Mul(*signs) * top)], is_final=True)
+            yield Way(None, [goal.without(clear_denominators).of(sp.Mul(*signs) * top)], is_final=True)
 
 
 def known_bounds(goal: Goal) -> Iterator[Way]:

@@ -86,10 +86,12 @@ class Measure:
 
 
 def outer_measures(goal: Goal) -> list[Measure]:
-    """For an inequality, those whose totals are not also buried in other totals, where no lemma would reach them."""
-    binders = t.parts(goal.gap, t.Binder)
-    buried = {inner for binder in binders for inner in t.parts(binder.args[0], t.Sum, t.Int, inside_binders=True)}
-    return [each for each in measures(goal) if buried.isdisjoint(each.atoms(goal.gap))] if not goal.is_equation else []
+    """For an inequality, those with a total that is not buried in an exponent or in other totals, out of reach."""
+    bodies = [binder.args[0] for binder in t.parts(goal.gap, t.Binder)]
+    buried = {inner for body in bodies for inner in t.parts(body, t.Sum, t.Int, inside_binders=True)}
+    bare = sp.Tuple(*(base for term in t.terms(goal.gap) for base in t.factors(term)[1] if not isinstance(base, t.Exp)))
+    usable = [each for each in measures(goal) if each.atoms(bare) and buried.isdisjoint(each.atoms(goal.gap))]
+    return [] if goal.is_equation else usable
 
 
 def measures(goal: Goal) -> list[Measure]:

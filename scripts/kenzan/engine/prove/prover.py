@@ -42,23 +42,27 @@ from kenzan.engine.prove.marginals import marginalise
 from kenzan.engine.prove.matrices import MATRICES, word
 from kenzan.engine.prove.matrix_tactics import MATRIX_TACTICS
 from kenzan.engine.prove.standing import is_finite
-from kenzan.engine.prove.tactics import Tactic, as_written, search
+from kenzan.engine.prove.tactics import Tactics, as_written, search
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Note, Trace
 from kenzan.engine.prove.work import GLANCE, STEPS, OutOfWork, Work
 
 MOST_POINTS = 4
-TACTICS: tuple[Tactic, ...] = (
+SIMPLIFICATIONS = (
+    equations.branches,
+    suprema.at_least_each_value,
+    inequalities.cancel_factors,
+    inequalities.clear_denominators,
+)
+STRATEGIES = (
     equations.rewrite,
     marginalise,
     equations.evaluate_equation,
     *MATRIX_TACTICS,
     inequalities.eventually,
     inequalities.known_bounds,
-    suprema.at_least_each_value,
     suprema.at_most_any_bound,
-    equations.branches,
-    inequalities.clear_denominators,
+    inequalities.take_logarithms,
     pointwise.pointwise,
     convexity.lift_marginals,
     convexity.gibbs,
@@ -67,7 +71,6 @@ TACTICS: tuple[Tactic, ...] = (
     gram.complete_the_square,
     gram.cauchy_schwarz,
     gram.trace_and_determinant,
-    inequalities.take_logarithms,
     pointwise.spread,
     pointwise.one_term,
     pointwise.compare_totals,
@@ -84,6 +87,7 @@ TACTICS: tuple[Tactic, ...] = (
     induction.induction,
     monotone.monotone,
 )
+TACTICS = Tactics(SIMPLIFICATIONS, STRATEGIES)
 
 
 def holds(algebra: Algebra, statement: Expr) -> bool:

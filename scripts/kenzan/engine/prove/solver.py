@@ -52,6 +52,8 @@ def axioms(atom: Expr) -> list[Expr]:
         case t.Polygamma if x == 1:
             y = atom.args[1]
             return [_implies(t.Pos(y), t.Pos(atom - 1 / y - 1 / (2 * y**2)), t.Pos(1 / y + 1 / y**2 - atom))]
+        case t.Gamma:
+            return [_implies(t.Pos(x), t.Pos(atom))]
         case t.Floor:
             return [t.NonNeg(x - atom), t.Pos(atom + 1 - x)]
         case t.Power if atom.args[1].is_Rational and atom.args[1] > 0:

@@ -17,7 +17,7 @@ def at_least_each_value(goal: Goal) -> Iterator[Way]:
     """At the points that the goal speaks of."""
     if not goal.is_equation and t.parts(goal.gap, t.Sup):
         members = [known.args[0] for known in goal.algebra.context.known if isinstance(known, t.In)]
-        for way in _bounds_at(goal.without(at_least_each_value).for_free(), [*t.arguments(goal.gap), *members]):
+        for way in _bounds_at(goal, [*t.arguments(goal.gap), *members]):
             yield replace(way, is_final=True)
 
 

@@ -1,7 +1,7 @@
 """Prove a statement by trying a few general tactics in turn.
 
 A tactic gets a goal that compares a normal form with zero. It yields ways to prove it: each is its rule
-and the subgoals that together imply the goal. To add one, write such a function and list it in `prover.TACTICS`.
+and the subgoals that together imply the goal. To add one, write such a function and list it in `prover.py`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -16,15 +16,17 @@ from kenzan.engine.prove.balls import truth
 from kenzan.engine.prove.context import comparison
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Formula, Sign
+from kenzan.engine.prove.work import STEPS
 
 DEPTHS = (1, 2, 4)  # short proofs are looked for first
+INEQUALITY_STEPS = 13_000  # the search for one is wide, and seldom succeeds after this
 
 
 @dataclass(frozen=True)
 class Goal:
     algebra: Algebra
     statement: Expr
-    tactics: tuple["Tactic", ...]  # those that may still be tried
+    tactics: "Tactics"  # those that may still be tried
     depth: int  # how many may be stacked
     used: int = 0  # how many stand above this goal, counting the one at work
     is_local: bool = False  # it is about one point of a range, where the totals over that range are mere numbers
@@ -59,7 +61,7 @@ class Goal:
 
     def without(self, *barred: "Tactic") -> "Goal":
         """For tactics that would only repeat or undo the one at work."""
-        return replace(self, tactics=tuple(tactic for tactic in self.tactics if tactic not in barred))
+        return replace(self, tactics=self.tactics.without(barred))
 
 
 @dataclass(frozen=True)
@@ -73,11 +75,27 @@ class Way:
 Tactic = Callable[[Goal], Iterator[Way]]
 
 
-def search(algebra: Algebra, statement: Expr, tactics: tuple[Tactic, ...]) -> bool:
-    return any(prove(Goal(algebra, statement, tactics, depth)) for depth in DEPTHS)
+@dataclass(frozen=True)
+class Tactics:
+    free: tuple[Tactic, ...]  # these only simplify, so they come first and are tried at any depth
+    others: tuple[Tactic, ...]
+
+    def without(self, barred: tuple[Tactic, ...]) -> "Tactics":
+        return Tactics(*(tuple(each for each in kind if each not in barred) for kind in (self.free, self.others)))
 
 
-def as_written(algebra: Algebra, statement: Expr, tactic: Tactic, then: tuple[Tactic, ...]) -> bool:
+def search(algebra: Algebra, statement: Expr, tactics: Tactics) -> bool:
+    start = algebra.trace.mark()
+    with suppress(Stuck):
+        is_inequality = isinstance(algebra.normal(statement), t.Pos | t.NonNeg)
+        algebra.trace.undo(start)
+        with algebra.work.at_most(INEQUALITY_STEPS if is_inequality else STEPS):
+            return any(prove(Goal(algebra, statement, tactics, depth)) for depth in DEPTHS)
+    algebra.trace.undo(start)
+    return False
+
+
+def as_written(algebra: Algebra, statement: Expr, tactic: Tactic, then: Tactics) -> bool:
     """Try one tactic before the normal form, in which a known equation may hide the shape that it looks for."""
     is_inequality = isinstance(statement, t.Pos | t.NonNeg)
     return is_inequality and bool(_follows(Goal(algebra, statement, then, depth=2, used=1), tactic))
@@ -157,10 +175,11 @@ def _choices(goal: Goal) -> list[tuple[Tactic, Goal]]:
         return [(_universal, goal)]
     if isinstance(goal.statement, t.Not):
         return [(_either_side, goal)] if comparison(goal.statement) else []
-    if not comparison(goal.statement) or goal.used >= goal.depth:
+    if not comparison(goal.statement):
         return []
     deeper = replace(goal, used=goal.used + 1)
-    return [(tactic, deeper) for tactic in goal.tactics]
+    others = goal.tactics.others if goal.used < goal.depth else ()
+    return [*((tactic, goal) for tactic in goal.tactics.free), *((tactic, deeper) for tactic in others)]
 
 
 def _disjunction(goal: Goal) -> Iterator[Way]:
