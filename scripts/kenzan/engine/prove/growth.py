@@ -192,11 +192,9 @@ class Growth:
             raise Stuck
         if self.direction(part) != STAYS:
             return self._like(self.algebra.normal(t.Log(part)))
-        return (
-            self._like(self.algebra.normal(inner - 1))
-            if self.algebra.is_zero(scale - 1)
-            else self._converging(t.Log(inner), t.Log(scale))
-        )
+        if self.algebra.is_zero(scale - 1) and not inner.has(t.Det):
+            return self._like(self.algebra.normal(inner - 1))
+        return self._converging(t.Log(inner), t.Log(scale))
 
     def _exponential(self, exponent: Expr) -> Expr:
         """Terms of the exponent that tend to a constant may be replaced by it; no others may be touched."""

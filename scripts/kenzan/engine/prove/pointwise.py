@@ -1,6 +1,7 @@
 """Tactics that compare sums and integrals by comparing what stands under them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import permutations
 
 import sympy as sp
@@ -27,7 +28,8 @@ def pointwise(goal: Goal) -> Iterator[Way]:
         strict, weak = goal.statement.func, t.Zero if goal.is_equation else t.NonNeg
         outside, inside = (weak, strict) if is_occupied(goal.algebra, measure.domain) else (strict, weak)
         rule = message("rule.by-terms") if measure.head is t.Sum else message("rule.by-integrands")
-        subgoals = [goal.asking(outside(rest)), _under(goal, measure, inside(integrand))]
+        apart = goal if rest.has(t.Binder) else replace(goal, depth=goal.used)  # a plain number gets no search
+        subgoals = [apart.asking(outside(rest)), _under(goal, measure, inside(integrand))]
         yield Way(rule, subgoals)
 
 

@@ -19,7 +19,7 @@ from kenzan.engine.prove.trace import Formula, Sign
 from kenzan.engine.prove.work import STEPS
 
 DEPTHS = (1, 2, 4)  # short proofs are looked for first
-INEQUALITY_STEPS = 13_000  # the search for one is wide, and seldom succeeds after this
+INEQUALITY_STEPS = 15_000  # the search for one is wide, and seldom succeeds after this
 
 
 @dataclass(frozen=True)
