@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TypeVar
 
+from kenzan.checking.facts import candidates
 from kenzan.checking.pool import Failure
 from kenzan.checking.reasoning import Placed, Reasoning
 from kenzan.core.op import Op
 from kenzan.core.problem import Fact, Problem
 from kenzan.core.settings import Explain
-from kenzan.core.tree import Node, rel, var
-from kenzan.core.verdict import Ground, Need, Reasons
+from kenzan.core.tree import Node, names, rel, var
+from kenzan.core.verdict import Ground, Need, Reasons, Verdict
 from kenzan.engine.requests import Line, Why
 from kenzan.meaning.grounds import Grounds, Pattern, statements_of
 from kenzan.meaning.hiding import Spelling
-from kenzan.meaning.steps import Step
+from kenzan.meaning.steps import Assumption, Step, pose_claim
 
 Said = TypeVar("Said")
 
@@ -40,24 +42,83 @@ def find_reasons(reasoning: Reasoning, steps: Sequence[Placed], explain: Explain
         if not isinstance(answer, Failure):
             lines, names, moves = answer
             needs = [*(asked.lines[number] for number in lines), *(asked.definitions[name] for name in names)]
-            reasons[step] = Reasons(tuple(dict.fromkeys([*asked.certain, *needs])), moves)
+            reasons[step] = Reasons(tuple(sorted({*asked.certain, *needs}, key=_as_shown)), moves)
     return reasons
 
 
+def _as_shown(need: Need) -> tuple[int, Path, int]:
+    """Earlier rows say the most, and a given the least."""
+    return (Ground.STEP, Ground.DEFINITION, Ground.GIVEN).index(need.ground), need.path, need.offset
+
+
 def question(reasoning: Reasoning, placed: Placed, explain: Explain) -> Question | None:
-    step = placed.step
-    outcome = reasoning.outcomes[step]
-    if not (step.grounds and outcome.verdict.passes and outcome.rules):
+    step, outcome = placed.step, reasoning.outcomes[placed.step]
+    if not (step.claim and step.grounds and outcome.verdict in (Verdict.PROVED, Verdict.ASSUMED) and outcome.rules):
         return None
-    facts = reasoning.used.get(step, [])
-    problem = reasoning.problems[step]
+    used, problem = reasoning.used[step], reasoning.problems[step]
+    facts = [*used, *(each for each in _on_offer(reasoning, placed) if each not in used)]
+    grounds, origins = _origins(placed, reasoning.assumed[step])
     problem = replace(problem, facts=tuple(_bare(reasoning.fact(fact.step), problem) for fact in facts))
-    sources = [step.grounds, *(link.grounds for fact in facts for link in fact.step.links if link.grounds)]
-    lines, certain = _lines(placed, problem, sources)
+    sources = [grounds, *(link.grounds for fact in facts for link in fact.step.links if link.grounds)]
+    lines, certain = _lines(placed, problem, origins, has_facts=bool(used))
+    for number, fact in enumerate(facts):
+        if step.deferred:
+            certain.append(_row(fact))
+        else:
+            lines[_row(fact)] = Line(facts=(number,), is_offer=fact not in used)
     definitions = {name: each.origin for source in sources for name, each in source.definitions.items() if each.origin}
-    spelling = Spelling(step.grounds.claim, _as_written(problem, sources, facts), _patterns(sources, definitions))
+    spelling = Spelling(grounds.claim, _as_written(problem, sources, facts), _patterns(sources, definitions))
     request = Why(problem, tuple(lines.values()), spelling, explain == Explain.MOVES)
-    return Question(request, list(lines), definitions, [*map(_row, facts), *certain])
+    return Question(request, list(lines), definitions, certain)
+
+
+def _on_offer(reasoning: Reasoning, placed: Placed) -> list[Placed]:
+    """A reader would rather hear of an earlier row than of what it rests on: a named one, or the last numbered."""
+    page, step = placed.page, placed.step
+    assert step.problem and step.grounds
+    if step.deferred:
+        return []
+    found = [each for each in candidates(page, step) if set(each.step.tags) & set(step.refers)] if step.refers else []
+    numbered = [other for other in page.steps if other.offset < step.offset and other.tags and other.result]
+    if not found and numbered and numbered[-1] not in step.links and _may_explain(numbered[-1], step):
+        found = [Placed(page, numbered[-1])]
+    return [each for each in found if all(_is_proved(reasoning, link) for link in each.step.links)]
+
+
+def _is_proved(reasoning: Reasoning, step: Step) -> bool:
+    return step in reasoning.outcomes and reasoning.outcomes[step].verdict == Verdict.PROVED and not step.deferred
+
+
+def _may_explain(earlier: Step, step: Step) -> bool:
+    """Whether it is about the step's own defined names, and nothing else."""
+    assert earlier.result and step.problem and step.grounds
+    first = earlier.links[0].grounds
+    if not (first and earlier.grounds and names(earlier.result.statement) <= names(step.problem.claim)):
+        return False
+    spelled = {label for grounds in (first, earlier.grounds) for label, _ in grounds.values()}
+    is_alike = (earlier.result.statement.name == "=") == (step.problem.claim.name == "=")
+    return is_alike and not spelled.isdisjoint(label for label, _ in step.problem.named)
+
+
+def _origins(placed: Placed, hypotheses: list[Step]) -> tuple[Grounds, dict[Node, Need]]:
+    """What the step was judged under, and the line that each given of its problem comes from."""
+    page, step = placed.page, placed.step
+    assert step.claim and step.problem and step.grounds
+    problem, grounds = step.problem, step.grounds
+    if hypotheses:
+        problem, grounds = pose_claim(
+            page.scope, step.claim, step.offset, sum((h.granted for h in hypotheses), Assumption())
+        )
+    supposed = {given: _row(Placed(page, other)) for other in hypotheses for given in other.granted.givens}
+    said = [
+        (statement, supposed.get(given) or given.origin)
+        for given in grounds.known.givens
+        for statement in statements_of(given, problem)
+    ]
+    if len(said) == len(problem.givens):  # densities and components rewrite the givens, and keep their order
+        said = [(statement, origin) for statement, (_, origin) in zip(problem.givens, said, strict=True)]
+    said += [(given.statement, given.origin) for given in page.scope.givens]  # a fact may have brought more
+    return grounds, {statement: origin for statement, origin in reversed(said) if origin}
 
 
 def _row(placed: Placed) -> Need:
@@ -75,23 +136,24 @@ def _bare(fact: Fact, problem: Problem) -> Fact:
     return replace(fact, givens=tuple(owed))
 
 
-def _lines(placed: Placed, problem: Problem, sources: list[Grounds]) -> tuple[dict[Need, Line], list[Need]]:
-    """The lines that can be dropped, and those that cannot: a draw without its law would pass for a constant."""
+def _lines(
+    placed: Placed, problem: Problem, all_origins: dict[Node, Need], *, has_facts: bool
+) -> tuple[dict[Need, Line], list[Need]]:
+    """Those that can be dropped, last first, and those that cannot: a draw with no law would pass for a constant."""
     scope = placed.page.scope
-    origins: dict[Node, Need] = {}
-    for given in (*(given for source in sources for given in source.known.givens), *scope.givens):
-        for statement in statements_of(given, problem):
-            if given.origin and statement in problem.givens:
-                origins.setdefault(statement, given.origin)
+    origins = {given: all_origins[given] for given in problem.givens if given in all_origins}
     properties = [
         (entry, scope.properties[entry.name]) for entry in problem.declarations if entry.name in scope.properties
     ]
     definite = {entry.name: need for entry, need in properties if entry.values.name == "definite"}
-    is_random = problem.claim.has(Op.EXPECT, Op.ORDER) and problem.is_random(problem.claim)
+    is_moment = problem.claim.has(Op.EXPECT) or (problem.claim.op == Op.ORDER and not has_facts)
+    is_random = is_moment and problem.is_random(problem.claim)
     laws = [need for entry, need in properties if entry.law and is_random]
     lines = {
         need: Line(_said_by(need, origins), _said_by(need, definite))
-        for need in sorted({*origins.values(), *definite.values()}, key=lambda need: (need.path, need.offset))
+        for need in sorted(
+            {*origins.values(), *definite.values()}, key=lambda need: (need.path, need.offset), reverse=True
+        )
         if need not in laws
     }
     return lines, laws

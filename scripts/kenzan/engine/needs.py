@@ -1,31 +1,34 @@
 """What a proof cannot do without, found by proving the step again with its lines and definitions taken away."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
-from kenzan.core.tree import Node
+from kenzan.core.tree import Node, bind, names, negated
 from kenzan.core.verdict import Move
+from kenzan.engine.prove.explain import moves
 from kenzan.engine.prove.prover import attempt
-from kenzan.engine.prove.work import GLANCE, STEPS
 from kenzan.engine.refute.palette import Style
+from kenzan.engine.refute.search import Search
 from kenzan.engine.requests import Why
 
 Ground = int | str  # the number of a line, or the name of a definition
-LOOK = (Style.GENERIC, Style.TINY, Style.SMALL)
-LOOK_WORK = 3_000
+LOOK_WORK = 4_000
+SLACK = 600  # steps that a proof from less may take, beyond twice those of the best so far
 
 
 def explained(request: Why) -> tuple[tuple[int, ...], tuple[str, ...], tuple[Move, ...]]:
-    kept = _needed(request)
+    kept = Reduction(request).least()
     lines = tuple(ground for ground in kept if isinstance(ground, int))
-    names = tuple(ground for ground in kept if isinstance(ground, str))
-    return lines, names, ()
+    definitions = tuple(ground for ground in kept if isinstance(ground, str))
+    problem = posed_with(request, kept)
+    return lines, definitions, moves(problem) if problem and request.with_moves else ()
 
 
 def grounds_of(request: Why) -> list[Ground]:
     """In the order in which to drop them. A hidden definition takes its conditions of existence with it."""
-    return [*(pattern.name for pattern in request.spelling.patterns), *reversed(range(len(request.lines)))]
+    return [*(pattern.name for pattern in request.spelling.patterns), *range(len(request.lines))]
 
 
 def posed_with(request: Why, kept: list[Ground]) -> Problem | None:
@@ -34,36 +37,131 @@ def posed_with(request: Why, kept: list[Ground]) -> Problem | None:
     dropped = [line for number, line in enumerate(request.lines) if number not in kept]
     gone = {given for line in dropped for given in line.givens}
     plain = {name for line in dropped for name in line.definite}
+    results = {fact for line in dropped for fact in line.facts}
     problem = replace(
         problem,
         givens=tuple(given for given in problem.givens if given not in gone),
+        facts=tuple(fact for number, fact in enumerate(problem.facts) if number not in results),
         declarations=tuple(
             replace(entry, values=Node(Op.MATRICES, entry.values.args)) if entry.name in plain else entry
             for entry in problem.declarations
         ),
     )
-    hidden = [pattern.name for pattern in request.spelling.patterns if pattern.name not in kept]
+    spoken = request.spelling.spoken(problem, ())
+    hidden = [each.name for each in request.spelling.patterns if each.name in spoken and each.name not in kept]
     return request.spelling.hiding(problem, hidden)
 
 
-def _needed(request: Why) -> list[Ground]:
-    kept, known = grounds_of(request), dict[Problem | None, bool]({None: False})
-    known[posed_with(request, kept)] = True
+class Reduction:
+    """A proof that succeeds is quick, and one that fails is slow.
 
-    def suffices(grounds: list[Ground]) -> bool:
-        if (problem := posed_with(request, grounds)) not in known:
-            assert problem
-            known[problem] = (
-                attempt(problem, steps=STEPS if problem.facts else GLANCE, closed_form=False).rules is not None
-            )
-        return known[problem]
+    So a counterexample first shows which grounds are surely needed, and then the step is proved from just those.
+    Only if that fails are the others dropped one by one.
+    """
 
-    def without(ground: Ground) -> list[Ground]:
-        return [other for other in kept if other != ground]
+    def __init__(self, request: Why) -> None:
+        self.request = request
+        self.offers = [number for number, line in enumerate(request.lines) if line.is_offer]
+        self.kept = [ground for ground in grounds_of(request) if ground not in self.offers]
+        self.facts = [ground for ground in self.kept if isinstance(ground, int) and request.lines[ground].facts]
+        self.spent: int | None = None  # by the proof from what is kept
+        self.settled: dict[Problem, int | None] = {}
+        self.too_few: list[set[Ground]] = []
+        self.looked_at: set[Problem] = set()
 
-    if suffices([]):
-        return []
-    for ground in list(kept):
-        if suffices(without(ground)):
-            kept = without(ground)
-    return kept[::-1]
+    def least(self) -> list[Ground]:
+        lines = [ground for ground in self.kept if isinstance(ground, int) and ground not in self.facts]
+        definitions = self._sure_definitions(lines)
+        sure = [*definitions, *self._sure_lines(definitions, lines)]
+        if not self._keep_only(sure):
+            if not self._keep_only([*definitions, *lines]) and self.facts:
+                self._keep_only([*lines, *self.facts])
+            if set(self._drop_each(self.kept)).intersection(self.facts):
+                self._drop_each(self.kept)  # a fact may have been all that spoke of a definition
+        if self.offers:
+            self._weigh_offers()
+        return self.kept
+
+    def _sure_definitions(self, lines: Sequence[Ground]) -> list[Ground]:
+        """Outermost first, until what is unfolded is enough to make the claim true."""
+        everything = [pattern.name for pattern in self.request.spelling.patterns]
+        sure: list[Ground] = []
+        for name in everything:
+            hidden = [other for other in everything if other not in sure]
+            if name in self.request.spelling.spoken(replace(self.request.problem, facts=()), hidden):
+                if not self._is_false([*sure, *lines]):
+                    break
+                if self._is_false([*(other for other in everything if other != name), *lines]):
+                    sure.append(name)
+        return sure
+
+    def _sure_lines(self, definitions: list[Ground], lines: Sequence[Ground]) -> list[Ground]:
+        if not self._is_false(definitions):
+            return []
+        return [line for line in lines if self._is_false([*definitions, *(other for other in lines if other != line)])]
+
+    def _weigh_offers(self) -> None:
+        """An earlier equation must replace a definition: any given can be had from it, as what makes it defined."""
+        own, is_equation = self.kept, self.request.problem.claim.name == "="
+        self.kept = [*own, *self.offers]
+        if self._drop_each([ground for ground in own if isinstance(ground, str) or not is_equation]):
+            self._drop_each([ground for ground in self.kept if isinstance(ground, int)])
+        else:
+            self.kept = own
+
+    def _drop_each(self, grounds: Sequence[Ground]) -> list[Ground]:
+        """Returns those that could go."""
+        return [ground for ground in grounds if self._keep_only([other for other in self.kept if other != ground])]
+
+    def _is_false(self, grounds: list[Ground]) -> bool:
+        """With fewer grounds than some that are too few, it is false as well."""
+        if any(known.issuperset(grounds) for known in self.too_few):
+            return True
+        if (problem := posed_with(self.request, grounds)) is None:
+            return True
+        if problem not in self.looked_at and _has_counterexample(problem, self.request.problem.givens):
+            self.too_few.append(set(grounds))
+            return True
+        self.looked_at.add(problem)
+        return False
+
+    def _keep_only(self, grounds: list[Ground]) -> bool:
+        if self._is_false(grounds) or (problem := posed_with(self.request, grounds)) is None:
+            return False
+        if problem != posed_with(self.request, self.kept):
+            if problem not in self.settled:
+                self.settled[problem] = self._work_to_prove(problem)
+            if self.settled[problem] is None:
+                return False
+            self.spent = self.settled[problem]
+        self.kept = grounds
+        return True
+
+    def _work_to_prove(self, problem: Problem) -> int | None:
+        """A proof from less takes little more work than the one that is known, which is measured only if need be."""
+        proof = attempt(problem, steps=2 * (self.spent or 0) + SLACK, closed_form=False)
+        if proof.out_of_work and self.spent is None and (known := posed_with(self.request, self.kept)):
+            self.spent = attempt(known, closed_form=False).spent
+            proof = attempt(problem, steps=2 * self.spent + SLACK, closed_form=False)
+        return None if proof.rules is None else proof.spent
+
+
+def _has_counterexample(problem: Problem, all_givens: tuple[Node, ...]) -> bool:
+    """It is likeliest where the bounds that were dropped are broken."""
+    if problem.facts or problem.example.doubt:
+        return False
+    spoken = names(problem.claim)
+    broken = [_opposite(given) for given in all_givens if given not in problem.givens and names(given) <= spoken]
+    against = replace(problem, givens=(*problem.givens, *filter(None, broken)))
+    for each, style in ((against, Style.GENERIC), (problem, Style.SMALL)):
+        search = Search(each, confirming=True)
+        search.run([style], LOOK_WORK)
+        if search.counterexample or search.undefined or search.diverging:
+            return True
+    return False
+
+
+def _opposite(given: Node) -> Node | None:
+    if given.op == Op.ALL and (body := _opposite(given.body)):
+        return bind(Op.ALL, given.name, body, given.domain, given.condition)
+    return negated(given) if given.op == Op.REL and given.name != "=" else None

@@ -29,13 +29,15 @@ class Line:
 
     givens: tuple[Node, ...] = ()
     definite: tuple[str, ...] = ()  # the matrices that it makes positive definite
+    facts: tuple[int, ...] = ()  # which of the problem's facts it shows
+    is_offer: bool = False  # an earlier row that the proof did not use: kept only if it can replace something
 
 
 @dataclass(frozen=True)
 class Why:
     """Answered with the numbers of the lines and the names of the definitions that the proof needs, and its moves."""
 
-    problem: Problem  # as it was proved, with only the facts that the proof used
+    problem: Problem  # as it was proved, with the facts that the proof used, and those on offer
     lines: tuple[Line, ...]
     spelling: Spelling
     with_moves: bool

@@ -102,7 +102,7 @@ class Hider:
 
     def _call(self, pattern: Pattern, use: Node) -> Node:
         values = pattern.values(use)
-        if values is None or (self.problem.claim.has(Op.EXPECT, Op.ORDER) and self._draws(pattern.body)):
+        if values is None or (self.problem.claim.has(Op.EXPECT) and self._draws(pattern.body)):
             raise Unhidable
         letters = [*pattern.parameters, *sorted((pattern.body.free & self.varying) - set(pattern.parameters))]
         args = [self._hide(values.get(letter, var(letter))) for letter in letters]
