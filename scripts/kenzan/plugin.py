@@ -215,8 +215,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         config.extra_css[:0] = [name for name in build.files if name.endswith(".css")]
         config.extra_javascript += [name for name in build.files if name.endswith(".js")]
         if self._watcher:
-            self._watcher.follow(build.watched, only_these=not build.findings)
-            self._watcher.ring_when_quiet(wanted=build.is_provisional)
+            self._watcher.follow(build)
         self._report(config)
 
     def _report(self, config: MkDocsConfig) -> None:
@@ -227,7 +226,9 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         if failures := [each for each in found if each.fails]:
             blocks = report.blocks(failures, self._language, everything=everything)
             title = self._say(message("building.failures", count=len(failures)))
-            text = click.unstyle("\n\n".join([title, *blocks, *report.advice(self._build.reports, self._language)]))
+            text = click.unstyle(
+                "\n\n".join([title, *blocks, *report.advice(self._build.checked.reports, self._language)])
+            )
             if not self._serving:
                 raise PluginError(text)
             self._warn(text, config)
@@ -264,8 +265,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         with self._without_traceback():
             self._workshop.start()
         gc.freeze()  # what the first build loaded stays, and need not be searched for garbage at every rebuild
-        self._watcher = Watcher()
-        self._watcher.follow(self._build.watched, only_these=True)
+        self._watcher = Watcher(self._workshop, self._build)
         server.watch(str(self._watcher.signal))
 
     def on_shutdown(self) -> None:

@@ -62,6 +62,8 @@ def test_spans(text, expected):
         "Set $HOME, or $XDG_CACHE_HOME/$USER and ${PATH}.",
         "$HOME と $PATH を設定します。",
         "From $5/month to $1,200.50, or $5-$10 (US$ 7, 8$).",
+        "R's df$col and df$other, jQuery's $(document), <kbd>$</kbd> and https://example.org/?$a=1&$b=2.",
+        '<a href="?$a=1&$b=2">It</a> is <b>$5</b> or <b>$6</b>.',
         "The sign $ stands alone.",
         r"As in \[1\], \[2, 3\] and a\[i\] \(see the note\).",
         r"\[not a link](there.md) \[WIP\] \(optional\) \(注\)",

@@ -1,6 +1,6 @@
 """Check pages: read them, judge their steps, and report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -20,7 +20,7 @@ class Checker:
     def __init__(self, cache: Path | None) -> None:
         self.judge = Answers(cache)
         self.final: dict[Path, str] = {}  # of the last check: a digest of all behind each report that is kept
-        self._recent: dict[str, Report] = {}
+        self._last: dict[str, Report] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -43,7 +43,7 @@ class Checker:
     ) -> list[Report]:
         """A report on each page, which is a file or a text from memory. `mode` overrides the pages' own.
 
-        In a `hurry`, reasons that would take work are left out, and counted in `judge.postponed`.
+        In a `hurry`, reasons that would take work are left out, and the report is not `final`.
         """
         pages = list(pages)
         documents = documents or Documents(page for page in pages if isinstance(page, Source))
@@ -51,26 +51,31 @@ class Checker:
         sources = {source.path: replace(source, mode=mode) if mode else source for source in map(documents, paths)}
         keys = {path: _key(source, documents, explain) for path, source in sources.items()}
         self.judge.count_afresh(progress)
-        known = {key: self._recent.get(key) or self.judge.recall(key) for key in keys.values()}
-        self._recent = {key: report for key, report in known.items() if report}
-        reports = {path: self._recent[key] for path, key in keys.items() if key in self._recent}
+        reports = self._recall(keys, hurry=hurry)
         if changed := [source for path, source in sources.items() if path not in reports]:
             from kenzan.checking.judging import Judging  # with all of the reader, a fifth of an unchanged build
 
             for report in Judging(self.judge, documents, explain, hurry).reports(changed):
                 reports[report.path] = report
-                self._keep(keys[report.path], report)
-        self.final = {path: key for path, key in keys.items() if key in self._recent}
+                if self.judge.store and not (self.judge.failures or self.judge.postponed):
+                    self.final[report.path] = keys[report.path]
+                    self.judge.keep(keys[report.path], report)
+        self._last = {key: reports[path] for path, key in keys.items()}
         return [replace(reports[absolute(path)], path=path) for path in paths]
 
     def audit(self, pages: Iterable[Path | Source], progress: Progress | None = None) -> list[Report]:
         """Check pages as if each said `check: audit`. The `givens` of one that declares nothing are inferred."""
         return self.check(pages, progress, mode=Mode.AUDIT)
 
-    def _keep(self, key: str, report: Report) -> None:
-        if self.judge.store and not (self.judge.failures or self.judge.postponed):
-            self._recent[key] = report
-            self.judge.keep(key, report)
+    def _recall(self, keys: Mapping[Path, str], *, hurry: bool) -> dict[Path, Report]:
+        """A report that is not final does only in a hurry."""
+        was_final, self.final, reports = set(self.final.values()), {}, {}
+        for path, key in keys.items():
+            if report := self._last.get(key) if key in was_final else self.judge.recall(key):
+                reports[path], self.final[path] = report, key
+            elif hurry and key in self._last:
+                reports[path] = self._last[key]
+        return reports
 
 
 def _key(source: Source, documents: Documents, explain: Explain) -> str:

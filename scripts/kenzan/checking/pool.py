@@ -39,10 +39,6 @@ class Failure:
 
     message: Message
 
-    @property
-    def error(self) -> str:
-        return str(self.message)
-
 
 def internal_error(error: str) -> Message:
     return message("workers.internal-error", error=" ".join(error.replace("`", "'").split())[:300])
@@ -93,11 +89,11 @@ class Workers:
         self.running: dict[int, Worker] = {}  # one for each thread
         self.lock = threading.Lock()
         self.closed = False
-        self._stillborn: Failure | None = None
+        self._cannot_start: Failure | None = None
 
     def map(self, requests: Iterable[Question]) -> Iterator[Any]:
         """The answers, in the order of the requests."""
-        self._stillborn = None
+        self._cannot_start = None
         return self.threads.map(self._call, requests)
 
     def start(self) -> None:
@@ -112,15 +108,15 @@ class Workers:
             return None if self.closed else self.running[threading.get_ident()]
 
     def _call(self, request: Question) -> Any:
-        if self._stillborn or (worker := self._worker()) is None:
-            return self._stillborn or Failure(message("workers.killed"))
+        if self._cannot_start or (worker := self._worker()) is None:
+            return self._cannot_start or Failure(message("workers.killed"))
         try:
             return worker.ask(pickle.dumps(request))
         except RecursionError as error:
             failure = Failure(internal_error(repr(error)))
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             failure = Failure(worker.cause_of_death())
-        self._stillborn = failure if failure.message.code == "workers.cannot-start" else None
+        self._cannot_start = failure if failure.message.code == "workers.cannot-start" else None
         self.running.pop(threading.get_ident()).stop()
         return failure
 

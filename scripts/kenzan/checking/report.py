@@ -79,7 +79,9 @@ def describe(located: Located, language: str) -> str:
     excerpt = _printable(ellipsis + finding.excerpt[start : finding.column + WIDEST])
     before = excerpt[: finding.column - 1 - start + len(ellipsis)]
     indent = sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in before)
-    label = say(message("report.verdict", verdict=str(verdict), label=LABELS[verdict]), language)
+    label = say(LABELS[verdict], language)
+    if label != verdict:
+        label = say(message("report.verdict", verdict=str(verdict), label=label), language)
     label = click.style(label, fg="red" if verdict == Verdict.REFUTED else "yellow", bold=True)
     if located.cell and located.cause != "running.in-cell":
         label += say(message("report.in-cell", number=located.cell), language)

@@ -14,6 +14,7 @@ MACRO = re.compile(rf"""["']?\\*([A-Za-z]+)["']?\s*:\s*\[?\s*({STRING})(?:\s*,\s
 NUMBERING = re.compile(r"""\b(?:tags|autoNumber)["']?\s*:\s*["'](?:ams|all)""", re.I)
 PACKAGE = re.compile(r"\[tex\]/(\w+)")
 PACKAGE_LIST = re.compile(r"""\[\+\]["']\s*:\s*\[([^\]]*)\]""")
+LOADED = ("ams", "autoload", "boldsymbol", "cancel", "color", "mathtools", "mhchem", "noerrors", "require")  # anyway
 OTHER = re.compile(r"\b(environments|tagformat|tagSide|delimiters(?=\s*:\s*\{)|active)\s*:")
 
 
@@ -27,7 +28,7 @@ def advice(name: str, script: str, settings: Settings) -> Message | None:
     if NUMBERING.search(script) and not settings.ams:
         options.append("tags: ams")
     packages = PACKAGE.findall(script) + re.findall(r"\w+", " ".join(PACKAGE_LIST.findall(script)))
-    if missing := [package for package in dict.fromkeys(packages) if package not in settings.packages]:
+    if missing := [package for package in dict.fromkeys(packages) if package not in (*settings.packages, *LOADED)]:
         options.append(f"packages: [{', '.join(missing)}]")
     if options:
         lines = ["plugins:", "  - kenzan:", *(f"      {line}" for line in options)]

@@ -12,12 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from kenzan.checking.documents import Documents
 from kenzan.checking.progress import Status
 from kenzan.checking.project import Project
 from kenzan.checking.report import Located
-from kenzan.core.settings import Explain
-from kenzan.core.verdict import Report
 from kenzan.site import prose, stray
 from kenzan.site.compose import Composition
 from kenzan.site.draft import Draft
@@ -53,9 +50,7 @@ class Build:
         self.drafts: dict[str, Draft] = {}
         self.only_checked: list[Source] = []  # pages that another plugin renders
         self.figures = figures.Figures(project.figures)
-        self.reports: list[Report] = []
         self.findings: list[Located] = []
-        self.is_provisional = False  # whether another build would add to the pages
         self.watched: set[Path] = set()
         self.files: dict[str, bytes] = {}  # what else to write, by path under the site
         self._tally: tuple[Page, Tally] | None = None
@@ -85,14 +80,15 @@ class Build:
             draft.html = draft.composition.adopt_strays(rendered[name])
         pages = [draft.page for draft in self.drafts.values()]
         sources = [*(page.source for page in pages), *self.only_checked]
-        self.documents = Documents(sources, self.project)
-        self.reports = self._check(sources, status)
-        for page, report in zip(pages, self.reports, strict=False):
+        self.checked = self._workshop.check(sources, self.project, status.checking)
+        for page, report in zip(pages, self.checked.reports, strict=False):
             page.report = report
         self._references = References(pages)
         site = (self._options.language, self._options.symbols, self._tally[0].url if self._tally else "")
-        self._inputs = inputs_of(pages, self._workshop.checker.final, self._workshop.mathjax.version, *site)
-        self._run_and_typeset(Runner(self.project, self.documents, self._workshop.store, self._options.timeout, status))
+        self._inputs = inputs_of(pages, self.checked.final, self._workshop.mathjax.version, *site)
+        self._run_and_typeset(
+            Runner(self.project, self.checked.documents, self._workshop.store, self._options.timeout, status)
+        )
         for draft in self.drafts.values():
             with draft.alone_at_fault():
                 self._decorate(draft)
@@ -101,16 +97,6 @@ class Build:
             self._tally[1].fill([self.drafts[name].page for name in names if name in self.drafts])
         self._collect_findings()
         self._save()
-
-    def _check(self, sources: list[Source], status: Status) -> list[Report]:
-        """Under `serve`, an edit gets its verdicts first. Their reasons wait for a build with no edit."""
-        workshop, checker = self._workshop, self._workshop.checker
-        hurry = workshop.serving and workshop.last_checked not in ([], sources)
-        reports = checker.check(sources, status.checking, explain=Explain.MOVES, documents=self.documents, hurry=hurry)
-        workshop.last_checked, self.is_provisional = sources, checker.judge.postponed > 0
-        if not workshop.serving:
-            checker.judge.workers.rest()  # the figures and notebooks need their memory
-        return reports
 
     def _run_and_typeset(self, runner: Runner) -> None:
         # A notebook takes two processes, and several times the memory of a figure.
@@ -158,7 +144,7 @@ class Build:
     def _collect_findings(self) -> None:
         by_page = {name: draft.findings() for name, draft in self.drafts.items()}
         pageless = self.figures.failures()
-        for source, report in zip(self.only_checked, self.reports[len(self.drafts) :], strict=True):
+        for source, report in zip(self.only_checked, self.checked.reports[len(self.drafts) :], strict=True):
             pageless += [Located(source.path, finding, source.cell_at(finding.line)) for finding in report.failures]
         self.findings = [*(each for found in by_page.values() for each in found), *pageless]
         if self._workshop.serving and any(each.fails for each in self.findings):

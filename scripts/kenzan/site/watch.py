@@ -1,7 +1,7 @@
-"""Have `mkdocs serve` rebuild when something changes that its own watcher cannot be told about.
+"""What `mkdocs serve` cannot be asked to watch.
 
 What figures read is known only after each build, and may not exist yet. So we look at those paths ourselves, and
-touch one file that the server does watch.
+touch one file that the server does watch. We also see a saved page well before it does.
 """
 
 import math
@@ -11,43 +11,47 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from kenzan.site.build import Build
 from kenzan.site.run.inputs import contents, status
+from kenzan.site.workshop import Workshop
 
-INTERVAL = 0.5  # seconds, as for MkDocs
-QUIET = 4  # seconds
+INTERVAL = 0.1  # seconds
+QUIET = 4  # seconds without a save, after which a provisional build is completed
 
 
 class Watcher:
-    def __init__(self) -> None:
+    def __init__(self, workshop: Workshop, build: Build) -> None:
+        self._workshop = workshop
         self._folder = tempfile.TemporaryDirectory(prefix="kenzan-")
         self.signal = Path(self._folder.name)
-        self._seen: dict[Path, str] = {}
-        self._rings = 0
-        self._due = math.inf
+        self._inputs: dict[Path, str] = {}
+        self._pages: dict[Path, str] = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
+        self.follow(build)
         threading.Thread(target=self._poll, daemon=True).start()
 
-    def follow(self, paths: Iterable[Path], *, only_these: bool) -> None:
+    def follow(self, build: Build) -> None:
+        # A run that failed may not have got as far as all that it reads.
+        inputs = build.watched | self._inputs.keys() if build.findings else build.watched
+        # A page that a hook or a snippet has changed is not what its file says.
+        plain = [draft.page.source for draft in build.drafts.values() if not draft.page.source.file_lines]
         with self._lock:
-            fresh = {path: self._seen.get(path) or _state(path) for path in paths}
-            self._seen = fresh if only_these else self._seen | fresh
-
-    def ring_when_quiet(self, *, wanted: bool) -> None:
-        """Once the author has stopped saving for a while."""
-        self._due = time.monotonic() + QUIET if wanted else math.inf
-
-    def _ring(self) -> None:
-        self._rings += 1
-        (self.signal / "changed").write_text("." * self._rings)
+            self._project = build.project
+            self._inputs = _followed(inputs, self._inputs)
+            self._pages = _followed((source.path for source in plain), self._pages)
+            self._due = time.monotonic() + QUIET if build.checked.is_provisional else math.inf
 
     def _poll(self) -> None:
         while not self._closed.wait(INTERVAL):
             with self._lock:
-                now = {path: _state(path) for path in self._seen}
-                if (now != self._seen or self._due < time.monotonic()) and not self._closed.is_set():
-                    self._seen, self._due = now, math.inf
-                    self._ring()
+                saved = _changed(self._pages)
+                if (_changed(self._inputs) or self._due < time.monotonic()) and not self._closed.is_set():
+                    self._due = math.inf
+                    (self.signal / "changed").write_text(str(time.time()))
+            if saved:
+                self._due = max(self._due, time.monotonic() + QUIET)
+                self._workshop.look_ahead(saved, self._project)
 
     def close(self) -> None:
         with self._lock:
@@ -55,5 +59,17 @@ class Watcher:
             self._folder.cleanup()
 
 
+def _followed(paths: Iterable[Path], known: dict[Path, str]) -> dict[Path, str]:
+    return {path: known.get(path) or _state(path) for path in paths}
+
+
+def _changed(known: dict[Path, str]) -> list[Path]:
+    """Brings `known` up to date."""
+    changed = {path: state for path in known if (state := _state(path)) != known[path]}
+    known |= changed
+    return list(changed)
+
+
 def _state(path: Path) -> str:
-    return contents(path) if path.is_dir() else status(path)
+    state = status(path)
+    return contents(path) if state == "folder" else state

@@ -11,11 +11,11 @@ SMALL_WORD = re.compile(r" (?:and|or|is|are|be|the|of|if|for|with|where|then|to|
 STARTS_FORMULA = re.compile(r"[A-Za-z0-9\\(\[|{+\-]")
 TEX = re.compile(r"\\[A-Za-z]|[=<>^_]")
 AMOUNT = r"\d+(?:[.,]\d+)*(?:[kKMB]|bn)?"
-# After the amount comes nothing that would carry a formula on.
-PRICE = re.compile(
-    rf"\$(?>{AMOUNT}(?:[-–]{AMOUNT})?)(?:/[a-z]{{2,}}|[-–/]\$\d|\+\s|(?![A-Za-z$^_({{]| *[-+*/=<>\\]| +[A-Zb-z]\b))"
-)
-VARIABLE = re.compile(r"\$(?>[A-Z]{3}[A-Z0-9]*(?:_[A-Z0-9]{2,})*|[A-Z]+_[A-Z]{2,}|\{[A-Za-z_]\w+\})(?![$^_({]| *[=\\])")
+FORMULA_GOES_ON = r"[A-Za-z$^_({]| *(?!</)[-+*/=<>\\]| +[A-Zb-z]\b"
+PRICE = re.compile(rf"\$(?>{AMOUNT}(?:[-–]{AMOUNT})?)(?:/[a-z]{{2,}}|[-–/]\$\d|\+\s|(?!{FORMULA_GOES_ON}))")
+SHOUTED = r"[A-Z]{3}[A-Z0-9]*(?:_[A-Z0-9]{2,})*|[A-Z]+_[A-Z]{2,}"
+WORD = r"[a-z]{4,}|(?<=[a-z]\$)[a-z]{2,}|\{[A-Za-z_]\w+\}|\([a-z]{4,}\)"  # $scope, df$id, ${name}, $(date)
+VARIABLE = re.compile(rf"\$(?>{SHOUTED}|{WORD})(?![$^_({{]| *[=\\])")
 CURRENCY_CODE = re.compile(r"\b(?:US|AU|CA|HK|NZ|NT)\Z", re.A)
 CURRENCY = re.compile(r"(?:(?<![\w\\^{=<>+/.,-])(?<![=<>+/-] )\d[\d.,]*)\Z|" + CURRENCY_CODE.pattern, re.A)
 SPACED_FORMULA = re.compile(r"\$ +(?:\\[A-Za-z]|[A-Za-z](?![A-Za-z ]) *[=<>^_(]|[A-Za-z] [=<>+\\])")
@@ -44,9 +44,9 @@ def is_dollar_sign(text: str, at: int, close: int | None) -> bool:
     if not money:
         return False
     sign_before = (CURRENCY if follows_amount else CURRENCY_CODE).search(tex)
-    if PRICE.match(text, close) or VARIABLE.match(text, close) or sign_before:
-        return has_prose(tex) or not TEX.search(tex.replace("_", ""))
-    return has_prose(tex) or (_ends_like_an_opener(tex, follows) and not TEX.search(tex.replace("_", "")))
+    is_another_sign = PRICE.match(text, close) or VARIABLE.match(text, close) or sign_before
+    runs_on = is_another_sign or _ends_like_an_opener(tex, follows) or re.search(r'"|</?[a-z]+>', tex)
+    return has_prose(tex) or bool(runs_on and not TEX.search(re.sub(r"_|</?[a-z]+>", "", tex)))
 
 
 def _ends_like_an_opener(tex: str, follows: str) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 
 from kenzan.core.diagnostic import Fault, Span
 from kenzan.syntax import delimiters
+from kenzan.syntax.outline import Outline
 
 ENVIRONMENTS = r"(?:align|aligned|alignat|alignedat|flalign|eqnarray|split|gather|gathered|equation|multline)\*?"
 BEGIN = re.compile(rf"\\begin\s*\{{({ENVIRONMENTS})\}}")
@@ -17,19 +18,13 @@ TEXT_ENVIRONMENT = re.compile(
     r"|algorithm(?:ic)?|tikzpicture|subequations|theorem|lemma|proposition|corollary|definition|proof|remark|example)\*?"
 )
 EVENT = re.compile(
-    r"""(?P<line>^)|(?P<ticks>`+)|(?P<html><!--|<(?:pre|code|script|style)\b)|(?P<link>\]\([^\s()]*\))
+    r"""(?P<line>^)|(?P<ticks>`+)|(?P<html><!--|<(?:pre|code|kbd|script|style|textarea)\b)
+    |(?P<address>\]\([^\s()]*\)|https?://[!\#-'*-;=?-\[\]-~]*|<[a-z]\w*(?:\s+[\w-]+="[^"]*")+\s*/?>)
     |(?P<environment>\\begin\s*\{[A-Za-z]+\*?\})|(?P<display>\$\$)|(?P<bracket>\\\[)|(?P<dollar>\$)
     |(?P<parenthesis>\\\()|(?P<closer>\\end\s*\{[A-Za-z]+\*?\}|\\[\])])|(?P<mistyped>[¥￥](?:begin\{|\[)|＄＄)
     |(?P<doubled>\\\\[(\[])|(?P<escape>\\.)""",
     re.M | re.X,
 )
-MARGIN = re.compile(r"(?P<quote>(?:[ \t]*> ?)*)(?P<indent>[ \t]*)(?P<opener>(?:[-*+:]|\d+[.)]|\[\^.+?\]:)[ \t]+)?")
-BLOCK_OPENER = re.compile(r"!!!|\?\?\?|=== |<[a-z]")
-FENCE = re.compile(r"(`{3,}(?=[^`\n]*$)|~{3,})[ \t]*\{?\.?(\w*).*", re.M)
-SETTING = re.compile(
-    r"(?i:givens?) *[:：] *\||uses: *[\[\n][^a-z]*\S+\.(?:md|ipynb)|check: (?:strict|audit|none) *$", re.M
-)
-HEADING = re.compile(r"(#{1,6})(?!#)|(?!\$\$|\\).+\n(?:(=+)|--+) *$", re.M)
 PARAGRAPH_END = re.compile(r"\n(?=[ \t>]*(?:\n|\Z))|\Z")
 MARKDOWN_ESCAPE = re.compile(r"\\([\\_*])")
 PIECE = re.compile(r"\\.|[{}]|\$", re.S)
@@ -53,18 +48,16 @@ class Scanner:
     text: str
     found: list[Math | Fault] = field(default_factory=list)
     dollar_signs: list[Span] = field(default_factory=list)  # `$` and `\$` that stand for themselves
-    settings: list[int] = field(default_factory=list)  # lines that belong in the front matter
-    headings: list[tuple[int, int]] = field(default_factory=list)  # offset and level
-    margins: list[int] = field(default_factory=lambda: [0])  # the indentation of each open list or admonition
-    quotes: int = 0  # how deep in block quotes the current line is
-    after_blank: bool = True
+
+    def __post_init__(self) -> None:
+        self.outline = Outline(self.text)
 
     def run(self, at: int) -> None:
         handlers: dict[str | None, Callable[[re.Match[str]], int]] = {
             "line": self._line,
             "ticks": self._ticks,
             "html": self._html,
-            "link": re.Match.end,
+            "address": re.Match.end,
             "environment": self._environment,
             "display": self._double_dollar,
             "bracket": self._bracket,
@@ -104,29 +97,8 @@ class Scanner:
         return min(self._paragraph_end(at), at + LONGEST_INLINE)
 
     def _line(self, event: re.Match[str]) -> int:
-        """Follow the block structure, as far as it tells code from text."""
-        margin = MARGIN.match(self.text, event.start())
-        assert margin
-        end = self._find("\n", event.start())
-        if not margin["opener"] and not self.text[margin.end() : end].strip():
-            self.after_blank = True
-            return end
-        indent = len(margin["indent"].expandtabs(4))
-        self.quotes = margin["quote"].count(">")
-        while self.after_blank and indent < self.margins[-1] - 2:
-            self.margins.pop()
-        if fence := FENCE.match(self.text, margin.end()):
-            return self._fence(fence)
-        if self.after_blank and indent >= self.margins[-1] + 4:
-            return end
-        if margin["opener"] or BLOCK_OPENER.match(self.text, margin.end()):
-            self.margins.append(indent + 4)
-        elif SETTING.match(self.text, margin.end()):
-            self.settings.append(margin.end())
-        elif heading := HEADING.match(self.text, margin.end()):
-            self.headings.append((margin.end(), len(heading[1]) if heading[1] else 1 if heading[2] else 2))
-        self.after_blank = False
-        return margin.end()
+        start = self.outline.enter(event.start(), self._find("\n", event.start()))
+        return start if isinstance(start, int) else self._fence(start)
 
     def _fence(self, fence: re.Match[str]) -> int:
         closing = re.compile(rf"^[ \t>]*{fence[1]}+[ \t]*$", re.M).search(self.text, fence.end())
@@ -292,7 +264,7 @@ class Scanner:
     def _add(self, start: int, offset: int, stop: int, end: int, *, display: bool) -> None:
         tex = self.text[offset:stop]
         # Only as many as the opening line has: a further `>` is the relation.
-        tex = re.sub(rf"(?<=\n)(?:[ \t]*>){{0,{self.quotes}}}", lambda marker: " " * len(marker[0]), tex)
+        tex = re.sub(rf"(?<=\n)(?:[ \t]*>){{0,{self.outline.quotes}}}", lambda marker: " " * len(marker[0]), tex)
         self.found.append(Math(start, end, offset, tex, display))
 
 

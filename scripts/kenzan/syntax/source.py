@@ -68,7 +68,7 @@ class Source:
     @property
     def headings(self) -> list[tuple[int, int]]:
         """The offset and level of each."""
-        return [heading for scan in self._scans for heading in scan.headings]
+        return [heading for scan in self._scans for heading in scan.outline.headings]
 
     @property
     def dollar_signs(self) -> list[Span]:
@@ -77,7 +77,7 @@ class Source:
     @property
     def stray_settings(self) -> list[int]:
         """Where the body has a line that belongs in the front matter."""
-        return [offset for scan in self._scans for offset in scan.settings]
+        return [offset for scan in self._scans for offset in scan.outline.settings]
 
 
 def load(path: Path, settings: Settings = DEFAULTS) -> Source:

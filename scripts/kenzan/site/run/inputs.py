@@ -4,6 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISDIR
 from typing import Self
 
 from kenzan.checking.documents import Documents
@@ -90,7 +91,7 @@ def status(path: Path) -> str:
         found = path.stat()
     except (OSError, ValueError):
         return "absent"
-    return "folder" if path.is_dir() else f"{found.st_size} {found.st_mtime_ns}"
+    return "folder" if S_ISDIR(found.st_mode) else f"{found.st_size} {found.st_mtime_ns}"
 
 
 def variable(name: str) -> str:
