@@ -19,7 +19,7 @@ def matrix_solutions(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
     """A letter that stands alone, since it can be replaced everywhere; else an unknown vector; else a word."""
     if gap.is_commutative:
         return
-    gap = _cleared(algebra, gap)
+    gap = cleared(algebra, gap)
     words = {word: scale for word, scale in by_word(gap).items() if word and not all(map(is_place, word))}
     usable = [word for word, scale in words.items() if algebra.holds(t.Not(t.Zero(scale)))]
 
@@ -48,7 +48,7 @@ def _without(gap: Expr, word: Word) -> Expr:
     return sp.Add(*(term for term in t.terms(gap) if t.factors(term)[2] != word))
 
 
-def _cleared(algebra: Algebra, gap: Expr) -> Expr:
+def cleared(algebra: Algebra, gap: Expr) -> Expr:
     """Without an inverse that every word opens or closes with, or that stands between a sum and its cancelling."""
     for end in (0, 0, -1, -1):
         ends = end_letters(gap, end)

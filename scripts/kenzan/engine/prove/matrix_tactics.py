@@ -10,6 +10,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.matrix_lemmas import other_inverses
+from kenzan.engine.prove.matrix_solving import cleared
 from kenzan.engine.prove.partitions import halves
 from kenzan.engine.prove.regular import is_defined
 from kenzan.engine.prove.tactics import Goal, Way
@@ -69,6 +70,8 @@ def invertible_factor(goal: Goal) -> Iterator[Way]:
     gap = goal.gap
     if gap.is_commutative:
         return
+    if (plain := cleared(goal.algebra, gap)) != gap:
+        yield Way(message("rule.invertible-factor"), [goal.of(plain)])
     helps = goal.algebra.context.solved or any(
         inverse.args[0].has(sp.Add, t.Sum) for inverse in t.parts(gap, t.Inverse, inside_binders=True)
     )
