@@ -14,6 +14,14 @@ BASE = page(
     given=["b > 0", r"n \in \mathbb{N}", r"M_n : \Omega \to \mathbb{R}", r"\epsilon_n > 0"],
     front="cite:\n  定理: 教科書\n",
 )
+LETTERS = page(
+    "h := 2s",
+    r"F := \log Z_\beta",
+    r"\mathbb{E}_w[f(w)] := \int_0^1 f(w) \, dw",
+    "u_0 := 1",
+    "u_{k+1} := 2 u_k",
+    given=["0 < s < a", r"Z_\beta > 0", r"n \in \mathbb{N}", r"\sum_{i=1}^n r_i = 1"],
+)
 VANISHES = r"M_n = o_p(1) \quad (n \to \infty) \quad \because (1)"
 
 
@@ -34,6 +42,24 @@ VANISHES = r"M_n = o_p(1) \quad (n \to \infty) \quad \because (1)"
 )
 def test_names_and_results_come_under_their_own_givens(check, tmp_path, given, displays, expected):
     (tmp_path / "base.md").write_text(BASE, encoding="utf-8")
+    assert check(page(*displays, given=given, front=USES))[-1].outcome.verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "displays", "expected"),
+    [
+        ([], ["h < 2 a"], Verdict.PROVED),
+        ([r"a \in \mathbb{R}"], ["|a| + h = a + h"], Verdict.REFUTED),  # this page's a is not confined by that page
+        ([r"n \in \mathbb{N}"], [r"\sum_{i=1}^n 2 r_i = 2"], Verdict.PROVED),
+        ([], ["s := 3t", r"\frac{d}{dt} h = 0"], Verdict.UNREADABLE),
+        ([r"s \in \mathbb{R}^{2 \times 2}"], ["h + h = 2 h"], Verdict.UNREADABLE),
+        ([], [r"\frac{d}{d\beta} F = 0"], Verdict.UNREADABLE),  # nothing varied the β of Z there
+        ([], [r"\mathbb{E}_w[2w] = 1"], Verdict.PROVED),
+        ([r"N \in \mathbb{N}"], ["u_N = 2^N"], Verdict.PROVED),
+    ],
+)
+def test_a_letter_keeps_its_meaning_or_is_refused(check, tmp_path, given, displays, expected):
+    (tmp_path / "base.md").write_text(LETTERS, encoding="utf-8")
     assert check(page(*displays, given=given, front=USES))[-1].outcome.verdict == expected
 
 

@@ -29,7 +29,7 @@ from kenzan.syntax.tokens import Tokens, spell, split
 POINT = re.compile(r"\^|_\{(?![a-z]\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
 
 
-def _subjects(parser: Reader, tokens: Tokens, *, any_member: bool = False) -> list[tuple[str, int]] | None:
+def _subjects(parser: Reader, tokens: Tokens, *, sized: bool = False) -> list[tuple[str, int]] | None:
     """The names in `a, x_i`, each with its number of indices. One member, `x_1` or `x_{n-1}`, is mostly none."""
     scope, found = parser.scope, []
     for name in (whole_name(piece, scope.usage.iterated) for piece in split(tokens, ",")):
@@ -37,7 +37,9 @@ def _subjects(parser: Reader, tokens: Tokens, *, any_member: bool = False) -> li
             return None
         scope.release(name.text())
         text, indices = as_indexed(name, scope) or (name.text(), [])
-        if any_member or all(map(whole_name, indices)):
+        if sized and text not in scope.families and not scope.knows(text):
+            text, indices = name.text(), []  # the N of `\mathbf{C}_N` may be its size, so it is part of the name
+        if sized or all(map(whole_name, indices)):
             scope.release(text)
             found.append((text, len(indices)))
     return None if any(text in scope.definitions for text, _ in found) else found
@@ -74,7 +76,7 @@ def declare(parser: Reader, tokens: Tokens) -> None:
         subjects = [subject for operand in operands for subject in _subjects(parser, operand) or ()]
         if [token.text for token in relations] == [r"\in"]:
             kind = _kind(read_set(parser, operands[1]))
-            subjects = _subjects(parser, operands[0], any_member=kind.op == Op.MATRICES) or []
+            subjects = _subjects(parser, operands[0], sized=kind.op == Op.MATRICES) or []
             for text, count in subjects:
                 _declare(scope, Declaration(text, kind, (REALS,) * count), clause[0].offset)
         # In `U^T U = I` the letter is the identity, not a variable that is being introduced.
@@ -162,7 +164,8 @@ def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) 
     }
     if len(scripts) == 1 and not _picks_a_member(scope, statement, min(scripts)):
         letters |= {name for name in scripts if _is_generic(name, set())}
-    for name in sorted(letters - fixed):
+    sizes = {letter for entry in scope.declarations for size in scope.shape(entry) for letter in size.free}
+    for name in sorted(letters - fixed - (sizes - scope.indices)):
         guards = [given.statement for given in scope.givens if given.statement.free == {name}]
         domain = SAMPLE_SPACE if name == OUTCOME.name else natural_domain(scope, name, statement) or REALS
         if scope.shape(name):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from kenzan.core.diagnostic import Fault
+from kenzan.core.diagnostic import Fault, message
 from kenzan.core.template import SLOT, shown
 from kenzan.core.vocabulary import FUNCTIONS
 from kenzan.meaning.calls import BRACKETS, CONSTANTS
@@ -47,6 +47,10 @@ def operator_name(tokens: Tokens, at: int, scope: Scope) -> tuple[Name, int]:
 def read_head(parser: Reader, tokens: Tokens, body: Tokens) -> Head:
     if head := _head(parser.scope, tokens, body):
         return head
+    if (name := next(names_in(tokens), None)) and not (
+        parser.scope.knows(name.text()) or name.text() in parser.scope.seen
+    ):
+        parser.scope.unusable[name.text()] = message("definitions.unreadable", name=name.text())
     raise Fault(parser.within(tokens).where, "definitions.head")
 
 
