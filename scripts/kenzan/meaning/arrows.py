@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kenzan.meaning.statements import sides
-from kenzan.syntax.chains import is_arrow, is_relation
+from kenzan.syntax.chains import is_arrow, is_relation, trimmed
 from kenzan.syntax.fields import is_names, letters_in
 from kenzan.syntax.spelling import AND, OR, ORDERINGS
 from kenzan.syntax.tokens import Token, Tokens, spell
@@ -88,13 +88,9 @@ def statements_of(tokens: Tokens) -> list[Statement]:
     start, arrow = 0, None
     for index, token in enumerate(tokens):
         if is_arrow(token):
-            found.append(Statement(_trimmed(tokens[start:index]), arrow))
+            found.append(Statement(trimmed(tokens[start:index]), arrow))
             start, arrow = index + 1, token
-    return [*found, Statement(_trimmed(tokens[start:]), arrow)]
-
-
-def _trimmed(tokens: Tokens) -> Tokens:
-    return _trimmed(tokens[:-1]) if tokens and tokens[-1].text in (",", ".", ";") else tokens
+    return [*found, Statement(trimmed(tokens[start:]), arrow)]
 
 
 def is_plain(tokens: Tokens, signs: frozenset[str] = COMPARISONS) -> bool:

@@ -10,11 +10,10 @@ from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, REALS, Node, apply, bi
 from kenzan.meaning.operators import natural_domain, read_approach
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.statements import clauses, read_statement, sides
-from kenzan.syntax.chains import Row, is_relation
+from kenzan.syntax.chains import Row
 from kenzan.syntax.fields import is_names, is_range
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.phrases import in_symbols, wording
-from kenzan.syntax.source import Source
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 Approach = tuple[str, Node]
@@ -74,11 +73,11 @@ def ranged_letters(rows: Iterable[Row]) -> set[str]:
     return {letter for clause in clauses_of(readable) if clause.is_range for letter in clause.letters}
 
 
-def read_conditions(parser: Reader, source: Source, found: Iterable[Clause]) -> tuple[Approach | None, list[Given]]:
+def read_conditions(parser: Reader, found: Iterable[Clause]) -> tuple[Approach | None, list[Given]]:
     approach, givens = None, []
     for tokens in (clause.tokens for clause in found if clause.tokens):
         if not (limit := read_approach(parser, tokens)):
-            givens.append(Given(read_statement(parser, tokens), typed(source, tokens)))
+            givens.append(Given(read_statement(parser, tokens), typed(parser.scope, tokens)))
         elif approach in (None, limit):
             approach = limit
         else:
@@ -86,13 +85,9 @@ def read_conditions(parser: Reader, source: Source, found: Iterable[Clause]) -> 
     return approach, givens
 
 
-def typed(source: Source, tokens: Tokens) -> str:
-    """As the author wrote it, if that is a formula on its own."""
-    text = source.text[tokens[0].offset : tokens[-1].end]
-    is_whole = text.count("{") == text.count("}") and text.count(r"\left") == text.count(r"\right")
-    has_relation = any(source.text[token.offset : token.end][:1] in "\\=<>" for token in tokens if is_relation(token))
-    in_words = r"\text" in text or "$" in text or (any(map(is_relation, tokens)) and not has_relation)
-    return text if text and is_whole and not in_words and "&" not in text else spell(tokens)
+def typed(scope: Scope, tokens: Tokens) -> str:
+    """A condition that was in words is shown in symbols."""
+    return spell(tokens) if any(token.guessed for token in tokens) else scope.typed(tokens)
 
 
 def arguments_in(statement: Node) -> frozenset[str]:

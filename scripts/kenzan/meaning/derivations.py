@@ -1,6 +1,5 @@
 """Read the links of one statement as steps, each with what the links before it have shown."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
@@ -15,16 +14,13 @@ from kenzan.meaning.conditions import quantified
 from kenzan.meaning.definitions import define
 from kenzan.meaning.extremisers import is_extremiser, read_extremiser
 from kenzan.meaning.links import LinkReader
+from kenzan.meaning.newcomers import new_name
 from kenzan.meaning.placing import Placer
-from kenzan.meaning.scope import Given, Scope
+from kenzan.meaning.scope import Given
 from kenzan.meaning.steps import Assumption, Claim, Step, pose_claim
 from kenzan.syntax.changes import changes
-from kenzan.syntax.fields import letters_in
-from kenzan.syntax.names import Name, is_name, read_name
 from kenzan.syntax.spelling import ORDERINGS
-from kenzan.syntax.tokens import Tokens, descend, spell
-
-BUILT_IN = {"e", r"\pi", r"\Gamma", r"\psi", "B", "I", "O", "o", "P", "E", "V", "d", r"\delta"}
+from kenzan.syntax.tokens import Tokens, spell
 
 
 class Derivation:
@@ -36,35 +32,18 @@ class Derivation:
     def step(self, link: Link) -> Step:
         step, row = self.placer.step(link), self.placer.chain.row_of(link.sign)
         with self.placer.reading_of(step, link.tokens):
-            link = self._respelled(link)
             if step.unchecked:
                 raise Unevaluable
             if link.sign.text in (":=", "=:"):
-                step.relation = link.sign.text
                 self._define(step, link)
             else:
-                self._claim(step, link)
+                self._claim(step, self._with_extremisers(link))
         if step.result is None:
             self.run = []
         spellings = {spell(link.tokens), row.spelled}
         if len(self.statement.links) == 1 and spellings & self.placer.reading.stated:
             step.restates, step.fault = True, None
         return step
-
-    def _respelled(self, link: Link) -> Link:
-        """`\\equiv` defines a new name, as in PRML, and between known things it is an identity."""
-        known = self.placer.reading.extremisers
-        left, right = (known.get(spell(side), side) for side in (link.left, link.right))
-        if link.sign.text != r"\equiv":
-            return Link(left, link.sign, right)
-        opens = link.sign is self.statement.links[0].sign
-        text = (
-            ":=" if opens and new_name(self.scope, left, right) else "=:" if new_name(self.scope, right, left) else "="
-        )
-        sign = replace(link.sign, text=text)
-        row = self.placer.chain.row_of(link.sign)
-        row.tokens = [sign if token is link.sign else token for token in row.tokens]
-        return Link(left, sign, right)
 
     def _define(self, step: Step, link: Link) -> None:
         head, body = (link.left, link.right) if link.sign.text == ":=" else (link.right, link.left)
@@ -87,11 +66,15 @@ class Derivation:
 
     def _name_extremiser(self, step: Step, head: Tokens, body: Tokens) -> None:
         """It has no formula to unfold, so it can only be a whole side."""
-        step.defines = new_name(self.scope, head, body)
+        step.defines = new_name(self.placer.parser, head, body)
         if not step.defines:
             raise Fault(head[0], "claims.extremiser-name")
         self.placer.reading.extremisers[spell(head)] = body
         self.scope.unusable[step.defines] = message("claims.extremiser-in-formula", name=step.defines)
+
+    def _with_extremisers(self, link: Link) -> Link:
+        left, right = (self.placer.reading.extremisers.get(spell(side), side) for side in (link.left, link.right))
+        return Link(left, link.sign, right)
 
     def _claim(self, step: Step, link: Link) -> None:
         if any(token.text in (r"\exists", r"\forall") for token in link.tokens):
@@ -102,7 +85,7 @@ class Derivation:
         approach, conditions = self.placer.conditions(link.tokens)
         opens = link.sign is self.statement.links[0].sign
         if opens and link.sign.text == "=" and not step.is_hypothesis:
-            step.new_name = new_name(self.scope, link.left, link.right)
+            step.new_name = new_name(self.placer.parser, link.left, link.right)
         claim = self.reader.claim(link, approach, partial(self.placer.under, conditions))
         self.placer.pose(step, claim, link)
         step.changed = changes(self.placer.parser.parts, link.left, link.right, self.placer.source.text)
@@ -148,33 +131,6 @@ class Derivation:
             step.lemma = Assumption((Given(whole, text),))
         step.head = problem.claim.body if problem.claim.args else ZERO
         step.result = Fact(problem.claim, problem.givens, problem.declarations)
-
-
-def new_name(scope: Scope, side: Tokens, other: Tokens) -> str:
-    """The name that a side consists of, with or without arguments, if the page has not used its letter so before."""
-    name = _head(side)
-    if name is None or name.base in BUILT_IN or name.base.startswith((r"\mathbb", r"\mathrm", r"\mathcal")):
-        return ""
-    spellings = {name.text(), *(name.template(count) for count in range(1, 4) if name.subscript)}
-    is_used = any(text in scope.seen or scope.knows(text) for text in spellings) or scope.shape(name.text(""))
-    is_called = len(side) > 1 and side[-1].text == "( )"
-    is_density = is_called and any(
-        name.base == known.partition("(")[0] for known in scope.seen | scope.declarations.keys()
-    )
-    return "" if is_used or is_density or (name.base in letters_in(other) and _uses(other, name)) else name.text()
-
-
-def _uses(tokens: Tokens, name: Name) -> bool:
-    found = [read_name(part, at)[0] for part in descend(tokens) for at, token in enumerate(part) if is_name(token)]
-    return any(other.base == name.base and bool(other.subscript) == bool(name.subscript) for other in found)
-
-
-def _head(side: Tokens) -> Name | None:
-    if not side or not is_name(side[0]):
-        return None
-    name, end = read_name(side, 0)
-    is_whole = not name.rest and [token.text for token in side[end:]] in ([], ["( )"])
-    return name if is_whole and not name.primes else None
 
 
 def _restates(step: Step) -> bool:

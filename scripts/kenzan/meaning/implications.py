@@ -10,7 +10,8 @@ from kenzan.meaning import marks
 from kenzan.meaning.arrows import ASSUMABLE, Link, Statement, is_plain, statements_of
 from kenzan.meaning.calculus import bars_to_brackets
 from kenzan.meaning.claims import Unevaluable, without_differentials
-from kenzan.meaning.derivations import Derivation, new_name
+from kenzan.meaning.derivations import Derivation
+from kenzan.meaning.newcomers import new_name, settle_equivalences
 from kenzan.meaning.placing import Placer, Reading
 from kenzan.meaning.premises import generalised
 from kenzan.meaning.scope import Given
@@ -41,6 +42,7 @@ class ChainReader:
         signs = [token for token in self.chain.tokens if is_relation(token)]
         if len(signs) > LONGEST_CHAIN:
             raise Fault(signs[0], "rows.long-chain", limit=LONGEST_CHAIN)
+        settle_equivalences(self.placer.parser, self.chain)
         statements = statements_of(self.chain.tokens)
         if self.chain.inline:
             statement = next(each for each in statements if any(token.text == ":=" for token in each.tokens))
@@ -163,7 +165,7 @@ class ChainReader:
                 raise Unevaluable
             before = self._read(link.left)
             if len(first := Statement(link.right, None).links) == 1 and first[0].sign.text == "=":
-                step.new_name = new_name(self.placer.scope, first[0].left, first[0].right)
+                step.new_name = new_name(self.placer.parser, first[0].left, first[0].right)
             after = self._read(link.right)
             if link.sign.text == r"\impliedby":
                 before, after = after, before

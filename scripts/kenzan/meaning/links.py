@@ -82,7 +82,8 @@ class LinkReader:
         left, right = self.side(link.left), self.side(link.right)
         if left.has(Op.ORDER_SYMBOL) or right.has(Op.ORDER_SYMBOL):
             return claims.order(left, right, sign, approach)
-        return claims.in_every_case(rel(left, sign.text, right))
+        is_by_cases = any([token.text for token in side] == ["cases"] for side in (link.left, link.right))
+        return claims.in_every_case(rel(left, sign.text, right)) if is_by_cases else rel(left, sign.text, right)
 
     def _limit(self, link: Link, approach: Approach | None) -> Node:
         """The arrow's labels say where the limit goes, and in which sense."""

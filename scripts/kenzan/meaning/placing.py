@@ -22,7 +22,7 @@ from kenzan.syntax.fields import letters_in
 from kenzan.syntax.ledger import Ledger
 from kenzan.syntax.phrases import in_symbols
 from kenzan.syntax.source import Source
-from kenzan.syntax.tokens import UPRIGHT, Token, Tokens, spell
+from kenzan.syntax.tokens import UPRIGHT, Token, Tokens
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Placer:
         step = Step(link.sign.offset, link.sign.text, self.typed(link.left), self.typed(link.right))
         if link.left and link.right:
             step.sides = (_span(link.left), _span(link.right))
-        step.where = tuple(typed(self.source, in_symbols(each) or each) for each in row.conditions if each)
+        step.where = tuple(typed(self.scope, in_symbols(each) or each) for each in row.conditions if each)
         step.letters = frozenset(letters_in(link.tokens))
         step.until = self.reading.section_end(step.offset)
         later = [token for token in row.tokens if is_relation(token) and token.offset > link.sign.offset]
@@ -75,7 +75,8 @@ class Placer:
                 self.ledger.enter(*row.conditions, *row.remarks)
 
     def rows_of(self, tokens: Tokens) -> list[Row]:
-        signs = {id(token) for token in [token for token in tokens if is_relation(token)] or tokens}
+        """Those that hold its relations. A side may have begun in the row before."""
+        signs = set(map(id, [*filter(is_relation, tokens)] or tokens))
         return [row for row in self.chain.rows if any(id(token) in signs for token in row.tokens)]
 
     def clauses(self, tokens: Tokens) -> list[Clause]:
@@ -92,7 +93,7 @@ class Placer:
         return own
 
     def conditions(self, tokens: Tokens) -> tuple[Approach | None, list[Given]]:
-        return read_conditions(self.parser, self.source, self.clauses(tokens))
+        return read_conditions(self.parser, self.clauses(tokens))
 
     def under(self, conditions: list[Given], statement: Node) -> Assumption:
         return Assumption(tuple(over_every_index(self.scope, statement, conditions)))
@@ -135,13 +136,10 @@ class Placer:
         step.witnesses.append(pose_claim(self.scope, Claim(TRUE, under + supposed), step.offset)[0])
 
     def typed(self, side: Tokens) -> str:
-        pieces = []
-        for row in self.chain.rows:
-            if mine := [token for token in side if row.tokens[0].offset <= token.offset <= row.tokens[-1].offset]:
-                pieces.append(self.source.text[mine[0].offset : mine[-1].end])
-        text = " ".join(pieces)
-        balanced = text.count("{") == text.count("}") and "$" not in text and "&" not in text and "\\\\" not in text
-        return text if balanced or r"\begin" in text else spell(side)
+        """Row by row, which leaves out the notes between them."""
+        own = set(map(id, side))
+        pieces = [[token for token in row.tokens if id(token) in own] for row in self.chain.rows]
+        return " ".join(self.scope.typed(piece) for piece in pieces if piece)
 
 
 def _span(tokens: Sequence[Token]) -> Span:

@@ -1,24 +1,13 @@
 """Sort the tokens of one line into statements and their notes: numbers, conditions, hints and remarks."""
 
-import re
 from dataclasses import replace
 from enum import Enum, auto
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
-from kenzan.syntax.chains import OPERATORS, Row, ink, is_arrow, is_relation, outer, relates, trimmed
-from kenzan.syntax.fields import (
-    Field,
-    fields,
-    is_names,
-    is_note,
-    is_range,
-    is_simple,
-    joins,
-    letters_in,
-    opens_note,
-)
+from kenzan.syntax.chains import OPERATORS, PUNCTUATION, Row, ink, is_arrow, is_relation, outer, relates, trimmed
+from kenzan.syntax.fields import Field, fields, is_names, is_note, is_range, is_simple, joins, letters_in, opens_note
 from kenzan.syntax.numbering import NUMBER, without_numbers
 from kenzan.syntax.spelling import AND, OR
 from kenzan.syntax.tokens import Token, Tokens, word_of
@@ -98,11 +87,8 @@ class _Sorter:
 
     def _goes_on(self, note: list[Token], piece: Field) -> bool:
         first = piece.tokens[0]
-        if (
-            not note
-            or joins(note[-1])
-            or (len(note) == 1 and opens_note(note[0]) and self.role != Role.REMARK and not _says_more(note[0]))
-        ):
+        is_only_opened = len(note) == 1 and opens_note(note[0]) and not _says_more(note[0])
+        if not note or joins(note[-1]) or is_only_opened:
             return True
         if first.text in AND | OR:
             return len(piece.tokens) == 1 or is_simple(piece.tokens[1:]) or not piece.is_wide
@@ -135,27 +121,25 @@ class _Sorter:
         elif opens_note(inside[0]):
             self._introduced(inside)
         else:
-            self._open(Role.CONDITION if _is_condition(inside) else Role.REMARK, inside)
+            self._open(_role_of(inside), inside)
         self.note = None
 
     def _introduced(self, tokens: list[Token]) -> None:
         word, rest = tokens[0], tokens[1:]
         defines = any(token.text in (":=", r"\equiv") for _, token in outer(rest))
-        claims = (
-            phrases.EXPLAINS.fullmatch(word.text) and any(token.text == "=" for token in rest) and not is_simple(rest)
-        )
+        equates = any(token.text == "=" for token in rest) and not is_simple(rest)
         if word.text == r"\because":
             self.row.decoration.append(word)
             self._open(Role.HINT, rest)
         elif phrases.OPENS_HINT.match(word.text) and not any(token.text == r"\to" for token in rest):
             self._open(Role.HINT, tokens)
-        elif defines or claims:
+        elif defines or (equates and phrases.EXPLAINS.fullmatch(word.text)):
             self.rows.append(Row(rest, decoration=[word], explains=defines))
             self.role, self.note = Role.STATEMENT, None
+        elif rest or _says_more(word):
+            self._open(_role_of(tokens), tokens)
         else:
-            self._open(
-                Role.CONDITION if (not rest and not _says_more(word)) or _is_condition(tokens) else Role.REMARK, tokens
-            )
+            self._open(Role.CONDITION, tokens)  # its formula is the next field
 
     def _unmarked(self, piece: Field) -> Role | None:
         """The role of a field that no bracket or opening word marks as a note."""
@@ -163,11 +147,11 @@ class _Sorter:
         if joins(tokens[0]) or not self._is_complete():
             return None
         if phrases.CLOSES_CONDITION.search(word_of(tokens[-1])):
-            return Role.CONDITION if _is_condition(tokens) else Role.REMARK
+            return _role_of(tokens)
         if not relates(body):
             return None
         if not relates(tokens) and word_of(tokens[-1]) and (piece.is_wide or tokens[-1].kind == "text"):
-            return Role.CONDITION if _is_condition(tokens) else Role.REMARK
+            return _role_of(tokens)
         if is_simple(tokens) and phrases.HINTS.search(word_of(tokens[-1])):
             return Role.HINT
         if is_range(tokens) and not is_arrow(body[-1]):
@@ -175,23 +159,26 @@ class _Sorter:
         return Role.CONDITION if not self.lists_statements and _restricts(tokens, body) else None
 
     def _statement(self, piece: Field) -> None:
-        if all(token.kind == "text" for token in ink(self.row.tokens)) and not joins(piece.tokens[0]):
-            self.row.remarks += [ink(self.row.tokens)] if self.row.tokens else []  # such as an opening "hence"
-            self.row.tokens = []
-        tokens, remark = _without_remark(piece.tokens)
-        opening: list[Token] = []
-        if len(tokens) > 1 and tokens[0].kind == "text" and not joins(tokens[0]) and not joins(ink(tokens)[1]):
-            opening, tokens = (tokens[:1], tokens[1:]) if self._is_complete() and relates(tokens) else ([], tokens)
-        has_notes = self.role != Role.STATEMENT or opening
-        if has_notes and self.row.tokens and relates(tokens) and not _is_operator(tokens[0]):
+        tokens, closing = _without_remark(piece.tokens)
+        opening = self._opening_words(tokens)
+        tokens = tokens[1:] if opening and opening[-1] is tokens[0] else tokens
+        follows_note = self.role != Role.STATEMENT or bool(opening)
+        if follows_note and self.row.tokens and relates(tokens) and tokens[0].text not in OPERATORS - {"-"}:
             self.rows.append(Row())
-        self.row.tokens += [*piece.gap, *tokens] if self.row.tokens else [*_spaces(piece.gap), *tokens]
-        self.role, self.note = Role.STATEMENT, None
-        for words in (opening, remark):
-            if words:
-                self.row.remarks.append(words)
-        if remark:
-            self.role = Role.REMARK
+        gap = piece.gap if self.row.tokens else [token for token in piece.gap if token.text not in PUNCTUATION]
+        self.row.tokens += [*gap, *tokens]
+        self.row.remarks += filter(None, (opening, closing))
+        self.role, self.note = Role.REMARK if closing else Role.STATEMENT, None
+
+    def _opening_words(self, tokens: Tokens) -> list[Token]:
+        """Such as "hence", in a field before a statement or at the start of its own."""
+        found = ink(self.row.tokens)
+        if found and all(token.kind == "text" for token in found) and not joins(tokens[0]):
+            self.row.tokens = []
+            return found
+        first, *rest = ink(tokens)
+        is_words = first.kind == "text" and not joins(first) and relates(rest) and not joins(rest[0])
+        return [first] if is_words and self._is_complete() else []
 
     def _statement_after_condition(self) -> None:
         """In `\\forall x > 0, A = B` the statement follows the last comma or colon of what began as a condition."""
@@ -215,25 +202,19 @@ def _refuse_link_in_hint(hint: Tokens) -> None:
         raise Fault(hint[at], "rows.link-in-hint", sign=hint[at].text)
 
 
-def _spaces(gap: Tokens) -> list[Token]:
-    return [token for token in gap if token.kind == "space" or token.text == "&"]
-
-
-def _is_operator(token: Token) -> bool:
-    return token.text in OPERATORS - {"-"}
-
-
 def _says_more(word: Token) -> bool:
     """Whether it is a whole phrase, and not only the opening of a condition or a hint."""
     opening = phrases.OPENS_HINT.fullmatch(word.text)
     return word.kind == "text" and not opening and phrases.in_symbols([word]) != []
 
 
-def _is_condition(tokens: Tokens) -> bool:
-    symbols = phrases.in_symbols(ink(tokens))
+def _role_of(note: Tokens) -> Role:
+    """It is a condition if all of its words can be put into symbols."""
+    symbols = phrases.in_symbols(ink(note))
     if not symbols:
-        return False
-    return relates(symbols) or symbols[0].text == r"\forall" or (opens_note(tokens[0]) and is_names(symbols))
+        return Role.REMARK
+    quantifies = symbols[0].text == r"\forall" or (opens_note(note[0]) and is_names(symbols))
+    return Role.CONDITION if quantifies or relates(symbols) else Role.REMARK
 
 
 def _restricts(tokens: Tokens, body: Tokens) -> bool:
@@ -248,7 +229,7 @@ def _restricts(tokens: Tokens, body: Tokens) -> bool:
 def _without_remark(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
     """Closing words such as `である` need no wide space before them, since no factor ends like that."""
     last, before = tokens[-1], ink(tokens[:-1])
-    is_words = last.kind == "text" and re.search(r"[ぁ-ん]$|^then$|^(?:so|thus|hence|therefore|\w\.\w\.)$", last.text)
+    is_words = last.kind == "text" and phrases.CLOSES_SENTENCE.search(last.text)
     if is_words and before and not joins(before[-1]) and not joins(last):
         return trimmed(tokens[:-1]), [last]
     return tokens, []

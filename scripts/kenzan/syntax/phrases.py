@@ -17,6 +17,7 @@ OPENS_CONDITION = re.compile(
 )
 CLOSES_CONDITION = re.compile(r"(?:とき|時|場合|ならば?|に対して?|について)(?:に?は)?$")
 LEADS_ON = re.compile(r"より|よって|したがって|従って|ゆえに|故に|なので|だから|から|so|thus|hence|therefore", re.I)
+CLOSES_SENTENCE = re.compile(r"[ぁ-ん]$|^(?:then|so|thus|hence|therefore|\w\.\w\.)$")
 OPENS_HINT = re.compile(r"(?:by|since|because|as|using|from|see|cf|let|setting|putting|substituting)\b|なぜなら", re.I)
 EXPLAINS = re.compile(r"where|with|ここで", re.I)
 HINTS = re.compile(r"より$|から$|ため$|代入|置換|[おと]く$|[置お]い[たて]$|[使用]")
@@ -124,7 +125,7 @@ def _filled(template: Tokens, subject: Tokens, word: Token) -> list[Token]:
 
 
 def _placed(token: Token, word: Token) -> Token:
-    return replace(token, offset=word.offset, end=word.end)
+    return replace(token, offset=word.offset, end=word.end, guessed=True)
 
 
 @cache
