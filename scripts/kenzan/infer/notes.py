@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from kenzan.core.diagnostic import Fault
@@ -95,10 +94,7 @@ def read_notes(source: Source) -> Notes:
 
 
 def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
-    lexer, displayed, inline = Lexer(escaped=True), list[Chain](), list[Chain]()
-    for macro in notes.source.settings.macros.splitlines():
-        with suppress(Fault):  # the site reports a fault in its own settings
-            lexer.tokens(macro, 0)
+    lexer, displayed, inline = Lexer.knowing(notes.source.settings.macros, escaped=True), list[Chain](), list[Chain]()
     for before, span in zip([None, *spans], spans, strict=False):
         adjoins = before is not None and not notes.source.text[before.end : span.start].strip()
         chains = displayed if span.display else []
