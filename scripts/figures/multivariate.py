@@ -10,7 +10,7 @@ LEVELS = (1e-4, 1e-3, 1e-2, 1e-1)
 
 def contours() -> Figure:
     joint = formula("t/multivariate.md", "5.6").numpy("y_1", "y_2", "nu")
-    single = formula("t/multivariate.md", "St").numpy("x", "mu", "lambda", "nu")
+    single = formula("t/mixture.md", "St").numpy("x", "mu", "lambda", "nu")
     y1, y2 = np.meshgrid(*[np.linspace(-11, 11, 161)] * 2)
     densities = {
         "2 変量の t 分布": joint(y1, y2, NU),
