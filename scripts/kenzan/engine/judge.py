@@ -81,24 +81,29 @@ def _exhaust(search: Search, proof: Attempt) -> None:
 
 
 def _from_facts(problem: Problem, proved_facts: int, named: tuple[int, ...]) -> Outcome | None:
-    def using(numbers: tuple[int, ...], steps: int) -> Attempt:
-        facts = tuple(problem.facts[number] for number in numbers)
-        return attempt(replace(problem, facts=facts), steps=steps, closed_form=False)
-
     everything = tuple(range(len(problem.facts)))
     # Equations can get in one another's way, so the likeliest facts are also tried alone.
-    for numbers in dict.fromkeys([named, everything[:1], everything[:proved_facts], everything, everything[1:2]]):
-        if (
-            numbers
-            and (proof := using(numbers, STEPS if numbers == (named or everything) else GLANCE)).rules is not None
-        ):
-            for spare in reversed(numbers):
-                if len(numbers) > 1 and (spare not in named or spare >= proved_facts):
-                    fewer = tuple(number for number in numbers if number != spare)
-                    if (shorter := using(fewer, max(GLANCE, 2 * proof.spent))).rules is not None:
-                        numbers, proof = fewer, shorter
-            return replace(_proved(proof.rules or ()), facts=numbers)
+    choices = dict.fromkeys([named, everything[:1], everything[:proved_facts], everything, everything[1:2]])
+    for numbers in filter(None, choices):
+        proof = _using(problem, numbers, STEPS if numbers == (named or everything) else GLANCE)
+        if proof.rules is not None:
+            return _from_fewest(problem, proof, numbers, [number for number in named if number < proved_facts])
     return None
+
+
+def _from_fewest(problem: Problem, proof: Attempt, numbers: tuple[int, ...], wanted: list[int]) -> Outcome:
+    """A fact that is not needed would still weaken the verdict."""
+    for spare in reversed(numbers):
+        if (fewer := tuple(number for number in numbers if number != spare)) and spare not in wanted:
+            shorter = _using(problem, fewer, max(GLANCE, 2 * proof.spent))
+            if shorter.rules is not None:
+                numbers, proof = fewer, shorter
+    return replace(_proved(proof.rules or ()), facts=numbers)
+
+
+def _using(problem: Problem, numbers: tuple[int, ...], steps: int) -> Attempt:
+    facts = tuple(problem.facts[number] for number in numbers)
+    return attempt(replace(problem, facts=facts), steps=steps, closed_form=False)
 
 
 def _proved(rules: tuple[Text, ...]) -> Outcome:
