@@ -21,7 +21,7 @@ NATURAL = r"n \in \mathbb{N}"
         ([], r"\int_1^\infty \frac{dx}{x} = 0", r"= \infty"),
         ([], r"x \approx y", "cite:"),
         ([], "a/bc = 1", r"\frac{a}{b c}"),
-        ([], "f(x + 1) = 1", r"f : \mathbb{R} \to \mathbb{R}"),
+        ([], "x + f(x + 1) = 1", r"f : \mathbb{R} \to \mathbb{R}"),
     ],
 )
 def test_a_failure_names_what_would_help(check, given, display, expected):
