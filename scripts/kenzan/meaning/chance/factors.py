@@ -10,6 +10,7 @@ from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import (
     declared_range,
     density_ahead,
+    lone_density,
     note_range,
     product_of_densities,
     read_density,
@@ -42,7 +43,7 @@ def joint_density(parser: Reader) -> Node | None:
 
 
 def _as_stated(model: Model, density: Density) -> Density:
-    """Beside a stated p(x | w), p(x_n | m) is its value at x_n and at a declared m that has no distribution."""
+    """Beside a stated p(x | w), p(x_n | m) is its value at x_n and at a defined m that has no distribution."""
     (variable, value), *others = density.heads.items()
     if others or model.stated(density):
         return density
@@ -62,8 +63,8 @@ def _as_stated(model: Model, density: Density) -> Density:
 
 def _is_mere_value(model: Model, variable: Variable) -> bool:
     is_head = Variable(variable.stem) in model.joints.usages[model.letter].heads
-    is_known = model.scope.knows(variable.stem.replace(HOLE, SLOT))
-    return is_known and not is_head and not model.is_parameter(variable)
+    is_defined = variable.stem.replace(HOLE, SLOT) in model.scope.definitions
+    return is_defined and not is_head and not model.is_parameter(variable)
 
 
 def state_factor(
@@ -82,6 +83,8 @@ def state_factor(
     equation = rel(density.node(), "=", joined(Op.MUL, [part.node() for part in parts or ()]))
     value = parser.read(body, *letters)
     guard = joined(Op.AND, (read_statement(parser.within(each, *letters), each) for each in conditions))
+    if _follows(scope, density):
+        raise Fault(head[0], "density.determined", density=density.text)
     if factorisation(equation) and guard == TRUE:
         _assume(scope, for_any_values(equation), head, body)
     elif _speaks_of(value, density) or not all(_is_statable(*pair, letters) for pair in density.values.items()):
@@ -106,6 +109,22 @@ def _parameter(argument: Argument) -> str:
     if argument.is_class or argument.is_assigned:
         return tokens[0].text if len(tokens) == 1 and tokens[0].kind == "name" else ""
     return argument.name.text()
+
+
+def _follows(scope: Scope, density: Density) -> bool:
+    model = Model(scope, density.letter)
+    own = [factor for factor in model.factors if factor.name not in scope.imported]
+    return (
+        bool(own)
+        and not model.stated(density)
+        and not any(each.letter == density.letter for each in densities_in(model.value(density)))
+    )
+
+
+def is_determined(parser: Reader, head: Tokens) -> bool:
+    """Whether the stated factors leave a density no freedom, so that `:=` after it can only be a claim."""
+    density = lone_density(parser, head[spell(head[:1]) == r"\log" :])
+    return density is not None and _follows(parser.scope, density)
 
 
 def _is_statable(variable: Variable, value: Node, letters: list[str]) -> bool:

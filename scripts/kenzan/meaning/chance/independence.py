@@ -39,7 +39,8 @@ def is_generic(variable: Variable, value: Node) -> bool:
     """Whether the value stands for any value, as x and x' do, and 0 and theta^old do not."""
     if value.op == Op.CALL:
         return not is_density(value) and (bool(variable.indices) or value.name == variable.stem)
-    return value.op == Op.VAR and (value.name.rstrip("'") == variable.text or not set("^_") & set(value.name))
+    letter = value.name.rstrip("'")
+    return value.op == Op.VAR and (letter.lower() in (variable.text.lower(), variable.kind.lower()) or letter in "ijkl")
 
 
 def for_any_values(statement: Node) -> Node:
@@ -80,7 +81,7 @@ def factorisation(statement: Node) -> tuple[Density, list[Density]] | None:
 
 def _in_order(whole: Density, parts: list[Density]) -> list[Density] | None:
     values = whole.values
-    if not all(is_generic(*pair) for pair in values.items()):
+    if not all(is_generic(*pair) for pair in values.items()) or len(set(values.values())) < len(values):
         return None
     if any(part.letter != whole.letter or not part.values.items() <= values.items() for part in parts):
         return None

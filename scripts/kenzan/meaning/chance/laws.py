@@ -170,6 +170,8 @@ def _sample(parser: Reader, subject: Argument, sign: Token, tokens: Tokens) -> l
     else:
         total = _sampled_density(parser, text, letter, tokens)
         found, values = normalised(scope, total), _kind(total.domain)
+    if OUTCOME.name in total.free:
+        raise Fault(sign, "chance.draws-with-variables")
     settled = Shapes(scope.declarations, sign.offset).settle(total)
     old = scope.declarations.get(text, Declaration(text))
     scope.declarations[text] = Declaration(text, old.values if values == REALS else values, (REALS,), settled)
@@ -205,6 +207,9 @@ def _single(parser: Reader, subject: Argument, given: tuple[Argument, ...], sign
     scope, text = parser.scope, spell(subject.value)
     if scope.source and sign.offset >= scope.source.body:
         raise Fault(sign, "chance.law-in-a-row")
+    laws = [*(factor.body for factor in scope.joints.factors), *(each.law for each in scope.declarations.values())]
+    if not scope.is_random(text) and any(law and text in law.free for law in laws) and not _letter_of(scope, text):
+        raise Fault(sign, "chance.law-out-of-order", letter=text)
     call = read_call(tokens, 0)
     own = call.letter if call else spell(tokens)
     if scope.joints.has(own):
@@ -238,14 +243,20 @@ def _single(parser: Reader, subject: Argument, given: tuple[Argument, ...], sign
     return [*known, *(bind(Op.ALL, OUTCOME.name, part, SAMPLE_SPACE) for part in bounds)]
 
 
+def _letter_of(scope: Scope, name: str) -> str | None:
+    for letter in filter(scope.joints.has, ("p", PROBABILITY_OF)):
+        is_written = any(Variable(name) in side for shape in scope.joints.usages[letter].shapes for side in shape)
+        if is_written and name.islower() and not scope.is_random(name):
+            return letter
+    return None
+
+
 def _declared(scope: Scope, name: str, support: Node) -> tuple[str, Variable]:
     """A letter that the page's densities are of stays a plain variable. Any other becomes a random one."""
-    for letter, usage in sorted(scope.joints.usages.items(), key=lambda pair: pair[0] != "p"):
-        is_plain = any(Variable(name) in side for shape in usage.shapes for side in shape)
-        if is_plain and letter in ("p", PROBABILITY_OF) and not scope.is_random(name) and name.islower():
-            usage.heads.add(Variable(name))
-            usage.is_normalised = True
-            return letter, Variable(name)
+    if letter := _letter_of(scope, name):
+        scope.joints.usages[letter].heads.add(Variable(name))
+        scope.joints.usages[letter].is_normalised = True
+        return letter, Variable(name)
     scope.release(name)
     old = scope.declarations.get(name, Declaration(name))
     values = _kind(support)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 from kenzan.core.diagnostic import Fault, Message, message
 from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Declaration, Example, Problem, Rule
-from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, var
+from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, conjuncts, var, within
 from kenzan.meaning.chance.events import with_events
 from kenzan.meaning.chance.examples import Examples
 from kenzan.meaning.chance.independence import factorisation, is_generic, stated_by, unquantified
@@ -15,7 +16,7 @@ from kenzan.meaning.chance.parts import letter_in, refuse_parts
 from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.chance.rules import Distribution, Rules, ratio
 from kenzan.meaning.chance.runs import Runs
-from kenzan.meaning.chance.samples import with_samples
+from kenzan.meaning.chance.samples import refuse_moving_laws, with_samples
 from kenzan.meaning.joints import (
     MARK,
     PROBABILITY_OF,
@@ -32,6 +33,7 @@ from kenzan.meaning.scope import Scope
 
 def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
     """The givens stay as many, and in their order."""
+    refuse_moving_laws(scope, problem.claim, offset)
     problem = with_events(with_samples(with_normalisers(problem), offset))
     statements = (problem.claim, *problem.givens)
     if not (densities := densities_in(*statements)):
@@ -129,6 +131,8 @@ class _Lowering:
 
     def _takes_over(self, given: Node) -> bool:
         source = _lowered(given)
+        if not self._covers_the_sums(given):
+            return False
         if density := _positivity(given):
             self._joint(density.letter).positive.append((frozenset(density.values), source))
         elif found := factorisation(given):
@@ -142,6 +146,21 @@ class _Lowering:
         else:
             return False
         self.met.append(source)
+        return True
+
+    def _covers_the_sums(self, given: Node) -> bool:
+        """A given for n = 2, ..., N says nothing of the first term of a sum from 1."""
+        quantifiers = [
+            part for part in given.parts if part.op == Op.ALL and (part.domain != REALS or part.condition.args)
+        ]
+        totals = [
+            part for part in self.posed.claim.parts if part.op in (Op.SUM, Op.PROD) and part.domain.op == Op.RANGE
+        ]
+        for quantifier, total in product(quantifiers, totals):
+            inside = conjuncts(quantifier.condition) + within(var(total.name), quantifier.domain)
+            needed = {part for part in inside if part.op == Op.REL}
+            if quantifier.name == total.name and not needed <= set(within(var(total.name), total.domain)):
+                return False
         return True
 
     def problem(self) -> Problem:

@@ -11,7 +11,7 @@ from kenzan.meaning.chance.densities import bracketed, density_ahead, is_local, 
 from kenzan.meaning.chance.distributions import is_standard, read_law, word_of
 from kenzan.meaning.chance.expansion import worked_out
 from kenzan.meaning.chance.writing import read_arguments, read_call
-from kenzan.meaning.joints import Density, Variable
+from kenzan.meaning.joints import SELECTOR, Density, Variable
 from kenzan.meaning.ranges import natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.syntax.names import read_name, whole_name
@@ -87,7 +87,12 @@ def read_measure(parser: Reader, tokens: Tokens, subjects: Tokens = ()) -> Measu
     measure = Measure(value, tuple(total_over(scope, letter, value) for letter in letters))
     if scope.joints.has(name.text()):
         scope.joints.usages[name.text()].is_normalised = True
-    elif value.op == Op.CALL and value.args == (var(letters[0]),) and scope.knows(value.name):
+    elif (
+        value.op == Op.CALL
+        and value.args == (var(letters[0]),)
+        and scope.knows(value.name)
+        and "tilde" not in value.name
+    ):
         text = rf"{letters[0]} \sim {name.text()}"
         scope.givens += [Given(statement, text) for statement in normalised(scope, measure.totals[0])]
     return measure
@@ -225,6 +230,10 @@ def with_parameters(parser: Reader, density: Density) -> Density:
         value = parser.read([Token(letter, parser.where, parser.where, "name")])
         parameters[variable] = value if letter == variable.stem else value**2
         note_range(parser.scope, variable)
+    if usage.is_selected and Variable(SELECTOR) not in density.conditions:
+        if len(usage.pickers) > 1:
+            raise Fault(parser.where, "chance.no-law", letter=min(density.heads).text)
+        parameters[Variable(SELECTOR)] = parser.read(usage.pickers[0])
     return replace(density, conditions=density.conditions | parameters)
 
 

@@ -7,11 +7,12 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME
 from kenzan.core.template import family
-from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined, names, renamed, substitute, var
+from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined, renamed, substitute, var
 from kenzan.meaning.chance.densities import bracketed, density_ahead
 from kenzan.meaning.chance.distributions import shape_of, word_of
 from kenzan.meaning.chance.events import probability, read_event
 from kenzan.meaning.chance.measures import BRACKETS, Measure, defined_measure, read_measure
+from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
 from kenzan.meaning.chance.tails import as_interval
 from kenzan.meaning.chance.writing import PROBABILITIES, read_arguments
@@ -107,7 +108,7 @@ def _mean(
         args = [
             read(parser.within(piece, *measure.letters), _with_arguments(parser, piece, measure)) for piece in pieces
         ]
-        for name in sorted(frozenset[str]().union(*map(names, args))):
+        for name in sorted({part.name for arg in args for part in arg.parts if part.op in (Op.VAR, Op.CALL)}):
             if _is_capital_of(parser.scope, name, measure):
                 raise Fault(token, "chance.other-letter", letter=name, variable=measure.letters[0])
         return measure.mean, args
@@ -115,7 +116,7 @@ def _mean(
     given, events = _conditions(parser, token, [*split(conditions, ","), *(split(more[0], ",") if more else ())])
     args = [read(parser.within(piece), piece) for piece in pieces]
     over = _subjects(parser, token, subjects, joined(Op.ADD, args))
-    _refuse_unknown(parser, token, apply(Op.ROW, *args, *events), [*over, *dict(given)])
+    _refuse_unknown(parser, token, apply(Op.ROW, *args, *events), over, dict(given))
     averaging = Averaging(parser, token, over, tuple(given))
     if not events:
         return averaging.of, args
@@ -233,18 +234,25 @@ def _is_drawn(scope: Scope, letter: str) -> bool:
     return bool(scope.law(family(letter))) or scope.is_random(family(letter))
 
 
-def _refuse_unknown(parser: Reader, token: Token, body: Node, named: list[str]) -> None:
+def _refuse_unknown(parser: Reader, token: Token, body: Node, over: Sequence[str], given: dict[str, Node]) -> None:
     """A letter that the author takes for random must never pass as a constant."""
-    scope = parser.scope
+    scope, named = parser.scope, [*over, *given]
     calls = {part.name for part in body.parts if part.op == Op.CALL}
     variables = {name for name in body.free if is_joint_variable(scope, plain_variable(scope, name).stem)}
     is_declared = OUTCOME.name in body.free or any(map(scope.law, calls))
     sizes = {name for part in body.parts if part.op == Op.RANGE for name in part.free}
     families = {name for name in calls if "#" in name and not scope.knows(name)}
     unknown = sorted((body.free | families) - parser.bound - variables - sizes - {OUTCOME.name, *named})
-    unknown = [name for name in unknown if not scope.knows(name)]
+    values = frozenset[str]().union(*(value.free for value in given.values()))
+    unknown = [name for name in unknown if not scope.knows(name) and name not in values]
+    random = {*variables, *named, *(name for name in calls if scope.is_random(name) or scope.law(name))}
     if is_declared or variables:
-        unknown = [name for name in unknown if name.removeprefix(r"\boldsymbol{")[:1].isupper()]
+        conditions = {
+            each.stem for usage in scope.joints.usages.values() for shape in usage.shapes for each in shape[1] if each
+        }
+        unknown = [
+            name for name in unknown if name not in conditions and _looks_random(name, random, is_listed=bool(over))
+        ]
     has_random = any(entry.law or scope.is_random(name) for name, entry in scope.declarations.items())
     has_random |= bool(scope.joints.usages)
     if unknown or not has_random:
@@ -252,6 +260,14 @@ def _refuse_unknown(parser: Reader, token: Token, body: Node, named: list[str]) 
     for name in named if is_declared else ():
         if not scope.is_random(name):
             raise Fault(token, "chance.random-or-constant", letter=name)
+
+
+def _looks_random(name: str, random: set[str], *, is_listed: bool) -> bool:
+    """A capital; and beside a random x, also y, z and other forms of x."""
+    small = {letter_in(each) for each in random if letter_in(each) in each}
+    if name.removeprefix(r"\boldsymbol{")[:1].isupper() or letter_in(name) in small:
+        return True
+    return not is_listed and bool(small & set("xyz")) and letter_in(name) in "xyz"
 
 
 def event(parser: Reader) -> Node | None:

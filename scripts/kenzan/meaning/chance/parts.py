@@ -4,15 +4,15 @@ import re
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.template import shown
-from kenzan.core.tree import Node, names, var
+from kenzan.core.template import family, shown, slots
+from kenzan.core.tree import ZERO, Node, names, var
 from kenzan.meaning.joints import HOLE, densities_in
 
 
 def letter_in(name: str) -> str:
     """The same for x_n, a bold x and a capital X."""
     letter = re.split("[_^']", name)[0]
-    return re.sub(r"\\boldsymbol\{(.*)\}", r"\1", letter).lower()
+    return re.sub(r"\\(boldsymbol|hat|bar|tilde)\{|\}", "", letter).lower()
 
 
 def _depth(name: str) -> int:
@@ -23,6 +23,8 @@ def _depth(name: str) -> int:
 
 
 def _holds(whole: str, part: str) -> bool:
+    if whole == r"\mathcal{D}":
+        return bool(slots(part))
     is_collection = whole.startswith(r"\boldsymbol") or (whole[:1].isupper() and not part[:1].isupper())
     return is_collection and letter_in(whole) == letter_in(part) and _depth(whole) < _depth(part)
 
@@ -33,8 +35,12 @@ def refuse_parts(claim: Node, offset: int) -> None:
         densities = densities_in(binder.body)
         values = {value for density in densities for value in density.values.values()}
         is_of_density = var(binder.name) in values
-        moved = binder.domain.name if binder.op == Op.DIFF and binder.domain.op == Op.CALL else binder.name
         others = names(binder.body) if is_of_density else {value.name for value in values if value.op == Op.VAR}
+        is_by_element = binder.op == Op.DIFF and binder.domain == ZERO  # the element itself has left no trace
+        for other in sorted(others) if is_by_element and binder.name not in binder.body.free else ():
+            if _holds(other, family(letter_in(other))):
+                raise Fault(offset, "density.whole-and-part", moved=shown(family(letter_in(other))), other=other)
+        moved = binder.name
         for other in sorted(others - {binder.name}):
             if _holds(moved, other) or _holds(other, moved):
                 raise Fault(offset, "density.whole-and-part", moved=shown(moved), other=shown(other))

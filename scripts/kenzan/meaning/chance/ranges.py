@@ -95,7 +95,7 @@ class Ranges:
     def _is_every_state(self, kind: str, states: Node) -> bool:
         """A sum from 1 to K is over all K states, unless the page has another such end or bounds K by one."""
         low, high = states.args
-        if low not in (ZERO, ONE) or not (high == INFINITY or (high.op == Op.VAR and not high.name.isdigit())):
+        if low not in (ZERO, ONE) or not (high == INFINITY or (high.op == Op.VAR and high.name[:1].isupper())):
             return False
         compared = [given.statement for given in self.scope.givens if given.statement.op == Op.REL]
         smaller = [each.args[each.name in (">", r"\ge")] for each in compared if all(a.op == Op.VAR for a in each.args)]

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.problem import Problem, Rule
+from kenzan.core.problem import OUTCOME, Problem, Rule
 from kenzan.core.template import shown
 from kenzan.core.tree import BINDERS, TRUE, Node, bind, fresh, names, renamed, substitute, var
+from kenzan.meaning.scope import Scope
 
 Laws = dict[str, Node]
 
@@ -58,6 +59,15 @@ def _reached(node: Node, laws: Laws, offset: int) -> Node:
         if moved:
             node = bind(node.op, node.name, _without_expectations(node.body, laws, offset), node.domain, node.condition)
     return node.map(lambda arg: _reached(arg, laws, offset)) if node.has(*BINDERS) else node
+
+
+def refuse_moving_laws(scope: Scope, claim: Node, offset: int) -> None:
+    """One random variable cannot be a whole sequence of them."""
+    for limit in (part for part in claim.parts if part.op in (Op.ORDER, Op.LIM)):
+        for factor in scope.joints.factors:
+            for head in factor.density.heads.values():
+                if limit.name in factor.body.free and Node(Op.CALL, (OUTCOME,), head.name) in limit.body.parts:
+                    raise Fault(offset, "chance.law-varies", family=head.name)
 
 
 def _support(given: Node, laws: Laws) -> Node | None:

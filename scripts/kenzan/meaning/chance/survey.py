@@ -113,9 +113,16 @@ def _is_of_values(scope: Scope, call: Call, laws: list[Argument]) -> bool:
                 spell(argument.value) in summed and not any(law.root == argument.root for law in laws)
             ):
                 return True
-        elif argument.root in summed or argument.is_class or not argument.root.isupper():
+        elif argument.root in summed or _is_a_class(argument) or not argument.root.isupper():
             return not argument.root.startswith((r"\bar", r"\Omega"))
     return False
+
+
+def _is_a_class(argument: Argument) -> bool:
+    """A plain C_1 under P may be just an event."""
+    return argument.is_class and not (
+        argument.root == "C" and argument.name and spell(argument.name.subscript).isdigit()
+    )
 
 
 def _connected(densities: list[Call], calls: list[Call]) -> list[Call]:
@@ -168,6 +175,7 @@ def _note_usage(scope: Scope, letter: str, calls: list[Call], laws: list[Argumen
     usage.random = {law.root for law in laws} | set(filter(scope.is_random, roots))
     scope.joints.is_jointly_read |= any(scope.is_random(root) or scope.is_random(root.upper()) for root in roots)
     usage.is_selected = letter != calls[0].letter
+    usage.pickers = list({spell(call.picker): call.picker for call in calls}.values())
     usage.heads, usage.shapes = set(known.heads), list(known.shapes)
     for call in calls:
         scope.joints.places.add(call.name.token.offset)
