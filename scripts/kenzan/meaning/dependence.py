@@ -7,7 +7,7 @@ from kenzan.core.diagnostic import Fault, Placed
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.template import indices, shown
-from kenzan.core.tree import BINDERS, Node, names, var
+from kenzan.core.tree import BINDERS, EXTREMA, Node, names, var
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.vectors import bold_forms, vectors_holding
 
@@ -39,6 +39,8 @@ def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collecti
     for node in claim.parts:
         if node.op in BINDERS and node.op != Op.ALL:
             refuse_unreached(node.body, [node.name], scope, place)
+        if node.op in (Op.INT, Op.LIM, *EXTREMA):
+            refuse_local_definition(node.body, node.name, scope, place)
     sized = [node.name for node in claim.parts if node.op in BINDERS and Op.MATRICES in node.domain.ops]
     directions = [node.name for node in claim.parts if node.op == Op.GRADIENT]
     second_points = [name for name in claim.free if name.rstrip("'") in varied and scope.shape(name.rstrip("'"))]
@@ -56,6 +58,14 @@ def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: P
             summed = any(index.free - body.free for index in indices(call))
             if summed or latex(call).replace(" ", "") == letter.replace(" ", ""):
                 raise Fault(place, "names.member-held", member=letter, family=latex(call))
+
+
+def refuse_local_definition(body: Node, letter: str, scope: Scope, place: Placed | int) -> None:
+    """After `v := \\sigma^2`, a σ in `\\int … dv` moves with v. Of several letters, no reader could tell which does."""
+    definition = scope.definitions.get(letter)
+    sources = names(definition.body) if definition and not definition.parameters else frozenset()
+    if len(sources) == 1 and sources <= body.free and not scope.is_index(min(sources)):
+        raise Fault(place, "names.defined-variable", name=letter, letter=min(sources))
 
 
 def _undeclared_bold(node: Node, scope: Scope, place: Placed | int, seen: dict[Node, str]) -> str:

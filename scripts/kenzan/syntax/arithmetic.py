@@ -30,6 +30,18 @@ def _binomial(parser: Parser[Any]) -> Node:
     return gamma(parser.read(above) + 1) / joined(Op.MUL, parser.within(below).without_dots(Op.PROD, factorials))
 
 
+def _numeral(parser: Parser[Any]) -> Node:
+    numeral, following, third = parser.take(), parser.token, parser.peek(1)
+    if following.text == r"\frac" and all(spell(part).isdigit() for part in following.parts):
+        fraction = spell([following])
+        parser.ambiguous(numeral, rf"{numeral.text} \cdot {fraction}", f"{numeral.text} + {fraction}")
+    if following.text in ("e", "E") and third.kind == "number":
+        parser.ambiguous(
+            numeral, rf"{numeral.text} \cdot e \cdot {third.text}", rf"{numeral.text} \times 10^{{{third.text}}}"
+        )
+    return num(Fraction(numeral.text))
+
+
 def _group(parser: Parser[Any]) -> Node:
     inside = parser.take().inside
     is_plain = bool(inside) and parser.token.text not in ("^", "!")
@@ -50,7 +62,7 @@ def _left_script(parser: Parser[Any]) -> Node | None:
 
 
 ARITHMETIC: dict[str, Form] = {
-    "number": lambda parser: num(Fraction(parser.take().text)),
+    "number": _numeral,
     r"\infty": lambda parser: Node(Op.INFINITY, map(parser.read, parser.take().parts)),
     r"\frac": _command(Op.DIV),
     r"\binom": _binomial,
