@@ -15,6 +15,7 @@ from kenzan.meaning import matrix_givens
 from kenzan.meaning.calls import CONSTANTS
 from kenzan.meaning.chance.laws import is_about_chance, read_chance
 from kenzan.meaning.chance.measures import normalised
+from kenzan.meaning.chance.writing import PROBABILITIES
 from kenzan.meaning.definitions import define
 from kenzan.meaning.dependence import refuse_held
 from kenzan.meaning.names import as_indexed, key_of, may_be_operator
@@ -119,7 +120,8 @@ def _declare_applied(scope: Scope, subject: Tokens) -> None:
     if not (name and subject[-1].text == "( )" and whole_name(subject[-1].inside)):
         return
     key = key_of(name, scope)
-    is_special = (key, 1) in LETTERS or key in FUNCTIONS or scope.joints.has(name.base) or may_be_operator(name)
+    is_probability = scope.joints.has(name.base) or name.base in PROBABILITIES
+    is_special = (key, 1) in LETTERS or key in FUNCTIONS or is_probability or may_be_operator(name)
     if not (scope.knows(key) or key in scope.numbers or is_special):
         scope.declarations[key] = Declaration(key, domain=(REALS,) * (slots(key) + 1))
 

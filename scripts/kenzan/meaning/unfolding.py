@@ -28,7 +28,9 @@ def refuse_unusable(scope: Scope, token: Token, name: str) -> None:
 def unfold(parser: Reader, token: Token, name: str, args: list[Node]) -> Node:
     """Only the parameters are replaced. The body's other letters mean what they mean here, so d/dx sees their x."""
     definition = parser.scope.definitions[name]
-    return _used(parser, token, name, substitute(definition.body, dict(zip(definition.parameters, args, strict=True))))
+    values = dict(zip(definition.parameters, args, strict=True))
+    _refuse_moving_a_law(parser.scope, token, definition.body, values)
+    return _used(parser, token, name, substitute(definition.body, values))
 
 
 def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], bracket: Token) -> Node:
@@ -50,6 +52,7 @@ def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], 
             square = f"<{parameter.name}>"
             body, squares[square] = _even_powers(body, parameter.name, var(square)), value
         values[parameter.name] = _root(value, parameter)
+    _refuse_moving_a_law(parser.scope, name.token, body, values)
     body = substitute(body, values | squares)
     return _used(parser, name.token, key, _with_functions(body, functions) if functions else body)
 
@@ -94,6 +97,14 @@ def _refuse_unreplaced(name: Name, parameter: Parameter, value: Node, body: Node
     stems = {each.partition("_")[0] for each in names(body) if "_" in each}
     if letter in stems or letter.lower() in stems or parameter.name.startswith(r"\mathcal"):
         raise Fault(name.token, "definitions.unreplaced", name=name.text(), parameter=parameter.name)
+
+
+def _refuse_moving_a_law(scope: Scope, token: Token, body: Node, values: dict[str, Node]) -> None:
+    """The parameters of a law are not in the tree of an expectation, so no other value can be put in for them."""
+    changed = {letter for letter, value in values.items() if value != var(letter)}
+    for family in sorted(names(body)) if body.has(Op.EXPECT) else ():
+        if (law := scope.law(family)) and law.free & changed:
+            raise Fault(token, "chance.law-varies", family=shown(family))
 
 
 def _root(value: Node, parameter: Parameter) -> Node:
