@@ -39,16 +39,21 @@ def candidates(page: Page, step: Step) -> list[Placed]:
         exact = [
             other for other in later if other.result and step.result and other.result.statement == step.result.statement
         ]
-        return [Placed(page, other) for other in (exact or later[::-1])[:MOST_FACTS]]
+        return [Placed(page, other) for other in (exact or _ends(later))[:MOST_FACTS]]
     own = [other for other in reversed(page.steps[:position]) if _is_fact(other)]
-    midway = {link for other in own for link in other.links[:-1] if not link.tags}
-    earlier = [Placed(page, other) for other in own if other not in midway]
+    earlier = [Placed(page, other) for other in _ends(own)]
     earlier += [
         Placed(used, other) for used in reversed(page.uses) for other in used.steps if other.tags and other.result
     ]
     named = [next((each for each in earlier if tag in each.step.tags), None) for tag in step.refers]
     alike = (each for each in earlier if each.step.result and _resembles(each.step.result, claim))
     return list(dict.fromkeys([*filter(None, named), *islice(alike, MOST_FACTS)]))[: max(MOST_FACTS, len(named))]
+
+
+def _ends(steps: list[Step]) -> list[Step]:
+    """Those that end a chain, or have a number of their own."""
+    midway = {link for step in steps for link in step.links[:-1] if not link.tags}
+    return [step for step in steps if step not in midway]
 
 
 def _is_fact(step: Step) -> bool:
@@ -72,8 +77,8 @@ def in_force(page: Page, step: Step) -> list[Step]:
     earlier = [other for other in page.steps if other.offset < step.offset < other.until]
     if not any(other.is_hypothesis for other in earlier):
         return []
-    midway = {link for other in earlier for link in other.links[:-1]}
-    found = [other for other in earlier if other.assumption or (other.lemma and other not in midway)]
+    ends = set(_ends(earlier))
+    found = [other for other in earlier if other.assumption or (other.lemma and other in ends)]
     if step.arrow and step.relation != r"\therefore":
         # An arrow says that one statement follows from another, which its own hypothesis would make too easy.
         return [other for other in found if not step.arrow.origin or origin_of(other) is not step.arrow.origin]

@@ -221,7 +221,7 @@ class Tidier:
         word = spell(nest(inner[:count]))
         if style.text == r"\mathrm" and re.fullmatch(r"d(\\?[a-zA-Z]+)", word) and count == 2:
             inner[0] = replace(inner[0], text=r"\mathrm{d}")
-        elif count and style.text == r"\mathrm" and not word.isdigit():
+        elif count and style.text == r"\mathrm" and not word[0].isdigit():
             inner[:count] = upright(word, replace(style, end=end))
         elif count and not (word == "0" and style.text == r"\boldsymbol") and style.text != r"\mathrm":
             text = r"\mathrm{Var}" if (style.text, word) == (r"\mathbb", "V") else f"{style.text}{{{word}}}"
