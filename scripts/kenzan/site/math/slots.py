@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
 
-SLOT = re.compile(r"<kz-m i=(\d+)>(.*?)</kz-m>", re.S)
+SLOT = re.compile(r'<kz-m i="?(\d+)"?>(.*?)</kz-m>', re.S)  # a plugin that rewrites the HTML adds the quotes
 ESCAPED_SLOT = re.compile(r"&lt;kz-m i=(\d+)&gt;(.*?)&lt;/kz-m&gt;", re.S)  # in an attribute, such as `alt`
 MARKUP = re.compile(r"[^\w\x80-\U0010ffff ]|_")
 
