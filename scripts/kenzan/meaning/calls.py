@@ -205,6 +205,9 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
     is_operator = may_be_operator(name) and text not in scope.numbers and not several
     if is_operator or name.base.startswith(r"\mathbb") or (several and (is_word(token) or name.base in CUSTOMARY)):
         raise Fault(token, "names.unknown-word", name=name.text())
+    twins = (other for other in scope.usage.spellings.get(text, ()) if other in scope.definitions)
+    if twin := next((other for other in sorted(twins) if scope.usage.letters[other] & script_letters(name)), None):
+        raise Fault(token, "names.no-family", name=name.text(), defined=twin)
     if several and is_bold(text):
         raise Fault(token, "names.undeclared-bold", name=name.text())
     if len(name.subscript) == 1 and name.subscript[0].text in ENCLOSING:

@@ -19,7 +19,7 @@ LINEAR = {Op.ADD, Op.SUM, Op.INT, Op.LIM, Op.EXPECT, Op.NAMED, Op.CALL, Op.AND, 
 def refuse_hidden(node: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
     """A label, or a family that a recurrence defines, depends on letters that are not among its children."""
     for region in (part.name for part in node.parts if part.op == Op.SET) if varied and node.has(Op.SET) else ():
-        if moving := scope.usage.letters.get(region, frozenset()).intersection(varied):
+        if region in scope.usage.elements and (moving := scope.usage.letters[region].intersection(varied)):
             raise Fault(place, "names.hidden-in-set", name=region, letter=min(moving))
     if not (varied and scope.hidden):
         return

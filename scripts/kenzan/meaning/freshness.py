@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kenzan.core.diagnostic import Fault
+from kenzan.core.diagnostic import Fault, message
 from kenzan.core.template import shown, slots
 from kenzan.core.tree import names
 from kenzan.core.vocabulary import FUNCTIONS
@@ -25,6 +25,8 @@ def refuse_stale(scope: Scope, head: Head, key: str, seen: set[str]) -> None:
     built_in = key in (*FUNCTIONS, r"\Gamma") or (key in CONSTANTS and not head.parameters)
     is_taken = key in seen or scope.knows(key) or written in seen
     if built_in or (is_taken and not _doubles_a_number(scope, head, key)):
+        if head.parameters and not (built_in or scope.knows(key)):
+            scope.unusable[key] = message("definitions.unreadable", name=written)
         raise Fault(name.token, "definitions.not-fresh", name=written)
     if _is_derivative(scope, head) or (head.parameters and _has_primed_twin(scope, key)):
         raise Fault(name.token, "definitions.derivative", name=written)

@@ -26,7 +26,8 @@ def _defined_by_the_page(parser: Reader) -> Node | None:
         parser.at = end + 1
         return Node(Op.CALL, parser.arguments(bracket), name.text() + "{}")
     phrase, letters = phrase_of(scope, bracket)
-    if name.text() + phrase in scope.definitions:
+    stated = scope.definitions.get(name.text() + phrase)
+    if stated and len(stated.parameters) == len(letters) and not scope.joints.has(name.base):
         parser.at = end + 1
         return unfold(parser, name.token, name.text() + phrase, [var(letter) for letter in letters])
     key, indices = as_indexed(name, scope, parser.bound) or (name.text(), [])

@@ -10,7 +10,7 @@ from kenzan.meaning.calls import BRACKETS, CONSTANTS
 from kenzan.meaning.dependence import is_bold
 from kenzan.meaning.names import as_indexed
 from kenzan.meaning.scope import Parameter, Reader, Scope
-from kenzan.meaning.unfolding import pieces
+from kenzan.meaning.unfolding import listed_pieces, pieces
 from kenzan.syntax.names import Name, is_name, names_in, read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, descend, spell
 
@@ -89,7 +89,7 @@ def _power(tokens: list[Token]) -> tuple[int, list[Token]]:
 
 
 def _with_bracket(scope: Scope, name: Name, bracket: Token, body: Tokens) -> Head | None:
-    found = [_function(scope, piece, body) or _number(scope, piece) for piece in pieces(bracket)]
+    found = [_function(scope, piece, body) or _number(scope, piece) for piece in listed_pieces(bracket)]
     parameters = tuple(parameter for parameter in found if parameter)
     complete = len({parameter.spelling or parameter.name for parameter in parameters}) == len(found)
     used = {each.text() for each in names_in(body)}
@@ -140,7 +140,9 @@ def _is_blank(token: Token) -> bool:
 
 
 def _number(scope: Scope, piece: Tokens) -> Parameter | None:
-    """`x`, `\\sigma^2`, or a member such as `z_{nk}`, whose indices go with it."""
+    """`x`, `\\sigma^2`, or a member such as `z_{nk}`, whose indices go with it. Or a list with dots."""
+    if any(token.text == r"\dots" for token in piece):
+        return Parameter(spell(piece))
     if not (piece and is_name(piece[0])):
         return None
     name, end = read_name(piece, 0)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 
 from kenzan.meaning.names import Reading, as_indexed, may_be_operator, readings
 from kenzan.meaning.scope import Scope
@@ -57,8 +57,9 @@ def survey(scope: Scope, formulas: list[Tokens]) -> None:
     _note_families(scope, uses)
     for position in range(len(formulas)):
         _note_recurrence(scope, formulas, position)
-    heads = [use for use in uses if ":=" in [token.text for token in use.tokens[use.end : use.end + 2]]]
-    defined = {indexed.template for use in heads if (indexed := _lettered(use.name, scope))}
+    lefts = [parts[0] for formula in formulas if len(parts := split(formula, ":=")) > 1]
+    heads = [name for left in lefts for name in islice(names_in(left, scope.usage.iterated), 1)]
+    defined = {indexed.template for name in heads if (indexed := _lettered(name, scope))}
     for use in uses:
         _note_use(scope, use)
     scope.families -= defined - scope.usage.recurrent
@@ -225,9 +226,9 @@ def _is_shifted(member: Reading) -> bool:
 
 def _note_use(scope: Scope, use: Use) -> None:
     indexed, text = as_indexed(use.name, scope), use.name.text()
+    scope.usage.letters[text] = script_letters(use.name)
     if indexed:
         scope.usage.elements[text] = indexed.template
-        scope.usage.letters[text] = script_letters(use.name)
         _note_slots(scope, indexed)
     known_as = {text, indexed.template} if indexed else {text}
     if len(use.variables) == 1:

@@ -20,6 +20,19 @@ def pieces(bracket: Token) -> list[list[Token]]:
     return split(bracket.inside, ",", ";", r"\mid")
 
 
+def listed_pieces(bracket: Token) -> list[list[Token]]:
+    """The same, with `x_1, x_2, \\dots, x_n` as one."""
+    found, rest = list[list[Token]](), iter(pieces(bracket))
+    for piece in rest:
+        if spell(piece) == r"\dots" and found:
+            run = found.pop()
+            while found and found[-1][:1] and spell(found[-1][:1]) == spell(run[:1]):
+                run = found.pop()
+            piece = [*run, *piece, *next(rest, [])]
+        found.append(piece)
+    return found
+
+
 def refuse_unusable(scope: Scope, token: Token, name: str) -> None:
     if name in scope.unusable:
         raise Fault(token, scope.unusable[name])
@@ -35,13 +48,17 @@ def unfold(parser: Reader, token: Token, name: str, args: list[Node]) -> Node:
 
 def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], bracket: Token) -> Node:
     """A definition with the arguments in this bracket, which may be numbers, powers of them, or functions."""
-    definition, arguments = parser.scope.definitions[key], pieces(bracket)
+    definition, arguments = parser.scope.definitions[key], listed_pieces(bracket)
     if len(arguments) != len(definition.patterns):
         raise Fault(name.token, "names.arity", name=name.text(), count=len(definition.patterns))
     body, values = definition.body, dict(zip(definition.parameters, indices, strict=False))
     functions: dict[str, Function] = {}
     squares: dict[str, Node] = {}
     for parameter, argument in zip(definition.patterns, arguments, strict=True):
+        if r"\dots" in parameter.name:
+            if spell(argument) != parameter.name:
+                raise Fault(name.token, "definitions.run", name=name.text())
+            continue
         if parameter.call:
             functions |= _function_given(parser, parameter, argument)
             continue

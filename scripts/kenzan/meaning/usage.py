@@ -17,7 +17,7 @@ class Usage:
     recurrent: set[str] = field(default_factory=set)  # families that a recurrence defines
     spellings: dict[str, set[str]] = field(default_factory=dict)  # for a template, the names that would fit it
     elements: dict[str, str] = field(default_factory=dict)  # for a name such as `x_{1}`, its family
-    letters: dict[str, frozenset[str]] = field(default_factory=dict)  # and the letters in its scripts
+    letters: dict[str, frozenset[str]] = field(default_factory=dict)  # for each name, the letters in its scripts
     slots: dict[str, set[Slot]] = field(default_factory=dict)  # where each index stands by itself
     ranges: dict[str, dict[str, tuple[Tokens, Tokens]]] = field(default_factory=dict)  # an index's written ends
     crossed: set[frozenset[str]] = field(default_factory=set)  # pairs of indices that occur as `r_{ik}` and `r_{ki}`
