@@ -44,7 +44,7 @@ OPERATIONS: Mapping[Op, Operation] = {
     Op.MIN: Operation(2, template(r"\min(%(0)s, %(1)s)"), size.number, when.extreme),
     Op.CASES: Operation(MANY, show.cases, size.first, when.cases),
     **{op: Operation(1, show.primitive, size.number, when.primitive) for op, row in PRIMITIVES.items() if row.latex},
-    Op.ABS: Operation(1, template(r"\left|%(0)s\right|"), size.number, when.primitive),
+    Op.ABS: Operation(1, show.absolute, size.number, when.primitive),
     Op.FLOOR: Operation(1, template(r"\lfloor %(0)s \rfloor"), size.number, when.primitive),
     # Binders
     Op.SUM: Operation(3, show.operator(r"\sum"), size.first, when.always),

@@ -76,6 +76,13 @@ def primitive(node: Node, show: Show) -> Printed:
     return rf"{PRIMITIVES[node.op].latex}\left({show(node.body)}\right)", POWER
 
 
+def absolute(node: Node, show: Show) -> Printed:
+    """Two bars in a row would read as a norm."""
+    inside = show(node.body)
+    doubled = inside.startswith(r"\left|") or inside.endswith(r"\right|")
+    return rf"\left|\left({inside}\right)\right|" if doubled else rf"\left|{inside}\right|", ATOM
+
+
 def cases(node: Node, show: Show) -> Printed:
     tests = [r"\text{otherwise}" if test == TRUE else show(test) for test in node.args[1::2]]
     rows = (f"{show(value)} & {test}" for value, test in zip(node.args[::2], tests, strict=True))

@@ -9,7 +9,7 @@ from kenzan.core.problem import Declaration
 from kenzan.core.template import shown
 from kenzan.core.tree import ONE, REALS, TRUE, Node, apply, bind, names, substitute
 from kenzan.meaning.calls import is_differential
-from kenzan.meaning.dependence import refuse_unreached
+from kenzan.meaning.dependence import refuse_local_definition, refuse_unreached
 from kenzan.meaning.derivatives import DERIVATIVES, is_derivative
 from kenzan.meaning.gradients import GRADIENTS
 from kenzan.meaning.operators import natural_domain, take_body
@@ -151,6 +151,7 @@ def evaluated(parser: Reader, body: Tokens, mark: Token) -> Node:
         raise Fault(mark, "integrals.which-variable")
     formula, low = parser.read(body, letter), parser.read(operands[-1])
     refuse_unreached(formula, [letter], parser.scope, mark)
+    refuse_local_definition(formula, letter, parser.scope, mark)
     if not above:
         return substitute(formula, {letter: low})
 

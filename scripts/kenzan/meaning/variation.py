@@ -14,7 +14,7 @@ from kenzan.core.tree import ONE, ZERO, Node, apply, bind, fresh, match, names, 
 from kenzan.meaning import arrays
 from kenzan.meaning.dependence import refuse_hidden
 from kenzan.meaning.scope import Reader, Scope
-from kenzan.meaning.vectors import bold_forms, is_transposed, shape_of
+from kenzan.meaning.vectors import bold_forms, capital, is_transposed, plain_form, shape_of
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.tokens import Token, Tokens
 
@@ -70,7 +70,7 @@ def _target(scope: Scope, node: Node) -> Target | None:
 
 def differentiate(scope: Scope, body: Node, targets: list[Target], place: Token) -> Node:
     for target in targets:
-        _refuse_unreached(scope, body, target, place)
+        _refuse_untied(scope, body, target, place)
         refuse_hidden(body, [target.subject.name], scope, place)
         _refuse_stray(scope, body, target, place)
         slope = _by(scope, body, target, place)
@@ -190,17 +190,24 @@ def _through_definition(body: Node, target: Target, place: Token) -> Node:
 
 def _refuse_stray(scope: Scope, body: Node, target: Target, place: Token) -> None:
     """Nobody takes the gradient of a letter that they mean to be constant, unless the page has said what it is."""
-    unknown = sorted(name for name in names(body) if not scope.knows(name) and not scope.is_index(name))
-    if unknown and target.variable.name not in names(body) and shape_of(scope, target.subject):
-        raise Fault(place, "derivatives.stray", name=shown(unknown[0]), variable=shown(target.variable.name))
+    variable = target.variable.name
+    if variable in names(body) or not shape_of(scope, target.subject):
+        return
+    equations = (names(given.statement) for given in scope.givens if given.statement.name == "=")
+    tied = {name for spoken in equations if variable in spoken for name in spoken}
+    if unknown := sorted(
+        name for name in names(body) if (name in tied or not scope.knows(name)) and not scope.is_index(name)
+    ):
+        raise Fault(place, "derivatives.stray", name=shown(unknown[0]), variable=shown(variable))
 
 
-def _refuse_unreached(scope: Scope, body: Node, target: Target, place: Token) -> None:
-    """A reader ties a bold letter to the plain one with an index, also where the page never says how."""
-    letter, below = target.subject.name.partition("_")[::2]
-    for name in sorted(names(body)):
-        other, script = name.partition("_")[::2]
-        whole, part = (other, below) if other in bold_forms(letter) else (letter, script)
-        related = (other in bold_forms(letter) and below and not script) or (letter in bold_forms(other) and script)
-        if related and "#" in part and not target.indices and not (below and script):
-            raise Fault(place, "derivatives.untied", vector=whole)
+def _refuse_untied(scope: Scope, body: Node, target: Target, place: Token) -> None:
+    """A reader ties w_j to a bold w, and a bold w_k to a bold W, also where the page never says how."""
+    own = target.subject.name
+    for other in sorted(names(body) - {own}):
+        for whole, part in ((own, other), (other, own)):
+            letter, _, script = part.partition("_")
+            is_component = whole in bold_forms(letter) and (slots(script) or (not script and own not in names(body)))
+            is_column = letter != plain_form(letter) and whole == capital(letter) != letter and slots(script)
+            if is_component or (is_column and own not in names(body)):
+                raise Fault(place, "derivatives.untied", whole=whole, part=shown(part))

@@ -47,6 +47,11 @@ def bold_forms(letter: str) -> list[str]:
     return [f"{BOLD}{{{letter}}}", *inner, rf"\vec{{{letter}}}"]
 
 
+def capital(letter: str) -> str:
+    """`A` for `a`, and a bold `\\Phi` for a bold `\\phi`."""
+    return re.sub(r"(?<![a-zA-Z])[a-z](?=[a-z]*\}*$)", lambda found: found[0].upper(), letter)
+
+
 def plain_form(letter: str) -> str:
     return re.sub(r"\\(?:boldsymbol|vec)\{((?:[^{}]|\{[^{}]*\})*)\}", r"\1", letter)
 
@@ -92,10 +97,9 @@ def _advance(parser: Reader, name: Name, end: int) -> None:
 def _holders(scope: Scope, name: Name, indices: list[Tokens]) -> Iterator[tuple[Name, int]]:
     """The vectors and matrices that the name may be a component of, each with how many indices are its own."""
     letters = [*bold_forms(name.base), name.base]
-    capital = re.sub("[a-z]", lambda found: found[0].upper(), name.base, count=1)
-    if len(indices) == 2 and "{" not in name.base and capital != name.base:
+    if len(indices) == 2 and (matrix := capital(name.base)) != name.base:
         declared = scope.knows(name.template(2)) or scope.knows(name.text())
-        letters += bold_forms(capital) if declared else [*bold_forms(capital), capital]
+        letters += bold_forms(matrix) if declared else [*bold_forms(matrix), matrix]
     comma = replace(name.token, text=",", kind="sign")
     for letter in letters:
         for own in range(len(indices)):

@@ -51,7 +51,7 @@ def _is_polynomial(expr: Expr, x: Expr) -> bool:
 def _of_term(algebra: Algebra, term: Expr, x: Expr, space: Expr) -> Expr:
     bells = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, t.Exp)]
     sums = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, t.Sum) and not _is_polynomial(factor, x)]
-    if len(sums) == 1 and not bells and isinstance(sums[0].domain, t.Range) and t.is_finite(sums[0].domain):
+    if len(sums) == 1 and isinstance(sums[0].domain, t.Range) and t.is_finite(sums[0].domain):
         return _of_mixture(algebra, term, sums[0], x, space)
     weight = sp.Mul(*(factor for factor in sp.Mul.make_args(term) if factor not in bells))
     if len(bells) != 1 or not (_is_polynomial(bells[0].args[0], x) and _is_polynomial(weight, x)):

@@ -1,7 +1,7 @@
 """Gradients, and integrals over all vectors of one size."""
 
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import islice, product
 
 from flint import arb, arb_mat, fmpq
 
@@ -35,15 +35,12 @@ def integral(evaluator: Evaluator, node: Node, at: Locals) -> Value:
     origin = _origin(evaluator, node, at)
     if origin.ncols() > 1 or origin.nrows() > MOST_DIMENSIONS or node.condition != TRUE:
         raise Inconclusive
-    try:
-        bells = list(_bells(evaluator, node.body, node.name, at))
-        if len(bells) > MOST_BELLS:
-            raise Inconclusive
-        return numbers.add(*(_of_bell(evaluator.function(bell, node.name, at), origin.nrows()) for bell in bells))
-    except Inconclusive as reason:
-        if origin.nrows() > 1 or isinstance(reason, Diverges):
-            raise
-    return _on_the_line(evaluator, evaluator.function(node.body, node.name, at))
+    if origin.nrows() == 1 and _is_centred(node.body, node.name):
+        return _on_the_line(evaluator, evaluator.function(node.body, node.name, at))
+    bells = list(islice(_bells(evaluator, node.body, node.name, at), MOST_BELLS + 1))
+    if len(bells) > MOST_BELLS:
+        raise Inconclusive
+    return numbers.add(*(_of_bell(evaluator.function(bell, node.name, at), origin.nrows()) for bell in bells))
 
 
 def _on_the_line(evaluator: Evaluator, f: Integrand) -> Value:
@@ -56,15 +53,29 @@ def _on_the_line(evaluator: Evaluator, f: Integrand) -> Value:
     return blurred(numbers.add(*(part for part, _ in parts)), sum(mass for _, mass in parts) * arb(1e-6))
 
 
+def _is_exponential(node: Node, name: str) -> bool:
+    return node.op in (Op.EXP, Op.POW) and name in node.args[-1].free
+
+
 def _is_polynomial(node: Node, name: str) -> bool:
+    """Or the logarithm of a bell, which is one."""
     if name not in node.free or node.op == Op.LOG:
         return True
-    return node.op not in (Op.EXP, Op.CALL, Op.INT) and all(_is_polynomial(arg, name) for arg in node.args)
+    if node.op in (Op.CALL, Op.INT) or _is_exponential(node, name):
+        return False
+    return all(_is_polynomial(arg, name) for arg in node.args)
+
+
+def _is_centred(body: Node, name: str) -> bool:
+    """Whether all that decays in it is undefined functions of the variable itself, which models put near 0."""
+    calls = [part for part in body.parts if part.op == Op.CALL and name in part.free]
+    plain = all(arg.op == Op.VAR for call in calls for arg in call.args if name in arg.free)
+    return bool(calls) and plain and not any(_is_exponential(part, name) for part in body.parts)
 
 
 def _is_mixed(node: Node, name: str) -> bool:
     """Whether it adds up bells, which may lie too far apart for one rule to see them all."""
-    if name not in node.free or node.op in (Op.EXP, Op.LOG):
+    if name not in node.free or node.op == Op.LOG or _is_exponential(node, name):
         return False
     if node.op in (Op.ADD, Op.SUM):
         return not _is_polynomial(node, name)
