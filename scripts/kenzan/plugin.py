@@ -10,7 +10,7 @@ import json
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -41,7 +41,7 @@ from kenzan.site.build import Build, Options
 from kenzan.site.math import theme
 from kenzan.site.math.anchors import HeadingAnchors
 from kenzan.site.math.mathjax import SetupError
-from kenzan.site.math.styles import ASSETS
+from kenzan.site.math.styles import ASSETS, FOLDER
 from kenzan.site.run.notebooks import download_path
 from kenzan.site.templates import CompiledTemplates
 from kenzan.site.watch import Watcher
@@ -105,7 +105,8 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         plugins = {JUPYTER: dict(config.plugins[JUPYTER].config)} if JUPYTER in config.plugins else {}
         return Project(root, Path(config.docs_dir), figures, settings_from(self.config), self.config.notebooks, plugins)
 
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+    @event_priority(LAST)  # mkdocs-static-i18n cannot take a file that is only in memory
+    def _add_generated(self, files: Files, /, *, config: MkDocsConfig) -> None:
         self._replace_browser_math(files, config)
         for file in files:
             if self.config.substring_search and SEARCH_WORKER.fullmatch(file.src_uri):
@@ -129,7 +130,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
                 files.remove(file)
                 files.append(notebook)
 
-    on_files = CombinedEvent(on_files, _add_notebooks)
+    on_files = CombinedEvent(_add_notebooks, _add_generated)
 
     def _replace_browser_math(self, files: Files, config: MkDocsConfig) -> None:
         local = filter(None, (files.get_file_from_path(str(script)) for script in config.extra_javascript))
@@ -212,8 +213,10 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
             page.present_anchor_ids = anchors | (page.present_anchor_ids or set())
         for name, svg in build.figures.images.items():
             files.src_uris[name].content_string = svg
-        config.extra_css[:0] = [name for name in build.files if name.endswith(".css")]
-        config.extra_javascript += [name for name in build.files if name.endswith(".js")]
+        # A plugin may build again with the same configuration, in another language.
+        config.extra_css = [*_ending(build.files, ".css"), *(css for css in config.extra_css if FOLDER not in css)]
+        scripts = [script for script in config.extra_javascript if FOLDER not in str(script)]
+        config.extra_javascript = [*scripts, *_ending(build.files, ".js")]
         if self._watcher:
             self._watcher.follow(build)
         self._report(config)
@@ -282,6 +285,10 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
             yield
         except SetupError as error:
             raise PluginError(self._say(error.args[0])) from None
+
+
+def _ending(names: Iterable[str], suffix: str) -> list[str]:
+    return [name for name in names if name.endswith(suffix)]
 
 
 def _set_text(file: File, text: str) -> None:

@@ -63,7 +63,7 @@ def test_a_slip_inside_a_formula_has_its_line(check, data, line):
 
 
 def test_the_keys_of_other_plugins_are_left_alone(check):
-    assert check("---\nusers: [ann]\nsite: {a: b}\nchecked: true\n---\n\n```\ngiven: |\n```\n") == ()
+    assert check("---\nusers: [ann]\nsite: {a: b}\nchecked: true\n---\n\nGiven: |x| < 1\n\n```\ngiven: |\n```\n") == ()
 
 
 @pytest.mark.parametrize(

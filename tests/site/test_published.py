@@ -25,6 +25,7 @@ plugins:
 """
 HOOK = r"""
 import os
+from bs4 import BeautifulSoup
 from mkdocs.structure.files import File
 
 def row():
@@ -36,7 +37,9 @@ def on_files(files, config):
 def on_page_markdown(markdown, **_):
     return markdown.replace("ROW", row())
 
-def on_page_content(html, **_):
+def on_page_content(html, page, **_):
+    if page.file.name == "hooked":  # as plugins do that work on the tree
+        html = str(BeautifulSoup(html, "html.parser"))
     return html.replace("LATE", row())
 """
 FIGURE = """

@@ -16,22 +16,22 @@ BAR = 20
 class Status:
     def __init__(self, language: str, *, shown: bool) -> None:
         self._language, self._shown = language, shown
-        self._tasks: dict[str, Message] = {}
+        self._tasks: dict[object, Message] = {}
         self._lock = threading.Lock()
 
     def checking(self, done: int, total: int) -> None:
         bar = f"{'#' * (BAR * done // total):{BAR}}"
-        self.show("checking", message("command.checking", bar=bar, done=done, total=total) if done < total else None)
+        self._show("checking", message("command.checking", bar=bar, done=done, total=total) if done < total else None)
 
     @contextmanager
-    def running(self, name: str) -> Iterator[None]:
-        self.show(name, message("command.running", name=name))
+    def doing(self, what: Message) -> Iterator[None]:
+        self._show(what, what)
         try:
             yield
         finally:
-            self.show(name, None)
+            self._show(what, None)
 
-    def show(self, task: str, what: Message | None) -> None:
+    def _show(self, task: object, what: Message | None) -> None:
         with self._lock:
             if what:
                 self._tasks[task] = what

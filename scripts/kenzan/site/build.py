@@ -15,6 +15,7 @@ from pathlib import Path
 from kenzan.checking.progress import Status
 from kenzan.checking.project import Project
 from kenzan.checking.report import Located
+from kenzan.core.diagnostic import message
 from kenzan.site import prose, stray
 from kenzan.site.compose import Composition
 from kenzan.site.draft import Draft
@@ -105,8 +106,8 @@ class Build:
         try:
             runs = [kernels.submit(draft.notebook.run, runner) for draft in self.drafts.values() if draft.notebook]
             runs += [painters.submit(self.figures.draw, path, runner) for path in self.figures.declared]
-            for draft in self.drafts.values():
-                with draft.alone_at_fault():
+            for name, draft in self.drafts.items():
+                with draft.alone_at_fault(), runner.status.doing(message("building.typesetting", name=name)):
                     self._typeset(draft)
             for run in runs:
                 run.result()

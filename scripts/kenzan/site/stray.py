@@ -8,7 +8,7 @@ from kenzan.site import prose
 from kenzan.syntax.scan import Math, scan
 
 DELIMITER = re.compile(r"\$|\\[(\[]|\\begin")
-TAG = re.compile(r"(<!--.*?-->|<[^>]*>)", re.S)
+TAG = re.compile(r"(<!--.*?-->|<kz-m .*?</kz-m>|<[^>]*>)", re.S)
 INDENT = re.compile(r"^[ \t]+", re.M)  # which would make it code in Markdown, and means nothing in HTML
 
 Replacement = Callable[[str, bool, str], str]  # from the TeX, whether it is a display, and the HTML that held it

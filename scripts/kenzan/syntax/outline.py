@@ -7,7 +7,7 @@ MARGIN = re.compile(r"(?P<quote>(?:[ \t]*> ?)*)(?P<indent>[ \t]*)(?P<opener>(?:[
 BLOCK_OPENER = re.compile(r"!!!|\?\?\?|=== |<[a-z]")
 FENCE = re.compile(r"(`{3,}(?=[^`\n]*$)|~{3,})[ \t]*\{?\.?(\w*).*", re.M)
 SETTING = re.compile(
-    r"(?i:givens?) *[:：] *\||uses: *[\[\n][^a-z]*\S+\.(?:md|ipynb)|check: (?:strict|audit|none) *$", re.M
+    r"(?i:givens?) *[:：] *\|[-+]? *$|uses: *[\[\n][^a-z]*\S+\.(?:md|ipynb)|check: (?:strict|audit|none) *$", re.M
 )
 HEADING = re.compile(r"(#{1,6})(?!#)|(?!\$\$|\\).+\n(?:(=+)|--+) *$", re.M)
 

@@ -23,6 +23,7 @@ def draw(task: Json) -> Json:
     matplotlib.use("svg")
     prepare()
     RECORDER.start()
+    matplotlib.matplotlib_fname()  # looks again for the matplotlibrc that was read on import
     return _images(Path(os.path.normpath(path)), task["figures"]) | {"reads": json.loads(RECORDER.finish())}
 
 

@@ -25,17 +25,30 @@ CLOSING = f'__import__("builtins").print({RECORDER}.finish())'
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
+class Executor(ExecutePreprocessor):
+    """After a cell has failed, goes on to the last one: `serve` must watch what the failed run has read."""
+
+    has_failed = False
+
+    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
+        if not self.has_failed or index == len(self.nb.cells) - 1:
+            try:
+                super().preprocess_cell(cell, resources, index)
+            except CellExecutionError:  # told later, with the cell's place
+                self.has_failed = True
+        return cell, resources
+
+
 def execute(task: Json) -> Json:
     cells = [new_code_cell(cell["code"], metadata={"tags": cell["tags"]}) for cell in task["cells"]]
     opening, closing = (new_code_cell(code if task["python"] else "") for code in (OPENING, CLOSING))
     notebook = new_notebook(cells=[opening, *cells, closing])
     config = get_nbconvert_app(execute=True, kernel_name=task["kernel"], allow_errors=task["allow_errors"]).config
-    executor = ExecutePreprocessor(config=config, timeout=None, coalesce_streams=True)
-    resources = {"metadata": {"path": task["folder"] and str(current().root / task["folder"])}}
+    executor = Executor(config=config, timeout=None, coalesce_streams=True)
+    resources = {"metadata": {"path": str(current().root / task["folder"])}}
     errors: list[Json] = []
     try:
-        with suppress(CellExecutionError):  # told below, with the cell's place
-            executor.preprocess(notebook, resources)
+        executor.preprocess(notebook, resources)
     except DeadKernelError:
         started = [index for index, cell in enumerate(notebook.cells[1:-1]) if cell.metadata.get("execution")]
         errors.append(error(message("running.kernel-died"), cell=max(started, default=0)))
@@ -48,7 +61,7 @@ def execute(task: Json) -> Json:
 
 
 def _record(closing: Any) -> Json:
-    """Missing if the notebook stopped early, or is not in Python."""
+    """Missing if the kernel died, or is not Python's."""
     printed = [output.text for output in closing.outputs if output.get("name") == "stdout"]
     with suppress(ValueError, IndexError):
         return {"reads": json.loads(printed[0].splitlines()[-1])}

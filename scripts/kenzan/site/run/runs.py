@@ -52,7 +52,7 @@ class Runner:
             if asdict(reads) != reply["reads"]:
                 self.store.put(key, reply | {"reads": asdict(reads)})
         else:
-            with self.status.running(Path(task["file"]).name):
+            with self.status.doing(message("building.running", name=Path(task["file"]).name)):
                 reply = {"inputs": inputs, "reads": asdict(Reads(doubt="no record"))} | self._execute(script, task)
             reads = Reads(**reply["reads"])
             if not reply["errors"]:
