@@ -23,6 +23,7 @@ BROKEN = [
     ("docs/alt.md", "# 題\n\n![](figures/plots/fine.svg)", "fine", "代替テキスト"),
     ("docs/json.ipynb", '{"cells": [\n oops', "oops", "JSON"),
     ("docs/cell.ipynb", notebook("# 題", ">>> #| fig-alt: 図\nx = 1\nassert x == 2\nx"), "assert", "AssertionError"),
+    ("docs/dies.ipynb", notebook(">>> x = 1", ">>> import os; os._exit(1)"), "_exit", "セル 2"),
     ("scripts/figures/syntax.py", "x = 1\ndef (:\n", "def", "Python として読めません"),
     (
         "scripts/figures/plots.py",

@@ -132,7 +132,9 @@ def _group(group: Sequence[Located], language: str) -> list[str]:
 
 def would_audit(report: Report) -> bool:
     """Whether a strict page fails as one does that was written without the checker in mind."""
-    return report.mode == Mode.STRICT and bool(report.failures) and not (report.givens or report.uses)
+    causes = [_code(finding.outcome.message) for finding in report.failures if not finding.outcome.aborted]
+    in_the_math = any(not cause.startswith("document.") for cause in causes)
+    return report.mode == Mode.STRICT and in_the_math and not (report.givens or report.uses)
 
 
 def advice(reports: Sequence[Report], language: str) -> list[str]:

@@ -17,7 +17,11 @@ class Cell:
 
     @property
     def tags(self) -> list[str]:
-        return list((self.stored.get("metadata") or {}).get("tags") or ())
+        return _tags(self.stored)
+
+
+def _tags(cell: dict[str, Any]) -> list[str]:
+    return list((cell.get("metadata") or {}).get("tags") or ())
 
 
 def with_plain_newlines(text: str) -> str:
@@ -29,9 +33,11 @@ def read_cells(notebook: str) -> tuple[Cell, ...]:
         stored = json.loads(notebook)["cells"]
         kinds = [cell["cell_type"] for cell in stored]
         texts = [with_plain_newlines("".join(cell["source"])) for cell in stored]
+        for cell in stored:
+            _tags(cell)  # now, while a wrong shape can still be reported
     except json.JSONDecodeError as error:
         raise Fault(error.pos, "document.broken-json") from None
-    except (KeyError, TypeError, RecursionError):
+    except (AttributeError, KeyError, TypeError, RecursionError):
         raise Fault(0, "document.no-cells") from None
     cells, at, line = [], 0, 1
     for kind, text, cell in zip(kinds, texts, stored, strict=True):

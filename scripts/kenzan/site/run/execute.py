@@ -29,11 +29,13 @@ class Executor(ExecutePreprocessor):
     """After a cell has failed, goes on to the last one: `serve` must watch what the failed run has read."""
 
     has_failed = False
+    reached = 0
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
         if not self.has_failed or index == len(self.nb.cells) - 1:
+            self.reached = index
             try:
-                super().preprocess_cell(cell, resources, index)
+                super().preprocess_cell(cell, resources, index)  # type: ignore[no-untyped-call]
             except CellExecutionError:  # told later, with the cell's place
                 self.has_failed = True
         return cell, resources
@@ -44,14 +46,13 @@ def execute(task: Json) -> Json:
     opening, closing = (new_code_cell(code if task["python"] else "") for code in (OPENING, CLOSING))
     notebook = new_notebook(cells=[opening, *cells, closing])
     config = get_nbconvert_app(execute=True, kernel_name=task["kernel"], allow_errors=task["allow_errors"]).config
-    executor = Executor(config=config, timeout=None, coalesce_streams=True)
+    executor = Executor(config=config, timeout=None, coalesce_streams=True)  # type: ignore[no-untyped-call]
     resources = {"metadata": {"path": str(current().root / task["folder"])}}
     errors: list[Json] = []
     try:
         executor.preprocess(notebook, resources)
     except DeadKernelError:
-        started = [index for index, cell in enumerate(notebook.cells[1:-1]) if cell.metadata.get("execution")]
-        errors.append(error(message("running.kernel-died"), cell=max(started, default=0)))
+        errors.append(error(message("running.kernel-died"), cell=min(max(executor.reached, 1), len(cells)) - 1))
     for index, cell in enumerate(notebook.cells[1:-1]):
         if not task["allow_errors"] and "raises-exception" not in cell.metadata.tags:
             # A figure that cannot be drawn leaves an error among the outputs, though its cell succeeds.

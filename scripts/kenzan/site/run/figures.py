@@ -28,7 +28,7 @@ class Figures:
     """Those of one folder. Their names are known before they are drawn."""
 
     def __init__(self, folder: Path) -> None:
-        self.files = sorted(folder.glob("[!.]*.py"))
+        self.files = sorted(filter(Path.is_file, folder.glob("[!.]*.py")))
         self.declared: dict[Path, dict[str, int]] = {}
         self._failures: dict[Path, list[Located]] = {path: [] for path in self.files}
         for path in self.files:
