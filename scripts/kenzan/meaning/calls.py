@@ -248,7 +248,7 @@ def note_bar(scope: Scope, name: Name, text: str, bracket: Token) -> None:
     """One letter is one function, so p(x | y) must not pass for p(x, y). A word such as Gam has only one meaning."""
     before = len(split(split(bracket.inside, r"\mid")[0], ","))
     plain = not name.base.startswith((r"\mathrm", r"\mathcal")) and len(split(bracket.inside, ";")) == 1
-    if plain and scope.bars.setdefault(text, before) != before:
+    if plain and r"\dots" not in spell(bracket.inside) and scope.bars.setdefault(text, before) != before:
         raise Fault(name.token, "names.bar", name=name.text())
 
 

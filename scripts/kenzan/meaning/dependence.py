@@ -26,11 +26,21 @@ def refuse_hidden(node: Node, varied: Collection[str], scope: Scope, place: Plac
     wholes = {letter.partition("_")[0] for letter in varied}  # to vary a component is to vary its vector
     varied = wholes.union(varied, *map(bold_forms, wholes))
     for name in sorted(names(node) & scope.hidden.keys()):
-        defined = [scope.definitions[letter].body for letter in scope.hidden[name] if letter in scope.definitions]
-        if reached := scope.hidden[name].union(*map(names, defined)).intersection(varied):
+        if reached := _behind(name, scope).intersection(varied):
             if name in scope.usage.recurrent:
                 raise Fault(place, "names.hidden-in-recurrence", name=shown(name), letter=shown(min(reached)))
             raise Fault(place, "names.hidden-in-label", name=shown(name), letter=min(reached))
+
+
+def _behind(name: str, scope: Scope) -> set[str]:
+    """All that a name depends on unseen, also through definitions and other such names."""
+    found, pending = set[str](), set(scope.hidden[name])
+    while pending:
+        found.add(letter := pending.pop())
+        definition = scope.definitions.get(letter)
+        made_of = names(definition.body) - set(definition.parameters) if definition else frozenset()
+        pending |= (made_of | scope.hidden.get(letter, frozenset())) - found
+    return found
 
 
 def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collection[str] = ()) -> None:

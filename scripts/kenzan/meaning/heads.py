@@ -10,7 +10,7 @@ from kenzan.meaning.calls import BRACKETS, CONSTANTS
 from kenzan.meaning.dependence import is_bold
 from kenzan.meaning.names import as_indexed
 from kenzan.meaning.scope import Parameter, Reader, Scope
-from kenzan.meaning.unfolding import listed_pieces, pieces
+from kenzan.meaning.unfolding import pieces, without_lists
 from kenzan.syntax.names import Name, is_name, names_in, read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, descend, spell
 
@@ -89,12 +89,14 @@ def _power(tokens: list[Token]) -> tuple[int, list[Token]]:
 
 
 def _with_bracket(scope: Scope, name: Name, bracket: Token, body: Tokens) -> Head | None:
-    found = [_function(scope, piece, body) or _number(scope, piece) for piece in listed_pieces(bracket)]
+    found = [_function(scope, piece, body) or _number(scope, piece) for piece in without_lists(bracket)[0]]
     parameters = tuple(parameter for parameter in found if parameter)
     complete = len({parameter.spelling or parameter.name for parameter in parameters}) == len(found)
     used = {each.text() for each in names_in(body)}
     # The X of `H(X) := -\sum_x p(x) \ln p(x)` says which variable is meant.
-    names_variables = all(each.name not in used and each.name.lower() in used for each in parameters)
+    names_variables = bool(parameters) and all(
+        each.name not in used and each.name.lower() in used for each in parameters
+    )
     has_parameters = bracket.text == "( )" and not names_variables
     if complete and (has_parameters or any(parameter.spelling for parameter in parameters)):
         return Head(name, parameters, bracket)
@@ -140,9 +142,7 @@ def _is_blank(token: Token) -> bool:
 
 
 def _number(scope: Scope, piece: Tokens) -> Parameter | None:
-    """`x`, `\\sigma^2`, or a member such as `z_{nk}`, whose indices go with it. Or a list with dots."""
-    if any(token.text == r"\dots" for token in piece):
-        return Parameter(spell(piece))
+    """`x`, `\\sigma^2`, or a member such as `z_{nk}`, whose indices go with it."""
     if not (piece and is_name(piece[0])):
         return None
     name, end = read_name(piece, 0)

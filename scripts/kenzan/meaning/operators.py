@@ -209,7 +209,7 @@ def _closed(parser: Reader, operator: Token, name: str, body: Node, bounded: Nod
     """`j < i` starts at 1, and `j > i` ends where i does. `n \\ge 1` has no end."""
     low, high = bounded.args
     if infinite(low):
-        return apply(Op.RANGE, first_index(parser, name, *high.free), high)
+        return apply(Op.RANGE, first_index(parser, operator, name, body, *high.free), high)
     running = sorted(letter for letter in low.free if letter in parser.scope.indices and not parser.scope.knows(letter))
     if infinite(high) and running:
         return apply(Op.RANGE, low, index_range(parser, operator, name, body, *running).args[1])

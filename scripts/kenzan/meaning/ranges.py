@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.template import arguments, indices, slots
-from kenzan.core.tree import INTEGERS, ONE, REALS, ZERO, Node, apply, conjuncts, rel, var
+from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, conjuncts, rel, var
 from kenzan.meaning.joints import whole_range
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.usage import Slot
@@ -56,16 +56,22 @@ def index_range(parser: Reader, operator: Token, name: str, body: Node, *alike: 
     sizes = {apply(Op.RANGE, ONE, size) for _, size in places if size}
     peers = _peers(scope, name, {slot for slot, _ in places}).union(alike)
     found = sizes or _written(parser, [name]) or _written(parser, sorted(peers))
-    as_a_number = name in body.free and not is_subscript(scope, name, body)
+    as_a_number = _is_a_number(scope, name, body)
     if len(found) > 1 or (not found and as_a_number) or (not _written(parser, [name]) and _is_crossed(scope, name)):
         raise Fault(operator, "operators.range-unknown", letter=name)
     return found.pop() if found else apply(Op.RANGE, ONE, var(_count(scope, peers)))
 
 
-def first_index(parser: Reader, *letters: str) -> Node:
-    """Where the page starts counting with these letters."""
-    starts = {domain.body for domain in _written(parser, sorted(letters))}
-    return ZERO if starts == {ZERO} else ONE
+def first_index(parser: Reader, operator: Token, name: str, body: Node, *alike: str) -> Node:
+    """Where the page starts counting with these letters. A subscript starts at 1; an exponent might at 0."""
+    starts = {domain.body for domain in _written(parser, [name, *alike])}
+    if len(starts) > 1 or (not starts and _is_a_number(parser.scope, name, body)):
+        raise Fault(operator, "operators.range-unknown", letter=name)
+    return starts.pop() if starts else ONE
+
+
+def _is_a_number(scope: Scope, name: str, body: Node) -> bool:
+    return name in body.free and not is_subscript(scope, name, body)
 
 
 def _peers(scope: Scope, name: str, filled: set[Slot]) -> set[str]:

@@ -13,7 +13,7 @@ from kenzan.core.tree import INFINITY, INTEGERS, REALS, Node, apply, bind, conju
 from kenzan.core.verdict import Need
 from kenzan.meaning.heads import Head
 from kenzan.meaning.names import Reading, readings
-from kenzan.meaning.scope import Given, Reader, Rule, Scope
+from kenzan.meaning.scope import Given, Reader, Rule, Scope, definitions_in
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.names import Name, script_letters
@@ -123,8 +123,7 @@ def _state_first_member(scope: Scope, member: Node, offset: int) -> None:
 
 
 def _state(scope: Scope, statement: Node, key: str, origin: Need | None, offset: int) -> None:
-    others = names(statement) - {key} - (statement.domain.free if statement.op == Op.ALL else frozenset())
-    inherited = (scope.hidden.get(name, frozenset()) for name in others | {key})
-    scope.hidden[key] = others.union(*inherited)
+    ends = statement.domain.free if statement.op == Op.ALL else frozenset()
+    scope.hidden[key] = scope.hidden.get(key, frozenset()) | (names(statement) - ends) | definitions_in(statement)
     settled = Shapes(scope.all_declarations(), offset).settle(statement)
     scope.givens.append(Given(settled, origin.tex if origin else latex(settled), origin, statement))

@@ -20,17 +20,18 @@ def pieces(bracket: Token) -> list[list[Token]]:
     return split(bracket.inside, ",", ";", r"\mid")
 
 
-def listed_pieces(bracket: Token) -> list[list[Token]]:
-    """The same, with `x_1, x_2, \\dots, x_n` as one."""
-    found, rest = list[list[Token]](), iter(pieces(bracket))
+def without_lists(bracket: Token) -> tuple[list[list[Token]], list[str]]:
+    """The single arguments, and apart from them the lists such as `x_1, x_2, \\dots, x_n`, each by its two ends."""
+    found, lists, rest = list[list[Token]](), list[str](), iter(pieces(bracket))
     for piece in rest:
-        if spell(piece) == r"\dots" and found:
-            run = found.pop()
-            while found and found[-1][:1] and spell(found[-1][:1]) == spell(run[:1]):
-                run = found.pop()
-            piece = [*run, *piece, *next(rest, [])]
-        found.append(piece)
-    return found
+        if spell(piece) != r"\dots" or not found:
+            found.append(piece)
+            continue
+        first = found.pop()
+        while found and spell(found[-1][:1]) == spell(first[:1]):
+            first = found.pop()
+        lists.append(f"{spell(first)},{spell(next(rest, []))}")
+    return found, lists
 
 
 def refuse_unusable(scope: Scope, token: Token, name: str) -> None:
@@ -42,23 +43,21 @@ def unfold(parser: Reader, token: Token, name: str, args: list[Node]) -> Node:
     """Only the parameters are replaced. The body's other letters mean what they mean here, so d/dx sees their x."""
     definition = parser.scope.definitions[name]
     values = dict(zip(definition.parameters, args, strict=True))
-    _refuse_moving_a_law(parser.scope, token, definition.body, values)
+    _refuse_unreached(parser.scope, token, definition.body, values)
     return _used(parser, token, name, substitute(definition.body, values))
 
 
 def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], bracket: Token) -> Node:
     """A definition with the arguments in this bracket, which may be numbers, powers of them, or functions."""
-    definition, arguments = parser.scope.definitions[key], listed_pieces(bracket)
+    definition, (arguments, lists) = parser.scope.definitions[key], without_lists(bracket)
+    if lists and not (definition.bracket and lists == without_lists(definition.bracket)[1]):
+        raise Fault(name.token, "definitions.run", name=name.text())
     if len(arguments) != len(definition.patterns):
         raise Fault(name.token, "names.arity", name=name.text(), count=len(definition.patterns))
     body, values = definition.body, dict(zip(definition.parameters, indices, strict=False))
     functions: dict[str, Function] = {}
     squares: dict[str, Node] = {}
     for parameter, argument in zip(definition.patterns, arguments, strict=True):
-        if r"\dots" in parameter.name:
-            if spell(argument) != parameter.name:
-                raise Fault(name.token, "definitions.run", name=name.text())
-            continue
         if parameter.call:
             functions |= _function_given(parser, parameter, argument)
             continue
@@ -69,7 +68,7 @@ def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], 
             square = f"<{parameter.name}>"
             body, squares[square] = _even_powers(body, parameter.name, var(square)), value
         values[parameter.name] = _root(value, parameter)
-    _refuse_moving_a_law(parser.scope, name.token, body, values)
+    _refuse_unreached(parser.scope, name.token, body, values)
     body = substitute(body, values | squares)
     return _used(parser, name.token, key, _with_functions(body, functions) if functions else body)
 
@@ -116,12 +115,16 @@ def _refuse_unreplaced(name: Name, parameter: Parameter, value: Node, body: Node
         raise Fault(name.token, "definitions.unreplaced", name=name.text(), parameter=parameter.name)
 
 
-def _refuse_moving_a_law(scope: Scope, token: Token, body: Node, values: dict[str, Node]) -> None:
-    """The parameters of a law are not in the tree of an expectation, so no other value can be put in for them."""
+def _refuse_unreached(scope: Scope, token: Token, body: Node, values: dict[str, Node]) -> None:
+    """No other value can be put in for a letter of a law, or of a member `x_0 := c` that a sum is yet to meet."""
     changed = {letter for letter, value in values.items() if value != var(letter)}
     for family in sorted(names(body)) if body.has(Op.EXPECT) else ():
         if (law := scope.law(family)) and law.free & changed:
             raise Fault(token, "chance.law-varies", family=shown(family))
+    for member, name in scope.members.items():
+        moved = [letter for letter in sorted(changed & scope.definitions[name].body.free) if not scope.is_index(letter)]
+        if moved and any(part.name == member.name and part.free - body.free for part in body.parts):
+            raise Fault(token, "names.member-held", member=moved[0], family=shown(member.name))
 
 
 def _root(value: Node, parameter: Parameter) -> Node:

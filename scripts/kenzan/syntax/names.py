@@ -18,7 +18,7 @@ ACCENTED = re.compile(r"\\(?:bar|hat|tilde|check)\{(.+)\}")
 LETTER = r"\\[a-zA-Z]+|[a-zA-Z]"
 # People often type these labels without `\mathrm`.
 LABELS = {
-    *("min", "max", "new", "old", "obs", "mis", "out", "opt", "est", "avg", "eff", "ref", "sum", "tot", "err", "lin"),
+    *("min", "max", "new", "old", "obs", "mis", "out", "opt", "est", "avg", "eff", "ref", "sum", "tot", "err"),
     *("init", "true", "test", "train", "pred", "post", "prior", "mean", "null", "emp", "ML", "MLE", "MAP", "LS", "OLS"),
 }
 
