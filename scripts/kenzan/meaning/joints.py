@@ -62,8 +62,9 @@ class Density:
 
     @property
     def text(self) -> str:
+        """With a space, so that it is no phrase that a page could define."""
         sides = [", ".join(variable.text for variable in side) for side in (self.heads, self.conditions) if side]
-        return self.letter + "(" + r" \mid ".join(sides) + ")"
+        return self.letter + " (" + r" \mid ".join(sides) + ")"
 
     def node(self) -> Node:
         """The letter is an argument, so that a functional of q can be taken at another letter."""
@@ -168,6 +169,7 @@ class Joints:
     follows: dict[str, str] = field(default_factory=dict)  # the letter that `z \sim q` gives a variable
     observed: set[str] = field(default_factory=set)  # random variables that are conditioned on at a value
     classes: dict[str, set[str]] = field(default_factory=dict)  # the subscripts that C_k is written with
+    has_events: bool = False
     is_jointly_read: bool = False  # the page needs the joint distribution of its random variables
 
     def has(self, letter: str) -> bool:

@@ -12,6 +12,8 @@ from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 
 def letter_of(scope: Scope, call: Call) -> str | None:
+    if call.written != call.name.text() and (scope.knows(call.written) or call.written in scope.joints.defined):
+        return None
     letters = [call.family, call.letter] if call.picker else [call.letter]
     return next((letter for letter in letters if scope.joints.has(letter)), None)
 

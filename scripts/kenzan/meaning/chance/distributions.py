@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
@@ -102,5 +102,6 @@ def standard_density(parser: Reader) -> Node | None:
             return None  # a bare N or Gamma, which has other meanings
         raise Fault(token, "chance.density-without-point", formula=BY_WORD[word_of(token)][0].formula)
     parser.at += 2
-    point = parser.read(pieces[0])
+    is_listed = any(part.text == "," for part in pieces[0])
+    point = parser.read([replace(bracket, parts=(tuple(pieces[0]),))] if is_listed else pieces[0])
     return read_law(parser, token, pieces[1], point).at(point)

@@ -11,12 +11,15 @@ from kenzan.core.problem import Formula, Problem, Rule
 from kenzan.core.tree import BINDERS, ONE, ZERO, Node, joined, num, rel, var
 from kenzan.meaning.joints import MARK, PROBABILITY_OF
 from kenzan.meaning.scope import Scope
+from kenzan.syntax.brackets import nest
 from kenzan.syntax.names import whole_name
-from kenzan.syntax.tokens import Tokens, spell, split
+from kenzan.syntax.tidy import tidy
+from kenzan.syntax.tokens import Lexer, Tokens, spell, split
 
 CAP = r" \cap "
 INTERSECTION, CONDITION = MARK + "all of ", MARK + "condition"
 COMPLEMENTS = ("c", "C", r"\mathrm{c}", r"\mathrm{C}", r"\complement")
+SUBSETS = (r"\subset", r"\subseteq")
 MOST_EVENTS = 5
 Outcome = frozenset[str]  # the events that occur
 
@@ -56,6 +59,11 @@ def _single(scope: Scope, tokens: Tokens) -> Event | None:
     text = spell(tokens)
     if len(tokens) > 1 and tokens[-1].text == "^" and spell(tokens[-1].inside) in COMPLEMENTS:
         return ~event if (event := read_event(scope, tokens[:-1])) else None
+    if tokens[0].text in (r"\lnot", r"\neg"):
+        return ~event if (event := read_event(scope, tokens[1:])) else None
+    if len(tokens) == 1 and text.startswith(r"\bar{"):
+        event = read_event(scope, nest(tidy(Lexer().tokens(text[5:-1], tokens[0].offset))))
+        return ~event if event else None
     if len(tokens) == 1 and tokens[0].text == "( )":
         return read_event(scope, tokens[0].inside)
     if text in (r"\Omega", r"\emptyset", r"\varnothing"):
@@ -93,6 +101,19 @@ def probability(event: Event, condition: Event | None, offset: int) -> Node:
 
     whole = _by_intersections(both, of_all)
     return whole / Node(Op.CALL, (_by_intersections(condition, of_all),), CONDITION) if condition else whole
+
+
+def relation_of_events(scope: Scope, tokens: Tokens) -> Node | None:
+    """`A \\cap B = \\emptyset` and `A \\subset B`: what they rule out has no probability."""
+    signs = [token.text for token in tokens if token.text in ("=", *SUBSETS)]
+    is_of_sets = any(token.text in (*SUBSETS, r"\cap", r"\cup") for token in tokens)
+    if not (scope.joints.has_events and is_of_sets) or len(signs) != 1:
+        return None
+    left, right = (read_event(scope, side) for side in split(tokens, *signs))
+    if not (left and right):
+        return None
+    excluded = left & ~right if signs[0] in SUBSETS else ~(~(left & ~right) & ~(right & ~left))
+    return rel(probability(excluded, None, tokens[0].offset), "=", 0)
 
 
 def _unknown(group: Outcome) -> Node:

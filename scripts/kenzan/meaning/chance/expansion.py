@@ -28,9 +28,15 @@ def is_unseen(factor: Factor, variable: Variable) -> bool:
     return is_data and not factor.density.values[variable].free & factor.body.free
 
 
+def _own_letter(variable: Variable) -> Node:
+    letter = var(variable.stem.removesuffix("^{2}"))
+    return letter if letter.name == variable.stem else letter**2
+
+
 def evaluated(factor: Factor, values: Values) -> Node:
     arguments = {}
-    for variable, parameter in factor.density.values.items():
+    unlisted = {variable: _own_letter(variable) for variable in values if _own_letter(variable).free & factor.body.free}
+    for variable, parameter in (unlisted | factor.density.values).items():
         value = values[variable]
         if parameter.op == Op.POW:  # sigma^2
             is_square = value.op == Op.POW and value.args[1] == num(2) and value.body.op in (Op.VAR, Op.CALL)
@@ -116,7 +122,9 @@ class Model:
     def is_parameter(self, variable: Variable) -> bool:
         """It has no distribution, so a factor that does not name it does not depend on it."""
         usage = self.joints.usages[self.letter]
-        named = any(variable in factor.density.conditions for factor in self.factors)
+        named = any(
+            variable in each.density.conditions or _own_letter(variable).free & each.body.free for each in self.factors
+        )
         return named and Variable(variable.stem) not in usage.heads
 
     def factors_of(self, variable: Variable) -> list[Factor]:

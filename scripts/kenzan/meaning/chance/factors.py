@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from kenzan.core.diagnostic import Fault
+from kenzan.core.latex import latex
 from kenzan.core.op import Op
+from kenzan.core.problem import Declaration
 from kenzan.core.template import SLOT
-from kenzan.core.tree import REALS, TRUE, Node, apply, bind, joined, rel, var
+from kenzan.core.tree import INTEGERS, REALS, TRUE, Node, apply, bind, joined, rel, var, within
 from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import (
     declared_range,
@@ -162,12 +164,25 @@ def add_factor(scope: Scope, density: Density, body: Node, place: Token) -> None
     scope.definitions[name] = Definition(tuple(each.name for each in parameters), body, origin=origin)
 
 
+def _confine(scope: Scope, variable: Variable, support: Node, place: Token) -> None:
+    """A variable that needs no declaration lies in the support of its density."""
+    name, text = variable.stem, rf"{variable.stem} \in {latex(support)}"
+    if variable.indices or "^" in name or scope.knows(name) or support == REALS or support.op == Op.MATRICES:
+        return
+    scope.declared.add(name)
+    if support.op == Op.RANGE:
+        scope.declarations[name] = Declaration(name, INTEGERS)
+    origin = scope.origin(Ground.GIVEN, place.offset, text)
+    scope.givens += [Given(part, text, origin) for part in within(var(name), support)]
+
+
 def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, place: Token, *, is_head: bool) -> None:
     """A variable in a formula is a number or a vector, and no longer a point of just any set."""
     joints, kind = scope.joints, variable.kind
     supports = {part.args[2] for part in body.parts if part.op == Op.NAMED and part.args[1:2] == (value,)}
     if is_head and len(supports) == 1:
         joints.ranges[kind] = supports.pop()
+        _confine(scope, variable, joints.ranges[kind], place)
         return
     if value.op != Op.VAR or value.name not in body.free:
         return

@@ -8,8 +8,8 @@ from itertools import combinations, islice, permutations
 
 from kenzan.core.op import Op
 from kenzan.core.template import slots
-from kenzan.core.tree import REALS, TRUE, Node, bind, var
-from kenzan.meaning.joints import Density, Variable, densities_in, density_of, is_density
+from kenzan.core.tree import REALS, TRUE, Node, bind, substitute, var
+from kenzan.meaning.joints import Density, Variable, densities_in, density_of, is_density, tidied
 
 Group = frozenset[Variable]
 Statement = tuple[Group, Group, Group]  # the first is independent of the second, given the third
@@ -60,6 +60,22 @@ def for_any_values(statement: Node) -> Node:
     for letter in letters:
         statement = bind(Op.ALL, letter, statement, REALS)
     return statement
+
+
+def instances(given: Node, claim: Node) -> Iterator[Node]:
+    """A factorisation for every n, at the other indices at which the claim has its variables."""
+    is_unconfined = all(part.domain == REALS and part.condition == TRUE for part in given.parts if part.op == Op.ALL)
+    if not (is_unconfined and (found := factorisation(given))):
+        return
+    singles = [variable for variable in sorted(found[0].values) if len(variable.indices) == 1]
+    letters = {name for variable in singles for name in variable.indices[0].free}
+    if len(letters) != 1 or (letter := letters.pop()).isupper():
+        return
+    wanted = {variable for density in densities_in(claim) for variable in density.values}
+    for target in sorted(each for each in wanted if each.stem == singles[0].stem):
+        at = {letter: tidied(target.indices[0] - (singles[0].indices[0] - var(letter)))}
+        if at[letter] != var(letter) and all(variable.at(at) in wanted for variable in singles):
+            yield for_any_values(substitute(unquantified(given), at))
 
 
 def _factors(node: Node) -> list[Node]:

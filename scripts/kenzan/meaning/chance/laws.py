@@ -10,13 +10,13 @@ from kenzan.core.tree import INTEGERS, REALS, Node, bind, joined, rel, var, with
 from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import declared_range, lone_density, note_range, product_of_densities
 from kenzan.meaning.chance.distributions import Law, is_standard, read_law
-from kenzan.meaning.chance.events import probability, read_event
+from kenzan.meaning.chance.events import SUBSETS, probability, read_event, relation_of_events
 from kenzan.meaning.chance.factors import add_factor
 from kenzan.meaning.chance.independence import factorisation, for_any_values, is_generic
 from kenzan.meaning.chance.measures import normalised, read_measure, total_over
 from kenzan.meaning.chance.random_variables import random_variable
 from kenzan.meaning.chance.writing import Argument, read_arguments, read_call
-from kenzan.meaning.joints import PROBABILITY_OF, Density, Values, Variable
+from kenzan.meaning.joints import PROBABILITY_OF, Density, Usage, Values, Variable
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.syntax.names import read_name
@@ -26,7 +26,7 @@ __all__ = ["independence_claim", "is_about_chance", "normalised", "read_chance"]
 
 
 def is_about_chance(tokens: Tokens) -> bool:
-    return any(token.text in (r"\sim", r"\perp") for token in tokens)
+    return any(token.text in (r"\sim", r"\perp", r"\cap", r"\cup", *SUBSETS) for token in tokens)
 
 
 def read_chance(parser: Reader, tokens: Tokens) -> list[Node] | None:
@@ -34,7 +34,9 @@ def read_chance(parser: Reader, tokens: Tokens) -> list[Node] | None:
     if len(parts := split(tokens, r"\sim")) == 2:
         sign = tokens[len(parts[0])]
         return _law(parser, parts[0], sign, parts[1])
-    if is_about_chance(tokens):
+    if relation := relation_of_events(parser.scope, tokens):
+        return [relation]
+    if any(token.text == r"\perp" for token in tokens):
         if (statement := independence_claim(parser, tokens)) is None:
             raise Fault(tokens[0], "chance.independence-unread")
         return [for_any_values(statement)]
@@ -84,6 +86,9 @@ def _of_a_joint(parser: Reader, sides: list[Tokens]) -> tuple[str, list[Values]]
     joints = parser.scope.joints
     if not all(argument.name and not argument.is_assigned for side in sides for argument in read_arguments(side)):
         return None
+    roots = {argument.root for side in sides for argument in read_arguments(side)}
+    if not (joints.usages or any(map(parser.scope.knows, [*roots, "p"]))) and all(map(str.islower, roots)):
+        joints.usages["p"] = Usage(merged=roots, shapes=[(tuple(map(Variable, roots)), ())], is_normalised=True)
     found = []
     for letter in sorted(joints.usages, key=lambda letter: letter != "p"):
         usage = joints.usages[letter]

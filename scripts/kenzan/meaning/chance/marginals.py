@@ -7,12 +7,12 @@ from itertools import product
 from kenzan.core.diagnostic import Fault, Message, message
 from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Declaration, Example, Problem, Rule
-from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, conjuncts, var, within
+from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, conjuncts, names, var, within
 from kenzan.meaning.chance.events import with_events
 from kenzan.meaning.chance.examples import Examples
-from kenzan.meaning.chance.independence import factorisation, is_generic, stated_by, unquantified
+from kenzan.meaning.chance.independence import factorisation, instances, is_generic, stated_by, unquantified
 from kenzan.meaning.chance.normalisers import with_normalisers
-from kenzan.meaning.chance.parts import letter_in, refuse_parts
+from kenzan.meaning.chance.parts import letter_in, refuse_held_parameters, refuse_parts
 from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.chance.rules import Distribution, Rules, ratio
 from kenzan.meaning.chance.runs import Runs
@@ -29,6 +29,7 @@ from kenzan.meaning.joints import (
     unstated_range,
 )
 from kenzan.meaning.scope import Scope
+from kenzan.syntax.spelling import GREEK
 
 
 def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
@@ -45,11 +46,17 @@ def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
     ):
         raise Fault(offset, "density.not-a-letter")
     refuse_parts(problem.claim, offset)
-    runs = Runs(densities, {part.name for part in problem.claim.parts if part.op in BINDERS}, offset)
+    refuse_held_parameters(scope, problem.claim, offset)
+    count = len(problem.givens)
+    shifted = [(place, each) for place, given in enumerate(problem.givens) for each in instances(given, problem.claim)]
+    problem = replace(problem, givens=(*problem.givens, *(each for _, each in shifted)))
+    runs = Runs([*densities, *densities_in(*problem.givens[count:])], problem.claim, offset)
     problem = _changed(problem, lambda node: _plain(scope, runs.cut(density_of(node))) if is_density(node) else node)
     statements = (problem.claim, *problem.givens)
     ranges = Ranges(scope, list(statements), densities_in(*statements))
-    return _Lowering(scope, _changed(problem, ranges.with_whole_ranges), ranges).problem()
+    problem = _changed(problem, ranges.with_whole_ranges)
+    implied = [(each, problem.givens[place]) for (place, _), each in zip(shifted, problem.givens[count:], strict=True)]
+    return _Lowering(scope, replace(problem, givens=problem.givens[:count]), ranges, implied).problem()
 
 
 def _everywhere(node: Node, change: Callable[[Node], Node], done: dict[Node, Node]) -> Node:
@@ -105,12 +112,14 @@ def _normalisation(statement: Node, ranges: Ranges) -> Density | None:
 
 
 class _Lowering:
-    def __init__(self, scope: Scope, problem: Problem, ranges: Ranges) -> None:
+    def __init__(self, scope: Scope, problem: Problem, ranges: Ranges, implied: list[tuple[Node, Node]]) -> None:
         self.scope, self.posed, self.ranges = scope, problem, ranges
         self.met: list[Node] = []  # the givens that the rules and the models take over
         self.joints: dict[str, Distribution] = {}
         self.bound = frozenset(part.name for part in problem.claim.parts if part.op in BINDERS)
-        self.evaluated = [problem.claim, *(given for given in problem.givens if not self._takes_over(given))]
+        self.evaluated = [problem.claim, *(given for given in problem.givens if not self._takes_over(given, given))]
+        for statement, given in implied:
+            self._takes_over(statement, given)
         whole = apply(Op.AND, *self.evaluated)
         self.bound |= {part.name for part in whole.parts if part.op in BINDERS}
         summed = {var(part.name) for part in whole.parts if part.op in (Op.SUM, Op.INT)}
@@ -129,8 +138,8 @@ class _Lowering:
         normalised = () if self.scope.joints.usages[letter.rstrip("'")].is_normalised else None
         return self.joints.setdefault(letter, Distribution(letter, self.ranges, frozenset(), normalised=normalised))
 
-    def _takes_over(self, given: Node) -> bool:
-        source = _lowered(given)
+    def _takes_over(self, given: Node, origin: Node) -> bool:
+        source = _lowered(origin)
         if not self._covers_the_sums(given):
             return False
         if density := _positivity(given):
@@ -217,6 +226,8 @@ class _Lowering:
             for density in joint.densities:
                 if tied := [stated[Variable(each.stem)] for each in density.values if Variable(each.stem) in stated]:
                     return message("density.undetermined", density=density.text, factor=tied[0])
+            if omitted := self._omitted_parameter(joint):
+                return message("density.omitted-parameter", parameter=omitted[0].text, density=omitted[1].text)
             if related := _related(variables[joint.letter], self.bound):
                 return message("density.related-variables", first=related[0].text, second=related[1].text)
             if listed := self._listed_states(joint):
@@ -224,6 +235,16 @@ class _Lowering:
         if shared := variables.get("p", set()) & variables.get(PROBABILITY_OF, set()):
             return message("density.two-letters", variable=min(shared).text)
         return self._through_outcomes()
+
+    def _omitted_parameter(self, joint: Distribution) -> tuple[Variable, Density] | None:
+        """Authors leave a hyperparameter out of the factors that do not depend on it."""
+        heads = self.scope.joints.usages[joint.letter.rstrip("'")].heads
+        conditions = sorted({variable for density in joint.densities for variable in density.conditions} - heads)
+        for variable, density in product(conditions, joint.densities):
+            is_greek = letter_in(variable.stem) in GREEK and not variable.indices
+            if is_greek and variable not in density.conditions and variable not in joint.independence.variables:
+                return variable, density
+        return None
 
     def _off_the_range(self, strays: set[Variable], *, compares: bool) -> Message | None:
         """At such a value no given about all states holds, and a probability may exceed 1."""
@@ -250,13 +271,18 @@ class _Lowering:
         """A statement about single outcomes says nothing of a joint distribution that is modelled apart from them."""
         variables = {each.kind for joint in self.used for group in joint.groups for each in group}
         random = {kind for kind in variables if self.scope.is_random(kind)}
+        by_value = {kind for kind in variables if self.ranges.domains[kind] == unstated_range(kind)}
+        confined = {
+            name for given in self.scope.givens if given.statement.op == Op.ALL for name in names(given.statement)
+        }
+        if any(self.scope.is_random(name) and {name, name.lower()} & by_value for name in confined):
+            return message("density.tied-outcomes")
         for statement in self.evaluated if random else ():
             for part in (part for part in statement.parts if part.op in (Op.ALL, Op.INT)):
                 if part.domain != SAMPLE_SPACE:
                     continue
                 tied = {call.name for call in part.body.parts if call.op == Op.CALL and var(part.name) in call.args}
-                by_value = any(self.ranges.domains[kind] == unstated_range(kind) for kind in tied & random)
-                if by_value or len({name for name in tied if self.scope.is_random(name)}) > 1:
+                if len({name for name in tied if self.scope.is_random(name)}) > 1:
                     return message("density.tied-outcomes")
         return None
 

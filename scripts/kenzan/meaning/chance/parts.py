@@ -1,12 +1,14 @@
 """A variable such as a bold Z is one point of an abstract set, so nothing ties it to its parts z_n."""
 
 import re
+from itertools import product
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.template import family, shown, slots
-from kenzan.core.tree import ZERO, Node, names, var
+from kenzan.core.tree import BINDERS, ZERO, Node, names, var
 from kenzan.meaning.joints import HOLE, densities_in
+from kenzan.meaning.scope import Scope
 
 
 def letter_in(name: str) -> str:
@@ -27,6 +29,28 @@ def _holds(whole: str, part: str) -> bool:
         return bool(slots(part))
     is_collection = whole.startswith(r"\boldsymbol") or (whole[:1].isupper() and not part[:1].isupper())
     return is_collection and letter_in(whole) == letter_in(part) and _depth(whole) < _depth(part)
+
+
+def refuse_held_parameters(scope: Scope, claim: Node, offset: int) -> None:
+    """A density that is left undefined may depend on a stated factor's parameters, unless the factor is given it."""
+    varied = {part.name for part in claim.parts if part.op in BINDERS} | {
+        name[:-1] for name in claim.free if name[-1] == "'"
+    }
+    for factor, density in product(scope.joints.factors, densities_in(claim)):
+        own = frozenset[str]().union(
+            *(value.free for value in (*factor.density.values.values(), *density.values.values()))
+        )
+        moved = (
+            (factor.body.free & varied)
+            - own
+            - scope.indices
+            - {name for each in density.values for index in each.indices for name in index.free}
+        )
+        is_earlier = density.heads.keys() <= factor.density.conditions.keys()
+        if moved and density.letter == factor.density.letter and not is_earlier:
+            raise Fault(
+                offset, "density.held-parameter", density=density.text, parameter=min(moved), factor=factor.name
+            )
 
 
 def refuse_parts(claim: Node, offset: int) -> None:

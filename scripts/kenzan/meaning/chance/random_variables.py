@@ -12,7 +12,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE
 from kenzan.core.template import indices, shown
 from kenzan.core.tree import BINDERS, Node, apply, bind, fresh, joined, names, var
-from kenzan.meaning.chance.densities import note_range
+from kenzan.meaning.chance.densities import declared_range, note_range
 from kenzan.meaning.chance.measures import letter_for, of_density, with_parameters
 from kenzan.meaning.chance.samples import draws_in, integrated, replaced
 from kenzan.meaning.joints import PROBABILITY_OF, Density, Usage, Values, Variable
@@ -37,6 +37,8 @@ def random_variable(scope: Scope, name: str) -> tuple[str, Variable]:
     variable = lower if lower in written and not scope.is_random(lower.stem) else Variable(name)
     if variable not in written and name not in joints.observed:
         joints.ranges.setdefault(variable.kind, SAMPLE_SPACE)
+    elif (states := declared_range(scope, name)) and states.op == Op.RANGE:
+        joints.ranges.setdefault(variable.kind, states)
     usage.heads.add(variable)
     return letter, variable
 
@@ -87,7 +89,8 @@ class Averaging:
     def _of_draws(self, body: Node, laws: dict[str, Node]) -> Node:
         if OUTCOME.name in body.free or self.given:
             raise Fault(self.token, "chance.draws-with-variables")
-        if any(laws[draw.name].free & self.parser.bound for draw in draws_in(body, laws)):
+        used = [laws[draw.name] for draw in draws_in(body, laws)]
+        if any(law.free & self.parser.bound or law.domain.op == Op.MATRICES for law in used):
             return integrated(body, laws, self.token.offset)
         return apply(Op.EXPECT, body)
 

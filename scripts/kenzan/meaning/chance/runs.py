@@ -6,7 +6,7 @@ from itertools import pairwise
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.template import SLOT
-from kenzan.core.tree import Node
+from kenzan.core.tree import BINDERS, Node, var
 from kenzan.meaning.joints import HOLE, Density, Values, Variable, offset_of, tidied
 
 RUN = f"{HOLE}:{HOLE}"
@@ -24,8 +24,9 @@ def _span(variable: Variable) -> tuple[Node, Node]:
 
 
 class Runs:
-    def __init__(self, densities: list[Density], bound: set[str], offset: int) -> None:
-        self.offset = offset
+    def __init__(self, densities: list[Density], claim: Node, offset: int) -> None:
+        self.offset, self.free = offset, claim.free
+        bound = {part.name for part in claim.parts if part.op in BINDERS}
         variables = {variable for density in densities for variable in density.values}
         self.cuts: dict[str, list[Node]] = {}
         for stem in {variable.stem for variable in variables if RUN in variable.stem}:
@@ -47,7 +48,7 @@ class Runs:
     def _side(self, side: Values) -> Values:
         found: Values = {}
         for variable, value in side.items():
-            if RUN in variable.stem and value.op != Op.CALL:
+            if RUN in variable.stem and (value.op, value.name) != (Op.CALL, variable.stem.replace(RUN, SLOT)):
                 raise Fault(self.offset, "density.inside-a-run", letter=variable.text)
             for piece, own in self._pieces(variable) if variable.stem in self.cuts else [(variable, value)]:
                 if piece in found:
@@ -65,4 +66,12 @@ class Runs:
                 found += [Variable(single, (tidied(start + step),)) for step in range(int(length.value))]
             else:
                 found.append(Variable(run.stem, (start, tidied(end - 1))))
-        return [(piece, Node(Op.CALL, piece.indices, piece.stem.replace(HOLE, SLOT))) for piece in found]
+        return [(piece, self._value(piece)) for piece in found]
+
+    def _value(self, piece: Variable) -> Node:
+        """The x_t that a run holds is the x_t that the step writes beside it."""
+        if piece.text + "'" in self.free:
+            raise Fault(self.offset, "density.inside-a-run", letter=piece.text)
+        return (
+            var(piece.text) if piece.text in self.free else Node(Op.CALL, piece.indices, piece.stem.replace(HOLE, SLOT))
+        )

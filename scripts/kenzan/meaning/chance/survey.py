@@ -38,7 +38,13 @@ def survey_densities(scope: Scope, formulas: list[Tokens]) -> None:
                 uses.setdefault(call.letter, []).append(call)
                 if spell(tokens[call.end : call.end + 1]) == ":=":
                     stated.setdefault(call.letter, []).append(call)
-    if PROBABILITY_OF in uses:
+    joints.has_events = bool(chances)
+    joints.defined.update(
+        call.written for calls in stated.values() for call in calls if call.name.text() != call.written
+    )
+    for letter, calls in list(uses.items()):
+        uses[letter] = [call for call in calls if call.written == call.name.text() or not _is_own(scope, call.written)]
+    if uses.get(PROBABILITY_OF):
         uses[PROBABILITY_OF] = _connected(uses[PROBABILITY_OF], chances)
     for tokens in formulas:
         _declare_sampled_density(scope, tokens, {*stated, *joints.defined})
@@ -52,6 +58,10 @@ def survey_densities(scope: Scope, formulas: list[Tokens]) -> None:
         if not any(call.family == letter for calls in uses.values() for call in calls):
             del joints.usages[letter]
     scope.declared.update([*joints.usages, PROBABILITY_OF])
+
+
+def _is_own(scope: Scope, name: str) -> bool:
+    return scope.knows(name) or name in scope.joints.defined
 
 
 def _law_subjects(tokens: Tokens) -> tuple[Argument, ...]:
@@ -90,8 +100,11 @@ def _note_moments(scope: Scope, tokens: Tokens) -> None:
             for piece in split(bracket.inside, r"\mid")[1:] if bracket else ():
                 arguments = read_arguments(piece)
                 scope.joints.observed |= {argument.root for argument in arguments if argument.is_assigned}
+                is_statement = bracket is not None and any(
+                    token.text in ("<", ">", r"\le", r"\ge") for token in bracket.inside
+                )
                 names = [each for each in arguments if each.name]
-                scope.joints.is_jointly_read |= bool(names) and word_of(token) in MOMENT_WORDS
+                scope.joints.is_jointly_read |= bool(names) and (word_of(token) in MOMENT_WORDS or is_statement)
 
 
 def _may_be_density(scope: Scope, call: Call, laws: list[Argument]) -> bool:

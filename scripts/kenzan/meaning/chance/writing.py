@@ -49,6 +49,7 @@ class Argument:
 @dataclass(frozen=True)
 class Call:
     name: Name
+    written: str  # the name before its subscript was taken for the variables
     heads: tuple[Argument, ...]
     conditions: tuple[Argument, ...]
     has_bar: bool
@@ -95,7 +96,9 @@ def _argument(piece: Tokens) -> Argument:
         power = spell(piece[-1].inside)
         if power == "2":
             return Argument(name, piece, power="^{2}")
-        if len(power) == 1 and power.isalpha() and not name.subscript:  # Watanabe's X^n
+        if power.startswith("("):
+            return Argument(replace(name, superscript=piece[-1].inside), piece)
+        if len(power) == 1 and power != "c" and power.isalpha() and not name.subscript:  # Watanabe's X^n
             one = replace(piece[-1], text="1", kind="number", parts=())
             return _run(replace(name, subscript=(one,)), replace(name, subscript=piece[-1].inside))
     return Argument(None, piece)
@@ -144,7 +147,7 @@ def read_call(tokens: Tokens, at: int) -> Call | None:
     usual = name.base in (*USUAL_LETTERS, *PROBABILITIES)
     before, *after = split(inside, r"\mid", *([";"] if usual else []))
     conditions = tuple(argument for piece in after for argument in read_arguments(piece))
-    return _with_subscript(Call(name, read_arguments(before), conditions, bool(after), inside, end + 1))
+    return _with_subscript(Call(name, name.text(), read_arguments(before), conditions, bool(after), inside, end + 1))
 
 
 def _with_subscript(call: Call) -> Call:
@@ -160,7 +163,10 @@ def _with_subscript(call: Call) -> Call:
         pairs = zip(named, call.arguments, strict=True)
         renamed = tuple(Argument(name, argument.value, is_assigned=True) for name, argument in pairs)
         count = len(call.heads)
-        return replace(call, name=replace(call.name, subscript=()), heads=renamed[:count], conditions=renamed[count:])
+        letter = replace(call.name.token, text="p") if call.name.base == "f" else call.name.token
+        return replace(
+            call, name=replace(call.name, token=letter, subscript=()), heads=renamed[:count], conditions=renamed[count:]
+        )
     is_label = len(named) > 1 or subscript[0].kind == "text" or subscript[0].text.startswith(r"\mathrm")
     return call if is_label else replace(call, picker=subscript)
 
