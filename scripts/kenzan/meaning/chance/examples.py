@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration, Formula, Problem
-from kenzan.core.template import slots
+from kenzan.core.template import SLOT, slots
 from kenzan.core.tree import ONE, REALS, Node, bind, joined, names, rel, var, within
 from kenzan.meaning.chance.independence import Graph, Group, ancestors
 from kenzan.meaning.chance.ranges import Ranges
-from kenzan.meaning.chance.rules import Distribution, parameter, symbol
+from kenzan.meaning.chance.rules import Distribution, parameter
 from kenzan.meaning.joints import Variable
 
 
@@ -43,8 +43,8 @@ class Examples:
     def _factor(self, joint: Distribution, variable: Variable, parents: Group) -> Node:
         family = [variable, *sorted(parents)]
         letters = sorted({name for each in family for index in each.indices for name in index.free} & joint.bound)
-        named = [Variable(each.text) for each in family]
-        name = symbol(joint.letter, named[:1], named[1:])
+        own, *given = (f"{text} = {SLOT}" for text in (*(each.text for each in family), *letters))
+        name = f"{joint.letter}({own} \\mid {', '.join(given)})" if given else f"{joint.letter}({own})"
         call = Node(Op.CALL, [*map(parameter, family), *map(var, letters)], name)
         self.declarations.append(Declaration(name, domain=(REALS,) * len(call.args)))
         total = joint.ranges.total(variable, parameter(variable).name, call)

@@ -19,9 +19,8 @@ from kenzan.meaning.joints import HOLE, SELECTOR, Density, Values, Variable
 MOST_UNIONS = 200
 
 
-def symbol(letter: str, heads: Iterable[Variable], conditions: Iterable[Variable] = ()) -> str:
-    sides = [", ".join(each.stem.replace(HOLE, r"\cdot") for each in side) for side in (heads, conditions)]
-    below = r" \mid ".join(filter(None, sides))
+def symbol(letter: str, variables: Iterable[Variable]) -> str:
+    below = ", ".join(variable.stem.replace(HOLE, r"\cdot") for variable in variables)
     return f"{{{letter}}}_{{{below}}}" if "_" in letter else f"{letter}_{{{below}}}"
 
 
