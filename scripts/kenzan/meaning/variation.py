@@ -172,9 +172,17 @@ def _member_moved(body: Node, target: Target, change: Node) -> Node:
     return substitute(varied(body), {**marks, "<change>": change})
 
 
+def _spoken(node: Node) -> frozenset[str]:
+    """Its names, without the T of a transpose."""
+    marks = {part.args[1].name for part in node.parts if part.op == Op.POW and is_transposed(part)}
+    return names(node) - marks
+
+
 def _shared(scope: Scope, body: Node, target: Target) -> set[str]:
     """What a defined name is made of, and the body speaks of apart from it. Counts and indices cannot vary."""
-    return {name for name in names(body) & names(target.subject) if not scope.is_index(name) and name != target.letter}
+    return {
+        name for name in _spoken(body) & names(target.subject) if not scope.is_index(name) and name != target.letter
+    }
 
 
 def _through_definition(body: Node, target: Target, place: Token) -> Node:
@@ -196,7 +204,7 @@ def _refuse_stray(scope: Scope, body: Node, target: Target, place: Token) -> Non
     equations = (names(given.statement) for given in scope.givens if given.statement.name == "=")
     tied = {name for spoken in equations if variable in spoken for name in spoken}
     if unknown := sorted(
-        name for name in names(body) if (name in tied or not scope.knows(name)) and not scope.is_index(name)
+        name for name in _spoken(body) if (name in tied or not scope.knows(name)) and not scope.is_index(name)
     ):
         raise Fault(place, "derivatives.stray", name=shown(unknown[0]), variable=shown(variable))
 

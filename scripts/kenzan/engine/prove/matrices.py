@@ -7,6 +7,7 @@ from kenzan.core.op import Op
 from kenzan.core.tree import Node
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
+from kenzan.engine.prove.atoms import matching
 from kenzan.engine.prove.determinants import DETERMINANTS, LARGEST_WRITTEN_OUT, cofactor_quotient
 from kenzan.engine.prove.functions import argument
 from kenzan.engine.prove.terms import Expr, Stuck
@@ -124,7 +125,7 @@ def _stated(algebra: Algebra, term: Expr) -> Expr | None:
     context = algebra.context
     for rule in context.rules if term not in context.solved else ():
         if rule.solution and rule.solution[0].func is term.func:
-            values = t.matching(rule.solution[0], term, rule.variables)
+            values = matching(rule.solution[0], term, rule.variables)
             if values and context.evident(t.instance(rule.guard, values)):
                 return t.instance(rule.solution[1], values)
     return context.solved.get(term)

@@ -49,12 +49,12 @@ def lemmas(goal: Goal) -> Iterator[Way]:
     for shared in (True, False):
         gap = goal.gap
         for _ in range(MOST_ROUNDS):
-            gap = _with_other_inverses(goal.algebra, gap, shared=shared)
+            gap = with_other_inverses(goal.algebra, gap, shared=shared)
         if gap != goal.gap:
             yield Way(message("matrix.lemma"), [goal.without(lemmas).of(gap)])
 
 
-def _with_other_inverses(algebra: Algebra, gap: Expr, *, shared: bool) -> Expr:
+def with_other_inverses(algebra: Algebra, gap: Expr, *, shared: bool) -> Expr:
     """From the inside out."""
     inverses = t.parts(gap, t.Inverse, inside_binders=True)
     atoms = [atom for atom in inverses if atom.args[0].is_Add and t.free(atom) <= t.free(gap)]

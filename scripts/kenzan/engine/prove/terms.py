@@ -6,7 +6,6 @@ each rewrite is ours, and is made only after its condition is proved.
 
 from collections.abc import Callable, Mapping
 from functools import cmp_to_key, lru_cache
-from itertools import islice, product
 from typing import Any
 
 import sympy as sp
@@ -233,18 +232,6 @@ def arguments(expr: Expr) -> list[Expr]:
     """What the undefined functions are applied to, leaving out what holds a bound variable."""
     calls = parts(expr, Call, inside_binders=True)
     return [arg for call in calls for arg in call.args[1:] if free(arg) <= free(expr)]
-
-
-@lru_cache(maxsize=50_000)
-def matching(pattern: Expr, atom: Expr, variables: tuple[Expr, ...]) -> Mapping[Expr, Expr] | None:
-    """Values of the variables that turn the pattern into the atom: its own variables or arguments, by trial."""
-    if not free(pattern) >= set(variables) or (isinstance(atom, Call) and pattern.args[0] != atom.args[0]):
-        return None
-    candidates = dict.fromkeys([*arguments(atom), *sorted(free(atom), key=ORDER)])
-    for values in islice(product(candidates, repeat=len(variables)), 100):
-        if instance(pattern, found := dict(zip(variables, values, strict=True))) == atom:
-            return found
-    return None
 
 
 def instance(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
