@@ -93,9 +93,10 @@ def _may_explain(earlier: Step, step: Step) -> bool:
     """Whether it is about the step's own defined names, and nothing else."""
     assert earlier.result and step.problem and step.grounds
     first = earlier.links[0].grounds
-    if not (first and earlier.grounds and names(earlier.result.statement) <= names(step.problem.claim)):
+    functions = names(earlier.result.statement) - earlier.result.statement.free
+    if not (first and earlier.grounds and functions <= names(step.problem.claim)):
         return False
-    spelled = {label for grounds in (first, earlier.grounds) for label, _ in grounds.values()}
+    spelled = {label for grounds in (first, earlier.grounds) for label, _ in grounds.values() if label}
     is_alike = (earlier.result.statement.name == "=") == (step.problem.claim.name == "=")
     return is_alike and not spelled.isdisjoint(label for label, _ in step.problem.named)
 

@@ -9,7 +9,7 @@ from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.operations import shape
 from kenzan.core.problem import Problem
-from kenzan.core.tree import BINDERS, CONVERSE, HALF, ONE, Node, apply, bind, infinite, joined, num, var
+from kenzan.core.tree import BINDERS, CONVERSE, HALF, ONE, Node, apply, bind, infinite, joined, names, num, rel, var
 from kenzan.core.verdict import Slip
 from kenzan.engine.prove.prover import attempt
 from kenzan.engine.refute.comparing import fails
@@ -133,6 +133,7 @@ def _places(problem: Problem) -> list[Place]:
     claim = problem.claim
     left, right = ({part for part in side.parts if part.size > LONGEST_COPIED} for side in claim.args)
     closed = (left & right) | {node for _, node in problem.named if node.args}
+    vectors = {part.name for part in claim.parts if part.op in BINDERS and part.domain.op == Op.MATRICES}
     numbers = tuple(var(name) for name in sorted(claim.free) if problem.declared(name).values.op != Op.MATRICES)
 
     def visit(
@@ -141,7 +142,10 @@ def _places(problem: Problem) -> list[Place]:
         for position, node in reversed(list(enumerate(parent.args))):
             if infinite(node) or (parent.op in BINDERS and position and node.op != Op.RANGE):
                 continue
-            here = (*letters, var(parent.name)) if parent.op in BINDERS and not position else letters
+            if node.op == Op.VAR and node.name in vectors:  # its size is not to be seen here
+                continue
+            binds = parent.op in BINDERS and not position and parent.name not in vectors
+            here = (*letters, var(parent.name)) if binds else letters
             size = shape(node, problem) if node.op not in (Op.REL, Op.RANGE) else ()
             place = Place(
                 node,
@@ -172,12 +176,29 @@ def _candidates(problem: Problem) -> Iterator[tuple[Node, Node, Node]]:
         claim.op == Op.REL and claim.name != "="
     ):  # many edits make an inequality true, and say nothing of what was meant
         places, edits = [place for place in places if place.parent.op == Op.ADD], EDITS[:1]
-    for side, edit in product((1, 0), edits):
+    primes = _renaming(*claim.args)
+    for side, edit in product((0,) if primes else (1, 0), edits):
         for place in (place for place in places if place.side == side):
             for meant in edit(place):
                 parent = place.parent_with(meant)
                 in_context = not place.node.args and place.parent.op not in (*NO_VALUE, *BINDERS, Op.ADD)
-                yield *((place.parent, parent) if in_context else (place.node, meant)), place.within(parent)
+                edited = place.within(parent)
+                if primes:
+                    edited = rel(edited.body, "=", _renamed(edited.body, primes))
+                yield *((place.parent, parent) if in_context else (place.node, meant)), edited
+
+
+def _renaming(left: Node, right: Node) -> dict[str, str]:
+    """A row with `\\propto` or `const.` compares one formula at two points, so an edit must be made at both."""
+    primes = {name: name.replace("_", "'_", 1) if "_" in name else f"{name}'" for name in names(left) - names(right)}
+    return primes if _renamed(left, primes) == right else {}
+
+
+def _renamed(node: Node, primes: dict[str, str]) -> Node:
+    if names(node).isdisjoint(primes):
+        return node
+    name = primes.get(node.name, node.name) if node.op in (Op.VAR, Op.CALL) else node.name
+    return Node(node.op, (_renamed(arg, primes) for arg in node.args), name)
 
 
 def mended(problem: Problem, model: Model | None = None) -> Slip | None:
@@ -222,7 +243,7 @@ def _holds(model: Model, claim: Node) -> bool:
 
 def _typeset(node: Node, other: Node, problem: Problem) -> str:
     """With the defined names put back, and with dots for the long parts that the edit leaves alone."""
-    labels = {value: var(label) for label, value in problem.named if value.args}
+    labels = {value: var(label) for label, value in problem.named if label and value.args}
 
     def folded(part: Node) -> Node:
         return labels.get(part) or part.map(folded)

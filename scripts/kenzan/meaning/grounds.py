@@ -64,20 +64,20 @@ class Grounds:
         return {name: Pattern(name, each.parameters, each.body) for name, each in self.definitions.items()}
 
     def values(self) -> tuple[tuple[str, Node], ...]:
-        """Each defined name that the row itself spells, as LaTeX and as the engines see it."""
-        shapes, found = Shapes({entry.name: entry for entry in self.known.declarations}, 0), {}
+        """Each name that the row itself spells, as LaTeX and as the engines see it. A built-in one has no label."""
+        shapes, found = Shapes({entry.name: entry for entry in self.known.declarations}, 0), []
 
         def visit(node: Node) -> None:
-            if node.op == Op.NAMED and node.name in self.patterns:
+            if node.op == Op.NAMED:
+                label = self.patterns[node.name].label(node) if node.name in self.patterns else ""
                 with suppress(Fault):  # it may make sense only under its binder
-                    if label := self.patterns[node.name].label(node):
-                        found[label] = shapes.settle(node)
+                    found.append((label, shapes.settle(node)))
             elif node.has(Op.NAMED):
                 for arg in node.args:
                     visit(arg)
 
         visit(self.claim)
-        return tuple(found.items())
+        return tuple(dict.fromkeys(found))
 
 
 def statements_of(given: Given, problem: Problem) -> list[Node]:

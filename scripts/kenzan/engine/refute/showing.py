@@ -75,7 +75,9 @@ def _values(model: Model, problem: Problem) -> tuple[Text, ...]:
     with numbers.precision(PRECISION):
         spoken = names(problem.claim)
         everything = _primitives(model, spoken, _linked(problem))
-        named = [(label, node) for label, node in problem.named if node.free <= problem.claim.free and node.args]
+        named = [(label, node) for label, node in problem.named if label and node.args and node.free <= problem.claim.free]
+        if problem.claim.has(Op.EXPECT):  # there a draw has no one value
+            named = [(label, node) for label, node in named if not _is_drawn(problem, node)]
         defined = [*filter(None, (_defined(model, label, node) for label, node in named))]
         if len(everything) + len(defined) <= FEW:
             return (*everything, *defined)
@@ -84,6 +86,10 @@ def _values(model: Model, problem: Problem) -> tuple[Text, ...]:
     if len(found) > MOST_VALUES:
         return (*found[: MOST_VALUES - 1], r"\dots")
     return tuple(found)
+
+
+def _is_drawn(problem: Problem, node: Node) -> bool:
+    return problem.is_random(_without(node, {part for part in node.parts if part.op == Op.EXPECT}))
 
 
 def _without(node: Node, parts: set[Node]) -> Node:
@@ -136,9 +142,14 @@ def _function(model: Model, name: str, key: tuple[Label, ...], formula: Formula)
     declared, allowed = model.problem.declared(name), formula.allowed
     limits = [bound.limit for bound in model.plan.bounds.get(name, ())]
     varying = sorted(model.plan.smooth.get(name, {0}))
-    if declared.values.op == Op.MATRICES or formula.count != len(varying) or any(end.op != Op.NUM for end in limits):
+    if (
+        declared.values.op == Op.MATRICES
+        or (key and formula.count != len(varying))
+        or any(end.op != Op.NUM for end in limits)
+    ):
         return message("model.some-function", name=shown(name))
-    own = _own_letters(model.problem, name, varying)
+    is_of_numbers = formula.count == len(varying)
+    own = _own_letters(model.problem, name, varying) if is_of_numbers else letters(formula.count)
     values = {part: var(show(value)) for part, value in formula.inexact.items()}
     body = substitute(formula.body, values | dict(zip(letters(formula.count), map(var, own), strict=True)))
     low, high = (None if end is None else num(Fraction(str(end))) for end in (allowed.low, allowed.high))
@@ -149,7 +160,7 @@ def _function(model: Model, name: str, key: tuple[Label, ...], formula: Formula)
     elif high and not low:
         body = high - body
     args = [_typeset(model.points[label]) for label in key]
-    for position, letter in zip(varying, own, strict=True):
+    for position, letter in zip(varying, own, strict=True) if is_of_numbers else enumerate(own):
         args.insert(position, letter)
     sign = r"\propto" if name in model.plan.totals else "="
     return f"{_label(name, args)} {sign} {latex(body)}"

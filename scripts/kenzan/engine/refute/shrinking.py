@@ -12,7 +12,7 @@ from kenzan.engine.refute.comparing import is_estimated
 from kenzan.engine.refute.models import Key, Model
 from kenzan.engine.refute.numbers import Inconclusive, Value, unit_matrix
 from kenzan.engine.refute.palette import Style
-from kenzan.engine.refute.search import BROAD_WORK, QUICK_WORK, Search
+from kenzan.engine.refute.search import BROAD_WORK, COARSE, QUICK_WORK, Search
 
 STYLES = [Style.TINY, Style.TINY, Style.SMALL] * 20
 ENOUGH = 4  # small counterexamples to choose from
@@ -33,24 +33,25 @@ def shrink(search: Search) -> Counterexample:
                 break
     best = min(found, key=_bulk)
     with other.spending(QUICK_WORK):
+        for name in list(best.sets):
+            trial = best.changed({}, other.budget)
+            trial.sets[name] = [(point, fmpq(1)) for point, _ in best.sets[name]]
+            best = _if_it_fails(trial, other) or best
         for key, value in _simplifications(best):
             if _bulk_of(value) < _bulk_of(best.table[key]):
-                with suppress(Inconclusive):
-                    other.examine(_trial(best, key, value, other))
-                best, other.counterexample = other.counterexample or best, None
-    search.counterexample = best
+                best = _if_it_fails(best.changed({key: value}, other.budget), other) or best
     return showing.counterexample(search.problem, best)
 
 
-def _trial(model: Model, key: Key, value: Value, search: Search) -> Model:
-    trial = model.changed({key: value}, search.budget)
-    if is_estimated(model.problem.claim):
-        trial.evaluator.tolerance *= 100  # as before it was confirmed
-    return trial
+def _if_it_fails(trial: Model, search: Search) -> Model | None:
+    search.counterexample, trial.evaluator.tolerance = None, min(COARSE, 100 * trial.evaluator.tolerance)
+    with suppress(Inconclusive):
+        search.examine(trial)
+    return search.counterexample
 
 
 def _simplifications(model: Model) -> Iterator[tuple[Key, Value]]:
-    """No givens are checked for what is built into a model, so those values stay."""
+    """Sizes and the points of sets stay, since other values rest on them."""
     sizes = frozenset[str]().union(*(entry.values.free for entry in model.problem.declarations))
     for key, value in list(model.table.items()):
         kind = model.problem.declared(key[0]).values
