@@ -47,14 +47,19 @@ def _equations(model: Model, given: Node) -> list[Equation]:
     """Of alternatives, one is chosen."""
     found: list[Equation] = []
     for statement, at in list(instances(model, given)):
-        if statement.op == Op.OR and not statement.has(Op.CALL) and statement.free <= at.keys():
-            continue  # about the points of a set, which cannot move
+        if statement.op == Op.OR and _cannot_move(model, statement, at):
+            continue
         chosen = statement
         while chosen.op == Op.OR and chosen.args:
             chosen = model.palette.rng.choice(chosen.args)
         if chosen.op == Op.REL and chosen.name == "=":
             found.append((chosen, at))
     return found
+
+
+def _cannot_move(model: Model, statement: Node, at: Locals) -> bool:
+    """Whether it is about the points of a set, or about values that are built to meet it."""
+    return names(statement) <= at.keys() | model.plan.one_hot.keys()
 
 
 def _gaps(model: Model, equation: Node, at: Locals) -> Value:
@@ -101,8 +106,8 @@ def _assign(model: Model, equation: Node, at: Locals, used: set[Key]) -> bool:
         key = model.key_of(side, at)
         if key is None or key not in model.table or key in used or side.name in names(other):
             continue
-        if _can_move(model, key) and not _is_definite(model, key):
-            model.table[key] = model.evaluator.value(other, at)
+        if _can_move(model, key) and _suits(model, key, value := model.evaluator.value(other, at)):
+            model.table[key] = value
             model.forget()
             return True
     return False
@@ -112,6 +117,14 @@ def _can_move(model: Model, key: Key) -> bool:
     """A point of a set stays one, and a matrix keeps its size."""
     is_size = any(key[0] in entry.values.free for entry in model.problem.declarations)
     return not is_size and model.problem.declared(key[0]).values.op != Op.SET
+
+
+def _suits(model: Model, key: Key, value: Value) -> bool:
+    if not _is_definite(model, key):
+        return True
+    rows = value.tolist()
+    minors = (arb_mat([row[:order] for row in rows[:order]]).det() for order in range(1, len(rows) + 1))
+    return bool(value.overlaps(value.transpose())) and all(minor > 0 for minor in minors)
 
 
 def _is_definite(model: Model, key: Key) -> bool:
@@ -177,9 +190,10 @@ def _solve_for_matrix(model: Model, equation: Node, at: Locals, key: Key) -> Non
     if key[0] in model.plan.entry_bounds and not isinstance(gap(start), arb_mat):  # scaling keeps the signs
         gap(start * arb(1 + solving.root(lambda t: gap(start * arb(1 + t)))))
         return
-    for candidate in solving.matrices(gap, start, model.palette.rng, definite=_is_definite(model, key)):
+    for candidate in solving.matrices(gap, start, model.palette.rng, definite=False):
         with suppress(Inconclusive):
             gap(candidate)
-            if meets(model, equation, at):
+            if meets(model, equation, at) and _suits(model, key, candidate):
                 model.degenerate |= model.palette.is_readable or solving.is_scalar(candidate)
                 return
+    raise Inconclusive

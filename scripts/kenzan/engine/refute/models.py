@@ -20,6 +20,7 @@ from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value, dimensi
 from kenzan.engine.refute.palette import Palette, Range, Style
 from kenzan.engine.refute.plan import Recurrence, plan_for, summand
 from kenzan.engine.refute.rules import RULES
+from kenzan.engine.refute.totals import points
 
 Label = int | tuple[int, ...]  # where a number, or each entry of a matrix, lies on a fine grid
 Key = tuple[str, tuple[Label, ...], str]  # a name, its tabled arguments, and which coefficient ("" for the value)
@@ -108,6 +109,8 @@ class Model:
             for condition in _membership(domain):
                 if not self.evaluator.holds(condition, {"": arg}):
                     raise Undefined
+        if name in self.plan.one_hot:
+            return self._one_hot(name, args)
         raw = self._raw(name, args)
         return raw if name not in self.plan.totals or name in self._unscaled else raw * self._scale(name, args)
 
@@ -134,6 +137,18 @@ class Model:
             finally:
                 self._unscaled.remove(name)
         return self._totals[key]
+
+    def _one_hot(self, name: str, args: tuple[Value, ...]) -> Value:
+        total = self.plan.one_hot[name].subject
+        at = {letter.name: arg for letter, arg in zip(total.body.args, args, strict=True)}
+        index = at.pop(total.name)
+        places = [place for place, _ in points(self.evaluator, total, at)]
+        if not places:
+            raise Inconclusive
+        turn = self._coefficient((name, tuple(map(self._label, at.values())), "hot"), [*map(fmpq, range(12))])
+        key = name, tuple(map(self._label, args)), ""
+        self.table[key] = fmpq(int(index == places[int(turn.floor()) % len(places)]))  # for showing
+        return self._tabled(key)
 
     def _raw(self, name: str, args: tuple[Value, ...]) -> Value:
         for step in self.plan.recurrences.get(name, ()):

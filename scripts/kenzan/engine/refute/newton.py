@@ -11,6 +11,7 @@ from kenzan.engine.refute.numbers import Inconclusive, Value, entries, precision
 
 MOST_UNKNOWNS = 40
 MOST_STEPS = 24
+PATIENCE = 3  # steps in which the residuals must at least halve
 NUDGE = 2.0**-80  # for the slopes
 SETTLED = 1e-55  # the length of the last step
 MARGIN = 1e-45  # the solution lies this near the last point
@@ -22,8 +23,12 @@ def solve(residuals: Residuals, count: int, spend: Callable[[int], None]) -> lis
     if not 0 < count <= MOST_UNKNOWNS:
         raise Inconclusive
     point = [arb(0)] * count
+    misses = []
     for _ in range(MOST_STEPS):
         here = _middles(residuals(point))
+        misses.append(max(map(size, here)))
+        if len(misses) > PATIENCE and MARGIN < misses[-1] > misses[-1 - PATIENCE] / 2:
+            break
         nudged = ([*point[:at], point[at] + NUDGE, *point[at + 1 :]] for at in range(count))
         slopes = arb_mat([[(a - b) / NUDGE for a, b in zip(_middles(residuals(x)), here, strict=True)] for x in nudged])
         spend(count * len(here) * (8 + count // 8))
@@ -32,7 +37,7 @@ def solve(residuals: Residuals, count: int, spend: Callable[[int], None]) -> lis
         damping = 1 / length if length > 1 else 1
         point = [(x - move * damping).mid() for x, move in zip(point, entries(step), strict=True)]
         if length < SETTLED:
-            if max(map(size, here)) > MARGIN:
+            if misses[-1] > MARGIN:
                 break  # a least square that is no solution
             return [x + arb(0, MARGIN) for x in point]
     raise Inconclusive

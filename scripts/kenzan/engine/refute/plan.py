@@ -10,6 +10,8 @@ from kenzan.core.template import indices, slots
 from kenzan.core.tree import (
     BINDERS,
     CONVERSE,
+    INTEGERS,
+    ONE,
     TRUE,
     ZERO,
     Node,
@@ -55,6 +57,7 @@ class Plan:
     cell_bounds: dict[str, list[Bound]] = field(default_factory=dict)  # on each point of an abstract set
     cell_values: dict[str, list[Node]] = field(default_factory=dict)  # the only points that such a set may have
     totals: dict[str, Bound] = field(default_factory=dict)  # here the subject is the sum or integral of the name
+    one_hot: dict[str, Bound] = field(default_factory=dict)  # the same for whole numbers that add up to 1
     recurrences: dict[str, list[Recurrence]] = field(default_factory=dict)
     smooth: dict[str, set[int]] = field(default_factory=dict)  # the arguments that vary continuously
     sequences: set[str] = field(default_factory=set)
@@ -134,7 +137,11 @@ def _plan_given(plan: Plan, given: Node, problem: Problem) -> None:
         elif subject.op == Op.ENTRY and subject.body.op in (Op.VAR, Op.CALL) and letters and limit.op == Op.NUM:
             plan.entry_bounds.setdefault(subject.body.name, []).append(bound)
         elif _is_total(bound, letters):
-            plan.totals.setdefault(summand(subject)[0].name, bound)
+            name = summand(subject)[0].name
+            if problem.declared(name).values != INTEGERS:
+                plan.totals.setdefault(name, bound)
+            elif limit == ONE and subject.op == Op.SUM and subject.body.op == Op.CALL and not is_endless(subject):
+                plan.one_hot.setdefault(name, bound)
 
 
 def _is_total(bound: Bound, letters: set[Node]) -> bool:
@@ -226,6 +233,7 @@ def _break_cycles(plan: Plan) -> None:
 
 
 def _note_what_is_built_in(plan: Plan) -> None:
+    plan.narrow = bool(plan.one_hot)  # whole numbers may also be negative
     for name, bounds in plan.bounds.items():
         plan.narrow |= name in plan.smooth and any(bound.guard != TRUE for bound in bounds)
         # Scaling to a total keeps a sign, and no other bound.

@@ -35,6 +35,7 @@ DEEP_WORK = 400_000  # one double integral
 FULL_WORK = 1_200_000  # spent only while the verdict can still change
 ORDINARY = (Style.GENERIC, Style.SMALL, Style.TINY)
 MIXED = (Style.GENERIC, Style.GENERIC, Style.SMALL, Style.WIDE, Style.SMALL, Style.WIDE)
+WITNESSING = (Style.TINY, Style.SMALL, Style.TINY, Style.ALIKE, Style.GENERIC, Style.TINY, Style.SMALL, Style.WIDE)
 PIECEWISE = (Op.ABS, Op.CASES, Op.MAX, Op.MIN, Op.ASIN, Op.FLOOR)
 Point = Mapping[str, Fraction]
 
@@ -101,14 +102,15 @@ class Search:
             if not self.passed:
                 self.run([Style.SMALL, Style.GENERIC], DEEP_WORK)
 
-    def witness(self, points: Iterable[Point] = ({},) * 30) -> bool:
+    def witness(self, points: Iterable[Point] = ({},) * 20) -> bool:
         """Whether some model meets the givens."""
-        with self.spending(2 * DEEP_WORK):
-            for point, style in product(points, (Style.SMALL, Style.GENERIC, Style.ALIKE, Style.WIDE)):
-                if self.witnessed:
-                    break
-                with suppress(Inconclusive):
-                    self.admits(self.model(self.problem, style, _fixing(point)))
+        left = 2 * DEEP_WORK
+        for point, style in product(points, WITNESSING):
+            if self.witnessed or left < 0:
+                break
+            with self.spending(BROAD_WORK), suppress(Inconclusive):
+                self.admits(self.model(self.problem, style, _fixing(point)))
+            left -= BROAD_WORK - self.budget.left
         return self.witnessed
 
     def thoroughly(self, points: Iterable[Point] = ()) -> None:

@@ -75,7 +75,9 @@ def _values(model: Model, problem: Problem) -> tuple[Text, ...]:
     with numbers.precision(PRECISION):
         spoken = names(problem.claim)
         everything = _primitives(model, spoken, _linked(problem))
-        named = [(label, node) for label, node in problem.named if label and node.args and node.free <= problem.claim.free]
+        named = [
+            (label, node) for label, node in problem.named if label and node.args and node.free <= problem.claim.free
+        ]
         if problem.claim.has(Op.EXPECT):  # there a draw has no one value
             named = [(label, node) for label, node in named if not _is_drawn(problem, node)]
         defined = [*filter(None, (_defined(model, label, node) for label, node in named))]
