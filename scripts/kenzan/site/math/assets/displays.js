@@ -22,7 +22,8 @@ function symbolsButton(links) {
 function addTools({ target }) {
   const display = target.closest(".kz-display");
   if (!display || display.querySelector(".kz-tools")) return;
-  const links = [...new Set([...display.querySelectorAll(".kz-symbol")].map(definitionOf))].filter(Boolean);
+  const definitions = [...display.querySelectorAll(".kz-symbol")].map(definitionOf).filter(Boolean);
+  const links = [...new Map(definitions.map((link) => [link.href, link])).values()]; // one given may declare several
   const buttons = links.length ? [symbolsButton(links), copyButton(display)] : [copyButton(display)];
   display.append(make("span", { className: "kz-tools" }, ...buttons));
 }
