@@ -150,8 +150,8 @@ def _solve(model: Model, equation: Node, at: Locals, read: list[Key], used: set[
     if isinstance(_gaps(model, equation, at), arb_mat):
         movable = [key for key in movable if isinstance(model.table[key], arb_mat)]
     rng.shuffle(movable)
-    # What an earlier equation has read is moved last, and a definite matrix has few ways to move.
-    movable.sort(key=lambda key: (key in used, _is_definite(model, key)))
+    # What an earlier equation has read is moved last. A formula is dear to move, and a definite matrix has few ways to.
+    movable.sort(key=lambda key: (key in used, bool(key[2]), _is_definite(model, key)))
     before = dict(model.table)
     for chosen in movable[:MOST_UNKNOWNS_TRIED]:
         with suppress(Inconclusive):
@@ -172,10 +172,13 @@ def _solve_for_number(model: Model, equation: Node, at: Locals, chosen: Key, mov
     move = rng.choice(("one", "scale", "shift"))
     start = {key: model.table[key] for key in movable if key == chosen or (move != "one" and key[0] == chosen[0])}
 
+    still = {side: model.evaluator.value(side, at) for side in equation.args if chosen[0] not in names(side)}
+
     def gap(t: Value) -> Value:
         model.table.update({key: value * (1 + t) if move == "scale" else value + t for key, value in start.items()})
         model.forget()
-        return entries(_gaps(model, equation, at))[0]
+        left, right = (still[side] if side in still else model.evaluator.value(side, at) for side in equation.args)
+        return entries(left - right)[0]
 
     gap(solving.root(gap))
 
