@@ -12,7 +12,7 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, decide, enter, is_ordered
-from kenzan.engine.prove.context import POSITIVE, comparison
+from kenzan.engine.prove.context import comparison
 from kenzan.engine.prove.convergence import require_convergence
 from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.regular import interior, is_defined, regular
@@ -233,8 +233,7 @@ def _convergent(algebra: Algebra, opened: Opened, groups: Mapping[Expr, Expr]) -
         for part in groups:
             require_convergence(algebra, opened.rebuilt(part))
     except Stuck:
-        signs = {opened.inner.context.signs(term) - {0} for term in t.terms(opened.body)}
-        if len(groups) == 1 or (opened.body.is_commutative and signs in ({POSITIVE}, {frozenset({-1})})):
+        if len(groups) == 1 or (opened.body.is_commutative and opened.inner.context.has_one_sign(opened.body)):
             raise
         require_convergence(algebra, opened.rebuilt())
         return {opened.body: t.ONE}

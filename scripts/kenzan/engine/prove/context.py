@@ -180,6 +180,10 @@ class Context:
         body, inner = self._opened(total)
         return self.signs(t.length(total.domain)) <= NONNEGATIVE and inner.signs(1 - body) <= NONNEGATIVE
 
+    def has_one_sign(self, total: Expr) -> bool:
+        """Whether no two of its terms can cancel."""
+        return {self.signs(term) - NULL for term in t.terms(total)} in ({POSITIVE}, {NONZERO - POSITIVE})
+
     def has_no_negative_term(self, total: Expr) -> bool:
         body, inner = self._opened(total)
         return inner.signs(body) <= NONNEGATIVE

@@ -101,16 +101,19 @@ def _of_binder(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
 
 
 def _is_exponential_family(algebra: Algebra, total: Expr, x: Expr) -> bool:
-    """Each term is a(x) h(w) exp(sum of b(x) u(w)). Where such a total is finite all around, it is analytic."""
+    """Each term is a(x) h(w) exp(b(x) u(w)). It is analytic in b where it is finite, and b passes through its value."""
     w, inner = enter(algebra, algebra.normal(total.domain))
     with algebra.trace.aside():
         body = inner.normal(total.opened(w)[0])
         if not is_opaque(body, w):
-            algebra.normal(total)  # it converges near the point too
-    for part in t.collect(body, w):
-        for factor in (factor for factor in sp.Mul.make_args(part) if x in t.free(factor)):
-            if not isinstance(factor, t.Exp) or any(x in t.free(u) for u in t.collect(factor.args[0], w)):
-                return False
+            algebra.normal(total)  # stuck unless it converges near the point too
+        for factor in (factor for part in t.collect(body, w) for factor in sp.Mul.make_args(part)):
+            if x in t.free(factor):
+                rates = [b for b in t.collect(factor.args[0], x) if b != 1] if isinstance(factor, t.Exp) else []
+                if len(rates) != 1 or w in t.free(rates[0]):
+                    return False
+                if not algebra.holds(algebra.normal(t.Not(t.Zero(derivative(algebra, rates[0], x))))):
+                    return False
     return True
 
 

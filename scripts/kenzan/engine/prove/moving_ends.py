@@ -5,6 +5,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.regular import is_opaque
+from kenzan.engine.prove.standing import may_move
 from kenzan.engine.prove.terms import Expr, Stuck
 
 
@@ -40,5 +41,7 @@ def _require_known(algebra: Algebra, value: Expr) -> None:
         if node.op in (Op.SUM, Op.INT) and node.free <= statement.free and not node.has(Op.LIM)
     )
     doubtful = {atom for atom in t.parts(value, t.Sum, t.Int) if is_opaque(atom.args[0], atom.args[3])}
+    if not all(may_move(algebra, atom) for atom in doubtful):
+        raise Stuck
     if doubtful and doubtful.difference(*(t.parts(algebra.normal(term), t.Sum, t.Int) for term in written)):
         raise Stuck

@@ -7,11 +7,12 @@ there every function is integrable. Such a measure knows nothing of shifts, so a
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 import sympy as sp
 
 from kenzan.core.op import Op
-from kenzan.core.tree import REALS, Node
+from kenzan.core.tree import REALS, Node, conjuncts, infinite, joined
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode, remembered
 from kenzan.engine.prove.assume import enter
@@ -19,6 +20,12 @@ from kenzan.engine.prove.atoms import functions
 from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.regular import closed, is_opaque, regular
 from kenzan.engine.prove.terms import Expr, Stuck
+
+
+@dataclass(frozen=True)
+class Part:
+    total: Expr
+    counts: bool  # its factor is not zero
 
 
 def may_move(algebra: Algebra, atom: Expr) -> bool:
@@ -66,50 +73,46 @@ def _is_proper(algebra: Algebra, atom: Expr) -> bool:
 @remembered
 def _doubtful(algebra: Algebra, _: Expr) -> Expr:
     """The parts of the written totals that are not shown to converge on their own."""
-    problem = algebra.context.problem
-    statements = (problem.claim, *problem.givens, *(fact.statement for fact in problem.facts))
-    with algebra.trace.aside():
-        splits = [
-            parts for term in _lowered(algebra, statements) for parts in _splits(algebra.in_mode(Mode.UNMOVED), term)
-        ]
+    problem, splits = algebra.context.problem, list[list[Part]]()
+    for side in _sides(joined(Op.AND, (problem.claim, *problem.givens, *(fact.statement for fact in problem.facts)))):
+        with algebra.trace.aside():
+            splits += _splits(algebra.in_mode(Mode.UNMOVED), lower(side, problem, {}))
     sure: set[Expr] = set()
-    for _round in splits:  # if all the parts of a total but one converge, that one does
+    for _round in splits:  # if all the parts of a total but one converge, so does that one, unless its factor is 0
         for parts in splits:
-            if sum(_unshifted(part) not in sure for part in parts) == 1:
-                sure.update(map(_unshifted, parts))
-    return sp.Tuple(*(part for parts in splits for part in parts if _unshifted(part) not in sure))
-
-
-def _lowered(algebra: Algebra, statements: tuple[Node, ...]) -> Iterator[Expr]:
-    for statement in statements:
-        # The sides are lowered apart, or a total that stands on both would cancel.
-        for side in _sides(statement):
-            with suppress(Stuck):
-                yield lower(side, algebra.context.problem, {})
+            left = [part for part in parts if _unshifted(part.total) not in sure]
+            if len(left) == 1 and left[0].counts:
+                sure.add(_unshifted(left[0].total))
+    shared = [part.total for parts in splits if len(parts) > 1 for part in parts]
+    return sp.Tuple(*(total for total in shared if _unshifted(total) not in sure))
 
 
 def _sides(statement: Node) -> list[Node]:
+    """They are lowered apart, or a total that stands on both would cancel."""
     if statement.op in (Op.REL, Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF):
         return [side for arg in statement.args for side in _sides(arg)]
     return _sides(statement.body) if statement.op in (Op.ALL, Op.ORDER) else [statement]
 
 
-def _splits(algebra: Algebra, term: Expr) -> Iterator[list[Expr]]:
+def _splits(algebra: Algebra, term: Expr) -> Iterator[list[Part]]:
     """For each total in a term, lists of its parts such that the sum of each list converges."""
     for binder in t.parts(term, t.Binder):
-        is_total = isinstance(binder, t.Sum | t.Int)
-        variable, inner = enter(algebra, binder.domain if is_total else t.between(-t.OO, t.OO))
+        is_total = isinstance(binder, t.Sum | t.Int | t.Prod)
+        domain = algebra.normal(binder.domain) if is_total else t.between(-t.OO, t.OO)
+        variable, inner = enter(algebra, domain)
         body = binder.opened(variable)[0]
         yield from _splits(inner, body)
-        if is_total and not isinstance(binder.domain, t.Set):
-            body, domain = inner.normal(body), algebra.normal(binder.domain)
-            parts = [t.close(binder.func, variable, part, domain) for part in t.collect(body, variable)]
-            parts = [part for part in parts if is_presumed(algebra, part)]
-            signs = {inner.context.signs(each) - {0} for each in t.terms(body)} if body.is_commutative else set()
-            if signs in ({frozenset({1})}, {frozenset({-1})}):
-                yield from ([part] for part in parts)
-            else:
-                yield parts
+        if not is_total or isinstance(domain, t.Set) or (isinstance(domain, t.Range) and t.is_finite(domain)):
+            continue
+        head = t.Int if isinstance(binder, t.Int) else t.Sum
+        body = inner.normal(t.Log(body) if isinstance(binder, t.Prod) else body)
+        groups = t.collect(body, variable).items()
+        parts = [Part(t.close(head, variable, part, domain), bool(algebra.sign(scale))) for part, scale in groups]
+        parts = [part for part in parts if is_presumed(algebra, part.total)]
+        if body.is_commutative and inner.context.has_one_sign(body):
+            yield from ([part] for part in parts)
+        else:
+            yield parts
 
 
 def _unshifted(total: Expr) -> Expr:
@@ -123,14 +126,16 @@ def _unshifted(total: Expr) -> Expr:
 
 
 def is_finite(algebra: Algebra, side: Expr) -> bool:
-    """Without the standing hypothesis on the claim: each of its totals is at most one that a given states."""
+    """Without the standing hypothesis on the claim: each of its totals is at most one that a given bounds."""
     problem = algebra.context.problem
-    statements = (*problem.givens, *(fact.statement for fact in problem.facts))
-    stated = [term for term in _lowered(algebra, statements) if term.has(t.Sum, t.Int, t.Sup)]
     bounds = []
-    for binder in (binder for term in stated for binder in t.parts(term, t.Sum, t.Int, t.Sup)):
-        with suppress(Stuck):
-            bounds.append(binder.func(*binder.args[:2], algebra.normal(binder.domain), binder.args[3]))
+    for statement in (part for given in problem.givens for part in conjuncts(given) if part.op == Op.REL):
+        for position, signs in enumerate((("=", "<", r"\le"), ("=", ">", r"\ge"))):
+            total, limit = statement.args[position], statement.args[1 - position]
+            is_a_bound = statement.name in "<>" if infinite(limit) else not limit.has(Op.SUM, Op.INT, Op.SUP)
+            if statement.name in signs and total.op in (Op.SUM, Op.INT, Op.SUP) and is_a_bound:
+                term = lower(total, problem, {})
+                bounds.append(term.func(*term.args[:2], algebra.normal(term.domain), term.args[3]))
     return _is_finite(algebra, side, bounds)
 
 
