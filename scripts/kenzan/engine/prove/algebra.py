@@ -11,6 +11,7 @@ import sympy as sp
 from kenzan.core.diagnostic import Text, message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.context import NONZERO, POSITIVE, Context, comparison
+from kenzan.engine.prove.entailment import entails
 from kenzan.engine.prove.ring import Ring
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Note, Trace
@@ -131,7 +132,7 @@ class Algebra(Ring):
                 return True
             if not curves and (context.evident(t.negate(statement)) or self._unconstrained(statement)):
                 return False
-        return context.entails(statement, curves=curves)
+        return entails(context, statement, curves=curves)
 
     def _reduced(self, expr: Expr, allowed: frozenset[int]) -> Expr:
         """The same comparison, without the factors whose sign is plain."""

@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.terms import Expr, Stuck
 
-BITS = 256
+BITS, GRID = 256, 10**9
 MOST_TERMS = 2_000
 FUNCTIONS: dict[Any, Callable[..., arb]] = {
     **{t.Exp: arb.exp, t.Log: arb.log, t.Abs: abs, t.Gamma: arb.gamma, t.Floor: arb.floor, t.Erf: arb.erf},
@@ -27,6 +27,14 @@ def truth(statement: Expr, point: Mapping[Expr, Fraction]) -> bool | None:
     with ctx.workprec(BITS):
         values = {atom: arb(fmpq(value.numerator, value.denominator)) for atom, value in point.items()}
         return _truth(statement, {**values, t.PI: arb.pi()})
+
+
+def enclosure(constant: Expr) -> tuple[Expr, Expr]:
+    """Short fractions strictly below and above it."""
+    with ctx.workprec(BITS):
+        scaled = _value(constant, {t.PI: arb.pi()}) * GRID
+        nearest = int(scaled.mid().floor().unique_fmpz())
+    return sp.Rational(nearest - 1, GRID), sp.Rational(nearest + 2, GRID)
 
 
 def _truth(statement: Expr, values: dict[Expr, arb]) -> bool | None:

@@ -1,19 +1,17 @@
 """What is known at one place in a proof, and the signs that follow from it. Everything here is in normal form."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from itertools import product
 
 import sympy as sp
 
-from kenzan.core.op import Op
 from kenzan.core.problem import Problem
 from kenzan.core.tree import INTEGERS
 from kenzan.engine.prove import definite
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.atoms import functions, matching
-from kenzan.engine.prove.samples import fails_nearby
-from kenzan.engine.prove.solver import Query
+from kenzan.engine.prove.atoms import matching
 from kenzan.engine.prove.terms import Expr
 from kenzan.engine.prove.work import Work
 
@@ -22,7 +20,6 @@ ANY, POSITIVE, NONNEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
 NONZERO, NULL = Signs({-1, 1}), Signs({0})
 ALLOWED = {t.Pos: POSITIVE, t.NonNeg: NONNEGATIVE, t.Zero: NULL}
 MATCHED = (t.Call, t.Binder, t.Derived)
-QUERY_COST, RESOURCES_A_STEP = 50, 30  # what z3's work counts as
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,7 @@ class Rule:
         return isinstance(self.statement, t.Zero) and self.solution is None
 
 
+@lru_cache(maxsize=100_000)
 def comparison(statement: Expr) -> tuple[Expr, Signs] | None:
     if isinstance(statement, t.Not) and isinstance(statement.args[0], t.Zero):
         return statement.args[0].args[0], NONZERO
@@ -104,10 +102,8 @@ class Context:
     def is_whole(self, expr: Expr) -> bool:
         if expr.is_Rational or t.Whole(expr) in self.known:
             return not expr.is_Rational or bool(expr.is_Integer)
-        if expr.as_coeff_Mul()[0].q == 2 or expr.is_Add:
-            other = expr + t.HALF - (expr.as_coeff_Add()[0] + t.HALF) // 1
-            if t.Not(t.Whole(other)) in self.known and self.is_whole(2 * expr):
-                return True  # of two consecutive integers one is even
+        if any((expr - other + t.HALF).is_Integer and self.is_whole(2 * expr) for other in self._fractions):
+            return True  # of two consecutive integers one is even
         if isinstance(expr, t.Call):
             return self.problem.declared(expr.args[0].name).values == INTEGERS
         if isinstance(expr, t.Sum) and isinstance(expr.domain, t.Range) and t.is_finite(expr.domain):
@@ -116,8 +112,10 @@ class Context:
         ring = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp > 0)
         return isinstance(expr, t.Floor) or bool(ring and all(map(self.is_whole, expr.args)))
 
-    def is_element(self, symbol: Expr) -> bool:
-        return self.problem.declared(symbol.name).values.op == Op.SET
+    @cached_property
+    def _fractions(self) -> list[Expr]:
+        denied = (known.args[0] for known in self.known if isinstance(known, t.Not))
+        return [statement.args[0] for statement in denied if isinstance(statement, t.Whole)]
 
     def evident(self, statement: Expr) -> bool:
         """Whether the statement follows at a glance, without z3."""
@@ -134,61 +132,12 @@ class Context:
             return not constant.is_Integer and self.is_whole(rest)
         return isinstance(statement, t.Whole) and self.is_whole(statement.args[0])
 
-    def entails(self, statement: Expr, *, curves: bool = False) -> bool:
-        """Ask z3. With `curves`, it is told how exponentials and logarithms compare, which costs more."""
-        if (statement, curves) not in self.answers:
-            query = Query(self, t.negate(statement))
-            self.answers[statement, curves] = self._is_impossible(statement, query, curves=curves)
-            self.work.spend(QUERY_COST + query.spent // RESOURCES_A_STEP)
-        return self.answers[statement, curves]
-
-    def _is_impossible(self, statement: Expr, query: Query, *, curves: bool) -> bool:
-        if curves:
-            query.include_arguments()
-        if not (answer := query.solve()):
-            return True
-        if curves and isinstance(answer, dict):
-            self.work.points.append(answer)
-        if curves and not self.large and not self._is_tied(statement) and fails_nearby(query, self.work):
-            totals = [part for part in (*query.premises, *self.solved) if part.has(t.Binder)]
-            self.falsified[statement] = not statement.has(t.Binder) and not (totals and statement.has(t.Call))
-            return False
-        return (curves or len(query.names) < 5) and query.relate_transcendentals() and not query.solve()
-
-    def _is_tied(self, statement: Expr) -> bool:
-        """Whether a given ties the values of one of its functions together, in a way that z3 is not told."""
-        ties = (rule.statement for rule in self.rules if rule.statement.has(t.Derived) or rule.is_recurrence)
-        return any(functions(tie) & functions(statement) for tie in ties)
-
-    def about(self, atom: Expr) -> list[Expr]:
-        """For z3: all that is known of an atom."""
-        found = [statement for statement in self.known if statement.has(atom)] + self.instances(atom)
-        signs = self._of_atom(atom) if isinstance(atom, t.Term) and not isinstance(atom, t.Call) else ANY
-        if atom.is_Symbol and self.large and atom == self.large[0]:
-            found.append(t.Pos(atom - 1000))
-        bounds = [t.NonNeg(-sign * atom) for sign in (1, -1) if sign not in signs]
-        if 0 not in signs:
-            bounds.append(t.Not(t.Zero(atom)))
-        if isinstance(atom, t.Sum) and self._counts(atom):
-            bounds.append(t.NonNeg(t.length(atom.domain) - atom))
-        return found + bounds
-
-    def _counts(self, total: Expr) -> bool:
-        """Whether no term is above 1, as for indicators, so that the sum is at most its length."""
-        if not (total.is_commutative and isinstance(total.domain, t.Range) and t.is_finite(total.domain)):
-            return False
-        body, inner = self._opened(total)
-        return self.signs(t.length(total.domain)) <= NONNEGATIVE and inner.signs(1 - body) <= NONNEGATIVE
-
     def has_one_sign(self, total: Expr) -> bool:
         """Whether no two of its terms can cancel."""
         return {self.signs(term) - NULL for term in t.terms(total)} in ({POSITIVE}, {NONZERO - POSITIVE})
 
-    def has_no_negative_term(self, total: Expr) -> bool:
-        body, inner = self._opened(total)
-        return inner.signs(body) <= NONNEGATIVE
-
-    def _opened(self, binder: Expr) -> tuple[Expr, "Context"]:
+    def opened(self, binder: Expr) -> tuple[Expr, "Context"]:
+        """Its body, and what is known there."""
         if binder not in self._bodies:
             variable, inner = self.deeper()
             body, condition = binder.opened(variable)
@@ -201,18 +150,27 @@ class Context:
 
     def instances(self, atom: Expr) -> list[Expr]:
         """The universal statements, wherever one of their own atoms looks like this one."""
-        found = []
-        for rule in self.rules if isinstance(atom, MATCHED) else ():
-            if rule.is_recurrence and rule.solution:
+        if not (self.rules and isinstance(atom, MATCHED)):
+            return []
+        if atom not in self._instances:
+            self._instances[atom] = list(self._instantiated(atom))
+        return self._instances[atom]
+
+    @cached_property
+    def _instances(self) -> dict[Expr, list[Expr]]:
+        return {}
+
+    def _instantiated(self, atom: Expr) -> Iterator[Expr]:
+        for rule in self.rules:
+            if rule.is_recurrence:
                 continue  # each instance would bring in the next
             for pattern in t.parts(rule.statement, atom.func):
                 if values := matching(pattern, atom, rule.variables):
                     guard, statement = t.instance(rule.guard, values), t.instance(rule.statement, values)
                     if self._ground.evident(guard):
-                        found.append(statement)
+                        yield statement
                     elif not guard.has(t.Call):
-                        found.append(t.Or(t.negate(guard), statement))
-        return found
+                        yield t.Or(t.negate(guard), statement)
 
     def replacement(self, atom: Expr) -> Expr | None:
         """What a known equation says that an atom is."""
@@ -239,10 +197,14 @@ class Context:
             self.cache[expr] = found = self._structural(expr)
             if len(found) > 1 and (centre := self.at_the_point(expr)) is not None and 0 not in self.signs(centre):
                 self.cache[expr] = found = self.signs(centre)
-            for statement in (*self.known, *self._instances_within(expr)) if len(found) > 1 else ():
+            for statement in (*self._comparisons, *self._instances_within(expr)) if len(found) > 1 else ():
                 if len(found) > 1:
                     self.cache[expr] = found = found & self._allowed(expr, statement) or found
         return self.cache[expr]
+
+    @cached_property
+    def _comparisons(self) -> list[Expr]:
+        return [known for known in self.known if isinstance(known, t.Or) or comparison(known)]
 
     def at_the_point(self, expr: Expr) -> Expr | None:
         """A polynomial in a variable that is close to a point, at that point. If that is not zero, the signs agree."""
@@ -281,7 +243,7 @@ class Context:
         if expr.is_Pow:
             # A base with a negative exponent is not zero, or the expression would not be defined.
             return Signs(sign ** abs(int(expr.exp)) for sign in self.signs(expr.base) if sign or expr.exp > 0) or ANY
-        return self._of_atom(expr) if expr not in self.cache else self.cache[expr]
+        return self.of_atom(expr) if expr not in self.cache else self.cache[expr]
 
     def _eventually(self, expr: Expr) -> Signs:
         """A polynomial in a variable that tends to infinity takes the sign of its leading coefficient."""
@@ -293,7 +255,7 @@ class Context:
         leading = self.signs(degrees[max(degrees)])
         return leading if 0 not in leading else ANY
 
-    def _of_atom(self, atom: Expr) -> Signs:
+    def of_atom(self, atom: Expr) -> Signs:
         head = atom.func
         if head is t.Exp or atom == t.PI or (head is t.Tending and atom.args[0].name == "infinite"):
             return POSITIVE
@@ -314,7 +276,7 @@ class Context:
         return self._of_binder(atom) if head in (t.Sum, t.Int, t.Prod, t.Sup) and atom.is_commutative else ANY
 
     def _of_binder(self, atom: Expr) -> Signs:
-        (body, inner), condition, domain = self._opened(atom), atom.args[1], atom.domain
+        (body, inner), condition, domain = self.opened(atom), atom.args[1], atom.domain
         extent = POSITIVE
         if not isinstance(domain, t.Set) and t.is_finite(domain):
             extent = self.signs(t.length(domain))

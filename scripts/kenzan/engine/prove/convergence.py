@@ -42,6 +42,8 @@ def require_convergence(algebra: Algebra, atom: Expr) -> None:
     scalar, word = t.separate(atom.args[0], lambda factor: False)
     if not atom.is_commutative and atom.args[3] not in t.free(word):
         return require_convergence(algebra, atom.func(scalar, *atom.args[1:]))
+    if _decays_plainly(algebra, atom):
+        return
     algebra = algebra.in_mode(Mode.EVALUATE)
     if atom.args[0].has(t.Binder):
         variable, inner = enter(algebra, domain)
@@ -53,6 +55,20 @@ def require_convergence(algebra: Algebra, atom: Expr) -> None:
             if not growth.algebra.holds(condition):
                 raise Stuck(condition if exact and atom.args[1] == t.TRUE else None)
     algebra.trace.undo(start)
+
+
+def _decays_plainly(algebra: Algebra, atom: Expr) -> bool:
+    """The integrands of the Gaussian and gamma integrals, which are too common to analyse each time."""
+    x, (low, high) = atom.args[3], atom.domain.args[:2]
+    powers = dict(t.factors(atom.args[0])[1])
+    degree, exponential = powers.pop(x, 0), next(iter(powers), None)
+    if not (isinstance(atom, t.Int) and atom.is_commutative and len(powers) == 1 and isinstance(exponential, t.Exp)):
+        return False
+    groups, evident = dict(t.collect(exponential.args[0], x)), algebra.context.evident
+    if groups.keys() <= {x, x**2}:
+        return degree >= 0 and evident(t.Pos(-groups.get(x**2, t.ZERO)))
+    is_gamma = (low, high) == (0, t.OO) and groups.keys() == {x, t.Log(x)}
+    return is_gamma and evident(t.And(t.Pos(-groups[x]), t.Pos(groups[t.Log(x)] + degree + 1)))
 
 
 def _summability(growth: Growth, term: Expr) -> tuple[Expr, bool]:

@@ -115,7 +115,7 @@ def _tangent_at_known_mean(measure: Measure, integrand: Expr, mass: Total) -> Ex
 
 def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
     """The totals of the products of two or three functions make a matrix whose determinant is not negative."""
-    lemmas = []
+    lemmas: list[Expr] = []
     for measure in outer_measures(goal):
         if measure.atoms(goal.gap):
             lemmas += _gram_determinants(measure, measure.known(goal.gap)[:MOST_TOTALS])

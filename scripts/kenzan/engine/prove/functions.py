@@ -84,13 +84,8 @@ def _power(algebra: Algebra, expr: Expr) -> Expr:
         return algebra.normal(t.When(t.Zero(exponent), t.ONE, t.ZERO))
     scale, powers = algebra.factored(base)
     whole = algebra.context.is_whole(exponent)
-    if base == -1 and whole and all(map(algebra.context.is_whole, t.terms(exponent))) and not _has_fraction(exponent):
-        pieces = [term.as_coeff_Mul() for term in t.terms(exponent)]
-        odd = sp.Add(*(rest for count, rest in pieces if count % 2 and rest != 1))
-        for shift in (0, 1):
-            if odd and algebra.context.is_whole((odd + shift) / 2):
-                return (-1) ** (exponent.as_coeff_Add()[0] + shift)
-        return (-1) ** exponent.as_coeff_Add()[0] * (t.Power(base, odd) if odd else 1)
+    if base == -1 and whole:
+        return _alternating(algebra, exponent)
     if whole or algebra.holds(t.NonNeg(base)):
         # Either every factor may be raised on its own, or their absolute values may.
         pieces = [(sp.sign(scale), 1), (abs(scale), 1), *powers.items()]
@@ -103,8 +98,16 @@ def _power(algebra: Algebra, expr: Expr) -> Expr:
     return _peeled(algebra, base, exponent)
 
 
-def _has_fraction(expr: Expr) -> bool:
-    return not all(term.as_coeff_Mul()[0].is_Integer for term in t.terms(expr))
+def _alternating(algebra: Algebra, exponent: Expr) -> Expr:
+    """(-1) to a whole power. Its terms may be dropped or reduced only if each is whole."""
+    pieces = [term.as_coeff_Mul() for term in t.terms(exponent)]
+    if not all(count.is_Integer and algebra.context.is_whole(rest) for count, rest in pieces):
+        return t.Power(-t.ONE, exponent)
+    odd = sp.Add(*(rest for count, rest in pieces if count % 2 and rest != 1))
+    for shift in (0, 1):
+        if algebra.context.is_whole((odd + shift) / 2):
+            return (-1) ** (exponent.as_coeff_Add()[0] + shift)
+    return (-1) ** exponent.as_coeff_Add()[0] * t.Power(-t.ONE, odd)
 
 
 def _peeled(algebra: Algebra, base: Expr, exponent: Expr) -> Expr:

@@ -11,8 +11,8 @@ from kenzan.engine.prove import ask_sympy as native
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter, is_occupied
-from kenzan.engine.prove.binders import Opened
 from kenzan.engine.prove.derivatives import derivative, integrated
+from kenzan.engine.prove.ranges import Opened
 from kenzan.engine.prove.regular import closed, is_opaque, regular
 from kenzan.engine.prove.terms import Expr, Stuck
 
@@ -234,19 +234,24 @@ def evaluate(algebra: Algebra, opened: Opened) -> Expr | None:
         with suppress(Stuck):
             if (found := _standard(algebra, opened.body, opened)) is not None:
                 return found
-    kept = None
-    if Mode.TABLES_ONLY not in algebra.modes or (low, high) == (-t.OO, t.OO):
-        for form, keep in _moves(algebra, opened):
-            with suppress(Stuck):
-                mark = algebra.trace.mark()
-                found = algebra.in_mode(Mode.TABLES_ONLY).normal(form)
-                rules = [note.rule for note in algebra.trace.undo(mark) if not note.routine]
-                if not found.has(t.Int):
-                    for rule in rules[-1:]:  # the reader sees this integral, and not our standard forms of it
-                        algebra.note(rule, opened.rebuilt(), "=", found)
-                    return found
-                kept = form if keep else kept
-    if Mode.TABLES_ONLY in algebra.modes:
+    return _by_changing(algebra, opened)
+
+
+def _by_changing(algebra: Algebra, opened: Opened) -> Expr | None:
+    """By the tables after a standard change of variable, else by an antiderivative."""
+    kept, tables = None, algebra.in_mode(Mode.TABLES_ONLY)
+    is_whole_line = opened.domain.args[:2] == (-t.OO, t.OO)
+    for form, keep in _moves(algebra, opened) if algebra is not tables or is_whole_line else ():
+        with suppress(Stuck):
+            mark = algebra.trace.mark()
+            found = tables.normal(form)
+            rules = [note.rule for note in algebra.trace.undo(mark) if not note.routine]
+            if not found.has(t.Int):
+                for rule in rules[-1:]:  # the reader sees this integral, and not our standard forms of it
+                    algebra.note(rule, opened.rebuilt(), "=", found)
+                return found
+            kept = form if keep else kept
+    if algebra is tables:
         return None
     with suppress(Stuck):
         if (found := _by_antiderivative(algebra, opened)) is not None:

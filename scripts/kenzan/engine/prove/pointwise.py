@@ -10,6 +10,7 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.assume import assume, is_occupied
 from kenzan.engine.prove.atoms import replaced
+from kenzan.engine.prove.context import Context
 from kenzan.engine.prove.measure import Measure, measures, outer_measures
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
@@ -80,6 +81,11 @@ def compare_totals(goal: Goal) -> Iterator[Way]:
         )
 
 
+def _has_no_negative_term(context: Context, total: Expr) -> bool:
+    body, inner = context.opened(total)
+    return inner.evident(t.NonNeg(body))
+
+
 def one_term(goal: Goal) -> Iterator[Way]:
     """A sum of terms that are never negative is at least each of them."""
     algebra, lemmas = goal.algebra, []
@@ -87,7 +93,7 @@ def one_term(goal: Goal) -> Iterator[Way]:
         return
     indices = dict.fromkeys(t.arguments(goal.gap))
     for atom in dict.fromkeys([*t.parts(goal.gap, t.Sum), *algebra.context.solved] if indices else ()):
-        if isinstance(atom, t.Sum) and atom.is_commutative and algebra.context.has_no_negative_term(atom):
+        if isinstance(atom, t.Sum) and atom.is_commutative and _has_no_negative_term(algebra.context, atom):
             for index in indices:
                 term, condition = atom.opened(index)
                 if algebra.holds(algebra.normal(t.And(t.inside(index, atom.domain), condition))):

@@ -32,6 +32,7 @@ from kenzan.engine.prove.context import Context
 from kenzan.engine.prove.convergence import diverges
 from kenzan.engine.prove.defined import Discharger, Undischarged
 from kenzan.engine.prove.derivatives import DERIVATIVES
+from kenzan.engine.prove.entailment import entails
 from kenzan.engine.prove.expectation import EXPECTATION
 from kenzan.engine.prove.functions import FUNCTIONS
 from kenzan.engine.prove.gaussians import GAUSSIANS
@@ -228,5 +229,5 @@ def examine_givens(problem: Problem) -> tuple[bool, tuple[dict[str, Fraction], .
     work = Work()
     with suppress(OutOfWork, Stuck):
         known = t.And(*start(problem, work).context.known)
-        return Context(problem, work).entails(t.negate(known), curves=True), tuple(work.points)
+        return entails(Context(problem, work), t.negate(known), curves=True), tuple(work.points)
     return False, ()

@@ -12,9 +12,9 @@ from kenzan.core.diagnostic import Message, message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import enter, is_occupied
-from kenzan.engine.prove.binders import open_binder
 from kenzan.engine.prove.derivatives import derivative, integrated
 from kenzan.engine.prove.lower import lower
+from kenzan.engine.prove.ranges import open_binder
 from kenzan.engine.prove.regular import closed, is_opaque, regular
 from kenzan.engine.prove.standing import is_presumed, may_move, may_swap
 from kenzan.engine.prove.terms import Expr, Stuck

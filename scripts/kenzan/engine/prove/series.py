@@ -9,8 +9,8 @@ import sympy as sp
 from kenzan.core.diagnostic import Message, message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
-from kenzan.engine.prove.binders import Opened
 from kenzan.engine.prove.derivatives import derivative
+from kenzan.engine.prove.ranges import Opened
 from kenzan.engine.prove.regular import is_opaque
 from kenzan.engine.prove.terms import Expr, Stuck
 
@@ -54,24 +54,21 @@ def _kernels(opened: Opened, z: Expr) -> Iterator[Kernel]:
         )
     for gamma in t.parts(opened.body, t.Gamma):
         slope, rest = t.linear_in(gamma.args[0], k) or (0, 0)
-        for r in (rest, rest - 1) if slope == 1 and high is t.OO and rest != 1 else ():
-            if opened.inner.holds(t.Pos(r)):
-                yield Kernel(
-                    message("rule.negative-binomial-series"),
-                    t.Gamma(k + r) / factorial,
-                    t.Gamma(r) * t.Power(1 - Z, -r),
-                    inside_the_disc,
-                )
-        for n in (rest - 1 + step for step in range(MOST_MISSING)) if slope == -1 and high is not t.OO else ():
-            coefficient, total = 1 / (factorial * t.Gamma(n - k + 1)), t.Power(1 + Z, n) / t.Gamma(n + 1)
-            yield Kernel(
-                message("rule.binomial-theorem"),
-                coefficient,
-                total,
-                t.And(t.Whole(n), t.NonNeg(n)),
-                n,
-                t.Not(t.Zero(z + 1)),
-            )
+        if slope == 1 and high is t.OO and rest != 1:
+            yield from (_negative_binomial(k, r, z) for r in (rest, rest - 1) if opened.inner.holds(t.Pos(r)))
+        if slope == -1 and high is not t.OO:
+            yield from (_binomial(k, rest - 1 + step, z) for step in range(MOST_MISSING))
+
+
+def _negative_binomial(k: Expr, r: Expr, z: Expr) -> Kernel:
+    coefficient, total = t.Gamma(k + r) / t.Gamma(k + 1), t.Gamma(r) * t.Power(1 - Z, -r)
+    return Kernel(message("rule.negative-binomial-series"), coefficient, total, t.Pos(1 - z**2))
+
+
+def _binomial(k: Expr, n: Expr, z: Expr) -> Kernel:
+    coefficient, total = 1 / (t.Gamma(k + 1) * t.Gamma(n - k + 1)), t.Power(1 + Z, n) / t.Gamma(n + 1)
+    is_natural = t.And(t.Whole(n), t.NonNeg(n))
+    return Kernel(message("rule.binomial-theorem"), coefficient, total, is_natural, n, t.Not(t.Zero(z + 1)))
 
 
 def _polynomial(expr: Expr, k: Expr) -> dict[int, Expr] | None:
