@@ -16,6 +16,7 @@ from kenzan.engine.prove.convergence import require_convergence
 from kenzan.engine.prove.ranges import Opened, branches, cut, open_binder, pinned, shifted
 from kenzan.engine.prove.regular import interior, is_defined
 from kenzan.engine.prove.terms import Expr, Stuck
+from kenzan.engine.prove.words import split
 
 LONGEST_UNROLLED = 30
 LINEARITY = {t.Sum: message("rule.linear-sum"), t.Int: message("rule.linear-integral")}
@@ -123,6 +124,9 @@ def _atom(algebra: Algebra, opened: Opened, part: Expr) -> Expr:
         length = t.length(domain)
         if isinstance(domain, t.Interval) or algebra.holds(t.NonNeg(length)):
             return algebra.times(length, part)
+    scale, word = split(part)
+    if word and scale != 1 and opened.variable not in t.free(sp.Mul(*word)):
+        return algebra.times(algebra.normal(opened.rebuilt(scale)), sp.Mul(*word))
     value = algebra.atom(atom)
     if (
         value == atom
