@@ -95,18 +95,22 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
     degree = max((t.factors(term)[1].get(x, 0) for base in below for term in t.terms(base)), default=0)
     functions = [part for part in t.parts(body, t.Term) if x in t.free(part)]
     inner = [part.args[0] for part in functions if not isinstance(part, t.Exp | t.Log | t.Power)]
-    if any(isinstance(part, WITHOUT_ANTIDERIVATIVE) for part in functions) or not all(t.linear_in(u, x) for u in inner):
-        return True
-    if any(len({base for base in found if isinstance(base, BY_PARTS)} & {*functions}) > 1 for found in powers):
-        return True
-    if degree > 2 or len(below) > 3 or (degree == 2 and functions):
-        return True
-    if any(sum(abs(count) for base, count in found.items() if isinstance(base, t.Sin | t.Cos)) > 4 for found in powers):
-        return True
     exponents = {part for exponential in t.parts(body, t.Exp) for part in t.collect(exponential.args[0], x)} - {t.ONE}
     plain = {part for part in exponents if not isinstance(part, t.Log)}
-    inverses = any(isinstance(part, t.Log | t.Atan | t.Asin) for part in functions)
-    return bool(plain) and (inverses or (len(plain) > 1 and plain != {x, x**2}))
+    waves = max(sum(abs(count) for base, count in found.items() if isinstance(base, t.Sin | t.Cos)) for found in powers)
+    divisors = {base for found in powers for base, count in found.items() if count < 0}
+    return any(
+        (
+            any(isinstance(part, WITHOUT_ANTIDERIVATIVE) for part in functions),
+            not all(t.linear_in(u, x) for u in inner),
+            any(len({base for base in found if isinstance(base, BY_PARTS)} & {*functions}) > 1 for found in powers),
+            degree > 2 or len(below) > 3 or (degree == 2 and functions),
+            waves > 4 or (waves and (x in divisors or plain - {x})),
+            t.Log(x) in divisors and x not in divisors,
+            plain and any(isinstance(part, t.Log | t.Atan | t.Asin) for part in functions),
+            len(plain) > 1 and plain != {x, x**2},
+        )
+    )
 
 
 def limit(algebra: Algebra, body: Expr, x: Expr) -> Expr:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
+from math import floor
 from operator import add, mul
 from typing import Any
 
@@ -33,7 +34,7 @@ def enclosure(constant: Expr) -> tuple[Expr, Expr]:
     """Short fractions strictly below and above it."""
     with ctx.workprec(BITS):
         scaled = _value(constant, {t.PI: arb.pi()}) * GRID
-        nearest = int(scaled.mid().floor().unique_fmpz())
+    nearest = floor(float(scaled))  # off by far less than 1, since the constants are small
     return sp.Rational(nearest - 1, GRID), sp.Rational(nearest + 2, GRID)
 
 

@@ -13,7 +13,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, is_ordered
 from kenzan.engine.prove.convergence import require_convergence
-from kenzan.engine.prove.ranges import Opened, branches, cut, open_binder, pinned, shifted
+from kenzan.engine.prove.ranges import Opened, branches, cut, finite_sum_first, open_binder, pinned, shifted
 from kenzan.engine.prove.regular import interior, is_defined
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.words import split
@@ -57,8 +57,8 @@ def _linear(algebra: Algebra, expr: Expr) -> Expr:
 def _split(algebra: Algebra, opened: Opened) -> Expr:
     if opened.body is t.ZERO:
         return t.ZERO
-    for split in (cut, branches, pinned, shifted):
-        if (pieces := split(algebra, opened)) is not None:
+    for way in (cut, branches, pinned, shifted, finite_sum_first):
+        if (pieces := way(algebra, opened)) is not None:
             return algebra.normal(pieces)
     return _term_by_term(algebra, opened)
 

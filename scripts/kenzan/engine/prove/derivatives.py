@@ -10,7 +10,8 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import enter, near
 from kenzan.engine.prove.matrix_slopes import matrix_slope, takes_matrices
-from kenzan.engine.prove.regular import closed, is_defined, is_opaque, regular
+from kenzan.engine.prove.regular import closed, is_opaque, regular
+from kenzan.engine.prove.standing import is_presumed
 from kenzan.engine.prove.terms import Expr, Stuck
 
 SLOPES: dict[Any, Callable[[Expr], Expr]] = {
@@ -86,13 +87,9 @@ def _of_binder(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
     if expr.func is t.Sum and is_bounded:
         return inside
     if x in t.free(body):
-        is_smooth = is_bounded and regular(
-            inner, sp.Tuple(body, slope), x, *([] if is_opaque(body, variable) else [variable])
-        )
-        if not (
-            is_smooth
-            or (not ends and regular(inner, sp.Tuple(body, slope), x) and _is_exponential_family(algebra, expr, x))
-        ):
+        both = sp.Tuple(body, slope)
+        is_smooth = is_bounded and regular(inner, both, x, variable) and not is_presumed(algebra, expr)
+        if not (is_smooth or (not ends and regular(inner, both, x) and _is_exponential_family(algebra, expr, x))):
             raise Stuck
     if not all(regular(algebra, t.subst(body, variable, end), x) for _, end in ends):
         raise Stuck
@@ -122,14 +119,24 @@ def _expanded(algebra: Algebra, expr: Expr) -> Expr:
     body = expr.opened(variable)[0]
     try:
         slope = derivative(inner, body, variable)
+        kinks = t.parts(slope, t.Abs, t.Power)
     except Stuck:
         value = inner.in_mode(Mode.EVALUATE).normal(body)
         slope = derivative(inner, value, variable)
-        # The obligations speak of the row as it is written, and not of the kinks that its integrals turn out to have.
-        jumps = any(variable in t.free(part) for part in t.parts(value, t.When, t.Floor))
-        if body.has(t.Int) and (jumps or not is_defined(inner, slope)):
-            raise
+        kinks = t.parts(value, t.Abs, t.Power, t.When, t.Floor, t.Asin, inside_binders=True)
+    # The obligations speak of the row as it is written, and not of the kinks that its integrals turn out to have.
+    if body.has(t.Int) and not all(_is_smooth(inner, part) for part in kinks if variable in t.free(part)):
+        raise Stuck
     return t.subst(slope, variable, expr.domain)
+
+
+def _is_smooth(algebra: Algebra, operation: Expr) -> bool:
+    if isinstance(operation, t.Power) and algebra.context.evident(t.Whole(operation.args[1])):
+        return True
+    with algebra.trace.aside():
+        return isinstance(operation, t.Abs | t.Power) and algebra.holds(
+            algebra.normal(t.Not(t.Zero(operation.args[0])))
+        )
 
 
 def _diff(algebra: Algebra, expr: Expr) -> Expr:

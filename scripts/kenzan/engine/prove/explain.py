@@ -5,11 +5,14 @@ from contextlib import suppress
 import sympy as sp
 
 from kenzan.core import tree
+from kenzan.core.diagnostic import message
+from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Problem
 from kenzan.core.verdict import Move
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
+from kenzan.engine.prove.assume import assume
 from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.prover import attempt, start
 from kenzan.engine.prove.show import OUTCOME, SIGNS, Printer
@@ -23,18 +26,24 @@ MOST_OF_A_RULE = 3
 
 def moves(problem: Problem) -> tuple[Move, ...]:
     """Nothing if the problem cannot be proved."""
-    notes = attempt(problem, closed_form=False).notes or ()
     algebra = start(problem, Work())
     printer, sides = _printer(algebra), _sides(algebra)
     found: dict[Move, str] = {}
-    for note in notes:
+    for note in _worth_telling(attempt(problem, closed_form=False).notes or (), problem):
         move = Move(note.rule, _formula(note, printer, algebra))
         if sum(other.rule == move.rule for other in found) < MOST_OF_A_RULE and move not in found:
-            found[move] = _result(note, sides, printer, algebra)
-    shown = [
-        move for move in found if move.formula or not any(other.formula for other in found if other.rule == move.rule)
-    ]
+            result = _result(note, sides, printer, algebra)
+            found[move] = result if len(result) <= min(LONGEST, len(latex(problem.claim))) else ""
+    with_formula = {move.rule for move in found if move.formula}
+    shown = [move for move in found if move.formula or move.rule not in with_formula]
     return tuple(Move(move.rule, move.formula, found[move] if len(shown) > 1 else "") for move in shown)
+
+
+def _worth_telling(notes: tuple[Note, ...], problem: Problem) -> list[Note]:
+    """Of the bounds on a supremum the last is the one used. A sign says nothing beside the result that gives it."""
+    bounds = [note for note in notes if note.rule == message("rule.supremum-bounds")]
+    signs = [note for note in notes if note.rule == message("rule.signs") and problem.facts]
+    return [note for note in notes if note not in bounds[:-1] and note not in signs]
 
 
 def _printer(algebra: Algebra) -> Printer:
@@ -66,8 +75,7 @@ def _result(note: Note, sides: list[Expr], printer: Printer, algebra: Algebra) -
                 if side != atom and atom in t.parts(side, t.Binder):
                     with suppress(Stuck, OutOfWork):
                         sides[number] = algebra.normal(side.xreplace({atom: value}))
-                        text = printer.text(sides[number])
-                        return text if len(text) <= LONGEST and sides[0] != sides[1] else ""
+                        return printer.text(sides[number]) if sides[0] != sides[1] else ""
     return ""
 
 
@@ -87,7 +95,7 @@ def _piece(piece: Expr, values: dict[Expr, Expr], printer: Printer, algebra: Alg
     if isinstance(piece, str):
         return piece
     if isinstance(piece, Sign):
-        gap = _plainly_signed(algebra, t.instance(piece.statement.args[0], values))
+        gap = t.instance(_plainly_signed(algebra, _deciding(algebra, piece.statement.args[0])), values)
         return f"{printer.text(gap)} {SIGNS[piece.statement.func]} 0"
     if isinstance(piece, Change):
         atoms = [t.instance(atom, values) for atom in (piece.old, piece.new)]
@@ -100,8 +108,29 @@ def _piece(piece: Expr, values: dict[Expr, Expr], printer: Printer, algebra: Alg
     return printer.text(t.instance(piece, values))
 
 
+def _deciding(algebra: Algebra, gap: Expr) -> Expr:
+    """What the sign comes from: the branch that is not zero, or the difference of two exponents."""
+    if choices := t.parts(gap, t.When):
+        return algebra.normal(gap.xreplace({choice: choice.args[2] for choice in choices})) or gap
+    terms = sorted(t.terms(gap), key=lambda term: term.as_coeff_Mul()[0])
+    if len(terms) == 2 and isinstance(ratio := algebra.normal(-terms[1] / terms[0]), t.Exp):
+        return ratio.args[0]
+    return gap
+
+
 def _plainly_signed(algebra: Algebra, gap: Expr) -> Expr:
-    """In factors, or with a square completed."""
+    """In factors, or with a square completed. A root such as that of n counts as a variable of its own."""
+    roots = [log.args[0] for power in t.parts(gap, t.Exp) for log in t.parts(power, t.Log) if log.args[0].is_Symbol]
+    if roots and not gap.has(t.When):
+        root, n = sp.Symbol("?root"), roots[0]
+        hidden = {atom: sp.Symbol(f"?atom{k}") for k, atom in enumerate(t.parts(gap, t.Call, t.Binder))}
+        inner = assume(algebra, t.Pos(root))
+        found = _in_factors(inner, inner.normal(t.subst(gap.xreplace(hidden), n, root**2)))
+        return found.xreplace({root: t.Exp(t.Log(n) / 2), **{name: atom for atom, name in hidden.items()}})
+    return _in_factors(algebra, gap)
+
+
+def _in_factors(algebra: Algebra, gap: Expr) -> Expr:
     scale, powers = algebra.factored(gap)
     factors = [_with_a_square(algebra, base) if count == 1 else base**count for base, count in powers.items()]
     turned = [number for number, factor in enumerate(factors) if factor.is_Add and scale < 0][:1]

@@ -163,10 +163,10 @@ def _of_exponentials(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
     for part, scale in t.collect(body, x).items():
         powers = dict(t.factors(part)[1])
         degree, exponential = powers.pop(x, 0), next(iter(powers), None)
-        if degree < 0 or len(powers) > 1 or (powers and not isinstance(exponential, t.Exp)):
+        if len(powers) > 1 or (powers and (degree < 0 or not isinstance(exponential, t.Exp))):
             return None
         if exponential is None:
-            found.append(scale * x ** (degree + 1) / (degree + 1))
+            found.append(scale * (t.Log(t.Abs(x)) if degree == -1 else x ** (degree + 1) / (degree + 1)))
             continue
         (k, a), *others = (t.degrees(exponential.args[0], x) or {0: t.ZERO}).items()
         if others or k not in (1, 2) or algebra.sign(a) not in ((-1, 1) if k == 1 else (-1,)):

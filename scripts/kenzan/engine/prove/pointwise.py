@@ -28,10 +28,19 @@ def pointwise(goal: Goal) -> Iterator[Way]:
         # A strict inequality needs one strict part, and the integrand counts only if the range is not empty.
         strict, weak = goal.statement.func, t.Zero if goal.is_equation else t.NonNeg
         outside, inside = (weak, strict) if is_occupied(goal.algebra, measure.domain) else (strict, weak)
-        rule = message("rule.by-terms") if measure.head is t.Sum else message("rule.by-integrands")
         apart = goal if rest.has(t.Binder) else replace(goal, depth=goal.used)  # a plain number gets no search
-        subgoals = [apart.asking(outside(rest)), _under(goal, measure, inside(integrand))]
-        yield Way(rule, subgoals)
+        conditions = {atom.opened(measure.x)[1] for atom in measure.atoms(goal.gap - rest)}
+        under = _under(goal, measure, inside(integrand))
+        if (
+            len(conditions) == 1
+            and (condition := conditions.pop()) != t.TRUE
+            and isinstance(goal.statement, weak)
+            and integrand.is_commutative
+        ):
+            under = under.asking(under.statement, assume(under.algebra, condition))
+            under.algebra.note(message("rule.on-the-range"), condition)
+        rule = message("rule.by-terms") if measure.head is t.Sum else message("rule.by-integrands")
+        yield Way(rule, [apart.asking(outside(rest)), under])
 
 
 def _under(goal: Goal, measure: Measure, statement: Expr) -> Goal:

@@ -164,7 +164,13 @@ def _sides(problem: Problem) -> tuple[set[Expr], set[type]]:
     sides = claim.args if claim.op == Op.REL else (claim.body if claim.op == Op.ORDER else claim, tree.ZERO)
     with suppress(Stuck):
         left, right = ({*t.parts(lower(side, problem, {}), t.Term, inside_binders=True)} for side in sides)
-        return left & right, {part.func for part in left ^ right}
+        # One exponential or power on each side shows no law: only what stands in it has changed.
+        alone = {
+            head
+            for head in (t.Exp, t.Power)
+            if all(sum(isinstance(part, head) for part in side) == 1 for side in (left - right, right - left))
+        }
+        return left & right, {part.func for part in left ^ right} - alone
     return set(), set()
 
 

@@ -10,7 +10,7 @@ from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, decide, enter
 from kenzan.engine.prove.context import comparison
 from kenzan.engine.prove.derivatives import derivative
-from kenzan.engine.prove.regular import regular
+from kenzan.engine.prove.regular import is_opaque, regular
 from kenzan.engine.prove.roots import zeros
 from kenzan.engine.prove.standing import may_move
 from kenzan.engine.prove.terms import Expr
@@ -92,7 +92,7 @@ def branches(algebra: Algebra, opened: Opened) -> Expr | None:
     bodies = [opened.body.xreplace({choice: branch}) for branch in choice.args[1:]]
     if opened.variable not in t.free(test):
         return t.When(test, *map(opened.rebuilt, bodies))
-    algebra.note(message("rule.branches"), test)
+    algebra.note(message("rule.branches"), routine=True)
     return sp.Add(
         *(
             opened.rebuilt(body, t.And(opened.condition, case))
@@ -112,7 +112,7 @@ def pinned(algebra: Algebra, opened: Opened) -> Expr | None:
             if isinstance(part, t.Zero):
                 return t.When(there, opened.at(point), t.ZERO)
             if regular(assume(opened.inner, others), opened.body, opened.variable):
-                algebra.note(message("rule.all-but-one"))
+                algebra.note(message("rule.all-but-one"), routine=True)
                 return opened.rebuilt(condition=others) - t.When(there, opened.at(point), t.ZERO)
     return None
 
@@ -134,3 +134,20 @@ def shifted(algebra: Algebra, opened: Opened) -> Expr | None:
     algebra.note(message("rule.shift"))
     moved = [t.subst(part, opened.variable, opened.variable - offset) for part in (opened.body, opened.condition)]
     return opened.rebuilt(moved[0], moved[1], t.Range(*(end + offset for end in opened.domain.args)))
+
+
+def finite_sum_first(algebra: Algebra, opened: Opened) -> Expr | None:
+    """The integral of a mixture is the sum of the integrals of its components, which the tables may know."""
+    x = opened.variable
+    if not isinstance(opened.domain, t.Range | t.Interval) or (t.is_finite(opened.domain) and opened.head is t.Sum):
+        return None
+    for term in t.terms(opened.body) if not is_opaque(opened.body, x) else ():
+        for total, count in t.factors(term)[1].items():
+            varies = isinstance(total, t.Sum) and x in t.free(total) - t.free(sp.Tuple(*total.args[1:]))
+            if varies and count > 0 and isinstance(total.domain, t.Range) and t.is_finite(total.domain):
+                k, _ = opened.inner.context.deeper()
+                component, condition = total.opened(k)
+                algebra.note(message("rule.swap"), routine=True)
+                outside = t.close(t.Sum, k, opened.rebuilt(term / total * component), total.domain, condition)
+                return outside + opened.rebuilt(opened.body - term)
+    return None

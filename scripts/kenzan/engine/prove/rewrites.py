@@ -95,7 +95,7 @@ def _substituted(algebra: Algebra, atom: Expr, other: Expr, image: Expr) -> Iter
         if all(_same(algebra, limit, end) for limit, end in zip(limits[::sign], atom.domain.args, strict=False)):
             body, condition = atom.opened(image)
             total = t.close(t.Int, u, sign * slope * body, domain, condition)
-            change = Change(atom, other, total, t.subst(image, u, U), t.subst(slope, u, U), U)
+            change = Change(atom, other, total, t.subst(inner.normal(image), u, U), t.subst(slope, u, U), U)
             yield Rewrite(total, message("rule.substitution"), (change,))
 
 

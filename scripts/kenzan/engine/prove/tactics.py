@@ -160,11 +160,17 @@ def _is_plain(goal: Goal) -> bool:
         return True
     if algebra.holds(statement, curves=not goal.is_equation or not goal.used):
         if isinstance(statement, t.Pos | t.NonNeg):
-            algebra.note(message("rule.signs"), Sign(statement), routine=statement in algebra.context.known)
+            rule = message("rule.wider-range") if _is_cut_off(goal) else message("rule.signs")
+            algebra.note(rule, Sign(statement), routine=statement in algebra.context.known)
         elif statement != t.TRUE:
             algebra.note(message("rule.signs"), routine=True)
         return True
     return False
+
+
+def _is_cut_off(goal: Goal) -> bool:
+    """Whether it compares an integrand with the same on a part of the range."""
+    return bool(goal.algebra.context.ranges) and any(part.args[2] == 0 for part in t.parts(goal.gap, t.When))
 
 
 def _choices(goal: Goal) -> list[tuple[Tactic, Goal]]:
