@@ -145,14 +145,7 @@ def enter(algebra: Algebra, domain: Expr) -> tuple[Expr, Algebra]:
     if not is_ordered(algebra, domain):
         low, high, brackets = domain.args
         membership = t.Or(membership, t.inside(variable, t.Interval(high, low, brackets)))
-    inner = context.knowing(membership)
-    # A rule that bounds the elements themselves has no atom by which it could be found later.
-    for rule in context.rules if isinstance(domain, t.Set) else ():
-        if len(rule.variables) == 1 and not rule.statement.has(t.Call, t.Binder):
-            values = {rule.variables[0]: variable}
-            if inner.evident(t.instance(rule.guard, values)):
-                inner = inner.knowing(t.instance(rule.statement, values))
-    return variable, algebra.under(inner)
+    return variable, algebra.under(context.knowing(membership, *context.bounds_on(variable, domain)))
 
 
 @remembered

@@ -132,6 +132,14 @@ class Context:
             return not constant.is_Integer and self.is_whole(rest)
         return isinstance(statement, t.Whole) and self.is_whole(statement.args[0])
 
+    def bounds_on(self, element: Expr, domain: Expr) -> Iterator[Expr]:
+        """What is said of every element of a set. Such a rule has no atom by which it could be found later."""
+        for rule in self.rules if isinstance(domain, t.Set) else ():
+            variable, *others = rule.variables
+            is_about_all = not others and t.conjuncts(rule.guard) == [t.In(variable, domain)]
+            if is_about_all and not rule.statement.has(t.Call, t.Binder):
+                yield t.subst(rule.statement, variable, element)
+
     def has_one_sign(self, total: Expr) -> bool:
         """Whether no two of its terms can cancel."""
         return {self.signs(term) - NULL for term in t.terms(total)} in ({POSITIVE}, {NONZERO - POSITIVE})
@@ -141,7 +149,10 @@ class Context:
         if binder not in self._bodies:
             variable, inner = self.deeper()
             body, condition = binder.opened(variable)
-            self._bodies[binder] = body, inner.knowing(t.inside(variable, binder.domain), condition)
+            self._bodies[binder] = (
+                body,
+                inner.knowing(t.inside(variable, binder.domain), condition, *self.bounds_on(variable, binder.domain)),
+            )
         return self._bodies[binder]
 
     @cached_property

@@ -50,7 +50,7 @@ def _printer(algebra: Algebra) -> Printer:
     problem, totals, ranges = algebra.context.problem, [], []
     statements = (problem.claim, *problem.givens)
     for node in (part for statement in statements for part in statement.parts if part.op in tree.BINDERS):
-        if "*" in node.name:  # no letter of the author's
+        if "_" in node.name:  # made up while the row was read
             continue
         with suppress(Stuck, OutOfWork):
             ranges.append((lower(node.domain, problem, {}), node.name))
@@ -105,7 +105,11 @@ def _piece(piece: Expr, values: dict[Expr, Expr], printer: Printer, algebra: Alg
         image, slope = (printer.text(t.instance(part, values)) for part in (piece.image, piece.slope))
         slope = {"1": "", "-1": "-"}.get(slope, rf"\left({slope}\right)" if piece.slope.is_Add else slope + r" \,")
         return rf"{old} = {image}, \quad d{old} = {slope} d{new}"
-    return printer.text(t.instance(piece, values))
+    return printer.text(t.instance(_over_one_denominator(algebra, piece), values))
+
+
+def _over_one_denominator(algebra: Algebra, expr: Expr) -> Expr:
+    return min(expr, algebra.canonical(expr), key=lambda form: len(t.terms(form)))
 
 
 def _deciding(algebra: Algebra, gap: Expr) -> Expr:

@@ -33,8 +33,8 @@ class Printer:
         """For the variable of a total or a range."""
         own = [name for place in places for other, name in self.letters if other == place]
         alike = [name for other, name in self.letters if type(other) is type(places[-1])]
-        spare = "kjlm" if isinstance(places[-1], t.Range) else "tuvs"
-        return tree.fresh(next((name for name in (*own, *alike, *spare) if name not in self.taken), "t"), self.taken)
+        names = own or [*alike, *("kjlm" if isinstance(places[-1], t.Range) else "tuvs")]
+        return tree.fresh(next((name for name in names if name not in self.taken), names[0]), self.taken)
 
     def taking(self, name: str) -> "Printer":
         return replace(self, taken=self.taken | {name})
@@ -52,9 +52,9 @@ class Printer:
             return tree.joined(
                 Op.ADD, map(self.node, sorted(args, key=lambda term: (_is_negative(term), term.is_Rational)))
             )
-        if expr == t.ZERO:
-            return tree.ZERO
-        if expr.is_Rational or expr.is_Mul or expr.is_Pow or head is t.Exp:
+        if expr.is_Rational:
+            return tree.num(Fraction(expr.p, expr.q))
+        if expr.is_Mul or expr.is_Pow or head is t.Exp:
             return self._fraction(expr)
         if head in SIGNS:
             return self._comparison(expr)
@@ -109,8 +109,7 @@ class Printer:
         return -found if scale < 0 else found
 
     def _raised(self, base: Expr, power: Expr) -> Node:
-        exponent = tree.num(Fraction(power.p, power.q)) if power.is_Rational else self.node(power)
-        return self.node(base) if power == 1 else self.node(base) ** exponent
+        return self.node(base) if power == 1 else self.node(base) ** self.node(power)
 
     def _comparison(self, statement: Expr) -> Node:
         """With the positive terms on one side and the negative ones on the other."""

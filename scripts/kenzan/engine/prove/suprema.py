@@ -38,7 +38,15 @@ def _bounds_at(goal: Goal, points: list[Expr]) -> Iterator[Way]:
         if algebra.holds(algebra.normal(t.And(t.inside(point, atom.domain), atom.opened(point)[1])))
     ]
     if (informed := assume(algebra, t.And(*bounds))) is not algebra:
-        yield Way(message("rule.supremum-bounds"), [goal.asking(goal.statement, informed)], (t.And(*bounds),))
+        yield Way(
+            message("rule.supremum-bounds"),
+            [goal.asking(goal.statement, informed)],
+            (max(bounds, key=_is_at_a_bound_point),),
+        )
+
+
+def _is_at_a_bound_point(bound: Expr) -> bool:
+    return any(symbol.name[0] == "@" for symbol in t.free(bound))
 
 
 def at_most_any_bound(goal: Goal) -> Iterator[Way]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from kenzan.core.diagnostic import Text
 from kenzan.engine.prove.terms import Expr
 
+MOST_ROUTINE = 3
+
 
 @dataclass(frozen=True)
 class Change:
@@ -76,4 +78,4 @@ class Trace:
         if moves := [note for note in notes if not note.routine]:
             return moves
         notes = [note for note in notes if note.head is None or note.head in written]
-        return [note for note in notes if note.formula] or notes
+        return [note for note in notes if note.formula] or notes[:MOST_ROUTINE]
