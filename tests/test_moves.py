@@ -1,6 +1,7 @@
 """The moves of a proof carry the row's own parts, and no rule that the row does not make."""
 
 import pytest
+
 from kenzan.engine.prove.explain import moves
 from kenzan.meaning.library import LIBRARY
 from kenzan.syntax.source import load
