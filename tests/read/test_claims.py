@@ -47,9 +47,16 @@ def test_an_unreadable_given_blocks_only_the_steps_that_it_bears_on(check):
     assert {finding.outcome.message.code for finding in found[:2]} == {"reasoning.unsound-scope"}
 
 
-@pytest.mark.parametrize("display", ["s = u + v", "F(u) = u^2", r"2u = 6 \therefore \hat{u} = 3"])
+@pytest.mark.parametrize(
+    "display", ["s = u + v", "F(u, v) = u^2", r"\ln p(u \mid v) = -u^2", r"2u = 6 \therefore \hat{u} = 3"]
+)
 def test_a_new_name_is_told_to_use_a_definition(check, display):
     assert check(page(display))[-1].outcome.message.code == "reasoning.new-name"
+
+
+@pytest.mark.parametrize("failing", [r"u = \oint \quad \because \text{仮定}", "u = 2"])
+def test_a_step_is_not_refuted_for_want_of_a_row_that_failed(check, failing):
+    assert check(page(failing) + FOLLOWS)[-1].outcome.message.code == "reasoning.after-failure"
 
 
 def test_a_row_number_is_a_tag_however_it_is_written(check):

@@ -79,9 +79,20 @@ def in_force(page: Page, step: Step) -> list[Step]:
         return []
     ends = set(_ends(earlier))
     found = [other for other in earlier if other.assumption or (other.lemma and other in ends)]
-    if step.arrow and step.relation != r"\therefore":
+    if step.arrow and not step.arrow.concludes:
         # An arrow says that one statement follows from another, which its own hypothesis would make too easy.
         return [other for other in found if not step.arrow.origin or origin_of(other) is not step.arrow.origin]
+    return found
+
+
+def meant_to_hold(page: Page, step: Step) -> list[Placed]:
+    """The hypotheses and would-be definitions that the step may count on."""
+    spoken = names(step.problem.claim) if step.problem else frozenset()
+    found = []
+    for other in page.steps[: page.steps.index(step)]:
+        is_supposed = other.is_hypothesis and step.offset < other.until and bool(other.letters & step.letters)
+        if is_supposed or (other.new_name and other.new_name.name in spoken):
+            found.append(Placed(page, other))
     return found
 
 
@@ -89,13 +100,13 @@ def origin_of(step: Step) -> Step | None:
     return step.arrow.origin if step.arrow and not step.is_hypothesis else step
 
 
-def selections(problem: Problem, hypotheses: Sequence[Step]) -> Iterator[list[Step]]:
+def selections(problem: Problem, written: Node, hypotheses: Sequence[Step]) -> Iterator[list[Step]]:
     """Sets of hypotheses to try. A few are easier to meet than all, but only the last set can refute the step."""
-    direct = [step for step in hypotheses if _spoken(step) & _unknowns(problem, problem.claim)]
+    direct = [step for step in hypotheses if _spoken(step) & _unknowns(problem, problem.claim, written)]
     latest = direct[: -MOST_TRIED_APART - 1 : -1]
     yield from ([step] for step in latest)
     yield from ([earlier, later] for later, earlier in combinations(latest, 2))
-    reached = _unknowns(problem, problem.claim, *problem.givens)
+    reached = _unknowns(problem, problem.claim, written, *problem.givens)
     connected: list[Step] = []
     while more := [step for step in hypotheses if step not in connected and _spoken(step) & reached]:
         connected += more

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kenzan.checking.facts import Placed
 from kenzan.checking.pool import Failure
 from kenzan.core.diagnostic import Message, message
+from kenzan.core.latex import latex
 from kenzan.core.template import shown
 from kenzan.core.verdict import Citation, Outcome, Verdict
 from kenzan.meaning.page import Page
@@ -82,9 +83,8 @@ def _excused(page: Page, step: Step, outcome: Outcome) -> Outcome:
         return outcome
     if step.problem and any(given.letters & step.letters for given in page.unread_givens):
         return Outcome(Verdict.UNKNOWN, message("reasoning.unsound-scope"), faulty=True)
-    undeclared = step.fault is not None and step.sides is not None and step.fault.offset == step.sides[0].offset
-    if step.new_name and (outcome.verdict == Verdict.REFUTED or undeclared):
-        return Outcome(Verdict.UNREADABLE, message("reasoning.new-name", name=step.new_name))
+    if step.new_name and outcome.verdict in (Verdict.REFUTED, Verdict.UNREADABLE):
+        return Outcome(Verdict.UNREADABLE, message("reasoning.new-name", name=latex(step.new_name)))
     if outcome.verdict == Verdict.REFUTED and step.claim and step.claim.doubt:
         return Outcome(
             Verdict.UNKNOWN, message("reasoning.doubted", doubt=step.claim.doubt, found=outcome.message), faulty=True

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from kenzan.checking.cache import Answers
-from kenzan.checking.facts import Placed, candidates, in_force, links_of, origin_of, selections, with_facts
+from kenzan.checking.facts import (
+    Placed,
+    candidates,
+    in_force,
+    links_of,
+    meant_to_hold,
+    origin_of,
+    selections,
+    with_facts,
+)
 from kenzan.checking.outcomes import by_form, failed, finished, has_no_witness, resting
 from kenzan.checking.pool import Failure
 from kenzan.core.diagnostic import Fault, message
@@ -85,7 +94,19 @@ class Reasoning:
             trial = yield from self._trial(placed, step.problem)
             if not (trial.outcome.verdict.passes or trial.outcome.aborted or step.mistake or step.restates):
                 trial = yield from self._under_hypotheses(placed, trial)
+        if trial.outcome.verdict == Verdict.REFUTED and not step.mistake:
+            trial = yield from self._unless_a_consequence(placed, trial)
         self._record(placed, trial)
+
+    def _unless_a_consequence(self, placed: Placed, trial: Trial) -> Work[Trial]:
+        """A counterexample says little where a row that the step counts on has itself failed."""
+        earlier = meant_to_hold(placed.page, placed.step)
+        yield earlier
+        for other in (each.step for each in earlier):
+            if other in self.outcomes and self.outcomes[other].verdict in (Verdict.UNKNOWN, Verdict.UNREADABLE):
+                line = placed.page.source.locate(other.offset)[0]
+                return Trial(Outcome(Verdict.UNKNOWN, message("reasoning.after-failure", line=line), faulty=True))
+        return trial
 
     def _record(self, placed: Placed, trial: Trial) -> None:
         step = placed.step
@@ -170,7 +191,7 @@ class Reasoning:
         standing = list(filter(self._stands, offered))
         tried: dict[tuple[Step, ...], Trial] = {(): alone}
         trial = alone
-        for chosen in selections(step.problem, standing):
+        for chosen in selections(step.problem, step.claim.statement, standing):
             if tuple(chosen) not in tried:
                 problem = self._posed(placed, step.claim, chosen)
                 found = (yield from self._trial(placed, problem)) if problem else alone
@@ -214,7 +235,7 @@ class Reasoning:
         met = claim.under + Assumption((Given(step.arrow.premise, step.left),))
         if not (yield from self._holds(placed, Claim(TRUE, met), hypotheses)):
             return True
-        if step.relation == r"\therefore":
+        if step.arrow.concludes:
             return False
         return (yield from self._holds(placed, replace(claim, statement=step.arrow.conclusion), hypotheses))
 

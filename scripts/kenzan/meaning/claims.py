@@ -73,6 +73,11 @@ def begins_with(value: Node, numeral: Node, place: Fraction) -> Node:
     return apply(Op.AND, rel(beyond, r"\ge", 0), rel(beyond, "<", num(place)))
 
 
+def parallel(left: Node, right: Node) -> Node:
+    """Vectors are proportional where one is a multiple of the other, which makes their outer product symmetric."""
+    return rel(left * apply(Op.TRANSPOSE, right), "=", right * apply(Op.TRANSPOSE, left))
+
+
 def in_every_case(claim: Node) -> Node:
     """Where two cases of a side overlap, a reader takes both at their word, and not only the first."""
     turned = claim.map(_cases_reversed)

@@ -19,6 +19,7 @@ from kenzan.meaning.placing import Placer
 from kenzan.meaning.scope import Given
 from kenzan.meaning.steps import Assumption, Claim, Step, pose_claim
 from kenzan.syntax.changes import changes
+from kenzan.syntax.names import whole_name
 from kenzan.syntax.spelling import ORDERINGS
 from kenzan.syntax.tokens import Tokens, spell
 
@@ -66,9 +67,10 @@ class Derivation:
 
     def _name_extremiser(self, step: Step, head: Tokens, body: Tokens) -> None:
         """It has no formula to unfold, so it can only be a whole side."""
-        step.defines = new_name(self.placer.parser, head, body)
-        if not step.defines:
+        name = whole_name(head)
+        if name is None or name.text() in self.placer.reading.names_in_use() or self.scope.knows(name.text()):
             raise Fault(head[0], "claims.extremiser-name")
+        step.defines = name.text()
         self.placer.reading.extremisers[spell(head)] = body
         self.scope.unusable[step.defines] = message("claims.extremiser-in-formula", name=step.defines)
 
@@ -84,9 +86,10 @@ class Derivation:
             return
         approach, conditions = self.placer.conditions(link.tokens)
         opens = link.sign is self.statement.links[0].sign
-        if opens and link.sign.text == "=" and not step.is_hypothesis:
-            step.new_name = new_name(self.placer.parser, link.left, link.right)
+        in_use = self.placer.reading.names_in_use()
         claim = self.reader.claim(link, approach, partial(self.placer.under, conditions))
+        if opens and not step.is_hypothesis and not claim.varied:
+            step.new_name = new_name(self.scope, claim.statement, in_use)
         self.placer.pose(step, claim, link)
         step.changed = changes(self.placer.parser.parts, link.left, link.right, self.placer.source.text)
         step.readings = self.reader.readings(link, self.placer.typed)

@@ -11,9 +11,9 @@ from kenzan.meaning.arrows import ASSUMABLE, Link, Statement, is_plain, statemen
 from kenzan.meaning.calculus import bars_to_brackets
 from kenzan.meaning.claims import Unevaluable, without_differentials
 from kenzan.meaning.derivations import Derivation
-from kenzan.meaning.newcomers import new_name, settle_equivalences
+from kenzan.meaning.newcomers import new_name, settle_recalled
 from kenzan.meaning.placing import Placer, Reading
-from kenzan.meaning.premises import generalised
+from kenzan.meaning.premises import generalised, relates_densities
 from kenzan.meaning.scope import Given
 from kenzan.meaning.statements import read_statement
 from kenzan.meaning.steps import Arrow, Assumption, Claim, Step
@@ -42,7 +42,8 @@ class ChainReader:
         signs = [token for token in self.chain.tokens if is_relation(token)]
         if len(signs) > LONGEST_CHAIN:
             raise Fault(signs[0], "rows.long-chain", limit=LONGEST_CHAIN)
-        settle_equivalences(self.placer.parser, self.chain)
+        if not self.chain.inline:
+            settle_recalled(self.placer.parser, self.chain)
         statements = statements_of(self.chain.tokens)
         if self.chain.inline:
             statement = next(each for each in statements if any(token.text == ":=" for token in each.tokens))
@@ -94,7 +95,7 @@ class ChainReader:
     def _is_one_claim(self, statement: Statement) -> bool:
         """`0 < x < 1` alone is two steps, but it is supposed as a whole, and alternatives can only be claimed so."""
         rows = self.placer.rows_of(statement.tokens)
-        is_marked = any(marks.says(marks.notes_of(row), marks.HYPOTHESIS) for row in rows)
+        is_marked = any(marks.supposes(marks.notes_of(row)) for row in rows)
         return (is_marked and len(rows) == 1) or statement.has_connectives or not statement.links
 
     def _mention(self, statement: Statement) -> None:
@@ -126,7 +127,7 @@ class ChainReader:
         return step
 
     def _start_from(self, step: Step, tokens: Tokens) -> None:
-        step.is_hypothesis, step.new_name = True, ""
+        step.is_hypothesis, step.new_name = True, None
         if step.fault:
             return
         with self.placer.reading_of(step, tokens):
@@ -164,14 +165,15 @@ class ChainReader:
             if step.unchecked or not (is_plain(link.left) and is_plain(link.right)):
                 raise Unevaluable
             before = self._read(link.left)
-            if len(first := Statement(link.right, None).links) == 1 and first[0].sign.text == "=":
-                step.new_name = new_name(self.placer.parser, first[0].left, first[0].right)
+            in_use = self.placer.reading.names_in_use()
             after = self._read(link.right)
+            step.new_name = new_name(self.placer.scope, after, in_use)
             if link.sign.text == r"\impliedby":
                 before, after = after, before
             op = Op.IFF if link.sign.text == r"\iff" else Op.IMPLIES
             self._pose(step, link, apply(op, before, after), link.tokens)
-            step.arrow = Arrow(before, after, premise.origin, premise.last_arrow or premise.origin)
+            concludes = link.sign.text == r"\therefore" or (link.sign.text == r"\implies" and relates_densities(before))
+            step.arrow = Arrow(before, after, premise.origin, premise.last_arrow or premise.origin, concludes)
             if step.is_hypothesis:
                 self.placer.suppose(step, link.right)
             elif premise.origin and link.sign.text != r"\impliedby":

@@ -17,6 +17,7 @@ from kenzan.meaning.operators import read_approach
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import has_double_sign, read_claim
 from kenzan.meaning.steps import Assumption, Claim
+from kenzan.meaning.vectors import shape_of
 from kenzan.syntax.fields import is_names
 from kenzan.syntax.spelling import ORDERINGS
 from kenzan.syntax.tokens import Token, Tokens, spell
@@ -52,6 +53,9 @@ class LinkReader:
         sign = link.sign.text
         if sign == "=" and any(map(extremisers.is_extremiser, (link.left, link.right))):
             return self._extremiser(link, under)
+        if sign == r"\propto" and ONE in shape_of(self.parser.scope, self.side(link.left)):
+            statement = claims.parallel(self.side(link.left), self.side(link.right))
+            return Claim(statement, under(statement))
         if sign == r"\propto" or (sign == "=" and any(map(claims.without_constant, (link.left, link.right)))):
             return self._unchanging(link, under)
         claim = self._approximation(link) if sign == r"\approx" else Claim(self._statement(link, approach))

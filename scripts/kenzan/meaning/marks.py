@@ -12,7 +12,7 @@ from kenzan.meaning.statements import sides
 from kenzan.meaning.steps import Step
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
-from kenzan.syntax.chains import Row, is_arrow, is_relation
+from kenzan.syntax.chains import Row, is_arrow, is_gap, is_relation
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.source import Source
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, word_of
@@ -34,6 +34,11 @@ def says(notes: Tokens, words: set[str]) -> bool:
     return any(word.lower() in words for word in _words(notes))
 
 
+def supposes(notes: Tokens) -> bool:
+    """With a formula or a number after it, the word points to a hypothesis and does not make the row one."""
+    return says(notes, HYPOTHESIS) and all(word_of(token) or is_gap(token) for token in notes)
+
+
 def _words(notes: Tokens) -> list[str]:
     return [word for tokens in descend(notes) for token in tokens if (word := word_of(token))]
 
@@ -47,8 +52,8 @@ def mark(step: Step, source: Source, row: Row, sign: Token, *, is_last: bool) ->
         notes = notes_of(Row(), sign)
     step.tags = tuple(row.tags) if is_last else ()
     step.citation = _citation(source, notes)
-    step.mistake, step.deferred, step.is_hypothesis = (says(notes, each) for each in (MISTAKE, LATER, HYPOTHESIS))
-    step.is_hypothesis |= any(spell(label) == "!" for label in sign.parts)  # "is set equal to"
+    step.mistake, step.deferred = says(notes, MISTAKE), says(notes, LATER)
+    step.is_hypothesis = supposes(notes) or any(spell(label) == "!" for label in sign.parts)  # "is set equal to"
 
 
 def has_own_reason(source: Source, row: Row) -> bool:

@@ -13,6 +13,7 @@ from kenzan.meaning.chance.survey import survey_densities
 from kenzan.meaning.conditions import clauses_of, ranged_letters
 from kenzan.meaning.grammar import parser_for
 from kenzan.meaning.implications import ChainReader
+from kenzan.meaning.newcomers import settle_equivalences
 from kenzan.meaning.placing import Reading
 from kenzan.meaning.premises import given_rows, grant
 from kenzan.meaning.scope import Scope
@@ -85,6 +86,7 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     for line, tokens in lines:
         with _reading_given(page, line, tokens):
             stated += [(line, row) for row in given_rows(tokens)]
+    settle_equivalences([row.tokens for _, row in stated], chains)
     rows = [row for chain in chains for row in chain.rows] + [row for _, row in stated]
     scope.source = page.source
     scope.indices |= ranged_letters(rows)
@@ -95,6 +97,7 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     _read_givens(page, stated, formulas)
     reading.stated = {row.spelled for _, row in stated}
     reading.stated |= {spell(clause) for _, row in stated if not row.conditions for clause in clauses(row.tokens)}
+    reading.letters = letters_in([token for _, row in stated for token in row.tokens])
     page.sound_scope = not (page.lacks_a_page or page.unread_givens)
     for chain in chains:
         with page.reporting(chain.tokens[0].offset, *_all_of(chain)):

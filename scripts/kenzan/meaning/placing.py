@@ -33,7 +33,14 @@ class Reading:
     scope: Scope
     ledger: Ledger = field(default_factory=Ledger)
     stated: set[str] = field(default_factory=set)  # the givens, spelled
+    letters: set[str] = field(default_factory=set)  # of the givens and the steps so far
     extremisers: dict[str, Tokens] = field(default_factory=dict)  # names for an `\arg\max` with no closed form
+
+    def names_in_use(self) -> set[str]:
+        """The letter of a joint distribution needs no declaration, so only its use shows that it is not new."""
+        scope = self.scope
+        unused = {letter for letter in scope.joints.usages if not any(map(letter.startswith, self.letters))}
+        return {*scope.seen, *scope.declared, *scope.declarations} - unused
 
     def section_end(self, offset: int) -> int:
         """The next heading of the level of the section that holds the offset, or of a higher one."""
@@ -73,6 +80,7 @@ class Placer:
             step.claim = step.problem = step.result = step.assumption = None
             for row in self.rows_of(tokens):
                 self.ledger.enter(*row.conditions, *row.remarks)
+        self.reading.letters |= step.letters
 
     def rows_of(self, tokens: Tokens) -> list[Row]:
         """Those that hold its relations. A side may have begun in the row before."""
@@ -111,16 +119,20 @@ class Placer:
         claim = replace(claim, statement=statement, under=claim.under + Assumption(tuple(implied)))
         notes = marks.notes_of(self.chain.row_of(link.sign), link.sign)
         hints = marks.substitutions(self.parser, notes, claim.statement)
-        step.claim = replace(claim, hints=hints, doubt=self.doubt(link.tokens) or claim.doubt or self._unsaid(claim))
+        step.claim = replace(
+            claim, hints=hints, doubt=self.doubt(link.tokens) or claim.doubt or self._unsaid(claim, link)
+        )
         step.problem, step.grounds = pose_claim(self.scope, step.claim, step.offset)
         step.conditions = tuple(dict.fromkeys(given.text for given in step.grounds.known.givens))
         step.unfolded = tuple(sorted(definitions_in(claim.statement)))
 
-    def _unsaid(self, claim: Claim) -> Message | None:
+    def _unsaid(self, claim: Claim, link: Link) -> Message | None:
         """What a reader may take for granted, though the page does not say it."""
         words = [name for name in claim.statement.free if UPRIGHT.fullmatch(name) and not self.scope.knows(name)]
         if words and not self.parser.bound.issuperset(words):
             return message("rows.unknown-word", word=min(words))
+        if link.sign.guessed:
+            return message("rows.equivalence")
         is_lone = sum(map(is_relation, self.chain.tokens)) == 1
         return message("rows.one-of-a-system") if self.chain.before_arrow and is_lone else None
 

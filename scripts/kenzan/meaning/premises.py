@@ -11,6 +11,7 @@ from kenzan.core.tree import Node
 from kenzan.meaning import givens
 from kenzan.meaning.conditions import Clause, arguments_in, quantified
 from kenzan.meaning.context import within_ranges
+from kenzan.meaning.joints import is_density
 from kenzan.meaning.scope import Given, Reader
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import read_statement
@@ -96,6 +97,12 @@ def _says_more(entry: Declaration, before: Declaration | None) -> bool:
     return entry != before and bool(before or entry.law or entry.values.op == Op.MATRICES)
 
 
+def relates_densities(statement: Node) -> bool:
+    """Such as a factorisation, which holds for all arguments. With a derivative it is an equation for a parameter."""
+    is_equation = statement.op == Op.REL and statement.name == "=" and not statement.has(Op.DIFF, Op.GRADIENT)
+    return is_equation and all(any(map(is_density, side.parts)) for side in statement.args)
+
+
 def generalised(parser: Reader, statement: Node, text: str, conditions: Sequence[Clause]) -> Assumption:
     """An equation that is being solved holds for every index, but only at the unknown: `f'(x) = 0` is no identity."""
     scope = parser.scope
@@ -107,6 +114,8 @@ def generalised(parser: Reader, statement: Node, text: str, conditions: Sequence
     }
     guards = [given.statement for given in (*stated, *implied)]
     unknowns = {name for name in statement.free if name not in scope.usage.slots or scope.knows(name)}
+    if relates_densities(statement):
+        unknowns = set()
     fixed = frozenset(unknowns.union(ranged, *(guard.free for guard in guards)))
     whole = quantified(scope, givens.for_all(scope, statement, fixed), ranged, guards)
     return Assumption((Given(whole, text),))

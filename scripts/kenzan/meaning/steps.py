@@ -49,6 +49,7 @@ class Arrow:
     conclusion: Node
     origin: "Step | None"  # the hypothesis that its chain starts from
     previous: "Step | None"  # that hypothesis, or the arrow before this one
+    concludes: bool  # it draws on all that is supposed so far, as `\therefore` does, and not only on its premise
 
 
 @dataclass(eq=False)
@@ -69,7 +70,7 @@ class Step:
     grounds: Grounds | None = None
     conditions: tuple[str, ...] = ()
     unfolded: tuple[str, ...] = ()
-    new_name: str = ""  # the left side of a first `=`, if the page has not used it before
+    new_name: Node | None = None  # the left side of a first `=`, if the page has not used it before
     citation: Citation | None = None
     mistake: bool = False
     deferred: bool = False

@@ -7,6 +7,7 @@ from itertools import pairwise
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax.brackets import CLOSERS, OPENERS, nest
 from kenzan.syntax.chains import OPERATORS, Chain, Row, ink, is_arrow, is_gap, is_relation, outer, relates, trimmed
+from kenzan.syntax.fields import letters_in
 from kenzan.syntax.notes import read_line
 from kenzan.syntax.spelling import AND, ORDERINGS
 from kenzan.syntax.tokens import Token, Tokens, split
@@ -67,8 +68,7 @@ class _Display:
             self._add_row(replace(row, tokens=trimmed(row.because), because=[]), line)
 
     def _add_row(self, row: Row, line: Tokens) -> None:
-        is_logical = any(is_arrow(token) for _, token in outer(row.tokens))
-        for statement in [row.tokens] if is_logical else statements_in(row.tokens):
+        for statement in _apart_from_arrows(row.tokens):
             part = Row(display=self.start, column=_column(line, statement), explains=row.explains)
             part.absorb(replace(row, tokens=statement))
             chain = self._continued(part)
@@ -115,6 +115,18 @@ def _column(line: Tokens, statement: Tokens) -> int:
     sign = next((token for _, token in outer(statement) if is_relation(token)), None)
     at = next((index for index, token in enumerate(line) if token is sign), 0)
     return sum(token.text == "&" for token in line[:at]) // 2
+
+
+def _apart_from_arrows(tokens: list[Token]) -> list[list[Token]]:
+    """Equations before an arrow are one system, except opening ones that share no letter with the rest."""
+    at = next((index for index, token in outer(tokens) if is_arrow(token)), None)
+    if at is None:
+        return statements_in(tokens)
+    first, *others = statements_in(tokens[:at])
+    if not others:
+        return [tokens]
+    rest = tokens[next(index for index, token in enumerate(tokens) if token is others[0][0]) :]
+    return [first, *_apart_from_arrows(rest)] if letters_in(first).isdisjoint(letters_in(rest)) else [tokens]
 
 
 def statements_in(tokens: list[Token], marks: tuple[str, ...] = (",", ";", "&", r"\quad", *AND)) -> list[list[Token]]:

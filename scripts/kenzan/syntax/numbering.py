@@ -4,9 +4,10 @@ import re
 
 from kenzan.syntax.chains import ink, is_gap, outer, trimmed
 from kenzan.syntax.fields import is_wide, joins, opens_note
-from kenzan.syntax.tokens import Token, Tokens, word_of
+from kenzan.syntax.tokens import Token, Tokens, spell, word_of
 
 NUMBER = re.compile(r"\(((?:[A-Z]\.)?\d[\d.]*[a-z]?'*|\\cdot|\\star|[A-Z※☆★])\)|([①-⑳※☆★])")
+HINT = re.compile(r"\(?\\because")
 ITEM = re.compile(r"\((?:\d+|[ivx]+|[a-f])\)")
 FALLING_FACTOR = re.compile(r"\([^()]+[-+]\d\)$")
 
@@ -16,7 +17,7 @@ def without_numbers(line: Tokens) -> tuple[list[Token], list[Token], list[str]]:
     taken = [token for token in line if token.text in (r"\tag", r"\label") and token.parts]
     tags = [token.inside[0].text for token in taken]
     line = [token for token in line if token not in taken]
-    hint = next((index for index, token in outer(line) if token.text == r"\because"), len(line))
+    hint = next((index for index, _ in outer(line) if HINT.match(spell(ink(line[index : index + 3])))), len(line))
     for end in dict.fromkeys((len(line), hint)):
         if number := closing_number(line[:end]):
             tags.append(number[1])
