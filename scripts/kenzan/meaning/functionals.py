@@ -25,9 +25,10 @@ def _defined_by_the_page(parser: Reader) -> Node | None:
     if f"{name.text()}()" in parser.bound:
         parser.at = end + 1
         return Node(Op.CALL, parser.arguments(bracket), name.text() + "{}")
-    phrase, letters = phrase_of(scope, bracket)
+    has_phrases = any(key.startswith(name.text() + bracket.text.split()[0]) for key in scope.definitions)
+    phrase, letters = phrase_of(scope, bracket) if has_phrases else ("", ())
     stated = scope.definitions.get(name.text() + phrase)
-    if stated and len(stated.parameters) == len(letters) and not scope.joints.has(name.base):
+    if phrase and stated and len(stated.parameters) == len(letters) and not scope.joints.has(name.base):
         parser.at = end + 1
         return unfold(parser, name.token, name.text() + phrase, [var(letter) for letter in letters])
     key, indices = as_indexed(name, scope, parser.bound) or (name.text(), [])

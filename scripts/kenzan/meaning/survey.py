@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice, pairwise
 
 from kenzan.meaning.names import Reading, as_indexed, may_be_operator, readings
@@ -44,6 +44,7 @@ class Use:
 
 
 def survey(scope: Scope, formulas: list[Tokens]) -> None:
+    formulas = [[replace(each, text=":=") if each.text == r"\equiv" else each for each in one] for one in formulas]
     lists = [tokens for formula in formulas for tokens in descend(formula)]
     _note_spellings(scope, formulas, lists)
     for tokens in lists:

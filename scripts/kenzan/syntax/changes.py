@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, product
 
 from kenzan.core.diagnostic import Span
 from kenzan.core.tree import Node
@@ -33,7 +33,8 @@ def changes(parts: Iterable[Part], left: Tokens, right: Tokens, text: str) -> tu
     """Each span is a whole piece of TeX in `text`, the page that the tokens come from."""
     if not (left and right):
         return ()
-    distinct = {(part.offset, part.end, part.head): part for part in parts}
+    start, end = left[0].offset, right[-1].end
+    distinct = {(part.offset, part.end, part.head): part for part in parts if start <= part.offset < end}
     one, other = (_trees(list(distinct.values()), side) for side in (left, right))
     spans = {span for branch in _differing(one, other) for span in _markable(branch, text)}
     return tuple(sorted(spans, key=lambda span: (span.offset, span.end)))
@@ -60,10 +61,12 @@ def _differing(left: list[Branch], right: list[Branch]) -> Iterator[Branch]:
         if twin := next((other for other in right if other.part.node == one.part.node), None):
             left.remove(one)
             right.remove(twin)
-    pairs = [(one, other) for one in left for other in right] if len(left) * len(right) <= MOST_PAIRS else []
-    for one, other in sorted(pairs, key=_likeness, reverse=True):
+    pairs = (
+        [pair for pair in product(left, right) if _comparable(*pair)] if len(left) * len(right) <= MOST_PAIRS else []
+    )
+    for one, other in sorted(pairs, key=_likeness, reverse=True) if len(pairs) > 1 else pairs:
         alike = len(left) == len(right) == 1 or _likeness((one, other)) >= LEAST_LIKENESS
-        if alike and one in left and other in right and _comparable(one, other):
+        if alike and one in left and other in right:
             left.remove(one)
             right.remove(other)
             yield from _inside(one, other)

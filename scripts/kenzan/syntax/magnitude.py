@@ -17,7 +17,6 @@ ESTIMATES: dict[Op, Callable[..., float]] = {
     Op.DIV: operator.truediv,
     Op.ADD: lambda *terms: sum(terms),
     Op.MUL: lambda *factors: math.prod(factors),
-    Op.NAMED: lambda value: value,
 }
 
 
@@ -30,6 +29,8 @@ def _estimate(node: Node) -> float:
     """The value of plain arithmetic on numerals, roughly; 0 for anything else."""
     if node.op == Op.NUM:
         return float(max(min(node.value, Fraction(10**99)), Fraction(-(10**99))))
+    if node.op == Op.NAMED:
+        return _estimate(node.body)
     if node.op not in ESTIMATES or node.free:
         return 0.0
     try:

@@ -43,11 +43,13 @@ class Name:
         return self.superscript[0].inside if self.superscript and self.superscript[0].text in ENCLOSING else ()
 
     def text(self, subscript: str | None = None, superscript: str | None = None) -> str:
-        if not (self.subscript or self.superscript or subscript or superscript):
-            return self.base + "'" * self.primes
-        below = spell(self.subscript) if subscript is None else subscript
-        above = MARKS.get(mark := spell(self.superscript), mark) if superscript is None else superscript
-        return self.base + "'" * self.primes + (f"^{{{above}}}" if above else "") + (f"_{{{below}}}" if below else "")
+        """With other scripts in place of its own, where they are given."""
+        if subscript is None and self.subscript:
+            subscript = spell(self.subscript)
+        if superscript is None and self.superscript:
+            superscript = MARKS.get(mark := spell(self.superscript), mark)
+        above, below = f"^{{{superscript}}}" if superscript else "", f"_{{{subscript}}}" if subscript else ""
+        return self.base + "'" * self.primes + above + below
 
     def tokens(self) -> list[Token]:
         """What reads back as this name."""
@@ -117,6 +119,8 @@ def _is_label(name: Name, script: Tokens, iterated: Container[str]) -> bool:
 
 def underived(name: Name) -> tuple[Name, int]:
     """The name without the marks that may stand for derivatives, and how many they would stand for."""
+    if not (name.primes or name.superscript or "dot" in name.base):
+        return name, 0
     order = spell(name.counter)
     plain, count = replace(name, primes=0), name.primes
     if order.isdigit():
@@ -134,6 +138,8 @@ def names_in(tokens: Tokens, iterated: Container[str] = ()) -> Iterator[Name]:
 
 def is_label(script: Tokens) -> bool:
     """Whether a script is a word or a mark, which no letter can enter."""
+    if len(script) == 1 and not script[0].parts:
+        return is_word(script[0]) or script[0].kind not in ("name", "number")
     if not script or spell(script) in LABELS:
         return True
     tokens = [token for part in descend(script) for token in part]
@@ -143,6 +149,8 @@ def is_label(script: Tokens) -> bool:
 
 def script_letters(name: Name) -> frozenset[str]:
     """The names that a reader may take to vary in the scripts."""
+    if not (name.subscript or name.superscript):
+        return frozenset()
     pieces = [*split(name.subscript, *SEPARATORS), name.counter]
     found = [each for piece in pieces if not is_label(piece) for each in names_in(piece)]
     return frozenset(each.text() for each in found if not is_word(each.token))
