@@ -8,10 +8,10 @@ from kenzan.core.template import SLOT, shown
 from kenzan.core.vocabulary import FUNCTIONS
 from kenzan.meaning.calls import BRACKETS, CONSTANTS
 from kenzan.meaning.dependence import is_bold
-from kenzan.meaning.names import as_indexed
+from kenzan.meaning.names import as_indexed, key_of
 from kenzan.meaning.scope import Parameter, Reader, Scope
 from kenzan.meaning.unfolding import pieces, without_lists
-from kenzan.syntax.names import Name, is_name, names_in, read_name, whole_name
+from kenzan.syntax.names import Name, is_name, names_in, read_name, script_letters, whole_name
 from kenzan.syntax.tokens import Token, Tokens, descend, spell
 
 POWERS = {"2": 2, "-1": -1, "-2": -2}  # a variance, an inverse or a precision may stand for the letter itself
@@ -52,6 +52,19 @@ def read_head(parser: Reader, tokens: Tokens, body: Tokens) -> Head:
     ):
         parser.scope.unusable[name.text()] = message("definitions.unreadable", name=name.text())
     raise Fault(parser.within(tokens).where, "definitions.head")
+
+
+def is_new_head(scope: Scope, tokens: Tokens, body: Tokens) -> bool:
+    """Whether the left of `\\equiv` brings in an operator, an inverse, or the next member of a recurrence."""
+    head = _head(scope, tokens, body)
+    if head is None:
+        return False
+    key = key_of(head.name, scope)
+    if key in scope.usage.recurrent:
+        return key not in scope.rules and bool(script_letters(head.name))
+    is_special = head.power != 1 or any(parameter.spelling for parameter in head.parameters)
+    recurs = any(name.text() == head.name.text() for name in names_in(body))
+    return is_special and not (recurs or scope.knows(key) or key in scope.seen)
 
 
 def is_built_in(scope: Scope, tokens: Tokens) -> bool:

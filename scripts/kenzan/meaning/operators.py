@@ -6,15 +6,12 @@ from functools import reduce
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import (
-    INFINITY,
     ONE,
-    REALS,
     TRUE,
     Node,
     apply,
     bind,
     conjuncts,
-    infinite,
     joined,
     rel,
     substitute,
@@ -22,7 +19,7 @@ from kenzan.core.tree import (
 )
 from kenzan.meaning.calls import BRACKETS
 from kenzan.meaning.names import as_indexed
-from kenzan.meaning.ranges import first_index, index_range, is_subscript, natural_domain, stated_of
+from kenzan.meaning.ranges import natural_domain, unwritten_domain
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import clauses, listed, read_set, read_statement, sides
 from kenzan.syntax.ellipsis import DOTS
@@ -130,96 +127,6 @@ def _class_of(parser: Reader, tokens: Tokens, variables: list[str], conditions: 
     return Node(Op.SET, name=rf"\bigcup {name.base}")
 
 
-def _bounds(name: str, conditions: list[Node]) -> tuple[list[Node], list[Node]]:
-    """The conditions that bound a variable from below, and from above."""
-    lows, highs = [], []
-    for part in (part for part in conditions if part.op == Op.REL and part.name not in ("=", r"\ne")):
-        smaller, larger = part.args if part.name in ("<", r"\le") else part.args[::-1]
-        lows += [part] if larger == var(name) and name not in smaller.free else []
-        highs += [part] if smaller == var(name) and name not in larger.free else []
-    return lows, highs
-
-
-def _other_side(part: Node, name: str) -> Node:
-    return part.args[part.args[0] == var(name)]
-
-
-def _between(name: str, conditions: list[Node], later: list[str], whole: bool) -> Node | None:
-    """Turn the conditions that bound a variable into its domain, and take them off the list."""
-    lows, highs = _bounds(name, conditions)
-    ends = [next((part for part in side if part.free.isdisjoint(later)), None) for side in (lows, highs)]
-    if not any(ends):
-        return None
-    limits, brackets = [-INFINITY, INFINITY], ["(", ")"]
-    for side, part in enumerate(ends):
-        if part:
-            conditions.remove(part)
-            limits[side] = _other_side(part, name)
-            if part.name in (r"\le", r"\ge"):
-                brackets[side] = "[]"[side]
-            elif whole:
-                limits[side] += 1 - 2 * side
-    if whole and not ends[1] and highs:  # in 1 <= i < j <= n, i ends where j does
-        follower = _other_side(highs[0], name).name
-        limits[1] = next((_other_side(part, follower) for part in _bounds(follower, conditions)[1]), INFINITY)
-    return apply(Op.RANGE, *limits) if whole else Node(Op.INTERVAL, limits, "".join(brackets))
-
-
-def _is_whole(parser: Reader, operator: Token, name: str, body: Node, conditions: list[Node]) -> bool:
-    """Whether the variable takes only integers. The m of `\\min_m` is a mean; a k may be either."""
-    scope = parser.scope
-    if OPS[operator.text] in TOTALS or scope.is_integer(name):
-        return True
-    if name not in scope.indices:
-        return False
-    ends = [_other_side(part, name) for side in _bounds(name, conditions) for part in side]
-    if is_subscript(scope, name, body) or any(map(scope.is_integer, frozenset[str]().union(*(e.free for e in ends)))):
-        return True
-    if name in "ijn" and ends:
-        return True
-    if name == "m" or name in scope.declared:
-        return False
-    return parser.ambiguous(operator, rf"{name} \in \mathbb{{N}}", rf"{name} \in \mathbb{{R}}")
-
-
-def _domain(parser: Reader, operator: Token, name: str, body: Node, below: Below) -> Node:
-    """Where none is written: the functions, the conditions, the givens, and last the page's other sums may tell."""
-    scope, later = parser.scope, list(below.domains)[list(below.domains).index(name) + 1 :]
-    natural = natural_domain(scope, name, body)
-    if natural and not any(_bounds(name, below.conditions)):
-        return natural
-    if scope.shape(name):
-        return scope.declarations[name].values if name in scope.declarations else Node(Op.MATRICES, scope.shape(name))
-    whole = _is_whole(parser, operator, name, body, below.conditions)
-    if bounded := _between(name, below.conditions, later, whole):
-        return _closed(parser, operator, name, body, bounded) if whole else bounded
-    if natural:
-        return natural
-    stated = stated_of(scope, name)
-    if choice := next((part for part in stated if part.op == Op.OR and _is_choice(part, name)), None):
-        return Node(Op.VALUES, (part.args[1] for part in choice.args))
-    if not whole:
-        return _between(name, stated, [], whole) or REALS
-    if all(_bounds(name, stated)):
-        return _between(name, stated, [], whole) or REALS
-    return index_range(parser, operator, name, body)
-
-
-def _closed(parser: Reader, operator: Token, name: str, body: Node, bounded: Node) -> Node:
-    """`j < i` starts at 1, and `j > i` ends where i does. `n \\ge 1` has no end."""
-    low, high = bounded.args
-    if infinite(low):
-        return apply(Op.RANGE, first_index(parser, operator, name, body, *high.free), high)
-    running = sorted(letter for letter in low.free if letter in parser.scope.indices and not parser.scope.knows(letter))
-    if infinite(high) and running:
-        return apply(Op.RANGE, low, index_range(parser, operator, name, body, *running).args[1])
-    return bounded
-
-
-def _is_choice(statement: Node, name: str) -> bool:
-    return all(part.op == Op.REL and part.name == "=" and part.body == var(name) for part in statement.args)
-
-
 def _indexed(parser: Reader) -> list[Factor] | None:
     operator = parser.token
     if operator.text in (r"\max", r"\min") and parser.peek(1).text in BRACKETS:
@@ -232,7 +139,10 @@ def _indexed(parser: Reader) -> list[Factor] | None:
         end = _end_of_product(parser, body, names)
         body, rest = body[:end], body[end:] + rest
     node = product(body)
-    domains = {name: written or _domain(parser, operator, name, node, below) for name, written in below.domains.items()}
+    domains = {
+        name: written or unwritten_domain(parser, operator, name, node, below.conditions, names)
+        for name, written in below.domains.items()
+    }
     for name in reversed(names):
         node = _bound(
             operator, name, node, domains[name], joined(Op.AND, below.conditions) if name == names[-1] else TRUE

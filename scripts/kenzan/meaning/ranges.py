@@ -6,10 +6,10 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.template import arguments, indices, slots
-from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, conjuncts, rel, var
+from kenzan.core.tree import INFINITY, INTEGERS, ONE, REALS, Node, apply, conjuncts, infinite, rel, var
 from kenzan.meaning.joints import whole_range
 from kenzan.meaning.scope import Given, Reader, Scope
-from kenzan.meaning.usage import Slot
+from kenzan.meaning.usage import SUMS, Slot
 from kenzan.syntax.names import names_in
 from kenzan.syntax.tokens import Token
 
@@ -39,17 +39,107 @@ def index_places(scope: Scope, node: Node) -> Iterator[tuple[Node, Slot, Node | 
                 yield index, (part.body.name, position), sizes[position] if position < len(sizes) else None
 
 
-def is_subscript(scope: Scope, name: str, body: Node) -> bool:
+def _is_subscript(scope: Scope, name: str, body: Node) -> bool:
     return any(name in index.free for index, _, _ in index_places(scope, body))
 
 
-def stated_of(scope: Scope, name: str) -> list[Node]:
+def _stated_of(scope: Scope, name: str) -> list[Node]:
     """The givens that confine a variable, such as `0 < \\mu < 1`, with nothing else in them that could be confined."""
     statements = (part for given in scope.givens for part in conjuncts(given.statement))
     return [part for part in statements if part.free == {name} and not part.has(Op.CALL, Op.ALL)]
 
 
-def index_range(parser: Reader, operator: Token, name: str, body: Node, *alike: str) -> Node:
+def _bounds(name: str, conditions: list[Node]) -> tuple[list[Node], list[Node]]:
+    """The conditions that bound a variable from below, and from above."""
+    lows, highs = [], []
+    for part in (part for part in conditions if part.op == Op.REL and part.name not in ("=", r"\ne")):
+        smaller, larger = part.args if part.name in ("<", r"\le") else part.args[::-1]
+        lows += [part] if larger == var(name) and name not in smaller.free else []
+        highs += [part] if smaller == var(name) and name not in larger.free else []
+    return lows, highs
+
+
+def _other_side(part: Node, name: str) -> Node:
+    return part.args[part.args[0] == var(name)]
+
+
+def _between(name: str, conditions: list[Node], later: list[str], whole: bool) -> Node | None:
+    """Turn the conditions that bound a variable into its domain, and take them off the list."""
+    lows, highs = _bounds(name, conditions)
+    ends = [next((part for part in side if part.free.isdisjoint(later)), None) for side in (lows, highs)]
+    if not any(ends):
+        return None
+    limits, brackets = [-INFINITY, INFINITY], ["(", ")"]
+    for side, part in enumerate(ends):
+        if part:
+            conditions.remove(part)
+            limits[side] = _other_side(part, name)
+            if part.name in (r"\le", r"\ge"):
+                brackets[side] = "[]"[side]
+            elif whole:
+                limits[side] += 1 - 2 * side
+    if whole and not ends[1] and highs:  # in 1 <= i < j <= n, i ends where j does
+        follower = _other_side(highs[0], name).name
+        limits[1] = next((_other_side(part, follower) for part in _bounds(follower, conditions)[1]), INFINITY)
+    return apply(Op.RANGE, *limits) if whole else Node(Op.INTERVAL, limits, "".join(brackets))
+
+
+def _is_whole(parser: Reader, operator: Token, name: str, body: Node, conditions: list[Node]) -> bool:
+    """Whether the variable takes only integers. The m of `\\min_m` is a mean; a k may be either."""
+    scope = parser.scope
+    if operator.text in SUMS or scope.is_integer(name):
+        return True
+    if name not in scope.indices:
+        return False
+    ends = [_other_side(part, name) for side in _bounds(name, conditions) for part in side]
+    if _is_subscript(scope, name, body) or any(map(scope.is_integer, frozenset[str]().union(*(e.free for e in ends)))):
+        return True
+    if name in "ijn" and ends:
+        return True
+    if name == "m" or name in scope.declared:
+        return False
+    return parser.ambiguous(operator, rf"{name} \in \mathbb{{N}}", rf"{name} \in \mathbb{{R}}")
+
+
+def unwritten_domain(
+    parser: Reader, operator: Token, name: str, body: Node, conditions: list[Node], names: list[str]
+) -> Node:
+    """Where none is written: the functions, the conditions, the givens, and last the page's other sums may tell."""
+    scope, later = parser.scope, names[names.index(name) + 1 :]
+    natural = natural_domain(scope, name, body)
+    if natural and not any(_bounds(name, conditions)):
+        return natural
+    if scope.shape(name):
+        return scope.declarations[name].values if name in scope.declarations else Node(Op.MATRICES, scope.shape(name))
+    whole = _is_whole(parser, operator, name, body, conditions)
+    if bounded := _between(name, conditions, later, whole):
+        return _closed(parser, operator, name, body, bounded) if whole else bounded
+    if natural:
+        return natural
+    stated = _stated_of(scope, name)
+    if choice := next((part for part in stated if part.op == Op.OR and _is_choice(part, name)), None):
+        return Node(Op.VALUES, (part.args[1] for part in choice.args))
+    if not whole or all(_bounds(name, stated)):
+        return _between(name, stated, [], whole) or REALS
+    return _index_range(parser, operator, name, body)
+
+
+def _closed(parser: Reader, operator: Token, name: str, body: Node, bounded: Node) -> Node:
+    """`j < i` starts at 1, and `j > i` ends where i does. `n \\ge 1` has no end."""
+    low, high = bounded.args
+    if infinite(low):
+        return apply(Op.RANGE, _first_index(parser, operator, name, body, *high.free), high)
+    running = sorted(letter for letter in low.free if letter in parser.scope.indices and not parser.scope.knows(letter))
+    if infinite(high) and running:
+        return apply(Op.RANGE, low, _index_range(parser, operator, name, body, *running).args[1])
+    return bounded
+
+
+def _is_choice(statement: Node, name: str) -> bool:
+    return all(part.op == Op.REL and part.name == "=" and part.body == var(name) for part in statement.args)
+
+
+def _index_range(parser: Reader, operator: Token, name: str, body: Node, *alike: str) -> Node:
     """The range of `\\sum_i`: the one that the page gives to this letter, or else to others in the same slots."""
     scope = parser.scope
     places = [(slot, size) for index, slot, size in index_places(scope, body) if index == var(name)]
@@ -62,7 +152,7 @@ def index_range(parser: Reader, operator: Token, name: str, body: Node, *alike: 
     return found.pop() if found else apply(Op.RANGE, ONE, var(_count(scope, peers)))
 
 
-def first_index(parser: Reader, operator: Token, name: str, body: Node, *alike: str) -> Node:
+def _first_index(parser: Reader, operator: Token, name: str, body: Node, *alike: str) -> Node:
     """Where the page starts counting with these letters. A subscript starts at 1; an exponent might at 0."""
     starts = {domain.body for domain in _written(parser, [name, *alike])}
     if len(starts) > 1 or (not starts and _is_a_number(parser.scope, name, body)):
@@ -71,7 +161,7 @@ def first_index(parser: Reader, operator: Token, name: str, body: Node, *alike: 
 
 
 def _is_a_number(scope: Scope, name: str, body: Node) -> bool:
-    return name in body.free and not is_subscript(scope, name, body)
+    return name in body.free and not _is_subscript(scope, name, body)
 
 
 def _peers(scope: Scope, name: str, filled: set[Slot]) -> set[str]:

@@ -8,11 +8,11 @@ from itertools import combinations, islice, pairwise
 from kenzan.meaning.names import Reading, as_indexed, may_be_operator, readings
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.sized import size_bold_letters
+from kenzan.meaning.usage import SUMS
 from kenzan.syntax.names import INCREMENT, Name, is_name, is_word, names_in, read_name, script_letters, whole_name
 from kenzan.syntax.spelling import RELATIONS
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 
-SUMS = {r"\sum", r"\prod"}
 RANGING = {r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\nabla", r"\int", r"\mathbb{E}", r"\mid", "[ ]"}
 DIFFERENTIALS = {"d", r"\mathrm{d}", r"\partial"}
 AFTER_A_NUMBER = {"", "+", "-", "^", "/", ",", r"\cdot", r"\times", r"\pm", r"\mp", r"\mid", *RELATIONS}

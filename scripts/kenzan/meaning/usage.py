@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from kenzan.syntax.tokens import Tokens
 
+SUMS = {r"\sum", r"\prod"}
 Slot = tuple[str, int]  # a family, and a position among its indices
 
 
