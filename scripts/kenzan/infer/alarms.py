@@ -91,7 +91,7 @@ def _is_loose(row: Formula) -> bool:
     return (
         any(tuple(side) == ZERO for side in split(row, "="))
         or any(token.kind == "number" and "." in token.text for token in tokens)
-        or any(token.text in ORDERS or "const" in token.text.lower() for token in tokens)
+        or any(token.text in (*ORDERS, "cases") or "const" in token.text.lower() for token in tokens)
         or (Key("i") in quantities(row) and quantity("i") not in indices)  # the imaginary unit
         or not indices.isdisjoint(continuous)
         or any(indefinite)

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from kenzan.core.diagnostic import Text
 from kenzan.core.op import Op
@@ -14,10 +15,11 @@ from kenzan.engine.refute.search import glance
 from kenzan.infer.declare import Sizes
 from kenzan.infer.kinds import Kinds
 from kenzan.infer.notes import Link
-from kenzan.infer.premises import Rule, contains, rules_of, sample_means
+from kenzan.infer.premises import Rule, contains, rules_of, sample_means, texts_in
 from kenzan.infer.quantities import (
     Formula,
     Key,
+    bound,
     is_call,
     is_density,
     is_known,
@@ -45,7 +47,7 @@ class State:
     constraint: Rule | None = None  # an equation that is given rather than put in
     direct: bool = True  # each substitution took out something that only one side had
 
-    @property
+    @cached_property
     def one_sided(self) -> frozenset[Key]:
         return quantities(self.claim.left) ^ quantities(self.claim.right)
 
@@ -187,8 +189,8 @@ class Derivation:
     def _children(self, state: State) -> Iterator[tuple[float, State]]:
         if state.constraint or len(state.used) >= DEEPEST:
             return
-        claim, present = state.claim, quantities(state.claim.tokens)
-        texts = {name.text for name in present}
+        claim = state.claim
+        texts = texts_in(claim.tokens)
         rivals: dict[Formula, int] = {}
         constraints = 0
         for rule in (*self.rules, *sample_means(claim.tokens)):
@@ -241,7 +243,10 @@ def _has_lone_name(claim: Claim) -> bool:
     if all(any(map(is_density, walk(side))) for side in (claim.left, claim.right)):
         return False
     for side, other in ((claim.left, claim.right), (claim.right, claim.left)):
-        named = len(side) == 1 and is_quantity(side[0])
-        if named and not is_known(side[0]) and not quantities(side) <= quantities(other):
+        if len(side) != 1 or not is_quantity(side[0]):
+            continue
+        if is_moment(side[0]) and not any(map(is_moment, walk(other))) and bound(other) & quantities(side):
+            return True  # the mean of a law that only the prose names
+        if not is_known(side[0]) and not quantities(side) <= quantities(other):
             return True
     return False

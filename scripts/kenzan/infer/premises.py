@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from kenzan.infer.notes import Link
 from kenzan.infer.quantities import (
@@ -40,8 +40,15 @@ class Rule:
     def defines(self) -> bool:
         return len(self.pattern) == 1 and is_quantity(self.pattern[0])
 
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        """What a formula must hold for the pattern to be in it."""
+        return texts_in(self.pattern) - texts_in(tuple(self.variables)) - {*BRACKETS, *SEPARATORS}
+
     def apply(self, tokens: Formula) -> Formula:
         """The value's other letters mean what they mean where it is put, so d/dx sees their x."""
+        if not self.texts <= texts_in(tokens):
+            return tokens
         if self.defines and not is_moment(self.pattern[0]):
             moving = bound(tokens) | {key(each) for each in coordinates(tokens)}
             if key(self.pattern[0]) in moving:
@@ -52,16 +59,23 @@ class Rule:
         found: list[Token] = []
         at, length = 0, len(self.pattern)
         while at < len(tokens):
-            values: Values = {}
-            if self._matches(self.pattern, tokens[at : at + length], values) and self._stands_apart(tokens, at, values):
+            if (values := self._match_at(tokens, at)) is not None:
                 found += _enclosed(_put(self.value, {name: self._apply(value) for name, value in values.items()}))
                 at += length
                 continue
             token = tokens[at]
-            parts = tuple(map(self._apply, token.parts))
-            found.append(replace(token, parts=(parts[0], token.parts[1]) if is_derivative(token) else parts))
+            if any(token.parts) and (parts := tuple(map(self._apply, token.parts))) != token.parts:
+                token = replace(token, parts=(parts[0], token.parts[1]) if is_derivative(token) else parts)
+            found.append(token)
             at += 1
         return tuple(found)
+
+    def _match_at(self, tokens: Formula, at: int) -> Values | None:
+        first, values = self.pattern[0], Values()
+        if tokens[at].text != first.text and first.text not in BRACKETS and first not in self.variables:
+            return None
+        matches = self._matches(self.pattern, tokens[at : at + len(self.pattern)], values)
+        return values if matches and self._stands_apart(tokens, at, values) else None
 
     def _matches(self, pattern: Tokens, tokens: Tokens, values: Values) -> bool:
         if len(pattern) == 1 and pattern[0] in self.variables:
@@ -97,6 +111,11 @@ class Rule:
         return after not in POSTFIX and before not in ("/", r"\log", r"\exp")
 
 
+@lru_cache(maxsize=4096)
+def texts_in(tokens: Formula) -> frozenset[str]:
+    return frozenset(token.text for token in walk(tokens))
+
+
 def _enclosed(value: Formula) -> Formula:
     return value if len(value) == 1 else (bracket(value),)
 
@@ -111,6 +130,7 @@ def _put(tokens: Formula, values: Values) -> Formula:
     return tuple(found)
 
 
+@lru_cache(maxsize=4096)
 def contains(tokens: Formula, pattern: Formula) -> bool:
     return Rule(pattern, ()).apply(tokens) != tokens
 

@@ -84,7 +84,8 @@ def walk(tokens: Tokens) -> Iterator[Token]:
 
 def changed(tokens: Tokens, change: Callable[[Token], Token]) -> Formula:
     """Change every token, from the inside out."""
-    return tuple(change(replace(each, parts=tuple(changed(part, change) for part in each.parts))) for each in tokens)
+    inner = (sign(each.text, *(changed(part, change) for part in each.parts), kind=each.kind) for each in tokens)
+    return tuple(map(change, inner))
 
 
 def neighbours(tokens: Tokens) -> Iterator[tuple[Token, Token]]:

@@ -124,8 +124,9 @@ def with_ranges(problem: Problem, generous: Generous | None = None) -> Problem:
         ranges.positive |= numbers.keys()
     ranges.fractions |= numbers.keys() if generous is Generous.FRACTIONS else set()
     ranges.counts |= numbers.keys() - ranges.fractions if generous is Generous.WHOLE else set()
+    listed = {name for given in problem.givens if given.op == Op.OR for name in given.free}
     for chosen in (ranges.positive, ranges.fractions, ranges.counts):
-        chosen.intersection_update(numbers)  # a bound variable has the range of its binder
+        chosen.intersection_update(numbers.keys() - listed)  # a bound variable has the range of its binder
     givens = [*problem.givens, *(given for part in numbers.values() for given in ranges.givens(part))]
     givens += [*_defined(claim, problem, ranges), *_integrable(claim), *_ordered(claim)]
     kinds = {entry.name: entry for entry in problem.declarations}
