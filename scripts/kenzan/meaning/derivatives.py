@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
-from kenzan.core.template import slots
 from kenzan.core.tree import Node, apply, names
 from kenzan.meaning.calls import BRACKETS
 from kenzan.meaning.names import as_indexed
 from kenzan.meaning.operators import take_body
-from kenzan.meaning.scope import Reader
+from kenzan.meaning.scope import Parameter, Reader
 from kenzan.meaning.variation import Target, differentiate, read_target, released
 from kenzan.meaning.vectors import shape_of
 from kenzan.syntax.names import is_name, read_name
@@ -105,9 +104,8 @@ def with_arguments(parser: Reader, tokens: Tokens, targets: list[Target]) -> lis
     bracketed = end < len(tokens) and tokens[end].text in BRACKETS
     if bracketed or text in parser.bound or not parser.scope.arity(text) or parser.scope.is_random(text):
         return list(tokens)
-    inside = name_list(_usual_arguments(parser, text, targets), name.token)
-    bracket = Token("( )", name.token.offset, name.token.end, "bracket", (tuple(inside),))
-    return [*tokens[:end], bracket, *tokens[end:]] if inside else list(tokens)
+    bracket = _usual_arguments(parser, text, targets, name.token)
+    return [*tokens[:end], bracket, *tokens[end:]] if bracket else list(tokens)
 
 
 def name_list(letters: list[str], place: Token) -> list[Token]:
@@ -116,14 +114,16 @@ def name_list(letters: list[str], place: Token) -> list[Token]:
     return [token for letter in letters for token in (comma, Token(letter, place.offset, place.end, "name"))][1:]
 
 
-def _usual_arguments(parser: Reader, function: str, targets: list[Target]) -> list[str]:
+def _usual_arguments(parser: Reader, function: str, targets: list[Target], place: Token) -> Token | None:
+    """The bracket of its definition, or for a function of one variable that the page does not name, the target."""
     scope, letters = parser.scope, list(dict.fromkeys(letters_of(targets)))
-    if function not in scope.definitions:
-        return letters if len(letters) == scope.arity(function) == 1 else []
-    definition = scope.definitions[function]
-    own = list(definition.parameters[slots(function) :])
-    renamed = len(own) == len(letters) == 1 and not scope.knows(own[0]) and letters[0] not in definition.body.free
-    return letters if renamed else own
+    definition, is_open = scope.definitions.get(function), len(letters) == scope.arity(function) == 1
+    if definition and is_open:
+        own = definition.patterns[0]
+        is_open = own == Parameter(own.name) and not scope.knows(own.name) and letters[0] not in definition.body.free
+    if is_open:
+        return Token("( )", place.offset, place.end, "bracket", (tuple(name_list(letters, place)),))
+    return definition.bracket if definition else None
 
 
 def _operand(parser: Reader, fraction: Token, targets: list[Target]) -> tuple[Node, list[Factor]]:
@@ -133,8 +133,9 @@ def _operand(parser: Reader, fraction: Token, targets: list[Target]) -> tuple[No
     doubtful = closed and any(varies(factor.node, targets) for factor in others)
     if doubtful and parser.ambiguous(fraction, r"\left(\frac{d}{dx} f\right) g", r"\frac{d}{dx} \left[f g\right]"):
         return first.node, factors[1:] + rest
-    taken = [factor for factor in rest if varies(factor.node, targets)]  # a family's member is no bound letter
-    return (product(factors + rest), []) if taken else (product(factors), rest)
+    if any(varies(factor.node, targets) for factor in rest):  # a family's member is no bound letter
+        return product(factors + rest), []
+    return product(factors), rest
 
 
 def _jacobian(parser: Reader, fraction: Token) -> Node:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.sizes import Shape
-from kenzan.core.template import slots
 from kenzan.core.tree import ONE, Node, apply, fresh, num, substitute, var
 from kenzan.meaning.calls import BRACKETS
 from kenzan.meaning.derivatives import letters_of, name_list, varies, with_arguments
@@ -62,11 +61,16 @@ def _nabla(parser: Reader) -> list[Factor]:
     targets = [
         replace(each, transposed=each.transposed ^ sign.transposed) for each, sign in zip(targets, signs, strict=True)
     ]
-    if application and is_transposed_at(parser.tokens, application.bracket + 1):
+    if application and _ends_operand(parser.tokens[application.bracket + 1 :]):
         value = _value_at(parser, application, parser.tokens[application.bracket].inside, letters_of(targets))
         return [Factor(parser.postfix(differentiate(parser.scope, value, targets, token)), token)]
     factors, rest = take_body(parser, *letters_of(targets))
     return _applied(parser, [*factors, *rest], targets, token)
+
+
+def _ends_operand(rest: Tokens) -> bool:
+    """A number has no use for a transpose or an inner product, so these are the gradient's."""
+    return is_transposed_at(rest, 0) or spell(rest[:1]) == r"\cdot"
 
 
 def _application(parser: Reader) -> Application | None:
@@ -78,8 +82,8 @@ def _application(parser: Reader) -> Application | None:
     if not parser.scope.arity(text) or end >= len(parser.tokens) or parser.tokens[end].text not in BRACKETS:
         return None
     if definition := parser.scope.definitions.get(text):
-        own = definition.parameters
-        return Application(end, own[slots(text) :], definition.body.free - set(own))
+        own = tuple(each.name if each.power == 1 else "" for each in definition.patterns)
+        return Application(end, own, definition.body.free - set(definition.parameters))
     return Application(end, (), frozenset())
 
 

@@ -1,7 +1,7 @@
 """The names of linear algebra: a component of a vector, Kronecker's delta, the identity, ones and zeros."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -56,16 +56,19 @@ def plain_form(letter: str) -> str:
     return re.sub(r"\\(?:boldsymbol|vec)\{((?:[^{}]|\{[^{}]*\})*)\}", r"\1", letter)
 
 
+def _is_listed(node: Node) -> bool:
+    return (
+        _is_listed(node.body)
+        if is_transposed(node)
+        else node.op == Op.MATRIX or (node.op == Op.SUM and node.has(Op.UNIT))
+    )
+
+
 def vectors_holding(scope: Scope, variable: str) -> list[str]:
     """What must vary with a bound variable: the vector that has `w_{1}` as a component, or a listed vector's items."""
-    if (
-        (listed := scope.definitions.get(variable))
-        and listed.shape
-        and listed.body.op in (Op.TRANSPOSE, Op.POW, Op.MATRIX, Op.SUM)
-    ):
-        return sorted(
-            name for name in names(listed.body) if listed.body.has(Op.UNIT, Op.MATRIX) and not scope.is_index(name)
-        )
+    definition = scope.definitions.get(variable)
+    if definition and definition.shape and _is_listed(definition.body):
+        return sorted(name for name in names(definition.body) if not scope.is_index(name))
     letter, _, script = variable.partition("_")
     counted = script and script != "{0}" and not re.search(r"\\(mathrm|text)", script) and not scope.shape(variable)
     return [name for name in (*bold_forms(letter), letter) if counted and scope.shape(name)]
@@ -81,12 +84,28 @@ def only_size(scope: Scope) -> Node | None:
     return found.pop() if len(found) == 1 else None
 
 
-def _is_index(parser: Reader, index: Tokens) -> bool:
+def is_index(parser: Reader, index: Tokens) -> bool:
     words = [token for tokens in descend(index) for token in tokens if token.kind in ("name", "text")]
     known = all(
         token.kind == "name" and (parser.scope.is_index(token.text) or token.text in parser.bound) for token in words
     )
     return bool(index) and known and spell(index) != "0"
+
+
+def name_form(*readings: Callable[[Reader, Name], Node | None]) -> Form:
+    """A form that takes a name, and gives it back unless one of the readings makes something of it."""
+
+    def form(parser: Reader) -> Node | None:
+        start = parser.at
+        name, parser.at = read_name(parser.tokens, start, parser.scope.usage.iterated)
+        for reading in readings if name.text() not in parser.bound else ():
+            if found := reading(parser, name):
+                parser.tokens[parser.at : parser.at] = name.rest
+                return found
+        parser.at = start
+        return None
+
+    return form
 
 
 def _advance(parser: Reader, name: Name, end: int) -> None:
@@ -121,7 +140,7 @@ def _component(parser: Reader, name: Name, end: int) -> Node | None:
         own_family = name.template(len(indices))
         if _has_own_meaning(scope, own_family) and not set(bold_forms(name.base)) & parser.bound:
             return None
-        for holder, own in _holders(scope, name, indices) if all(_is_index(parser, each) for each in indices) else ():
+        for holder, own in _holders(scope, name, indices) if all(is_index(parser, each) for each in indices) else ():
             text = holder.template(own)
             bracket = parser.tokens[end : end + 1] if scope.arity(text) else []
             if bool(scope.arity(text)) != bool(bracket and bracket[0].text == "( )") or (
@@ -163,7 +182,7 @@ def _delta(parser: Reader, name: Name, end: int) -> Node | None:
     if not indices or parser.scope.knows(name.template(2)) or name.primes or name.superscript:
         return None
     letters = [token for token in name.subscript if token.kind == "name"]
-    if name.base != r"\delta" and not (len(letters) == 2 and all(_is_index(parser, index) for index in indices)):
+    if name.base != r"\delta" and not (len(letters) == 2 and all(is_index(parser, index) for index in indices)):
         return None
     if not letters or (name.subscript[0].kind == "number" and name.base != r"\delta"):
         return None
@@ -201,7 +220,7 @@ def _constant(parser: Reader, name: Name, end: int) -> Node | None:
 
 
 def _is_size(parser: Reader, name: Name) -> bool:
-    return not name.subscript or _is_index(parser, name.subscript)
+    return not name.subscript or is_index(parser, name.subscript)
 
 
 def _primed(parser: Reader, name: Name, end: int) -> Node | None:

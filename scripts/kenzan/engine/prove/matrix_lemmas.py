@@ -14,7 +14,7 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.definite import is_schur_complement
-from kenzan.engine.prove.partitions import block, complement, det, halves, inverse, is_invertible
+from kenzan.engine.prove.partitions import block, complement, det, eliminations, inverse, is_invertible
 from kenzan.engine.prove.terms import Expr
 from kenzan.engine.prove.words import by_word, flipped, is_square, shape
 
@@ -113,9 +113,8 @@ def other_inverses(algebra: Algebra, atoms: list[Expr], *, shared: bool) -> dict
 
 
 def _plainer_inverse(algebra: Algebra, matrix: Expr, size: Expr) -> Expr | None:
-    for pivot, other in halves(algebra, matrix, size):
-        if is_invertible(algebra, block(algebra, matrix, pivot, pivot), shape(pivot)[1]):
-            return _by_blocks(algebra, matrix, pivot, other)
+    if ways := eliminations(algebra, matrix, size):
+        return _by_blocks(algebra, matrix, *ways[0])
     left, core, right = _common_factors(algebra, matrix)
     return None if core == matrix else inverse(right, size) * inverse(core, size) * inverse(left, size)
 

@@ -42,3 +42,13 @@ def complement(algebra: Algebra, matrix: Expr, pivot: Expr, other: Expr) -> Expr
     """Schur's: what is left of the other block on the diagonal once the pivot's is eliminated."""
     a, b, c, d = (block(algebra, matrix, row, column) for row, column in product((pivot, other), repeat=2))
     return d if t.ZERO in (b, c) else algebra.normal(d - c * inverse(a, shape(pivot)[1]) * b)
+
+
+def eliminations(algebra: Algebra, matrix: Expr, size: Expr) -> list[tuple[Expr, Expr]]:
+    """The halves whose first block is invertible, from the one that leaves the shortest complement."""
+    found = [
+        (pivot, other)
+        for pivot, other in halves(algebra, matrix, size)
+        if is_invertible(algebra, block(algebra, matrix, pivot, pivot), shape(pivot)[1])
+    ]
+    return sorted(found, key=lambda pair: len(t.terms(complement(algebra, matrix, *pair))))

@@ -32,7 +32,7 @@ def prepare(model: Model) -> None:
     ]
     if not any(given.has(Op.MATMUL) for given, _, _ in equations):
         return
-    for build in (_symmetric, _orthonormal, _eigenvectors, _definite):
+    for build in (_symmetric, _orthonormal, _eigenvectors, _diagonalised, _definite):
         for given, left, right in equations:
             with suppress(Inconclusive):
                 build(model, given, left, right)
@@ -143,9 +143,36 @@ def _eigenvectors(model: Model, given: Node, left: Node, right: Node) -> None:
             )
 
 
+def _diagonalised(model: Model, given: Node, left: Node, right: Node) -> None:
+    """`S U = U L` or `S = U L U^T`, where S is symmetric and cannot be moved, and L lists a family."""
+    frames = [part for part in right.parts if part.op == Op.VAR and _is_orthonormal(model, part.name)]
+    lists = [part for part in right.parts if part.op == Op.SUM and part.has(Op.UNIT) and part.body.op == Op.SCALE]
+    if len(frames) != 1 or len(lists) != 1 or given.op == Op.ALL or right.op != Op.MATMUL:
+        return
+    matrix = left.body if left.op == Op.MATMUL and left.args[1] == frames[0] else left
+    value = model.evaluator.value(matrix, {})
+    if frames[0].name not in names(matrix) and value.nrows() == value.ncols() and _is_symmetric(value):
+        pairs = _eigenpairs(model, value)[: model.evaluator.value(frames[0], {}).ncols()]
+        _set(model, frames[0], {}, _joined([vector for _, vector in pairs]))
+        for index, (eigenvalue, _) in enumerate(pairs, 1):
+            _set(model, lists[0].body.body, {lists[0].name: fmpq(index)}, eigenvalue)
+
+
 def _definite(model: Model, given: Node, left: Node, right: Node) -> None:
-    """A definite matrix that equals a formula takes its value, where that is definite."""
-    named = left.op in LEAVES and model.problem.declared(left.name).values.name == "definite"
-    for at in _places(model, given) if named and left.name not in names(right) else ():
-        if is_definite(value := model.evaluator.value(right, at)):
+    """A definite matrix takes the value of the formula that it equals, or else a matrix added there gives way."""
+    if left.op not in LEAVES or not _is_declared_definite(model, left) or left.name in names(right):
+        return
+    terms = right.args if right.op == Op.ADD else ()
+    lone = [term for term in terms if term.op in LEAVES and sum(term.name in names(other) for other in terms) == 1]
+    for at in _places(model, given):
+        value = model.evaluator.value(right, at)
+        if is_definite(value):
             _set(model, left, at, value)
+        elif lone:
+            moved = model.evaluator.value(lone[0], at) + model.evaluator.value(left, at) - value
+            if is_definite(moved) or not _is_declared_definite(model, lone[0]):
+                _set(model, lone[0], at, moved)
+
+
+def _is_declared_definite(model: Model, node: Node) -> bool:
+    return model.problem.declared(node.name).values.name == "definite"
