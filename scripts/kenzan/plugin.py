@@ -30,7 +30,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import write_file
 from mkdocs.utils.templates import TemplateContext
 
-from kenzan.checking import documents, report
+from kenzan.checking import documents
 from kenzan.checking.progress import status_line
 from kenzan.checking.project import FIGURES, JUPYTER, SNIPPETS, TAGS, Project, settings_from
 from kenzan.core.diagnostic import Message, message, say
@@ -161,28 +161,30 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         if is_notebook and not project.notebooks:
             self._build.only_checked.append(source)
             return
-        vars(page).pop("render", None)  # that of mkdocs-jupyter, which would leave the math to the browser
-        front_matter = source.text[: source.body].lstrip()
-        if source.notebook:
-            metadata = json.loads(file.content_string).get("metadata") if file.src_uri.endswith(".ipynb") else None
-            download = download_path(project, file.src_uri, file.dest_uri)
-            with self._without_traceback():
-                body = self._build.lift_notebook(file.src_uri, file.url, source, metadata or {}, download)
-            _set_text(file, f"{front_matter}\n{body}")
-            if page.title is None and project.plugins.get(JUPYTER, {}).get("ignore_h1_titles"):
-                page.title = file.name.replace("-", " ").replace("_", " ").capitalize()
-        else:
+        if is_notebook:
+            vars(page).pop("render", None)  # that of mkdocs-jupyter, which would leave the math to the browser
+        body = self._lift_notebook(page, source) if source.notebook else source.text[source.body :]
+        if not source.notebook:
             self._sources[file.src_uri] = source
-            _set_text(file, front_matter + source.text[source.body :])
+        _set_text(file, f"{source.text[: source.body].strip()}\n{body}".lstrip("\n"))
 
     def _read(self, file: File) -> Source:
-        path = self._build.project.docs / file.src_uri
+        project = self._build.project
+        path = project.docs / file.src_uri
         try:
-            return documents.from_memory(path, file.content_string, self._build.project)
+            return documents.from_memory(path, file.content_string, project)
         except (OSError, ValueError):
-            return replace(
-                load(Path(file.abs_src_path or path), self._build.project.settings), path=path
-            )  # which says what is wrong
+            faulty = load(Path(file.abs_src_path or path), project.settings)
+            return replace(faulty, path=path)
+
+    def _lift_notebook(self, page: Page, source: Source) -> str:
+        file, project = page.file, self._build.project
+        if page.title is None and project.plugins.get(JUPYTER, {}).get("ignore_h1_titles"):
+            page.title = file.name.replace("-", " ").replace("_", " ").capitalize()
+        metadata = json.loads(file.content_string).get("metadata") if file.src_uri.endswith(".ipynb") else None
+        download = download_path(project, file.src_uri, file.dest_uri)
+        with self._without_traceback():
+            return self._build.lift_notebook(file.src_uri, file.url, source, metadata or {}, download)
 
     @event_priority(LAST)
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
@@ -222,19 +224,13 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         self._report(config)
 
     def _report(self, config: MkDocsConfig) -> None:
-        found = [replace(each, path=Path(os.path.relpath(each.path))) for each in self._build.findings]
-        everything = log.isEnabledFor(logging.DEBUG)
-        for block in report.blocks([each for each in found if not each.fails], self._language, everything=everything):
-            self._warn(click.unstyle(block), config)
-        if failures := [each for each in found if each.fails]:
-            blocks = report.blocks(failures, self._language, everything=everything)
-            title = self._say(message("building.failures", count=len(failures)))
-            text = click.unstyle(
-                "\n\n".join([title, *blocks, *report.advice(self._build.checked.reports, self._language)])
-            )
-            if not self._serving:
-                raise PluginError(text)
-            self._warn(text, config)
+        warnings, failures = self._build.told(everything=log.isEnabledFor(logging.DEBUG))
+        for warning in warnings:
+            self._warn(warning, config)
+        if failures and not self._serving:
+            raise PluginError(failures)
+        if failures:
+            self._warn(failures, config)
 
     def _warn(self, text: str, config: MkDocsConfig) -> None:
         if self._serving and config.strict:

@@ -9,13 +9,15 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from click import unstyle
 
 from kenzan.checking.progress import Status
 from kenzan.checking.project import Project
-from kenzan.checking.report import Located
-from kenzan.core.diagnostic import message
+from kenzan.checking.report import Located, advice, blocks
+from kenzan.core.diagnostic import message, say
 from kenzan.site import prose, stray
 from kenzan.site.compose import Composition
 from kenzan.site.draft import Draft
@@ -173,6 +175,17 @@ class Build:
                     self._workshop.renderings.put(name, self._inputs[name], draft.rendering)
             rules.update(draft.rendering.rules)
         self.files |= styles.shared(rules, self._workshop.mathjax, self._workshop.store, self._options.language)
+
+    def told(self, *, everything: bool) -> tuple[list[str], str]:
+        """For the log: the warnings, and one text with all the failures."""
+        language = self._options.language
+        found = [replace(each, path=Path(os.path.relpath(each.path))) for each in self.findings]
+        warnings = blocks([each for each in found if not each.fails], language, everything=everything)
+        parts = []
+        if failures := [each for each in found if each.fails]:
+            parts.append(say(message("building.failures", count=len(failures)), language))
+            parts += blocks(failures, language, everything=everything) + advice(self.checked.reports, language)
+        return [*map(unstyle, warnings)], unstyle("\n\n".join(parts))
 
     def excerpt(self, name: str, html: str, url: str) -> str:
         """A part of a page, as the page at `url` shows it."""

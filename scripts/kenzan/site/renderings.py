@@ -48,12 +48,14 @@ def inputs_of(pages: Sequence[Page], checks: Mapping[Path, str], *site: str) -> 
     for page in pages:
         for name in (*page.numbered, *page.labelled):
             owners.setdefault(name, []).append(page)
+    labels = {label for page in pages for label in page.labelled}
     found = {}
     for page in pages:
         near = [page, *(by_path[path] for path in page.report.uses if path in by_path)]
         names = {name for each in near for name in BRACKETED.findall(each.source.text)}
+        elsewhere = names - (page.numbered.keys() - labels)
         shown = {each.source.path for each in near}
-        shown |= {owner.source.path for name in names - page.numbered.keys() for owner in owners.get(name, ())}
+        shown |= {owner.source.path for name in elsewhere for owner in owners.get(name, ())}
         if all(path in checks for path in shown):
             found[page.name] = digest(common, *sorted(checks[path] for path in shown))
     return found
