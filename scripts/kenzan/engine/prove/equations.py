@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import permutations, product
 
 from kenzan.core.diagnostic import message
+from kenzan.core.op import Op
 from kenzan.engine.prove import rewrites
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Mode
@@ -32,8 +33,10 @@ def _rewritten(goal: Goal) -> Iterator[tuple[Expr, rewrites.Rewrite]]:
     algebra, atoms = goal.algebra, _atoms(goal.gap)
     if len(atoms) > MOST_ATOMS:
         return
-    # Known functions are left to the tables, unless the author has named the substitution.
-    eager = algebra.context.problem.hints or Mode.EVALUATE in algebra.modes
+    # Known functions are left to the tables, unless the author has named a substitution or changed the letter.
+    problem = algebra.context.problem
+    letters = {part.name for part in problem.claim.parts if part.op == Op.INT and part.domain.op == Op.INTERVAL}
+    eager = problem.hints or len(letters) == len(atoms) == 2 or Mode.EVALUATE in algebra.modes
     movable = [atom for atom in atoms if eager or is_opaque(atom.args[0], atom.args[3])]
     candidates = [(atom, rewrites.swaps(algebra, atom)) for atom in atoms if atom.args[0].has(t.Sum, t.Int)]
     candidates += [(atom, rewrites.by_parts(algebra, atom)) for atom in atoms if atom.args[0].has(t.Derived)]

@@ -1,6 +1,7 @@
 """Tell a reader the moves of a proof, each with the row's own parts in it. No verdict waits for this."""
 
 from contextlib import suppress
+from functools import partial
 
 import sympy as sp
 
@@ -56,7 +57,32 @@ def _printer(algebra: Algebra) -> Printer:
             ranges.append((lower(node.domain, problem, {}), node.name))
             if node.op in (Op.SUM, Op.INT) and node.free <= problem.claim.free:
                 totals += [(atom, node.name) for atom in t.parts(algebra.normal(lower(node, problem, {})), t.Binder)]
-    return Printer((*totals, *ranges), problem.claim.free)
+    return Printer((*totals, *ranges), problem.claim.free, partial(_folded, algebra, _own_sums(algebra)))
+
+
+def _own_sums(algebra: Algebra) -> dict[Expr, tuple[Expr, Expr]]:
+    """The irreducible sums of the row, each as a multiple of what the author wrote."""
+    problem, found = algebra.context.problem, {}
+    for node in problem.claim.parts:
+        if node.op == Op.ADD and not node.has(*tree.BINDERS):
+            with suppress(Stuck, OutOfWork):
+                written = lower(node, problem, {})
+                scale, powers = algebra.factored(algebra.normal(written))
+                for base in powers if list(powers.values()) == [1] else ():
+                    found[base] = 1 / scale, written
+    return found
+
+
+def _folded(algebra: Algebra, own: dict[Expr, tuple[Expr, Expr]], total: Expr) -> Expr:
+    factors: list[Expr] = []
+    with suppress(Stuck, OutOfWork):
+        scale, powers = algebra.factored(algebra.normal(total))
+        if any(base in own or (base.is_Add and count > 1) for base, count in powers.items()):
+            for base, count in powers.items():
+                factor, written = own.get(base, (t.ONE, base))
+                scale, factors = scale * factor**count, [*factors, written**count]
+            return sp.Mul(scale, *factors)
+    return total
 
 
 def _sides(algebra: Algebra) -> list[Expr]:

@@ -1,5 +1,7 @@
 """A term as a reader would write it: with fractions and powers, and in the letters of the row."""
 
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -28,6 +30,7 @@ OUTCOME = sp.Symbol(r"\omega")
 class Printer:
     letters: tuple[tuple[Expr, str], ...]  # the author's letter for each total, then for each range
     taken: frozenset[str]
+    folded: Callable[[Expr], Expr]  # a sum in the form in which the author wrote it
 
     def letter(self, *places: Expr) -> str:
         """For the variable of a total or a range."""
@@ -48,6 +51,8 @@ class Printer:
             return tree.INFINITY if expr is t.OO else -tree.INFINITY
         if expr.is_Symbol and expr.name[0] not in "@#?":
             return tree.PI if expr == t.PI else tree.var(expr.name)
+        if expr.is_Add and (written := self.folded(expr)) != expr:
+            return replace(self, folded=lambda part: part).node(written)
         if expr.is_Add:
             return tree.joined(
                 Op.ADD, map(self.node, sorted(args, key=lambda term: (_is_negative(term), term.is_Rational)))
@@ -93,7 +98,7 @@ class Printer:
     def _fraction(self, monomial: Expr) -> Node:
         scale, powers, word = t.factors(monomial)
         exponents: dict[Expr, Expr] = {}
-        for base, count in powers.items():
+        for base, count in _with_shorter_gammas(powers).items():
             for inner, power in _powers(base):
                 exponents[inner] = exponents.get(inner, t.ZERO) + count * power
         top, bottom = ([tree.num(part)] if part != 1 else [] for part in (abs(scale.p), scale.q))
@@ -134,6 +139,15 @@ class Printer:
 
 def _is_negative(term: Expr) -> bool:
     return bool(term.as_coeff_Mul()[0] < 0)
+
+
+def _with_shorter_gammas(powers: Mapping[Expr, int]) -> dict[Expr, int]:
+    """The normal form has Gamma(a + 1) / a for Gamma(a)."""
+    found = Counter(powers)
+    for gamma, count in powers.items():
+        if isinstance(gamma, t.Gamma) and found[below := gamma.args[0] - 1] * count < 0:
+            found.update({gamma: -count, below: count, t.Gamma(below): count})
+    return {base: count for base, count in found.items() if count}
 
 
 def _powers(base: Expr) -> list[tuple[Expr, Expr]]:
