@@ -12,7 +12,8 @@ from kenzan.meaning.calls import is_differential
 from kenzan.meaning.dependence import refuse_local_definition, refuse_unreached
 from kenzan.meaning.derivatives import DERIVATIVES, is_derivative
 from kenzan.meaning.gradients import GRADIENTS
-from kenzan.meaning.operators import natural_domain, take_body
+from kenzan.meaning.operators import take_body
+from kenzan.meaning.ranges import natural_domain
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import read_set, read_statement, sides
 from kenzan.meaning.vectors import plain_form
