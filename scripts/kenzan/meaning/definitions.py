@@ -77,7 +77,7 @@ def _definition(scope: Scope, head: Head, value: Node, shifts: Shifts, origin: N
 
 def origin_of(scope: Scope, left: Tokens, body: Tokens) -> Need | None:
     """The `:=` between the two sides, with the whole definition as it was typed."""
-    if not (scope.source and body):
+    if not (scope.source and left and body):
         return None
     first, second = sorted((left, body), key=lambda side: side[0].offset)
     between = scope.source.text[first[-1].end : second[0].offset]

@@ -28,6 +28,8 @@ def refuse_stale(scope: Scope, head: Head, key: str, seen: set[str]) -> None:
         if head.parameters and not (built_in or scope.knows(key)):
             scope.unusable[key] = message("definitions.unreadable", name=written)
         raise Fault(name.token, "definitions.not-fresh", name=written)
+    for drawn in (each for each in scope.imported if (law := scope.law(each)) and key in law.free):
+        scope.unusable[drawn] = message("definitions.letter-changed", name=shown(drawn), letter=written)
     if _is_derivative(scope, head) or (head.parameters and _has_primed_twin(scope, key)):
         raise Fault(name.token, "definitions.derivative", name=written)
 

@@ -2,10 +2,11 @@
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import Node, apply
+from kenzan.core.tree import Node, apply, bind, names, var
 from kenzan.core.vocabulary import BRACKETED, FUNCTIONS, INVERSES
 from kenzan.meaning.calls import BRACKETS, is_differential
 from kenzan.meaning.scope import Reader, Scope
+from kenzan.meaning.vectors import shape_of
 from kenzan.syntax.names import is_name
 from kenzan.syntax.parser import Form, product
 from kenzan.syntax.tokens import Token, spell
@@ -70,6 +71,19 @@ def _runs_on(parser: Reader) -> bool:
 
 def _is_plain(token: Token) -> bool:
     return token.kind == "number" or is_name(token) or token.text in ("^", "_", "'")
+
+
+def primed(parser: Reader, node: Node) -> Node:
+    """`(AB)'` is a transpose, and `(x^2)'` the derivative by the one letter that can be the variable."""
+    scope = parser.scope
+    if any(scope.shape(name) for name in names(node)) and (shape_of(scope, node) or node.has(Op.TRANSPOSE)):
+        return apply(Op.TRANSPOSE, node)
+    letters = [name for name in node.free if not scope.is_index(name)]
+    if len(letters) > 1 and all(name == "x" or scope.knows(name) for name in letters):
+        letters = [name for name in letters if name == "x"]
+    if len(letters) != 1 or scope.shape(letters[0]):
+        raise Fault(parser.peek(-1), "names.prime")
+    return bind(Op.DIFF, letters[0], node, var(letters[0]))
 
 
 FUNCTION_FORMS: dict[str, Form] = dict.fromkeys(FUNCTIONS, _function)

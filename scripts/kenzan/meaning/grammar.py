@@ -7,7 +7,7 @@ from kenzan.meaning.calculus import CALCULUS, EVALUATION
 from kenzan.meaning.calls import CALLS
 from kenzan.meaning.chance.forms import PROBABILITY_FORMS
 from kenzan.meaning.functionals import FUNCTIONALS
-from kenzan.meaning.functions import FUNCTION_FORMS
+from kenzan.meaning.functions import FUNCTION_FORMS, primed
 from kenzan.meaning.operators import EXTREMES, INDEXED
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import TABLES
@@ -47,4 +47,4 @@ OPERATORS: dict[str, list[Operator]] = _in_turn(
 
 
 def parser_for(scope: Scope, where: int) -> Reader:
-    return Reader(scope, FORMS, OPERATORS, where=where)
+    return Reader(scope, FORMS, OPERATORS, primed, where=where)

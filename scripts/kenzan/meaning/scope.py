@@ -162,6 +162,7 @@ class Scope:
             self.declarations.pop(name, None)
             self.hidden.pop(name, None)
             self.rules.pop(name, None)
+            self.members = {member: own for member, own in self.members.items() if own != name}
 
     def background(self, spoken: Iterable[str], extra: Iterable[Given] = ()) -> Background:
         """The givens that bear on the names, directly or through one another."""
@@ -217,6 +218,7 @@ class Scope:
         self.hidden = other.hidden | self.hidden
         self.members |= other.members
         self.rules |= other.rules
+        self.usage.labelled |= {name for name in brought if name.endswith("_{0}")}
         self.usage.iterated |= other.usage.iterated
         self.usage.parametrised |= other.usage.parametrised & self.imported.keys()
         self.usage.recurrent |= other.usage.recurrent & other.rules.keys()

@@ -1,8 +1,10 @@
 """Write a definition out at the place where it is used."""
 
+import re
+
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.template import shown
+from kenzan.core.template import family, shown
 from kenzan.core.tree import BINDERS, ONE, Node, names, num, renamed, substitute, var
 from kenzan.core.vocabulary import root
 from kenzan.meaning.dependence import refuse_hidden
@@ -101,7 +103,8 @@ def _refuse_changed_letters(parser: Reader, token: Token, name: str) -> None:
         was_matrix = letter in theirs and theirs[letter].values.op == Op.MATRICES
         reshaped = letter in scope.declarations and bool(scope.shape(letter)) != was_matrix
         made_random = scope.is_random(letter) and letter not in theirs
-        if letter in scope.definitions or reshaped or made_random:
+        made_a_member = re.sub(r"_\{[1-9]\}$", family(""), letter) in scope.families - {letter}
+        if letter in scope.definitions or letter in scope.unusable or reshaped or made_random or made_a_member:
             raise Fault(token, "definitions.letter-changed", name=shown(name), letter=shown(letter))
 
 
@@ -118,9 +121,9 @@ def _refuse_unreplaced(name: Name, parameter: Parameter, value: Node, body: Node
 def _refuse_unreached(scope: Scope, token: Token, body: Node, values: dict[str, Node]) -> None:
     """No other value can be put in for a letter of a law, or of a member `x_0 := c` that a sum is yet to meet."""
     changed = {letter for letter, value in values.items() if value != var(letter)}
-    for family in sorted(names(body)) if body.has(Op.EXPECT) else ():
-        if (law := scope.law(family)) and law.free & changed:
-            raise Fault(token, "chance.law-varies", family=shown(family))
+    for drawn in sorted(names(body)) if body.has(Op.EXPECT) else ():
+        if (law := scope.law(drawn)) and law.free & changed:
+            raise Fault(token, "chance.law-varies", family=shown(drawn))
     for member, name in scope.members.items():
         moved = [letter for letter in sorted(changed & scope.definitions[name].body.free) if not scope.is_index(letter)]
         if moved and any(part.name == member.name and part.free - body.free for part in body.parts):

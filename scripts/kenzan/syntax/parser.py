@@ -61,6 +61,7 @@ class Parser(Generic[Meanings]):
     scope: Meanings  # only the forms look into it
     forms: Mapping[str, Sequence[Form]]  # by a token's text, or else its kind; each is tried in turn
     operators: Mapping[str, Sequence[Operator]]  # by a token's text
+    primed: Callable[["Parser[Any]", Node], Node]  # what a prime makes of something that is no name
     tokens: list[Token] = field(default_factory=list)
     bound: frozenset[str] = frozenset()
     where: int = 0  # for a fault in an empty formula
@@ -226,8 +227,8 @@ class Parser(Generic[Meanings]):
                 node = self._raised(node, power.inside)
             elif self.token.text == "_" and node.op != Op.NUM:
                 node = apply(Op.ENTRY, node, *self._entry_indices(self.take()))
-            elif node.op not in (Op.NUM, Op.VAR, Op.CALL) and self.accept("'"):
-                node = apply(Op.TRANSPOSE, node)
+            elif self.accept("'"):
+                node = self.primed(self, node)
             else:
                 break
             refuse_huge(node, self.peek(-1))
