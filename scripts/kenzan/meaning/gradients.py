@@ -1,5 +1,6 @@
 """`\\nabla`: by the variable below it, or else by the one vector that its function takes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
@@ -107,11 +108,8 @@ def _by_all_arguments(parser: Reader, application: Application, signs: list[Sign
     """The arguments of f(x, y) are the components of one vector."""
     bracket = parser.tokens[application.bracket]
     points = parser.arguments(bracket)
-    if (
-        len(split(bracket.inside, ",")) != len(points)
-        or len(points) < 2
-        or any(shape_of(parser.scope, each) for each in points)
-    ):
+    has_bar = len(split(bracket.inside, ",")) != len(points)
+    if has_bar or len(points) < 2 or any(shape_of(parser.scope, point) for point in points):
         return None
     vector = _placeholder(parser, application, apply(Op.ROW, *points))
     letters = [f"{{{vector}}}_{{{position}}}" for position in range(len(points))]
@@ -170,38 +168,42 @@ def _only_vector(parser: Reader, token: Token) -> Target:
     return Target(vector, vector.name)
 
 
-def _argument_lists(term: Tokens) -> list[Tokens]:
-    found: list[Tokens] = []
+def _argument_lists(term: Tokens) -> Iterator[Tokens]:
+    """The brackets that follow a name. One with a power is a factor, as in `A (x - b)^T`."""
     for tokens in descend(term):
-        for at in (at for at, token in enumerate(tokens) if is_name(token)):
-            end = read_name(tokens, at)[1]
-            if (
-                end < len(tokens)
-                and tokens[end].text == "( )"
-                and [part.text for part in tokens[end + 1 :][:1]] != ["^"]
-            ):
-                found.append(tokens[end].inside)
-    return found
+        for end in (read_name(tokens, at)[1] for at, token in enumerate(tokens) if is_name(token)):
+            following = [token.text for token in tokens[end : end + 2]]
+            if following[:1] == ["( )"] and "^" not in following:
+                yield tokens[end].inside
 
 
 def _applied(parser: Reader, factors: list[Factor], targets: list[Target], token: Token) -> list[Factor]:
     """The operand is a function's value if the term opens with one, and else all up to the next `\\nabla`."""
-    first, scope = factors[0].node, parser.scope
-    count = next((at for at, factor in enumerate(factors) if at and factor.token.text == NABLA), len(factors))
-    outer = is_transposed(first) or (len(targets) == 2 and first.op == Op.POW and first.args[1] == -ONE)
-    core = first.body if outer else first
-    is_value = core.op in (Op.CALL, Op.NAMED) and varies(core, targets) and not shape_of(scope, released(core, targets))
-    if is_value and outer:
-        node, count = Node(first.op, (differentiate(scope, core, targets, token), *first.args[1:])), 1
+    first = factors[0].node
+    is_inverted = len(targets) == 2 and first.op == Op.POW and first.args[1] == -ONE
+    if (is_transposed(first) or is_inverted) and _is_value(parser, first.body, targets):
+        count = 1
+        node = Node(first.op, (differentiate(parser.scope, first.body, targets, token), *first.args[1:]))
     else:
-        others = any(varies(factor.node, targets) and factor.token.text != "/" for factor in factors[1:count])
-        divided = any(factor.token.text == "/" for factor in factors[1:count])
-        if is_value and others:
-            count = 1 if parser.ambiguous(token, r"(\nabla f) g", r"\nabla (f g)") else count
-        elif is_value and not divided:
-            count = 1
-        node = differentiate(scope, product(factors[:count]), targets, token)
+        count = _reach(parser, factors, targets, token)
+        node = differentiate(parser.scope, product(factors[:count]), targets, token)
     return [Factor(node, token), *(replace(factor, node=released(factor.node, targets)) for factor in factors[count:])]
+
+
+def _is_value(parser: Reader, node: Node, targets: list[Target]) -> bool:
+    is_number = not shape_of(parser.scope, released(node, targets))
+    return node.op in (Op.CALL, Op.NAMED) and varies(node, targets) and is_number
+
+
+def _reach(parser: Reader, factors: list[Factor], targets: list[Target], token: Token) -> int:
+    """How many of the factors the gradient takes."""
+    count = next((at for at, factor in enumerate(factors) if at and factor.token.text == NABLA), len(factors))
+    others = [factor for factor in factors[1:count] if factor.token.text != "/"]
+    if not _is_value(parser, factors[0].node, targets):
+        return count
+    if any(varies(factor.node, targets) for factor in others):
+        return 1 if parser.ambiguous(token, r"(\nabla f) g", r"\nabla (f g)") else count
+    return 1 if len(others) == count - 1 else count
 
 
 GRADIENTS = {NABLA: _nabla}

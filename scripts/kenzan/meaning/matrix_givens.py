@@ -7,14 +7,14 @@ from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.sizes import Shape, total
-from kenzan.core.template import family
+from kenzan.core.template import arguments, family
 from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, fresh, joined, rel, var
 from kenzan.meaning import arrays
 from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import nested, read_set, sides
 from kenzan.meaning.tuples import ELLIPSES
-from kenzan.meaning.vectors import TRANSPOSING, only_size, plain_form, shape_of
+from kenzan.meaning.vectors import TRANSPOSING, only_size, plain_form
 from kenzan.syntax.names import Name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
@@ -112,11 +112,9 @@ def sizes(scope: Scope, shape: Shape) -> list[Node]:
 
 def definite_claim(scope: Scope, matrix: Node, sign: Token) -> Node:
     """That a matrix is symmetric, and its quadratic form positive or not negative at one more free vector."""
-    shape = Shapes(scope.all_declarations(), sign.offset).of(matrix)[1]
-    if not shape or shape[0] != shape[1]:
-        raise Fault(sign, "vectors.definite-not-square", formula=latex(matrix))
+    size = _square(scope, matrix, sign)[0]
     vector = var(fresh(r"\boldsymbol{v}", [*scope.all_declarations(), *scope.definitions, *scope.seen]))
-    scope.declarations[vector.name] = Declaration(vector.name, apply(Op.MATRICES, shape[0], ONE))
+    _declare(scope, vector.name, (size, ONE), 0)
     form = joined(Op.MUL, [apply(Op.TRANSPOSE, vector), matrix, vector])
     is_zero = rel(apply(Op.TRANSPOSE, vector) * vector, r"\le", 0)
     sign_of_form = apply(Op.OR, is_zero, rel(form, ">", 0)) if sign.text == r"\succ" else rel(form, r"\ge", 0)
@@ -125,26 +123,35 @@ def definite_claim(scope: Scope, matrix: Node, sign: Token) -> Node:
 
 def _definite(parser: Reader, subject: Tokens, sign: Token) -> list[Node]:
     """A name is declared definite. Any other formula equals a matrix that is, or a matrix times its transpose."""
-    scope, node = parser.scope, parser.read(subject)
-    named = node.op == Op.VAR or (node.op == Op.CALL and all(arg.free for arg in node.args))
-    shape = (
-        shape_of(scope, node) or (only_size(scope) or SOME_SIZE,) * 2
-        if named
-        else Shapes(scope.declarations, sign.offset).of(node)[1]
-    )
-    if not shape or shape[0] != shape[1]:
-        raise Fault(sign, "vectors.definite-not-square", formula=spell(subject))
-    if named and not scope.shape(node.name):
-        scope.declarations[node.name] = Declaration(node.name, apply(Op.MATRICES, *shape), (REALS,) * len(node.args))
-    if named and sign.text == r"\succ":
-        old = scope.declarations[node.name]
-        scope.declarations[node.name] = replace(old, values=Node(Op.MATRICES, shape, DEFINITE))
+    scope, node, strict = parser.scope, parser.read(subject), sign.text == r"\succ"
+    is_name = _is_whole_name(scope, node)
+    if is_name and not scope.shape(node.name):
+        _declare(scope, node.name, (only_size(scope) or SOME_SIZE,) * 2, len(node.args))
+    shape = _square(scope, node, sign)
+    if is_name and strict:
+        scope.declarations[node.name] = replace(
+            scope.declarations[node.name], values=Node(Op.MATRICES, shape, DEFINITE)
+        )
         return sizes(scope, shape)
     indices = [var(letter) for letter in sorted(node.free) if scope.is_index(letter) and not scope.knows(letter)]
-    strict = sign.text == r"\succ"
     label = rf"\left({spell(subject)}\right)" if strict else rf"\sqrt{{{spell(subject)}}}"
-    text = family(label, len(indices)) if indices else label
-    values = Node(Op.MATRICES, shape, DEFINITE if strict else "")
-    scope.declarations[text] = Declaration(text, values, (REALS,) * len(indices))
-    witness = Node(Op.CALL, indices, text) if indices else var(text)
+    witness = Node(Op.CALL, indices, family(label, len(indices))) if indices else var(label)
+    _declare(scope, witness.name, shape, len(indices), DEFINITE if strict else "")
     return [*sizes(scope, shape), rel(node, "=", witness if strict else arrays.outer(witness, witness))]
+
+
+def _is_whole_name(scope: Scope, node: Node) -> bool:
+    """Whether it speaks of every member of a family and every value of a function, and not of one."""
+    anywhere = all(arg.op == Op.VAR and not scope.knows(arg.name) for arg in arguments(node))
+    return node.op in (Op.VAR, Op.CALL) and anywhere and all(arg.free for arg in node.args)
+
+
+def _declare(scope: Scope, name: str, shape: Shape, count: int, kind: str = "") -> None:
+    scope.declarations[name] = Declaration(name, Node(Op.MATRICES, shape, kind), (REALS,) * count)
+
+
+def _square(scope: Scope, matrix: Node, sign: Token) -> Shape:
+    shape = Shapes(scope.all_declarations(), sign.offset).of(matrix)[1]
+    if not shape or shape[0] != shape[1]:
+        raise Fault(sign, "vectors.definite-not-square", formula=latex(matrix))
+    return shape

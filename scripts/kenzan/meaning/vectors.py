@@ -70,6 +70,8 @@ def vectors_holding(scope: Scope, variable: str) -> list[str]:
     if definition and definition.shape and _is_listed(definition.body):
         return sorted(name for name in names(definition.body) if not scope.is_index(name))
     letter, _, script = variable.partition("_")
+    if script and (members := scope.definitions.get(family(letter))) and members.body.op == Op.ENTRY:
+        return [members.body.body.name]
     counted = script and script != "{0}" and not re.search(r"\\(mathrm|text)", script) and not scope.shape(variable)
     return [name for name in (*bold_forms(letter), letter) if counted and scope.shape(name)]
 

@@ -9,8 +9,9 @@ from sympy.core.symbol import Str
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.linear_maps import coefficients
+from kenzan.engine.prove.partitions import inverse, is_invertible
 from kenzan.engine.prove.terms import Expr, Stuck
-from kenzan.engine.prove.words import Word, by_word, end_letters, flipped, held, is_place, kind, minus, shape
+from kenzan.engine.prove.words import Word, by_word, end_letters, flipped, held, is_named, is_place, kind, minus, shape
 
 Solution = tuple[Expr, Expr]
 
@@ -27,14 +28,16 @@ def matrix_solutions(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
         return sp.Mul(*word), algebra.normal(-_without(gap, word) / words[word])
 
     alone = [word for word in usable if len(word) == 1 and not _without(gap, word).has(word[0].args[0])]
-    yield from map(
-        solved, sorted(alone, key=lambda word: (_reluctance(word[0], len(words)), not words[word].is_Rational))
-    )
+    alone.sort(key=lambda word: (_reluctance(word[0], len(words)), not words[word].is_Rational))
+    yield from map(solved, alone)
     yield from _unknown_vectors(algebra, gap)
-    ordered = sorted(
-        usable, key=lambda word: (-len(word), -t.height(sp.Mul(*word)), not sp.Mul(*word).has(Str("transposed")))
-    )
-    yield from (solved(word) for word in ordered if len(word) > 1 or not _without(gap, word).has(word[0]))
+    usable.sort(key=_plainness)
+    yield from (solved(word) for word in usable if len(word) > 1 or not _without(gap, word).has(word[0]))
+
+
+def _plainness(word: Word) -> tuple[int, int, bool]:
+    """The longest word is replaced, or the one with the most sums, or the transpose."""
+    return -len(word), -t.height(sp.Mul(*word)), not sp.Mul(*word).has(Str("transposed"))
 
 
 def _reluctance(letter: Expr, count: int) -> int:
@@ -64,26 +67,21 @@ def _is_under_a_sum(letter: Expr, gap: Expr) -> bool:
 
 
 def _unknown_vectors(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
-    """M w = b, where M is invertible."""
+    """M w + b = 0, where M is invertible. The inverse of a sum over the data would hardly cancel again."""
     if gap.is_commutative or shape(gap)[1] != 1:
         return
     size = shape(gap)[0]
-    space, (variable, context) = t.Space(Str(""), size, t.ONE), algebra.context.deeper()
-    for vector in end_letters(gap, -1):
-        if (
-            isinstance(vector, t.Matrix)
-            and isinstance(vector.args[0], t.Call)
-            and shape(vector) == (size, 1)
-            and not kind(vector)
-        ):
-            with suppress(Stuck):
-                unknown = held(variable, space)
-                moved = algebra.under(context).normal(
-                    gap.xreplace({vector: unknown, flipped(vector): flipped(unknown)})
-                )
-                constant = sp.Add(*(term for term in t.terms(moved) if variable not in t.free(term)))
-                matrix = coefficients(algebra, minus(moved, constant), variable, space)
-                if not matrix.has(t.Sum) and algebra.holds(algebra.normal(t.Not(t.Zero(t.Det(matrix, size, size))))):
-                    yield vector, algebra.normal(-t.Inverse(matrix, size, size) * constant)
-                elif not matrix.has(t.Sum) and algebra.holds(algebra.normal(t.Not(t.Zero(t.Det(-matrix, size, size))))):
-                    yield vector, algebra.normal(t.Inverse(-matrix, size, size) * constant)
+    for vector in (letter for letter in end_letters(gap, -1) if is_named(letter) and shape(letter) == (size, 1)):
+        with suppress(Stuck):
+            matrix, constant = _linear_in(algebra, gap, vector)
+            for sign in () if matrix.has(t.Sum) else (1, -1):
+                if is_invertible(algebra, signed := algebra.normal(sign * matrix), size):
+                    yield vector, algebra.normal(-sign * inverse(signed, size) * constant)
+
+
+def _linear_in(algebra: Algebra, gap: Expr, vector: Expr) -> tuple[Expr, Expr]:
+    space, (variable, context) = t.Space(Str(""), *shape(vector)), algebra.context.deeper()
+    unknown = held(variable, space)
+    moved = algebra.under(context).normal(gap.xreplace({vector: unknown, flipped(vector): flipped(unknown)}))
+    constant = sp.Add(*(term for term in t.terms(moved) if variable not in t.free(term)))
+    return coefficients(algebra, minus(moved, constant), variable, space), constant

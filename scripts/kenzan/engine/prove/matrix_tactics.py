@@ -1,7 +1,7 @@
 """Tactics for goals with matrices in them."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import permutations, product
 
 import sympy as sp
 
@@ -20,7 +20,7 @@ from kenzan.engine.prove.words import (
     end_letters,
     flipped,
     inner_letters,
-    is_place,
+    is_named,
     is_unit,
     letters,
     minus,
@@ -32,16 +32,20 @@ MOST_ROUNDS = 4
 
 
 def by_blocks(goal: Goal) -> Iterator[Way]:
-    if goal.gap.is_commutative or (
-        any(map(is_unit, inner_letters(goal.gap))) and all(size.is_Integer for size in shape(goal.gap))
-    ):
+    gap = goal.gap
+    if gap.is_commutative or (_is_small(gap) and any(map(is_unit, inner_letters(gap)))):
         return
-    rows, columns = (next(halves(goal.algebra, goal.gap, size), (t.ONE,)) for size in shape(goal.gap))
-    if len(rows) + len(columns) > 2 and not any(
-        letter.has(t.Place) and not is_place(letter) for letter in inner_letters(goal.gap)
-    ):
-        cells = [t.Transposed(row) * goal.gap * column for row, column in product(rows, columns)]
+    if any(isinstance(letter, t.Inverse) and letter.has(t.Place) for letter in end_letters(gap, 0)):
+        return  # the blocks of an inverse are not in sight yet
+    rows, columns = (next(halves(goal.algebra, gap, size), (t.ONE,)) for size in shape(gap))
+    if len(rows) + len(columns) > 2:
+        cells = [t.Transposed(row) * gap * column for row, column in product(rows, columns)]
         yield Way(message("matrix.by-blocks"), [goal.for_free().of(cell) for cell in cells])
+
+
+def _is_small(matrix: Expr) -> bool:
+    rows, columns = shape(matrix)
+    return bool(rows.is_Integer and columns.is_Integer and rows * columns <= MOST_ENTRIES)
 
 
 def lemmas(goal: Goal) -> Iterator[Way]:
@@ -72,13 +76,11 @@ def invertible_factor(goal: Goal) -> Iterator[Way]:
         return
     if (plain := cleared(goal.algebra, gap)) != gap:
         yield Way(message("rule.invertible-factor"), [goal.of(plain)])
-    helps = goal.algebra.context.solved or any(
-        inverse.args[0].has(sp.Add, t.Sum) for inverse in t.parts(gap, t.Inverse, inside_binders=True)
-    )
-    sides = [
-        (letter.args[0], end) for end in (0, -1) for letter in end_letters(gap, end) if isinstance(letter, t.Inverse)
-    ]
-    for matrix, end in sorted(sides if helps else (), key=lambda side: isinstance(side[0], t.Matrix)):
+    inverted = [inverse.args[0] for inverse in t.parts(gap, t.Inverse, inside_binders=True)]
+    if not (goal.algebra.context.solved or any(matrix.has(sp.Add, t.Sum) for matrix in inverted)):
+        return  # the normal form has cancelled all that can be
+    sides = [(each.args[0], end) for end in (0, -1) for each in end_letters(gap, end) if isinstance(each, t.Inverse)]
+    for matrix, end in sorted(sides, key=lambda side: isinstance(side[0], t.Matrix)):
         yield Way(message("rule.invertible-factor"), [goal.of(gap * matrix if end else matrix * gap)], (matrix,))
 
 
@@ -97,22 +99,21 @@ def projections(goal: Goal) -> Iterator[Way]:
     """In v^T A u, equations for A u and for A v give two values, which are therefore equal."""
     algebra = goal.algebra
     images = {word: value for word, value in algebra.context.solved.items() if word.is_Mul and shape(word)[1] == 1}
-    found = [
-        algebra.normal(t.Zero(t.Transposed(value) * letters(other)[-1] - flipped(letters(word)[-1]) * images[other]))
-        for (word, value), other in product(images.items(), images)
-        if word != other and algebra.normal(t.Transposed(sp.Mul(*letters(word)[:-1]))) == sp.Mul(*letters(other)[:-1])
-    ]
+    found = []
+    for one, other in permutations(images, 2):
+        (*left, v), (*right, u) = letters(one), letters(other)
+        if algebra.normal(t.Transposed(sp.Mul(*left))) == sp.Mul(*right):
+            found.append(t.Zero(t.Transposed(images[one]) * u - flipped(v) * images[other]))
     if found:
-        yield Way(
-            message("rule.from-equations"), [goal.without(projections).of(goal.gap, assume(algebra, t.And(*found)))]
-        )
+        informed = assume(algebra, t.And(*found))
+        yield Way(message("rule.from-equations"), [goal.without(projections).of(goal.gap, informed)])
 
 
 def by_entries(goal: Goal) -> Iterator[Way]:
     if goal.gap.is_commutative:
         return
     sizes = shape(goal.gap)
-    if all(size.is_Integer for size in sizes) and sizes[0] * sizes[1] <= MOST_ENTRIES:
+    if _is_small(goal.gap):
         places = product(*(map(sp.Integer, range(1, size + 1)) for size in sizes))
         yield Way(message("rule.by-entries"), [goal.of(t.Entry(goal.gap, *place, *sizes)) for place in places])
     elif goal.gap.has(t.Entry, t.Sum, t.Place):
@@ -126,9 +127,7 @@ def _bases(algebra: Algebra) -> Iterator[Expr]:
     """A member of each family that has as many orthonormal vectors as there are dimensions."""
     found = [letter for rule in algebra.context.rules for letter in t.parts(rule.statement, t.Matrix)]
     columns = [
-        letter
-        for letter in found
-        if shape(letter)[1] == 1 and isinstance(letter.args[0], t.Call) and len(letter.args[0].args) == 2
+        letter for letter in found if is_named(letter) and shape(letter)[1] == 1 and len(letter.args[0].args) == 2
     ]
     for vector in dict.fromkeys(_member(column, t.ONE) for column in columns):
         one, inner = enter(algebra, t.Range(t.ONE, shape(vector)[0]))
@@ -154,9 +153,8 @@ def orthonormal_basis(goal: Goal) -> Iterator[Way]:
             if forms:
                 yield Way(rule, [below.of(goal.gap.xreplace(forms))])
         elif size in shape(goal.gap):
-            yield Way(
-                rule, [below.of(goal.gap * member if shape(goal.gap)[1] == size else flipped(member) * goal.gap, inner)]
-            )
+            image = goal.gap * member if shape(goal.gap)[1] == size else flipped(member) * goal.gap
+            yield Way(rule, [below.of(image, inner)])
 
 
 def _in_basis(algebra: Algebra, atom: Expr, member: Expr, index: Expr) -> Expr | None:

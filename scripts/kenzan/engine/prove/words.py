@@ -90,6 +90,11 @@ def unit(index: Expr, size: Expr) -> Expr:
     return place(index - 1, t.ONE, size)
 
 
+def is_named(letter: Expr) -> bool:
+    """Whether it is one of the page's own matrices, as it stands."""
+    return isinstance(letter, t.Matrix) and isinstance(letter.args[0], t.Call) and kind(letter) != "transposed"
+
+
 def is_place(letter: Expr) -> bool:
     return isinstance(letter, t.Matrix) and isinstance(letter.args[0], t.Place)
 

@@ -6,7 +6,7 @@ from itertools import islice, product
 from flint import arb, arb_mat, fmpq
 
 from kenzan.core.op import Op
-from kenzan.core.tree import TRUE, Node, infinite, num, substitute
+from kenzan.core.tree import ONE, TRUE, Node, infinite, num, substitute, var
 from kenzan.engine.refute import numbers, quadrature
 from kenzan.engine.refute.evaluate import Evaluator, Locals
 from kenzan.engine.refute.numbers import Diverges, Inconclusive, Value, basis, blurred, dimension, entries, size
@@ -32,25 +32,29 @@ def gradient(evaluator: Evaluator, node: Node, at: Locals) -> Value:
 
 
 def integral(evaluator: Evaluator, node: Node, at: Locals) -> Value:
-    origin = _origin(evaluator, node, at)
-    if origin.ncols() > 1 or origin.nrows() > MOST_DIMENSIONS or node.condition != TRUE:
+    count, (rows, columns) = _origin(evaluator, node, at).nrows(), node.domain.args
+    if columns != ONE or count > MOST_DIMENSIONS or node.condition != TRUE:
         raise Inconclusive
-    if origin.nrows() == 1 and _is_centred(node.body, node.name):
-        return _on_the_line(evaluator, evaluator.function(node.body, node.name, at))
-    bells = list(islice(_bells(evaluator, node.body, node.name, at), MOST_BELLS + 1))
-    if len(bells) > MOST_BELLS:
-        raise Inconclusive
-    return numbers.add(*(_of_bell(evaluator.function(bell, node.name, at), origin.nrows()) for bell in bells))
+    if count == 1 and _is_centred(node.body, node.name):
+        found = _on_the_line(evaluator, evaluator.function(node.body, node.name, at))
+    else:
+        bells = list(islice(_bells(evaluator, node.body, node.name, at), MOST_BELLS + 1))
+        if len(bells) > MOST_BELLS:
+            raise Inconclusive
+        found = numbers.add(*(_of_bell(evaluator.function(bell, node.name, at), count) for bell in bells))
+    # What holds while a size is 1 need not hold beyond, so such a value is blunted: it can refute, and never confirms.
+    is_typical = all(evaluator.value(var(letter), at) > 1 for letter in rows.free)
+    return found if is_typical else blurred(found, size(found) * arb(1e-6) + arb(1e-9))
 
 
 def _on_the_line(evaluator: Evaluator, f: Integrand) -> Value:
-    """What holds in one dimension need not hold in two, so this is blunted: it can refute, and never confirms."""
+    def along(x: Value) -> Value:
+        return f(arb_mat([[x]]))
+
     pieces = quadrature.pieces(None, None, [fmpq(0)])
-    parts = [
-        quadrature.integrate(lambda x: f(arb_mat([[x]])), *piece, evaluator.tolerance, evaluator.skew)
-        for piece in pieces
-    ]
-    return blurred(numbers.add(*(part for part, _ in parts)), sum(mass for _, mass in parts) * arb(1e-6))
+    return numbers.add(
+        *(quadrature.integrate(along, *piece, evaluator.tolerance, evaluator.skew)[0] for piece in pieces)
+    )
 
 
 def _is_exponential(node: Node, name: str) -> bool:
