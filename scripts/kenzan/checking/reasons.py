@@ -132,7 +132,8 @@ def _row(placed: Placed) -> Need:
 
 def _bare(fact: Fact, problem: Problem) -> Fact:
     """The givens of an earlier row are that row's own reasons, unless it is used here with other values."""
-    moved = {name for found in fact.matches(problem.claim) for name, value in found.items() if value != var(name)}
+    uses = [pair for found in fact.matches(problem.claim) for pair in found.items()]
+    moved = {name for name, value in uses if value != var(name) or name not in problem.claim.free}
     owed = (given for given in fact.givens if given not in problem.givens or given.free & moved)
     return replace(fact, givens=tuple(owed))
 

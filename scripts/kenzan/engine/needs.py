@@ -22,8 +22,10 @@ def explained(request: Why) -> tuple[tuple[int, ...], tuple[str, ...], tuple[Mov
     kept = Reduction(request).least()
     lines = tuple(ground for ground in kept if isinstance(ground, int))
     definitions = tuple(ground for ground in kept if isinstance(ground, str))
-    problem = posed_with(request, kept)
-    return lines, definitions, moves(problem) if problem and request.with_moves else ()
+    if not (request.with_moves and (problem := posed_with(request, kept))):
+        return lines, definitions, ()
+    # The author's substitution is the move to show, even where the prover has another way.
+    return lines, definitions, moves(replace(problem, hints=request.problem.hints))
 
 
 def grounds_of(request: Why) -> list[Ground]:
