@@ -7,7 +7,8 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, REALS, Node, apply, bind, conjuncts, joined, var
-from kenzan.meaning.operators import natural_domain, read_approach
+from kenzan.meaning.operators import read_approach
+from kenzan.meaning.ranges import natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.statements import clauses, read_statement, sides
 from kenzan.syntax.chains import Row
@@ -67,10 +68,9 @@ def _clause(tokens: Tokens, *, for_all: bool) -> Clause:
     return replace(clause, for_all=for_all or clause.is_range or not signs)
 
 
-def ranged_letters(rows: Iterable[Row]) -> set[str]:
-    """The letters that some row lets run through integers, which makes them indices all over the page."""
-    readable = [condition for row in rows for condition in row.conditions if in_symbols(condition)]
-    return {letter for clause in clauses_of(readable) if clause.is_range for letter in clause.letters}
+def ranges_of(row: Row) -> list[Clause]:
+    """Those of its conditions that let a letter run through integers."""
+    return [clause for clause in clauses_of(filter(in_symbols, row.conditions)) if clause.is_range]
 
 
 def read_conditions(parser: Reader, found: Iterable[Clause]) -> tuple[Approach | None, list[Given]]:

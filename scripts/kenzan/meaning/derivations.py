@@ -48,6 +48,8 @@ class Derivation:
 
     def _define(self, step: Step, link: Link) -> None:
         head, body = (link.left, link.right) if link.sign.text == ":=" else (link.right, link.left)
+        if not (head and body):
+            raise Fault(link.sign, "rows.half-a-definition", sign=link.sign.text)
         if link.sign.text == ":=" and head is not self.statement.links[0].left:
             raise Fault(link.sign, "rows.late-definition")
         if doubt := self.placer.doubt(link.tokens):

@@ -75,7 +75,7 @@ def new_name(scope: Scope, equation: Node, in_use: set[str]) -> Node | None:
     while left.op == Op.LOG or (left.op == Op.POW and left.args[1].op == Op.NUM):
         left = left.body
     if is_density(left):
-        return None if left.body.name in in_use | names(right) else left.body
+        return None if left.body.name in in_use or any(map(is_density, right.parts)) else left.body
     if left.op not in (Op.VAR, Op.CALL):
         return None
     if left.name in in_use | names(right):

@@ -10,7 +10,7 @@ from kenzan.core.problem import Problem
 from kenzan.core.tree import TRUE
 from kenzan.meaning import givens, marks
 from kenzan.meaning.chance.survey import survey_densities
-from kenzan.meaning.conditions import clauses_of, ranged_letters
+from kenzan.meaning.conditions import clauses_of, ranges_of
 from kenzan.meaning.grammar import parser_for
 from kenzan.meaning.implications import ChainReader
 from kenzan.meaning.newcomers import settle_equivalences
@@ -89,7 +89,7 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     settle_equivalences([row.tokens for _, row in stated], chains)
     rows = [row for chain in chains for row in chain.rows] + [row for _, row in stated]
     scope.source = page.source
-    scope.indices |= ranged_letters(rows)
+    scope.indices |= {letter for row in rows for clause in ranges_of(row) for letter in clause.letters}
     formulas: list[Tokens] = [row.tokens for _, row in stated]
     formulas += [chain.tokens for chain in chains]
     formulas += [symbols for row in rows for condition in row.conditions if (symbols := in_symbols(condition))]

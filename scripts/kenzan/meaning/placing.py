@@ -10,7 +10,7 @@ from kenzan.core.tree import TRUE, Node
 from kenzan.meaning import marks
 from kenzan.meaning.arrows import Link
 from kenzan.meaning.claims import Unevaluable
-from kenzan.meaning.conditions import Approach, Clause, clauses_of, over_every_index, read_conditions, typed
+from kenzan.meaning.conditions import Approach, Clause, clauses_of, over_every_index, ranges_of, read_conditions, typed
 from kenzan.meaning.context import within_ranges
 from kenzan.meaning.dependence import refuse_held
 from kenzan.meaning.grammar import parser_for
@@ -54,6 +54,7 @@ class Placer:
         self.reading, self.chain = reading, chain
         self.source, self.scope, self.ledger = reading.source, reading.scope, reading.ledger
         self.parser = parser_for(self.scope, chain.tokens[0].offset)
+        self.ranges = [(row.display, clause) for row in chain.rows for clause in ranges_of(row)]
 
     def step(self, link: Link) -> Step:
         row = self.chain.row_of(link.sign)
@@ -93,9 +94,8 @@ class Placer:
         own = clauses_of(condition for row in rows for condition in row.conditions)
         self.ledger.enter(*(condition for row in rows for condition in row.conditions))
         taken = {letter for clause in own for letter in clause.letters}
-        others = [row for row in self.chain.rows if row.conditions and rows and row.display == rows[0].display]
-        for clause in clauses_of(condition for row in others for condition in row.conditions if in_symbols(condition)):
-            if clause.is_range and taken.isdisjoint(clause.letters):
+        for display, clause in self.ranges:
+            if rows and display == rows[0].display and taken.isdisjoint(clause.letters):
                 own.append(clause)
                 taken.update(clause.letters)
         return own

@@ -36,6 +36,8 @@ def given_rows(tokens: Tokens) -> list[Row]:
         if not row.tokens:
             raise Fault(tokens[0], "rows.only-notes")
         row.tokens = [_as_given(token, row) for token in nest(row.tokens)]
+        if sign := next((token for token in (row.tokens[0], row.tokens[-1]) if token.text == ":="), None):
+            raise Fault(sign, "rows.half-a-definition", sign=sign.text)
         if any(token.kind == "text" for token in row.tokens):
             row.tokens = phrases.in_symbols(row.tokens) or row.tokens
         for remark in row.remarks:

@@ -24,9 +24,9 @@ def add_display(chains: list[Chain], tokens: Tokens, *, adjoins: bool = False) -
     count = len(chains)
     for line in lines:
         display.add_line(line)
-    own = chains[count:]
-    for index, chain in enumerate(own):
-        chain.before_arrow = any(is_arrow(token) for later in own[index + 1 :] for token in later.tokens)
+    with_arrows = [at for at in range(count, len(chains)) if any(map(is_arrow, chains[at].tokens))]
+    for chain in chains[count : max(with_arrows, default=0)]:
+        chain.before_arrow = True
 
 
 def _unstacked(tokens: Tokens) -> Tokens:

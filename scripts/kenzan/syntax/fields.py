@@ -12,6 +12,7 @@ from kenzan.syntax.tokens import Token, Tokens, descend, split, word_of
 from kenzan.syntax.words import CONSTANT
 
 TAKES_AN_EVENT = re.compile(r"\\\w+\{(?:P|Pr|1|I)\}|\\Pr|P")
+LOOKAHEAD = 60  # tokens; no condition is longer, and a long list stays quick
 NAME_PARTS = {"_", "^", "'", "|", r"\lvert", r"\rvert", r"\lvert \rvert", "d", r"\mathrm{d}"}
 
 
@@ -87,7 +88,7 @@ def fields(line: Tokens) -> list[Field]:
         if is_gap(item[0]):
             gap += item
             continue
-        if not found or _begins_field(found[-1], gap, item, items[index:]):
+        if not found or _begins_field(found[-1], gap, item, items[index : index + LOOKAHEAD]):
             found.append(Field(gap, [*item]))
         else:
             found[-1].tokens += [*gap, *item]

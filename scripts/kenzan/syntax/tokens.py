@@ -10,6 +10,7 @@ from kenzan.core.diagnostic import Fault
 
 LONGEST_FORMULA = 100_000  # tokens, counting those that macros add
 LEXEME = re.compile(r"%.*|\s+|\\[a-zA-Z]+|\\[\s\S]|:=|=:|#\d|[\s\S]")
+ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 UPRIGHT = re.compile(r"\\mathrm\{([A-Za-z]\w+)\}")
 DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareMathOperator", r"\def"}
 
@@ -57,17 +58,22 @@ def descend(tokens: Tokens) -> Iterator[Tokens]:
 
 def spell(tokens: Tokens) -> str:
     """LaTeX for tidied tokens, the same however they were typed."""
-    text = ""
+    pieces: list[str] = []
     for token in tokens:
-        if token.kind == "bracket":
-            opener, closer = token.text.split()
-            part = f"{opener}{' ' * opener[-1].isalpha()}{spell(token.inside)}{closer}"
-        elif token.kind == "text":
-            part = rf"\text{{{token.text}}}"
-        else:
-            part = token.text + "".join(f"{{{spell(part)}}}" for part in token.parts)
-        text += " " * bool(part[:1].isalnum() and re.search(r"\\[a-zA-Z]+$", text)) + part
-    return text
+        piece = _spelled(token) if token.parts or token.kind == "text" else token.text
+        if pieces and piece[:1].isalnum() and ENDS_IN_COMMAND.search(pieces[-1]):
+            pieces.append(" ")
+        pieces.append(piece)
+    return "".join(pieces)
+
+
+def _spelled(token: Token) -> str:
+    if token.kind == "text":
+        return rf"\text{{{token.text}}}"
+    if token.kind == "bracket":
+        opener, closer = token.text.split()
+        return f"{opener}{' ' if opener[-1].isalpha() else ''}{spell(token.inside)}{closer}"
+    return token.text + "".join(f"{{{spell(part)}}}" for part in token.parts)
 
 
 class Stream:
