@@ -6,13 +6,14 @@ from typing import TypeVar
 from kenzan.meaning.calculus import CALCULUS, EVALUATION
 from kenzan.meaning.calls import CALLS
 from kenzan.meaning.chance.forms import PROBABILITY_FORMS
+from kenzan.meaning.entries import ENTRIES
 from kenzan.meaning.functionals import FUNCTIONALS
 from kenzan.meaning.functions import FUNCTION_FORMS, primed
+from kenzan.meaning.matrix_signs import MATRIX_SIGNS, dot_product
 from kenzan.meaning.operators import EXTREMES, INDEXED
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import TABLES
 from kenzan.meaning.tuples import TUPLES
-from kenzan.meaning.vectors import VECTOR_FORMS
 from kenzan.syntax.arithmetic import ARITHMETIC
 from kenzan.syntax.parser import Form, Operator
 
@@ -31,7 +32,8 @@ def _in_turn(*tables: Mapping[str, Rule]) -> dict[str, list[Rule]]:
 FORMS: dict[str, list[Form]] = _in_turn(
     FUNCTIONALS,
     PROBABILITY_FORMS,
-    VECTOR_FORMS,
+    ENTRIES,
+    MATRIX_SIGNS,
     TUPLES,
     EVALUATION,
     EXTREMES,
@@ -47,4 +49,4 @@ OPERATORS: dict[str, list[Operator]] = _in_turn(
 
 
 def parser_for(scope: Scope, where: int) -> Reader:
-    return Reader(scope, FORMS, OPERATORS, primed, where=where)
+    return Reader(scope, FORMS, OPERATORS, primed, {r"\cdot": dot_product}, where=where)

@@ -32,6 +32,8 @@ Meanings = TypeVar("Meanings", bound=Guessing)
 Form = Callable[["Parser[Any]"], Node | None]
 # An operator does the same for a construct that takes in the factors after it.
 Operator = Callable[["Parser[Any]"], "list[Factor] | None"]
+# An infix gets the factors before its sign too, and gives the whole term.
+Infix = Callable[["Parser[Any]", "list[Factor]"], "list[Factor] | None"]
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Parser(Generic[Meanings]):
     forms: Mapping[str, Sequence[Form]]  # by a token's text, or else its kind; each is tried in turn
     operators: Mapping[str, Sequence[Operator]]  # by a token's text
     primed: Callable[["Parser[Any]", Node], Node]  # what a prime makes of something that is no name
+    infixes: Mapping[str, Infix] = field(default_factory=dict)  # by the sign of multiplication
     tokens: list[Token] = field(default_factory=list)
     bound: frozenset[str] = frozenset()
     where: int = 0  # for a fault in an empty formula
@@ -172,6 +175,8 @@ class Parser(Generic[Meanings]):
         found = self.factor()
         while len(found) < LONGEST_TERM:
             if times := self.accept(*TIMES):
+                if times.text in self.infixes and (term := self.infixes[times.text](self, found)):
+                    return term
                 found += [Factor(self.signed(self.term), times)] if self.token.text in "+-" else self.factor()
             elif slash := self.accept("/"):
                 found += self._divisor(slash, found)
