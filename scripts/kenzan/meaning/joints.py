@@ -147,9 +147,8 @@ class Usage:
     heads: set[Variable] = field(default_factory=set)  # without their indices
     shapes: list[tuple[tuple[Variable | None, ...], ...]] = field(default_factory=list)
     written: list[Tokens] = field(default_factory=list)  # its arguments, wherever they are plain variables
-    pickers: list[Tokens] = field(default_factory=list)  # the subscripts of p_theta
+    pickers: list[Tokens] = field(default_factory=list)  # the subscripts of q_j or p_theta, which pick one of many
     is_kernel: bool = False  # every call is a transition between two values of one variable
-    is_selected: bool = False  # q_j: the subscript picks one distribution of a family
     is_normalised: bool = False  # a lone q(z) may be just a weight, until the page uses it as a distribution
 
 

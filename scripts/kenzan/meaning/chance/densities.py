@@ -46,13 +46,9 @@ def read_density(parser: Reader, call: Call) -> Density:
                 note_range(parser.scope, variable)
     if not sides[0]:
         raise Fault(call.name.token, "density.no-variable", letter=call.letter)
-    if usage.is_selected:
+    if usage.pickers:
         sides[1][Variable(SELECTOR)] = parser.read(call.picker)
     return Density(letter, *sides)
-
-
-def read_variables(parser: Reader, usage: Usage, call: Call) -> list[Variable]:
-    return [variable for argument in call.arguments for variable, _ in _slots(parser, usage, call, argument)]
 
 
 def _by_position(usage: Usage, call: Call, side: int, position: int) -> Variable:

@@ -1,7 +1,6 @@
 """Read a named distribution, as a density such as N(x | 0, 1) or as a law such as N(0, 1)."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
@@ -10,7 +9,8 @@ from kenzan.core.tree import ONE, Node, apply, within
 from kenzan.meaning.chance.table import DISTRIBUTIONS, Distribution, guard
 from kenzan.meaning.joints import supported
 from kenzan.meaning.scope import Reader, Scope
-from kenzan.meaning.shapes import Shapes
+from kenzan.meaning.vectors import shape_of
+from kenzan.syntax.names import Name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 BY_WORD: dict[str, list[Distribution]] = {}
@@ -51,17 +51,11 @@ def word_of(token: Token) -> str:
     return re.sub(r"^\\math(?:rm|cal|bb)\{(.*)\}$", r"\1", token.text)
 
 
-def shape_of(scope: Scope, value: Node) -> tuple[Node, ...]:
-    with suppress(Fault):  # told when the step is posed
-        return Shapes(scope.all_declarations(), 0).of(value, frozenset())[1]
-    return ()
-
-
 def is_standard(parser: Reader, tokens: Tokens) -> bool:
     """Whether the tokens open with a named distribution and its bracket. A page's own meaning wins."""
     if len(tokens) < 2 or tokens[1].text != "( )" or word_of(tokens[0]) not in BY_WORD:
         return False
-    text = rf"\mathrm{{{tokens[0].text}}}" if tokens[0].kind == "text" else tokens[0].text
+    text = Name(tokens[0]).base
     scope = parser.scope
     return not (scope.arity(text) or text in scope.joints.defined or text in scope.unusable or text == r"\mathbb{N}")
 
@@ -79,8 +73,8 @@ def read_law(parser: Reader, token: Token, parameters: Tokens, point: Node | Non
         raise Fault(token, "chance.needs-vectors", name=spell([token]))
     if not shapes:
         return Law(row, values, ())
-    shape = next((shape for shape in shapes if shape[0].op != Op.ANY_SIZE), None)
-    if shape is None:
+    shape = next((each for each in shapes if each[0].op != Op.ANY_SIZE), ())
+    if not shape:
         raise Fault(token, "chance.needs-vectors", name=spell([token]))
     values = tuple(_sized(parser.scope, value, shape[0]) for value in values)
     return Law(row, values, shape if row.is_of_matrices else (shape[0], ONE))

@@ -3,7 +3,7 @@
 from kenzan.core.tree import Node
 from kenzan.meaning.chance.distributions import standard_density
 from kenzan.meaning.chance.factors import joint_density
-from kenzan.meaning.chance.measures import divergence, information
+from kenzan.meaning.chance.information import divergence, information
 from kenzan.meaning.chance.moments import angles, event, moment
 from kenzan.meaning.scope import Reader
 from kenzan.syntax.parser import Form

@@ -4,56 +4,49 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 
-from kenzan.core.diagnostic import Fault, Message, message
+from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Declaration, Example, Problem, Rule
-from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, conjuncts, names, var, within
+from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, conjuncts, var, within
+from kenzan.meaning.chance.caveats import Caveats, advice, is_comparison
 from kenzan.meaning.chance.events import with_events
 from kenzan.meaning.chance.examples import Examples
 from kenzan.meaning.chance.independence import factorisation, instances, is_generic, stated_by, unquantified
 from kenzan.meaning.chance.normalisers import with_normalisers
-from kenzan.meaning.chance.parts import letter_in, refuse_held_parameters, refuse_parts
+from kenzan.meaning.chance.parts import refuse_held_parameters, refuse_parts
 from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.chance.rules import Distribution, Rules, ratio
 from kenzan.meaning.chance.runs import Runs
 from kenzan.meaning.chance.samples import refuse_moving_laws, with_samples
 from kenzan.meaning.joints import (
     MARK,
-    PROBABILITY_OF,
     Density,
     Variable,
     densities_in,
     density_of,
     free_values,
     is_density,
-    unstated_range,
 )
 from kenzan.meaning.scope import Scope
-from kenzan.syntax.spelling import GREEK
 
 
 def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
     """The givens stay as many, and in their order."""
     refuse_moving_laws(scope, problem.claim, offset)
     problem = with_events(with_samples(with_normalisers(problem), offset))
-    statements = (problem.claim, *problem.givens)
-    if not (densities := densities_in(*statements)):
+    if not (densities := densities_in(problem.claim, *problem.givens)):
         return problem
-    if any(
-        is_density(part) and not scope.joints.has(part.body.name.rstrip("'"))
-        for each in statements
-        for part in each.parts
-    ):
+    if not all(scope.joints.has(density.letter.rstrip("'")) for density in densities):
         raise Fault(offset, "density.not-a-letter")
     refuse_parts(problem.claim, offset)
     refuse_held_parameters(scope, problem.claim, offset)
+    # A given for every n goes along at the claim's other indices, until the rules have taken it over.
     count = len(problem.givens)
     shifted = [(place, each) for place, given in enumerate(problem.givens) for each in instances(given, problem.claim)]
     problem = replace(problem, givens=(*problem.givens, *(each for _, each in shifted)))
-    runs = Runs([*densities, *densities_in(*problem.givens[count:])], problem.claim, offset)
+    runs = Runs(densities_in(problem.claim, *problem.givens), problem.claim, offset)
     problem = _changed(problem, lambda node: _plain(scope, runs.cut(density_of(node))) if is_density(node) else node)
-    statements = (problem.claim, *problem.givens)
-    ranges = Ranges(scope, list(statements), densities_in(*statements))
+    ranges = Ranges(scope, [problem.claim, *problem.givens])
     problem = _changed(problem, ranges.with_whole_ranges)
     implied = [(each, problem.givens[place]) for (place, _), each in zip(shifted, problem.givens[count:], strict=True)]
     return _Lowering(scope, replace(problem, givens=problem.givens[:count]), ranges, implied).problem()
@@ -159,16 +152,16 @@ class _Lowering:
 
     def _covers_the_sums(self, given: Node) -> bool:
         """A given for n = 2, ..., N says nothing of the first term of a sum from 1."""
-        quantifiers = [
-            part for part in given.parts if part.op == Op.ALL and (part.domain != REALS or part.condition.args)
-        ]
-        totals = [
-            part for part in self.posed.claim.parts if part.op in (Op.SUM, Op.PROD) and part.domain.op == Op.RANGE
-        ]
+        quantifiers = [part for part in given.parts if part.op == Op.ALL]
+        totals = [part for part in self.posed.claim.parts if part.op in (Op.SUM, Op.PROD)]
         for quantifier, total in product(quantifiers, totals):
             inside = conjuncts(quantifier.condition) + within(var(total.name), quantifier.domain)
             needed = {part for part in inside if part.op == Op.REL}
-            if quantifier.name == total.name and not needed <= set(within(var(total.name), total.domain)):
+            if (
+                quantifier.name == total.name
+                and total.domain.op == Op.RANGE
+                and not needed <= set(within(var(total.name), total.domain))
+            ):
                 return False
         return True
 
@@ -176,7 +169,6 @@ class _Lowering:
         posed = self.posed
         kept = tuple(entry for entry in posed.declarations if not entry.name.startswith(MARK))
         examples = Examples(replace(posed, givens=tuple(self.evaluated[1:]), declarations=kept))
-        compares = any(part.op == Op.REL and part.name != "=" for part in posed.claim.parts)
         for joint in self.used:
             examples.add(joint)
         calls = dict.fromkeys(formula.pattern for formula in examples.formulas)
@@ -189,13 +181,10 @@ class _Lowering:
             (*posed.example.givens, *examples.givens),
             (*posed.example.declarations, *examples.declarations),
             examples.is_narrow or bool(self.ranges.tried),
-            posed.example.doubt
-            or self.ranges.doubt
-            or self._doubt()
-            or self._off_the_range(examples.strays, compares=compares),
-            self.ranges.advice or self._advice(),
+            posed.example.doubt or Caveats(self.scope, self.used, self.evaluated, self.ranges).first(examples.strays),
+            self.ranges.advice or advice(self.used),
         )
-        rules = [rule for joint in self.used for rule in Rules(joint).all(compares=compares)]
+        rules = [rule for joint in self.used for rule in Rules(joint).all(compares=is_comparison(posed.claim))]
         return replace(
             posed,
             claim=_lowered(posed.claim),
@@ -205,107 +194,3 @@ class _Lowering:
             rules=(*posed.rules, *map(Rule, states), *rules),
             example=example,
         )
-
-    def _advice(self) -> Message | None:
-        for joint in self.used:
-            if joint.normalised is None and joint.summed:
-                text = Density(joint.letter, joint.densities[0].heads, {}).text
-                return message("density.state-the-total", density=text)
-        return None
-
-    def _doubt(self) -> Message | None:
-        """Why densities that the models choose freely may be tied to one another for a reader."""
-        variables = {joint.letter: {each for group in joint.groups for each in group} for joint in self.used}
-        for joint in self.used:
-            stated = {
-                Variable(head.stem): factor.name
-                for factor in self.scope.joints.factors
-                for head in factor.density.heads
-                if factor.density.letter == joint.letter
-            }
-            for density in joint.densities:
-                if tied := [stated[Variable(each.stem)] for each in density.values if Variable(each.stem) in stated]:
-                    return message("density.undetermined", density=density.text, factor=tied[0])
-            if omitted := self._omitted_parameter(joint):
-                return message("density.omitted-parameter", parameter=omitted[0].text, density=omitted[1].text)
-            if related := _related(variables[joint.letter], self.bound):
-                return message("density.related-variables", first=related[0].text, second=related[1].text)
-            if listed := self._listed_states(joint):
-                return message("density.listed-states", variable=listed.text)
-        if shared := variables.get("p", set()) & variables.get(PROBABILITY_OF, set()):
-            return message("density.two-letters", variable=min(shared).text)
-        return self._through_outcomes()
-
-    def _omitted_parameter(self, joint: Distribution) -> tuple[Variable, Density] | None:
-        """Authors leave a hyperparameter out of the factors that do not depend on it."""
-        heads = self.scope.joints.usages[joint.letter.rstrip("'")].heads
-        conditions = sorted({variable for density in joint.densities for variable in density.conditions} - heads)
-        for variable, density in product(conditions, joint.densities):
-            is_greek = letter_in(variable.stem) in GREEK and not variable.indices
-            if is_greek and variable not in density.conditions and variable not in joint.independence.variables:
-                return variable, density
-        return None
-
-    def _off_the_range(self, strays: set[Variable], *, compares: bool) -> Message | None:
-        """At such a value no given about all states holds, and a probability may exceed 1."""
-        confined = {part.domain for given in self.evaluated[1:] for part in given.parts if part.op == Op.ALL}
-        for variable in strays:
-            if self.ranges.of(variable) in confined - {SAMPLE_SPACE} or (
-                compares and self.ranges.is_discrete(variable)
-            ):
-                return message("density.off-the-range")
-        return None
-
-    def _listed_states(self, joint: Distribution) -> Variable | None:
-        """In a sum of p(x_i) over i, the x_i may be all the states of one variable."""
-        if any(given.has(Op.SUM) for given in self.evaluated[1:]):
-            return None
-        for total in (part for part in self.posed.claim.parts if part.op == Op.SUM):
-            for density in densities_in(*_linear_factors(total.body)):
-                for variable, value in density.heads.items() if density.letter == joint.letter else ():
-                    if total.name in value.free and value != var(total.name):
-                        return variable
-        return None
-
-    def _through_outcomes(self) -> Message | None:
-        """A statement about single outcomes says nothing of a joint distribution that is modelled apart from them."""
-        variables = {each.kind for joint in self.used for group in joint.groups for each in group}
-        random = {kind for kind in variables if self.scope.is_random(kind)}
-        by_value = {kind for kind in variables if self.ranges.domains[kind] == unstated_range(kind)}
-        confined = {
-            name for given in self.scope.givens if given.statement.op == Op.ALL for name in names(given.statement)
-        }
-        if any(self.scope.is_random(name) and {name, name.lower()} & by_value for name in confined):
-            return message("density.tied-outcomes")
-        for statement in self.evaluated if random else ():
-            for part in (part for part in statement.parts if part.op in (Op.ALL, Op.INT)):
-                if part.domain != SAMPLE_SPACE:
-                    continue
-                tied = {call.name for call in part.body.parts if call.op == Op.CALL and var(part.name) in call.args}
-                if len({name for name in tied if self.scope.is_random(name)}) > 1:
-                    return message("density.tied-outcomes")
-        return None
-
-
-def _linear_factors(node: Node) -> list[Node]:
-    if node.op in (Op.MUL, Op.ADD, Op.DIV, Op.SUM):
-        return [
-            part
-            for arg in (node.args if node.op in (Op.MUL, Op.ADD) else node.args[:1])
-            for part in _linear_factors(arg)
-        ]
-    return [node] if is_density(node) else []
-
-
-def _related(variables: set[Variable], bound: frozenset[str]) -> tuple[Variable, Variable] | None:
-    """A numbered variable, and one that may hold it or be it."""
-    for one in (variable for variable in sorted(variables) if "_" in variable.stem or variable.indices):
-        is_running = any(index.free & bound for index in one.indices)
-        for other in sorted(variables - {one}):
-            is_whole = "_" not in other.stem and not other.indices
-            holds_it = letter_in(other.stem) == letter_in(one.stem) or (
-                other.stem in ("D", r"\mathcal{D}") and bool(one.indices)
-            )
-            if holds_it and (is_whole or is_running):
-                return one, other
-    return None

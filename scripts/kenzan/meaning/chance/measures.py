@@ -6,19 +6,17 @@ from dataclasses import dataclass, replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
-from kenzan.core.tree import REALS, Node, apply, bind, num, rel, var
+from kenzan.core.tree import REALS, Node, apply, bind, rel, var
 from kenzan.meaning.chance.densities import bracketed, density_ahead, is_local, note_range, read_density
-from kenzan.meaning.chance.distributions import is_standard, read_law, word_of
+from kenzan.meaning.chance.distributions import is_standard, read_law
 from kenzan.meaning.chance.expansion import worked_out
-from kenzan.meaning.chance.writing import read_arguments, read_call
+from kenzan.meaning.chance.writing import read_call
 from kenzan.meaning.joints import SELECTOR, Density, Variable
 from kenzan.meaning.ranges import natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.syntax.names import read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
-BRACKETS = ("( )", "[ ]", r"\{ \}")
-IN_BITS = apply(Op.LOG, num(2))
 ANY_POINT = "x_{*}"  # the variable of a density that is written without one
 
 
@@ -62,38 +60,33 @@ def read_measure(parser: Reader, tokens: Tokens, subjects: Tokens = ()) -> Measu
         return None
     if len(tokens) == 2 and is_standard(parser, tokens):
         return _standard(parser, tokens, subjects)
-    scope, (name, end) = parser.scope, read_name(tokens, 0)
+    end = read_name(tokens, 0)[1]
     if not subjects and end + 1 < len(tokens):
         return _independently(read_measure(parser, tokens[: end + 1]), read_measure(parser, tokens[end + 1 :]))
     if end == len(tokens) and not subjects:
         subjects = _usual_variables(parser, tokens)
-    call = _with_point(parser, tokens, end, subjects)
-    if call and (found := density_ahead(parser.within(call))) and found.end == len(call):
-        letters = [spell(argument.value) for argument in found.heads]
-        if not all(whole_name(argument.value) and not argument.last for argument in found.heads):
-            return None
-        density = read_density(parser.within(call, *letters), found)
-        scope.joints.usages[density.letter].is_normalised = True
-        return of_density(parser, density)
-    is_function = scope.arity(name.text()) or is_local(parser, name.text())
-    if not (call and is_function and call[-1].text == "( )"):
+    written = _with_point(parser, tokens, end, subjects)
+    call = density_ahead(parser.within(written)) if written else None
+    if call is None or call.end != len(written):
+        return _of_function(parser, written, subjects) if written and written[-1].text == "( )" else None
+    if not all(whole_name(argument.value) and not argument.last for argument in call.heads):
         return None
-    points = split(split(call[-1].inside, r"\mid", ";")[0], ",")
-    names = [whole_name(piece) for piece in (split(subjects, ",") if subjects else points)]
-    letters = [each.text() for each in names if each]
-    if len(letters) < len(names):
+    density = read_density(parser.within(written, *(spell(argument.value) for argument in call.heads)), call)
+    parser.scope.joints.usages[density.letter].is_normalised = True
+    return of_density(parser, density)
+
+
+def _of_function(parser: Reader, call: Tokens, subjects: Tokens) -> Measure | None:
+    """To use an undefined function as a distribution is to say that it is one. A tilde says that it is not."""
+    scope, name = parser.scope, read_name(call, 0)[0].text()
+    points = split(subjects or split(call[-1].inside, r"\mid", ";")[0], ",")
+    letters = [each.text() for each in map(whole_name, points) if each]
+    if len(letters) < len(points) or not (scope.arity(name) or is_local(parser, name)):
         return None
     value = parser.read(call, *letters)
     measure = Measure(value, tuple(total_over(scope, letter, value) for letter in letters))
-    if scope.joints.has(name.text()):
-        scope.joints.usages[name.text()].is_normalised = True
-    elif (
-        value.op == Op.CALL
-        and value.args == (var(letters[0]),)
-        and scope.knows(value.name)
-        and "tilde" not in value.name
-    ):
-        text = rf"{letters[0]} \sim {name.text()}"
+    if value == Node(Op.CALL, (var(letters[0]),), name) and not name.startswith(r"\tilde"):
+        text = rf"{letters[0]} \sim {name}"
         scope.givens += [Given(statement, text) for statement in normalised(scope, measure.totals[0])]
     return measure
 
@@ -107,6 +100,8 @@ def _independently(first: Measure | None, second: Measure | None) -> Measure | N
 
 def of_density(parser: Reader, density: Density) -> Measure:
     joints = parser.scope.joints
+    for variable in density.values:
+        note_range(parser.scope, variable)
     value = density.node() if density.letter in parser.bound else worked_out(parser.scope, density)
     return Measure(value, tuple(joints.total(each, at.name, value) for each, at in sorted(density.heads.items())))
 
@@ -152,46 +147,6 @@ def _usual_variables(parser: Reader, tokens: Tokens) -> Tokens:
     return [replace(tokens[0], text=ANY_POINT)] if parser.scope.arity(name) == 1 else ()
 
 
-def divergence(parser: Reader) -> Node | None:
-    """KL(q || p), also written D_KL."""
-    token, scripted = parser.token, parser.peek(1).text == "_" and bool(parser.peek(1).parts)
-    words = [word_of(token), "".join(word_of(part) for part in parser.peek(1).inside) if scripted else ""]
-    bracket = parser.peek(1 + scripted)
-    if words not in (["KL", ""], ["D", "KL"]) or bracket.text not in BRACKETS:
-        return None
-    pieces = [piece for piece in split(bracket.inside, r"\mid") if piece]
-    own = read_name(parser.tokens, parser.at)[0].text()
-    if parser.scope.knows(own) or own in parser.scope.joints.defined or len(pieces) != 2:
-        return None
-    parser.at += 2 + scripted
-    first = read_measure(parser, pieces[0])
-    if first is None:
-        raise Fault(token, "chance.not-a-density", text=spell(pieces[0]))
-    subjects = [part for name in first.letters for part in (_sign(token, ","), replace(token, text=name, kind="name"))]
-    second = read_measure(parser, pieces[1]) if whole_name(pieces[1]) is None else None
-    if second is None or set(second.letters) != set(first.letters):
-        is_open = whole_name(pieces[1]) or (second and second.letters == [ANY_POINT])
-        second = read_measure(parser, pieces[1], subjects[1:]) if is_open and _is_plain(parser, pieces[1]) else None
-    other = second.density if second else _product(parser, pieces[1], first)
-    return first.mean(apply(Op.LOG, first.density / other))
-
-
-def _sign(place: Token, text: str) -> Token:
-    return Token(text, place.offset, place.end)
-
-
-def _is_plain(parser: Reader, tokens: Tokens) -> bool:
-    """A bare p beside q(z) may be the prior or the posterior, unless the page writes it in one way only."""
-    return not parser.scope.joints.has(spell(tokens)) or bool(_usual_variables(parser, tokens))
-
-
-def _product(parser: Reader, tokens: Tokens, first: Measure) -> Node:
-    value = None if whole_name(tokens) else parser.read(tokens, *first.letters)
-    if value is None or not value.free >= set(first.letters):
-        raise Fault(tokens[0], "chance.not-a-density", text=spell(tokens))
-    return value
-
-
 def defined_measure(parser: Reader, letter: str, place: Token) -> Measure | None:
     """The density of a letter that the page defines as one function, as in `q(\\tau) := ...`."""
     found = [
@@ -229,42 +184,8 @@ def with_parameters(parser: Reader, density: Density) -> Density:
         letter = variable.stem.removesuffix("^{2}")
         value = parser.read([Token(letter, parser.where, parser.where, "name")])
         parameters[variable] = value if letter == variable.stem else value**2
-        note_range(parser.scope, variable)
-    if usage.is_selected and Variable(SELECTOR) not in density.conditions:
+    if usage.pickers and Variable(SELECTOR) not in density.conditions:
         if len(usage.pickers) > 1:
             raise Fault(parser.where, "chance.no-law", letter=min(density.heads).text)
         parameters[Variable(SELECTOR)] = parser.read(usage.pickers[0])
     return replace(density, conditions=density.conditions | parameters)
-
-
-def information(parser: Reader) -> Node | None:
-    """The entropy H[y | x] and the mutual information I[x, y] of the variables of a joint distribution."""
-    token, bracket, scope = parser.token, parser.peek(1), parser.scope
-    word = word_of(token)
-    if word not in ("H", "I") or bracket.text not in ("( )", "[ ]") or scope.knows(token.text):
-        return None
-    heads, *rest = split([_sign(part, ",") if part.text == ";" else part for part in bracket.inside], r"\mid")
-    sides = [read_arguments(side) for side in (heads, [part for piece in rest for part in piece])]
-    if not heads or not all(each.is_plain and not each.is_assigned for side in sides for each in side):
-        return None
-    known = {variable.stem for usage in scope.joints.usages.values() for variable in usage.heads}
-    groups = [[Variable(each.root if each.root in known else each.root.lower()) for each in side] for side in sides]
-    own = [meaning.body for name, meaning in scope.definitions.items() if name.startswith(token.text + "[")]
-    is_own = spell([token, bracket]) in scope.definitions or any(IN_BITS in body.parts for body in own)
-    letter = None if is_own else letter_for(scope, [*groups[0], *groups[1]], token, usual="p")
-    if letter is None or token.text in scope.joints.defined or (word == "I" and len(groups[0]) != 2):
-        return None
-    parser.at += 2
-    scope.joints.usages[letter].is_normalised = True
-
-    def density(variables: list[Variable], conditions: list[Variable]) -> Density:
-        for variable in variables:
-            note_range(scope, variable)
-        values = [{each: var(each.text) for each in side} for side in (variables, conditions)]
-        return with_parameters(parser, Density(letter, *values))
-
-    whole, inside = of_density(parser, density([*groups[0], *groups[1]], [])), worked_out(scope, density(*groups))
-    if word == "H":
-        return -whole.mean(apply(Op.LOG, inside))
-    first, second = (worked_out(scope, density([variable], groups[1])) for variable in groups[0])
-    return whole.mean(apply(Op.LOG, inside / (first * second)))

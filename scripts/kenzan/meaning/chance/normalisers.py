@@ -31,7 +31,7 @@ def with_normalisers(problem: Problem) -> Problem:
             continue
         number = var("Z_{*}" + "'" * len(problem.rules))
         positive, example = rel(number, ">", 0), problem.example
-        if _is_scaled_alike(*claim.args, total):
+        if _is_scaled_alike(claim.args[0], claim.args[1], total):
             example = replace(example, givens=(*example.givens, positive))
         elif not densities_in(total):
             example = replace(example, formulas=(*example.formulas, Formula(number, frozenset(), total)))

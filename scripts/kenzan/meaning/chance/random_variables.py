@@ -12,7 +12,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE
 from kenzan.core.template import indices, shown
 from kenzan.core.tree import BINDERS, Node, apply, bind, fresh, joined, names, var
-from kenzan.meaning.chance.densities import declared_range, note_range
+from kenzan.meaning.chance.densities import declared_range
 from kenzan.meaning.chance.measures import letter_for, of_density, with_parameters
 from kenzan.meaning.chance.samples import draws_in, integrated, replaced
 from kenzan.meaning.joints import PROBABILITY_OF, Density, Usage, Values, Variable
@@ -135,8 +135,6 @@ class Averaging:
         if letter is None:
             raise Fault(self.token, "chance.no-law", letter=letters[0])
         scope.joints.usages[letter].is_normalised = True
-        for variable in (*heads, *conditions):
-            note_range(scope, variable)
         return of_density(self.parser, with_parameters(self.parser, Density(letter, heads, conditions))).mean(body)
 
 

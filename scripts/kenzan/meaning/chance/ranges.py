@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import Message, message
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
-from kenzan.meaning.joints import Density, Variable, densities_in, is_density, unstated_range
+from kenzan.meaning.joints import Variable, densities_in, is_density, unstated_range
 from kenzan.meaning.scope import Scope
 
 
@@ -32,7 +32,8 @@ def _runs_over(total: Node, kind: str) -> bool:
 
 
 class Ranges:
-    def __init__(self, scope: Scope, statements: list[Node], densities: list[Density]) -> None:
+    def __init__(self, scope: Scope, statements: list[Node]) -> None:
+        densities = densities_in(*statements)
         self.scope, self.joints = scope, scope.joints
         self.domains: dict[str, Node] = {}
         self.tried: dict[Node, Node] = {}  # for a range that the page leaves open, the one that it seems to mean

@@ -67,6 +67,10 @@ class Distribution:
         found = (frozenset(side) for density in self.densities for side in (density.values, density.conditions))
         return [group for group in dict.fromkeys(found) if group]
 
+    @property
+    def variables(self) -> set[Variable]:
+        return set[Variable]().union(*self.groups)
+
     def call(self, group: Group) -> Node:
         return marginal(self.letter, {variable: parameter(variable) for variable in group})
 
@@ -142,10 +146,8 @@ class Rules:
 
     def _signs(self, group: Group) -> Iterator[Rule]:
         sources = self._positivity(group)
-        if sources is not None:
-            yield Rule(self.joint.for_all(group, rel(self.joint.call(group), ">", 0), in_range=True), sources)
-        if sources is None:
-            yield Rule(self.joint.for_all(group, rel(self.joint.call(group), r"\ge", 0), in_range=False))
+        sign = r"\ge" if sources is None else ">"
+        yield Rule(self.joint.for_all(group, rel(self.joint.call(group), sign, 0), in_range=sign == ">"), sources or ())
 
     def _sums(self, reached: dict[Group, None]) -> Iterator[Rule]:
         """The sum rule, for every product of known marginals that is a marginal. New ones become known."""

@@ -42,6 +42,11 @@ class Argument:
         return [script for script in (above, self.name.subscript) if _is_index(script)]
 
     @property
+    def is_running(self) -> bool:
+        """It stands for many variables, as x_n does and x_1 does not."""
+        return bool(self.last) or any(not spell(index).isdigit() for index in self.indices)
+
+    @property
     def is_plain(self) -> bool:
         return bool(self.name and self.name.text().rstrip("'") + self.power == self.root)
 
@@ -53,6 +58,7 @@ class Call:
     heads: tuple[Argument, ...]
     conditions: tuple[Argument, ...]
     has_bar: bool
+    is_defined: bool  # `:=` follows
     inside: Tokens
     end: int  # where its tokens end
     picker: Tokens = ()  # the subscript of p_\theta or q_j
@@ -147,7 +153,18 @@ def read_call(tokens: Tokens, at: int) -> Call | None:
     usual = name.base in (*USUAL_LETTERS, *PROBABILITIES)
     before, *after = split(inside, r"\mid", *([";"] if usual else []))
     conditions = tuple(argument for piece in after for argument in read_arguments(piece))
-    return _with_subscript(Call(name, name.text(), read_arguments(before), conditions, bool(after), inside, end + 1))
+    return _with_subscript(
+        Call(
+            name,
+            name.text(),
+            read_arguments(before),
+            conditions,
+            bool(after),
+            spell(tokens[end + 1 : end + 2]) == ":=",
+            inside,
+            end + 1,
+        )
+    )
 
 
 def _with_subscript(call: Call) -> Call:

@@ -1,0 +1,197 @@
+"""What a sign of expectation averages over: its subscript, its conditions, and the letters under it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.problem import OUTCOME
+from kenzan.core.template import family, shown, slots
+from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined, renamed, substitute, var
+from kenzan.meaning.chance.densities import bracketed
+from kenzan.meaning.chance.measures import Measure, defined_measure, read_measure
+from kenzan.meaning.chance.parts import letter_in
+from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
+from kenzan.meaning.chance.writing import read_arguments
+from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in
+from kenzan.meaning.scope import Reader, Scope
+from kenzan.meaning.statements import read_statement
+from kenzan.syntax.chains import is_relation
+from kenzan.syntax.names import names_in
+from kenzan.syntax.tokens import Token, Tokens, spell, split
+
+Read = Callable[[Reader, Tokens], Node]
+
+
+def read_mean(
+    parser: Reader, token: Token, subscript: Tokens, conditions: Tokens, pieces: Sequence[Tokens], read: Read
+) -> tuple[Mean, list[Node]]:
+    """How the sign averages, and its arguments as they are read under it."""
+    if subscript:
+        measure = _measure(parser, token, subscript)
+    else:
+        measure = None if conditions else _unnamed_measure(parser, token, pieces)
+    if measure and conditions:
+        raise Fault(token, "chance.measure-with-condition")
+    if measure:
+        measure = _at_its_variable(parser, token, subscript, measure, pieces)
+        inner = parser.within((), *measure.letters)
+        args = [read(inner, _with_arguments(parser, piece, measure)) for piece in pieces]
+        _refuse_capitals(parser.scope, token, measure, apply(Op.ROW, *args))
+        return measure.mean, args
+    subjects, *more = split(subscript, r"\mid")
+    given, events = _conditions(parser, token, [piece for side in (conditions, *more) for piece in split(side, ",")])
+    args = [read(parser, piece) for piece in pieces]
+    averaging = Averaging(parser, token, _subjects(parser, token, subjects, apply(Op.ROW, *args)), tuple(given))
+    _refuse_unknown(averaging, apply(Op.ROW, *args, *events))
+    if not events:
+        return averaging.of, args
+    weight = indicator(parser.scope, joined(Op.AND, events))
+    return lambda body: averaging.of(body * weight) / averaging.of(weight), args
+
+
+def _measure(parser: Reader, token: Token, subscript: Tokens) -> Measure | None:
+    """The distribution that a subscript names: `x \\sim q`, `q(z)`, `q`, or the x of the draws x_i."""
+    scope = parser.scope
+    subjects, *law = split(subscript, r"\sim")
+    if law:
+        if measure := read_measure(parser, law[0], subjects):
+            return measure
+        raise Fault(token, "chance.not-a-density", text=spell(law[0]))
+    letter = spell(subscript)
+    if scope.is_random(letter):
+        return None
+    if drawn := scope.law(family(letter)):
+        own = renamed(drawn, [])
+        density = substitute(own.body, {own.name: var(letter)})
+        return Measure(density, (Node(own.op, own.args, letter),))
+    return read_measure(parser, subscript) or defined_measure(parser, letter, token)
+
+
+def _unnamed_measure(parser: Reader, token: Token, pieces: Sequence[Tokens]) -> Measure | None:
+    """E[x] beside `p(x) := ...`, where nothing else in it is random."""
+    scope, written = parser.scope, sorted({name.text() for piece in pieces for name in names_in(piece)})
+    if _has_random_variables(scope):
+        return None
+    found = [measure for letter in written if (measure := defined_measure(parser, letter, token))]
+    jointly = [letter for letter in written if is_joint_variable(scope, letter)]
+    if found and (jointly or len(found) > 1):
+        raise Fault(token, "chance.no-law", letter=found[0].letters[0])
+    return next(iter(found), None)
+
+
+def _at_its_variable(
+    parser: Reader, token: Token, subscript: Tokens, measure: Measure, pieces: Sequence[Tokens]
+) -> Measure:
+    """The subscript of E_q[f(z)] does not name the variable: it is the one letter that nothing else explains."""
+    scope = parser.scope
+    written = {name.text() for piece in pieces for name in names_in(piece)}
+    named = {name.text() for name in names_in(subscript)}
+    if len(measure.letters) > 1 or measure.letters[0] in written | named or densities_in(measure.density):
+        return measure
+    letters = sorted(name for name in written - parser.bound - named if _is_unexplained(scope, name))
+    is_function = all(len(piece) == 1 and scope.arity(piece[0].text) == 1 for piece in pieces)
+    if is_function or not (letters or any(map(scope.is_random, written))):
+        return measure
+    if len(letters) != 1:
+        raise Fault(token, "chance.which-variable", density=spell(subscript))
+    (total,) = measure.totals
+    density = substitute(measure.density, {total.name: var(letters[0])})
+    return Measure(density, (Node(total.op, total.args, letters[0]),))
+
+
+def _is_unexplained(scope: Scope, name: str) -> bool:
+    is_word = name.startswith((r"\mathrm", r"\mathbb", r"\mathcal")) or name in ("e", r"\pi", "d")
+    return not (is_word or scope.knows(name) or scope.is_index(name) or name in scope.usage.applied - scope.numbers)
+
+
+def _with_arguments(parser: Reader, piece: Tokens, measure: Measure) -> Tokens:
+    """E[f] is E[f(x)]."""
+    if len(piece) == 1 and len(measure.letters) == 1 and parser.scope.arity(piece[0].text) == 1:
+        is_random = parser.scope.is_random(piece[0].text)
+        return piece if is_random else [*piece, bracketed(piece[0], [replace(piece[0], text=measure.letters[0])])]
+    return piece
+
+
+def _refuse_capitals(scope: Scope, token: Token, measure: Measure, body: Node) -> None:
+    """Under the density of x, a reader takes X to be averaged too."""
+    for name in sorted(part.name for part in body.parts if part.op in (Op.VAR, Op.CALL)):
+        if name.isupper() and name.lower() in measure.letters and (scope.is_random(name) or not scope.knows(name)):
+            raise Fault(token, "chance.other-letter", letter=name, variable=name.lower())
+
+
+def _subjects(parser: Reader, token: Token, tokens: Tokens, body: Node) -> tuple[str, ...]:
+    """The variables that a subscript lists. One that has no distribution yet gets an undefined one."""
+    scope, arguments = parser.scope, read_arguments(tokens)
+    if len(arguments) == 1 and arguments[0].last and scope.law(family(arguments[0].root)):
+        return ()  # the whole sample
+    found = tuple(spell(argument.value) for argument in arguments)
+    has_others = OUTCOME.name in body.free or any(entry.law for entry in scope.declarations.values())
+    for name in (name for name in found if not (scope.is_random(name) or _is_plain(scope, name))):
+        if name not in body.free or has_others or scope.joints.has(name):
+            raise Fault(token, "chance.no-law", letter=name)
+        scope.joints.usages.setdefault(PROBABILITY_OF, Usage(is_normalised=True)).heads.add(Variable(name))
+    return found
+
+
+def _is_plain(scope: Scope, name: str) -> bool:
+    return is_joint_variable(scope, plain_variable(scope, name).stem)
+
+
+def _conditions(parser: Reader, token: Token, pieces: list[list[Token]]) -> tuple[list[tuple[str, Node]], list[Node]]:
+    """What stands after the bar: variables with their values, and events."""
+    scope, given, events = parser.scope, [], []
+    for piece in filter(None, pieces):
+        (argument,) = read_arguments(piece)
+        name = argument.name.text() if argument.name and not argument.last else ""
+        if name and name not in scope.definitions and not _is_drawn(scope, argument.root):
+            given.append((name, parser.read(argument.value)))
+        elif any(map(is_relation, piece)):
+            events.append(read_statement(parser, piece))
+        else:
+            raise Fault(token, "chance.condition-unread", text=spell(piece))
+    return given, events
+
+
+def _is_drawn(scope: Scope, letter: str) -> bool:
+    return bool(scope.law(family(letter))) or scope.is_random(family(letter))
+
+
+def _refuse_unknown(averaging: Averaging, body: Node) -> None:
+    """A letter that the author takes for random must never pass as a constant."""
+    scope, named = averaging.parser.scope, {*averaging.over, *dict(averaging.given)}
+    calls = {part.name for part in body.parts if part.op == Op.CALL}
+    declared = {name for name in calls if scope.is_random(name) or scope.law(name)}
+    random = declared | {name for name in body.free if _is_plain(scope, name)}
+    explained = {*random, *named, *averaging.parser.bound, OUTCOME.name}
+    explained.update(*(part.free for part in body.parts if part.op == Op.RANGE))
+    explained.update(*(value.free for _, value in averaging.given))
+    unknown = [name for name in sorted(body.free.union(filter(slots, calls)) - explained) if not scope.knows(name)]
+    if random:
+        parameters = {each for usage in scope.joints.usages.values() for shape in usage.shapes for each in shape[1]}
+        unknown = [name for name in unknown if Variable(name) not in parameters]
+        unknown = [name for name in unknown if _looks_random(name, random | named, is_listed=bool(averaging.over))]
+    unknown += [name for name in sorted(named) if declared and not scope.is_random(name)]
+    if unknown or not (scope.joints.usages or _has_random_variables(scope)):
+        raise Fault(averaging.token, "chance.random-or-constant", letter=shown(unknown[0]) if unknown else "X")
+
+
+def _has_random_variables(scope: Scope) -> bool:
+    return any(entry.law or scope.is_random(name) for name, entry in scope.declarations.items())
+
+
+def _looks_random(name: str, random: set[str], *, is_listed: bool) -> bool:
+    """A capital; and beside a random x, also y, z and other forms of x."""
+    small = {letter_in(each) for each in random if letter_in(each) in each}
+    if name.removeprefix(r"\boldsymbol{")[:1].isupper() or letter_in(name) in small:
+        return True
+    return not is_listed and bool(small & set("xyz")) and letter_in(name) in "xyz"
+
+
+def indicator(scope: Scope, statement: Node) -> Node:
+    """Where variables are integrated one by one, each statement is a factor of its own."""
+    parts = conjuncts(statement) if scope.joints.is_jointly_read else [statement]
+    groups: dict[frozenset[str], list[Node]] = {}
+    for part in parts:
+        groups.setdefault(frozenset(call.name for call in part.parts if call.op == Op.CALL), []).append(part)
+    return joined(Op.MUL, [apply(Op.CASES, ONE, joined(Op.AND, group), ZERO, TRUE) for group in groups.values()])
