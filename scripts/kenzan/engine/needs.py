@@ -8,10 +8,12 @@ from kenzan.core.problem import Problem
 from kenzan.core.tree import Node, bind, names, negated
 from kenzan.core.verdict import Move
 from kenzan.engine.prove.explain import moves
-from kenzan.engine.prove.prover import attempt
+from kenzan.engine.prove.prover import Attempt, attempt
+from kenzan.engine.prove.work import STEPS
 from kenzan.engine.refute.palette import Style
 from kenzan.engine.refute.search import Search
 from kenzan.engine.requests import Why
+from kenzan.engine.undecided import must_converge
 
 Ground = int | str  # the number of a line, or the name of a definition
 LOOK_WORK = 4_000
@@ -67,7 +69,7 @@ class Reduction:
         self.kept = [ground for ground in grounds_of(request) if ground not in self.offers]
         self.facts = [ground for ground in self.kept if isinstance(ground, int) and request.lines[ground].facts]
         self.spent: int | None = None  # by the proof from what is kept
-        self.settled: dict[Problem, int | None] = {}
+        self.attempts: dict[Problem, Attempt] = {}
         self.too_few: list[set[Ground]] = []
         self.looked_at: set[Problem] = set()
 
@@ -78,8 +80,7 @@ class Reduction:
         if not self._keep_only(sure):
             if not self._keep_only([*definitions, *lines]) and self.facts:
                 self._keep_only([*lines, *self.facts])
-            if set(self._drop_each(self.kept)).intersection(self.facts):
-                self._drop_each(self.kept)  # a fact may have been all that spoke of a definition
+            self._drop_all_that_can_go()
         if self.offers:
             self._weigh_offers()
         return self.kept
@@ -106,14 +107,19 @@ class Reduction:
         """An earlier equation must replace a definition: any given can be had from it, as what makes it defined."""
         own, is_equation = self.kept, self.request.problem.claim.name == "="
         self.kept = [*own, *self.offers]
-        if self._drop_each([ground for ground in own if isinstance(ground, str) or not is_equation]):
-            self._drop_each([ground for ground in self.kept if isinstance(ground, int)])
+        if self._drop_any([ground for ground in own if isinstance(ground, str) or not is_equation]):
+            self._drop_all_that_can_go()
         else:
             self.kept = own
 
-    def _drop_each(self, grounds: Sequence[Ground]) -> list[Ground]:
-        """Returns those that could go."""
-        return [ground for ground in grounds if self._keep_only([other for other in self.kept if other != ground])]
+    def _drop_all_that_can_go(self) -> None:
+        """Until nothing more goes, since a proof may be found only once something else is out of its way."""
+        while self._drop_any(self.kept):
+            pass
+
+    def _drop_any(self, grounds: Sequence[Ground]) -> bool:
+        dropped = [ground for ground in grounds if self._keep_only([other for other in self.kept if other != ground])]
+        return bool(dropped)
 
     def _is_false(self, grounds: list[Ground]) -> bool:
         """With fewer grounds than some that are too few, it is false as well."""
@@ -131,21 +137,25 @@ class Reduction:
         if self._is_false(grounds) or (problem := posed_with(self.request, grounds)) is None:
             return False
         if problem != posed_with(self.request, self.kept):
-            if problem not in self.settled:
-                self.settled[problem] = self._work_to_prove(problem)
-            if self.settled[problem] is None:
+            if (proof := self._attempt(problem)).rules is None:
                 return False
-            self.spent = self.settled[problem]
+            self.spent = proof.spent
         self.kept = grounds
         return True
 
-    def _work_to_prove(self, problem: Problem) -> int | None:
+    def _attempt(self, problem: Problem) -> Attempt:
         """A proof from less takes little more work than the one that is known, which is measured only if need be."""
-        proof = attempt(problem, steps=2 * (self.spent or 0) + SLACK, closed_form=False)
+        proof = self._within(problem, 2 * (self.spent or 0) + SLACK)
         if proof.out_of_work and self.spent is None and (known := posed_with(self.request, self.kept)):
-            self.spent = attempt(known, closed_form=False).spent
-            proof = attempt(problem, steps=2 * self.spent + SLACK, closed_form=False)
-        return None if proof.rules is None else proof.spent
+            self.spent = self._within(known, STEPS).spent
+            return self._within(problem, 2 * self.spent + SLACK)
+        return proof
+
+    def _within(self, problem: Problem, steps: int) -> Attempt:
+        known = self.attempts.get(problem)
+        if known is None or (known.out_of_work and known.spent < steps):
+            self.attempts[problem] = attempt(problem, steps=steps, closed_form=False)
+        return self.attempts[problem]
 
 
 def _has_counterexample(problem: Problem, all_givens: tuple[Node, ...]) -> bool:
@@ -158,7 +168,7 @@ def _has_counterexample(problem: Problem, all_givens: tuple[Node, ...]) -> bool:
     for each, style in ((against, Style.GENERIC), (problem, Style.SMALL)):
         search = Search(each, confirming=True)
         search.run([style], LOOK_WORK)
-        if search.counterexample or search.undefined or search.diverging:
+        if search.counterexample or search.undefined or (search.diverging and must_converge(problem.claim)):
             return True
     return False
 

@@ -16,6 +16,7 @@ from kenzan.engine.refute.models import Model
 from kenzan.engine.refute.search import Search
 
 MOST_CULPRITS = 4
+FALSE = Node(Op.OR)
 
 
 def at(values: Sequence[Text]) -> Text:
@@ -57,35 +58,33 @@ def _fault(text: Message) -> Outcome:
 
 def without_value(search: Search, proof: Attempt) -> Outcome | None:
     """A side that may have no value, or an order that is visibly wrong."""
-    problem = search.problem
-    example = message("judge.undefined", at=_at_model(search, search.undefined)) if search.undefined else ""
-    if proof.undischarged and proof.undischarged.needs == Node(Op.OR):
-        node = proof.undischarged.node
-        if node.op not in (Op.INT, Op.SUM, Op.LIM, Op.EXPECT, *EXTREMA):
-            return Outcome(Verdict.UNKNOWN, message("judge.infinity-is-no-number"), faulty=bool(example))
-        text = message("judge.divergent", part=latex(node))
-        return Outcome(Verdict.UNKNOWN, text, faulty=bool(example) or _must_converge(problem.claim))
-    seen_to_diverge = bool(search.diverging) and not proof.converges and _must_converge(problem.claim)
-    if proof.undischarged:
-        needs = proof.undischarged.needs
-        usual = needs.args[0] if needs.op == Op.OR else needs  # of the alternatives that would do
-        text = message("judge.needs-condition", condition=latex(usual), example=example)
-        return Outcome(
-            Verdict.UNKNOWN, text.then(message("judge.add-condition")), faulty=bool(example) or seen_to_diverge
-        )
-    if search.diverging and not proof.converges:
-        text = message("judge.seems-divergent", at=_at_model(search, search.diverging))
-        return Outcome(
-            Verdict.UNKNOWN, text.then(message("judge.add-condition")), faulty=bool(example) or seen_to_diverge
-        )
-    if isinstance(example, Message):
-        return _fault(example.then(message("judge.add-condition")))
-    if problem.claim.op == Op.ORDER and (model := outgrowing(search)):
-        return _fault(message("judge.outgrows", at=_at_model(search, model), ratio=latex(problem.claim.body)))
+    claim = search.problem.claim
+    if text := _why_no_value(search, proof):
+        is_shown = proof.undischarged is not None and proof.undischarged.needs == FALSE
+        diverges = is_shown or (search.diverging is not None and not proof.converges)
+        return Outcome(Verdict.UNKNOWN, text, faulty=bool(search.undefined) or (diverges and must_converge(claim)))
+    if claim.op == Op.ORDER and (model := outgrowing(search)):
+        return _fault(message("judge.outgrows", at=_at_model(search, model), ratio=latex(claim.body)))
     return None
 
 
-def _must_converge(claim: Node) -> bool:
+def _why_no_value(search: Search, proof: Attempt) -> Message | None:
+    remedy = message("judge.add-condition")
+    example = message("judge.undefined", at=_at_model(search, search.undefined)) if search.undefined else None
+    if proof.undischarged:
+        node, needs = proof.undischarged.node, proof.undischarged.needs
+        if needs != FALSE:
+            usual = needs.args[0] if needs.op == Op.OR else needs  # of the alternatives that would do
+            return message("judge.needs-condition", condition=latex(usual), example=example or "").then(remedy)
+        if node.op in (Op.INT, Op.SUM, Op.LIM, Op.EXPECT, *EXTREMA):
+            return message("judge.divergent", part=latex(node))
+        return message("judge.infinity-is-no-number")
+    if search.diverging and not proof.converges:
+        return message("judge.seems-divergent", at=_at_model(search, search.diverging)).then(remedy)
+    return example and example.then(remedy)
+
+
+def must_converge(claim: Node) -> bool:
     """Whether divergence makes the claim false. What oscillates may converge conditionally, which a theorem can say."""
     if claim.op != Op.REL or claim.has(Op.CALL):
         return False
