@@ -77,6 +77,7 @@ SPELLINGS = {
 ALIASES = {spelling: word for word, spellings in SPELLINGS.items() for spelling in spellings.split()}
 ALIASES |= {chr(ord(char) + 0xFEE0): char for char in "=+-()[],.<>|/!:;0123456789"}
 ALIASES |= {chr(code + 0xFEE0): chr(code) for code in (*range(65, 91), *range(97, 123))}
+ALIASES |= {"\\" + name: rf"\mathbb{{{name[0]}}}" for name in ("Reals", *"RNZQC")}
 for _code in range(0x391, 0x3CA):
     _case, _, _letter = unicodedata.name(chr(_code), "? ? ?").replace("LAMDA", "LAMBDA").split()[-3:]
     if (_command := "\\" + (_letter.title() if _case == "CAPITAL" else _letter.lower())) in GREEK:
@@ -84,7 +85,7 @@ for _code in range(0x391, 0x3CA):
 
 # What upright words stand for; any other word is a name.
 WORDS = {
-    **{name[1:]: name for name in commands("exp log sin cos tan sinh cosh tanh arcsin arccos arctan")},
+    **{name[1:]: name for name in commands("exp log sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan")},
     **{name[1:]: name for name in commands("det max min sup inf lim arg")},
     **dict.fromkeys(["Tr", "trace"], r"\mathrm{tr}"),
     **dict.fromkeys(["var", "V"], r"\mathrm{Var}"),
@@ -106,7 +107,6 @@ SWITCHES = {r"\rm": r"\mathrm", r"\sf": r"\mathrm", r"\bf": r"\boldsymbol", r"\c
 ACCENTS = commands("bar hat tilde vec dot ddot check breve")
 ARITY = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1}
 TEXTS = commands("text textbf textit")
-NUMBER_SETS = {r"\Reals": "R", **{"\\" + letter: letter for letter in "RNZQC"}}
 STACKS = commands("underset overset")
 LABELLED_ARROWS = {
     r"\xrightarrow": r"\to",

@@ -10,6 +10,7 @@ from kenzan.syntax.brackets import BARS, CLOSERS, DEEPEST, OPENERS, TOO_DEEP, ne
 from kenzan.syntax.tokens import Stream, Token, Tokens, spell, split, word_of
 from kenzan.syntax.words import bare_words, cut_at_math, is_phrase, joined_signs, prose, upright
 
+WITH_ARGUMENTS = spelling.FONTS | spelling.ACCENTS | spelling.TEXTS | {r"\frac", r"\sqrt"}
 INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 
 
@@ -42,16 +43,12 @@ class Tidier:
         if text == "{":
             self.stream.stack.append(token)
             self._splice(token, self.stream.argument(token))
-        elif text in ("}", r"\end"):
-            raise Fault(token, "tex.unopened", closer=text)
         elif text in spelling.TEXTS:
             self._text(token, self.stream.argument(token))
         elif text in spelling.STACKS or text in spelling.LABELLED_ARROWS:
             self._stacked(token)
         elif text in ("_", "^") and self.found and self.found[-1].text in spelling.RELATIONS:
             self.found[-1] = self._labelled(self.found[-1], self.stream.argument(token))
-        elif text in spelling.NUMBER_SETS:
-            self.found.append(replace(token, text=rf"\mathbb{{{spelling.NUMBER_SETS[text]}}}", kind="name"))
         elif text in (r"\argmax", r"\argmin"):
             self.found += upright(text[1:], token)
         elif text == r"\hspace":
@@ -99,6 +96,8 @@ class Tidier:
             return Token(r"\dots", token.offset, end)
         if text == ":" and stream.accept("="):
             return replace(token, text=":=")
+        if text in ("}", r"\end"):
+            raise Fault(token, "tex.unopened", closer=text)
         if text in "¥￥":
             raise Fault(token, "tex.yen", sign=text)
         return Token(text, token.offset, token.end, _kind(text))
@@ -108,10 +107,7 @@ class Tidier:
             first = spelling.ALIASES.get(argument[0].text, argument[0].text)
             if first == "(":
                 raise Fault(token, "tex.bracket-as-argument", command=token.text)
-            if index == len(raw) - 1 and first in spelling.FONTS | spelling.ACCENTS | spelling.TEXTS | {
-                r"\frac",
-                r"\sqrt",
-            }:
+            if index == len(raw) - 1 and first in WITH_ARGUMENTS:
                 for _ in range(spelling.ARITY.get(first, 1)):
                     argument += self.stream.argument(token)
         if degree:
@@ -183,15 +179,13 @@ class Tidier:
         label, raw = self.stream.argument(command), self.stream.argument(command)
         count = len(self.found)
         self._splice(command, raw)
-        base = self.found[-1].text if len(self.found) > count else ""
+        base = next((token.text for token in reversed(self.found[count:]) if token.text not in ("_", "^")), "")
         if base in spelling.RELATIONS:
             self.found[-1] = self._labelled(self.found[-1], label)
-        elif base in spelling.BIG_OPERATORS or (
-            base in ("_", "^") and self.found[count].text in spelling.BIG_OPERATORS
-        ):
+        elif base in spelling.BIG_OPERATORS:
             script = replace(command, text="_" if command.text == r"\underset" else "^")
             self.found.append(replace(self._command(script, [label], None), end=raw[-1].end))
-        elif not all(word_of(token) or token.kind == "space" for token in tidy(label, self.depth)):
+        elif not _is_remark(tidy(label, self.depth), self.found[count:]):
             raise Fault(command, "tex.stacked", command=command.text)
 
     def _labelled(self, relation: Token, raw: list[Token]) -> Token:
@@ -284,7 +278,14 @@ def _kind(text: str) -> str:
         return "space"
     if text.isascii() and text.isalnum():
         return "number" if text.isdigit() else "name"
-    return "name" if text in spelling.GREEK else "sign"
+    return "name" if text in spelling.GREEK or text.startswith(r"\mathbb{") else "sign"
+
+
+def _is_remark(label: Tokens, base: Tokens) -> bool:
+    """Words are, but one upright word on one letter may be part of its name."""
+    words = [token for token in label if token.kind != "space"]
+    is_part = [token.kind for token in (*words, *base)] == ["name", "name"]
+    return all(map(word_of, words)) and not is_part
 
 
 def _after_script(tokens: Tokens) -> str:

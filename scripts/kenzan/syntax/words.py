@@ -18,9 +18,11 @@ PROSE = re.compile(
     re.I,
 )
 EDGE = re.compile(r"[\s,.;:、。，．]*")
-FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|log|ln|det|max|min")
+FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan|cot)h?|sec|csc|exp|log|ln|det|max|min")
 # Before a bracket these are no products, and nor is a capitalised word or a long one.
-CALLED = re.compile(r"tr|Tr|Pr|KL|St|MSE|var|cov|erf|abs|sgn|std|sqrt|diag|rank|sign|relu|[A-Z][a-z]{2,}|[a-z]{5,}")
+CALLED = re.compile(
+    r"tr|Tr|lg|sd|sig|Pr|KL|St|MSE|var|cov|erf|abs|sgn|std|sqrt|diag|rank|sign|relu|[A-Z][a-z]{2,}|[a-z]{5,}"
+)
 BARE_PROSE = re.compile(r"if|for|when|where|and|or|otherwise")
 CIRCLED = re.compile(r"[①-⑳]")
 JAPANESE = re.compile(r"[ぁ-んァ-ヶー一-龠々]")
