@@ -206,6 +206,7 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
     if is_operator or name.base.startswith(r"\mathbb") or (several and (is_word(token) or name.base in CUSTOMARY)):
         raise Fault(token, "names.unknown-word", name=name.text())
     twins = (other for other in scope.usage.spellings.get(text, ()) if other in scope.definitions)
+    twins = (other for other in twins if other not in scope.members.values())
     if twin := next((other for other in sorted(twins) if scope.usage.letters[other] & script_letters(name)), None):
         raise Fault(token, "names.no-family", name=name.text(), defined=twin)
     if several and is_bold(text):

@@ -136,10 +136,12 @@ class Context:
         for member, name in self.scope.members.items():
             if member.name != call.name or call.name in self.scope.rules or len(member.args) != len(call.args):
                 continue
-            pairs = list(zip(call.args, member.args, strict=True))
+            places = list(zip(call.args, member.args, strict=True))
+            pairs = [(index, place) for index, place in places if place.op != Op.VAR]
+            letters = {place.name: index for index, place in places if place.op == Op.VAR}
             if all(_may_meet(index, place, bound) for index, place in pairs):
                 meets = joined(Op.AND, (rel(index, "=", place) for index, place in pairs))
-                value = Node(Op.NAMED, (self.scope.definitions[name].body,), name)
+                value = Node(Op.NAMED, [substitute(self.scope.definitions[name].body, letters)], name)
                 found = apply(Op.CASES, value, meets, found, TRUE)
         return found
 

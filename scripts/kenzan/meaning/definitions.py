@@ -44,8 +44,8 @@ def define(parser: Reader, left: Tokens, body: Tokens, conditions: Sequence[Toke
         note_bar(scope, head.name, key, head.bracket)
     scope.definitions[key] = _definition(scope, head, value, shifts, origin)
     scope.introduce(key, tex, origin)
-    if not (shifts or head.bracket or head.phrase):
-        fix_member(parser, head.name, key)
+    if not (shifts or head.phrase):
+        fix_member(parser, head, key)
     return _rest_of_chain(parser, head, key, list(shifts), Node(Op.NAMED, (value,), key))
 
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE, Declaration
 from kenzan.core.template import shown, slots
-from kenzan.core.tree import INTEGERS, REALS, Node, apply, bind, conjuncts, joined, names, var
+from kenzan.core.tree import BINDERS, INTEGERS, REALS, Node, apply, bind, conjuncts, joined, names, var
 from kenzan.core.verdict import Ground, Need
 from kenzan.core.vocabulary import FUNCTIONS, LETTERS
 from kenzan.meaning import matrix_givens
@@ -27,6 +28,7 @@ from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import names_in, whole_name
 from kenzan.syntax.tokens import Tokens, spell, split
 
+VARIABLES = {*"tuvwxyz", OUTCOME.name}  # letters that no reader takes for one particular point
 POINT = re.compile(r"\^|_\{(?![a-z]\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
 
 
@@ -75,6 +77,9 @@ def declare(parser: Reader, tokens: Tokens) -> None:
     for clause in clauses(tokens):
         operands, relations = sides(clause)
         subjects = [subject for operand in operands for subject in _subjects(parser, operand) or ()]
+        for (lesser, greater), sign in zip(pairwise(operands), relations, strict=True):
+            if sign.text in ("<", r"\le") and whole_name(greater):
+                scope.usage.chosen.update(name.text() for name in map(whole_name, split(lesser, ",")) if name)
         if [token.text for token in relations] == [r"\in"]:
             kind = _kind(read_set(parser, operands[1]))
             subjects = _subjects(parser, operands[0], sized=kind.op == Op.MATRICES) or []
@@ -164,6 +169,7 @@ def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) 
     letters = {
         name for name in arguments & statement.free if name not in scope.declared and _is_generic(name, arguments)
     }
+    letters -= {name for name in letters - scripts - VARIABLES if _is_one_value(statement, name)}
     if len(scripts) == 1 and not _picks_a_member(scope, statement, min(scripts)):
         letters |= {name for name in scripts if _is_generic(name, set())}
     sizes = {letter for entry in scope.declarations for size in scope.shape(entry) for letter in size.free}
@@ -185,20 +191,20 @@ def _is_generic(name: str, arguments: set[str]) -> bool:
 def _picks_a_member(scope: Scope, statement: Node, index: str) -> bool:
     """Whether a given speaks of the one member whose index the page has declared, and not of all.
 
-    It does for the last of the `x_n`, `x_N`. An equation does for a k that is chosen from a range, and where it would
-    make the whole family one value.
+    It does for a k that is chosen from a range, and for the last of the `x_n`, `x_N`.
     """
     if index not in scope.declared:
         return False
-    is_count = index not in scope.indices
     families = {slot for _, slot, _ in index_places(scope, statement)}
-    if is_count and any(families & scope.usage.slots.get(letter, set()) for letter in scope.indices):
-        return True
-    if statement.op != Op.REL or statement.name != "=":
+    is_last = index not in scope.indices and any(families & scope.usage.slots.get(i, set()) for i in scope.indices)
+    return is_last or index in scope.usage.chosen or _is_one_value(statement, index)
+
+
+def _is_one_value(statement: Node, letter: str) -> bool:
+    """For every a, `f(a) = 0` would make the whole function one value, which no one states that way."""
+    if statement.op != Op.REL or statement.name != "=" or statement.has(*BINDERS):
         return False
-    bounds = [given.statement for given in scope.givens if given.statement.name in ("<", r"\le")]
-    is_chosen = any(bound.body == var(index) for bound in bounds)
-    return is_chosen or sum(var(index) in part.args for part in statement.parts) == 1
+    return sum(var(letter) in part.args for part in statement.parts) == 1
 
 
 def _function_range(parser: Reader, head: Tokens, values: Tokens) -> list[Node]:

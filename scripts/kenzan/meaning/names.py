@@ -87,9 +87,9 @@ def _fits(found: Reading, scope: Scope, bound: frozenset[str]) -> bool:
     """Whether the scripts can be indices of a family that the page has: `S_W` is no member of `S_k`."""
     if found.template in scope.usage.parametrised:
         return True
-    declared = found.template in scope.declarations
+    declared, fillers = found.template in scope.declarations, scope.usage.fillers.get(found.template, ())
     return _any_runs(found.indices, scope) or all(
-        scope.is_index(text := name.text()) or (declared and (scope.knows(text) or text in bound))
+        (text := name.text()) in fillers or scope.is_index(text) or (declared and (scope.knows(text) or text in bound))
         for index in found.indices
         for name in _outer_names(index)
     )

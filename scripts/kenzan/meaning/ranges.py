@@ -17,13 +17,19 @@ COUNTS = ("n", "N")  # what i and j run up to, unless the page says otherwise
 
 
 def natural_domain(scope: Scope, name: str, *uses: Node) -> Node | None:
-    """The set that a variable runs over when none is written: that of the functions that it is given to."""
+    """The set that a variable runs over when none is written: where the functions that it is given to live."""
     for node in (node for use in uses if name in use.free for node in use.parts):
         if node.op == Op.CALL and node.name in scope.declarations:
             domains = scope.declarations[node.name].domain[slots(node.name) :]
             for arg, domain in zip(arguments(node), domains, strict=False):
                 if arg == var(name) and domain != REALS:
                     return domain
+    for node in (node for use in uses if name in use.free for node in use.parts):
+        if node.op == Op.NAMED and node.body.op == Op.CASES and len(node.body.args) == 2:
+            guard = conjuncts(node.body.args[1])
+            is_whole = apply(Op.MEMBER, var(name), INTEGERS) in guard or scope.is_index(name)
+            if not is_whole and (defined_on := _between(name, guard, [], whole=False)):
+                return defined_on
     declared = scope.declarations.get(name)
     return declared.values if declared and declared.values.op == Op.SET else whole_range(scope.joints, name, uses)
 
@@ -195,7 +201,10 @@ def _count(scope: Scope, letters: set[str]) -> str:
     """The letter that the page has for how many there are, K for k, or else a name that says what it is."""
     usual = {letter.upper() for letter in letters if letter in "kmnt"} | set(COUNTS if letters & {"i", "j"} else ())
     taken = {each.text() for own in scope.usage.ranges.values() for _, high in own.values() for each in names_in(high)}
-    counts = [name for name in usual - taken - letters if scope.is_integer(name)]
+    plain = {name for name in scope.numbers if not (scope.knows(name) or name in scope.usage.slots)}
+    counts = [name for name in usual - taken - letters if scope.is_integer(name) or name in plain & {*COUNTS}]
+    if not counts and "i" in letters and "m" not in taken and scope.is_integer("m"):
+        counts = ["m"]
     name = counts[0] if len(counts) == 1 else rf"{min(letters)}_{{\max}}"
     if name not in scope.declarations:
         scope.declarations[name] = Declaration(name, INTEGERS)

@@ -16,7 +16,7 @@ from kenzan.meaning.names import Reading, readings
 from kenzan.meaning.scope import Given, Reader, Rule, Scope, definitions_in
 from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import read_statement
-from kenzan.syntax.names import Name, script_letters
+from kenzan.syntax.names import Name, script_letters, whole_name
 from kenzan.syntax.tokens import Tokens
 
 
@@ -26,15 +26,16 @@ def recurrent_family(scope: Scope, name: Name) -> Reading | None:
     return next((each for each in readings(name) if each.template in scope.usage.recurrent), None)
 
 
-def fix_member(parser: Reader, name: Name, key: str) -> None:
-    """`x_0 := 1` beside a family `x_j` is that family's member, which a sum from 0 meets."""
-    scope = parser.scope
+def fix_member(parser: Reader, head: Head, key: str) -> None:
+    """`x_0 := 1` beside a family `x_j` is that family's member, which a sum from 0 meets. So is `\\phi_0(x) := 1`."""
+    scope, name = parser.scope, head.name
     family = next((each for each in readings(name) if each.template in scope.families), None)
-    if not family or script_letters(name):
+    if not family or all(map(whole_name, family.indices)) or any(len(index) > 1 for index in family.indices):
         return
     if scope.law(family.template) or scope.is_random(family.template):
         raise Fault(name.token, "definitions.not-fresh", name=key)
-    member = Node(Op.CALL, map(parser.read, family.indices), family.template)
+    parameters = [var(parameter.name) for parameter in head.parameters]
+    member = Node(Op.CALL, [*map(parser.read, family.indices), *parameters], family.template)
     scope.members[member] = key
     if family.template in scope.rules:
         _state_first_member(scope, member, name.token.offset)

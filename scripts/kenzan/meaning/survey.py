@@ -60,7 +60,8 @@ def survey(scope: Scope, formulas: list[Tokens]) -> None:
         _note_recurrence(scope, formulas, position)
     lefts = [parts[0] for formula in formulas if len(parts := split(formula, ":=")) > 1]
     heads = [name for left in lefts for name in islice(names_in(left, scope.usage.iterated), 1)]
-    defined = {indexed.template for name in heads if (indexed := _lettered(name, scope))}
+    members = filter(None, (_lettered(name, scope) for name in heads))
+    defined = {each.template for each in members if not any(spell(index).isdigit() for index in each.indices)}
     for use in uses:
         _note_use(scope, use)
     scope.families -= defined - scope.usage.recurrent
@@ -192,13 +193,25 @@ def _lettered(name: Name, scope: Scope) -> Reading | None:
 def _note_families(scope: Scope, uses: list[Use]) -> None:
     """`x_{2k}` comes last, since it has two indices only on a page that has `x_{ik}`."""
     usage = scope.usage
-    for use in sorted(uses, key=lambda use: [token.kind for token in use.name.subscript[:1]] == ["number"]):
+    for use in uses:
         for each in readings(use.name):
             usage.spellings.setdefault(each.template, set()).add(use.name.text())
+    for use in sorted(uses, key=lambda use: [token.kind for token in use.name.subscript[:1]] == ["number"]):
+        if _is_an_entry(scope, use.name):
+            scope.families.add(use.name.template(2))
         if indexed := _lettered(use.name, scope):
             scope.families.add(indexed.template)
+            usage.fillers.setdefault(indexed.template, set()).update(script_letters(use.name))
             if script_letters(use.name) & (usage.varying - scope.indices):
                 usage.parametrised.add(indexed.template)
+
+
+def _is_an_entry(scope: Scope, name: Name) -> bool:
+    """`a_{2j}` beside `a_{21}`."""
+    if [token.kind for token in name.subscript] != ["number", "name"]:
+        return False
+    twins = {name.text(name.subscript[0].text + digit) for digit in "123456789"}
+    return not twins.isdisjoint(scope.usage.spellings.get(name.template(2), ()))
 
 
 def _note_recurrence(scope: Scope, formulas: list[Tokens], position: int) -> None:

@@ -17,6 +17,8 @@ class Usage:
     parametrised: set[str] = field(default_factory=set)  # families such as `f_\theta`, whose slots take any value
     recurrent: set[str] = field(default_factory=set)  # families that a recurrence defines
     spellings: dict[str, set[str]] = field(default_factory=dict)  # for a template, the names that would fit it
+    fillers: dict[str, set[str]] = field(default_factory=dict)  # for a family, the letters that it is written with
+    chosen: set[str] = field(default_factory=set)  # letters that a given such as `k \le K` picks from a range
     elements: dict[str, str] = field(default_factory=dict)  # for a name such as `x_{1}`, its family
     letters: dict[str, frozenset[str]] = field(default_factory=dict)  # for each name, the letters in its scripts
     slots: dict[str, set[Slot]] = field(default_factory=dict)  # where each index stands by itself
