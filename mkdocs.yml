@@ -70,6 +70,10 @@ nav:
       - 14. ゼータ関数と状態密度: partition/zeta.md
       - 15. 主要項と自由エネルギー: partition/free-energy.md
       - ノートブック: partition/notebook.ipynb
+  - 第 3 部　当てはめと予測:
+      - 16. t 分布を当てはめる: t/em.md
+      - 17. 正則なモデルの自由エネルギー: partition/regular.md
+      - 18. 分配関数は何の役に立つか: partition/waic.md
   - 付録:
       - 記号表: appendix/symbols.md
       - 原文との違い: appendix/differences.md
@@ -78,6 +82,7 @@ nav:
   - マニュアル:
       - manual/start.md
       - manual/notation.md
+      - manual/matrices.md
       - manual/solving.md
       - manual/verdicts.md
       - manual/audit.md

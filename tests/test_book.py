@@ -20,6 +20,7 @@ from mutations import mutants
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(path for part in ("t", "partition", "appendix") for path in (ROOT / "docs" / part).glob("*.md"))
 THEOREMS = {"広中の特異点解消定理", "中心極限定理", "ドンスカーの定理", "自由エネルギーの漸近展開"}
+THIRD_PART = ("em", "regular", "waic")
 MUTANTS_OF_A_KIND = 20
 
 
@@ -38,7 +39,8 @@ def test_all_but_the_theorems_and_the_exhibits_is_proved(outcomes):
     everything = [outcome for page in outcomes.values() for outcome in page]
     counts = Counter(outcome.verdict for outcome in everything)
     assert counts.total() >= 300
-    assert set(counts) == {Verdict.PROVED, Verdict.DEFINITION, Verdict.ASSUMED, Verdict.EXHIBIT}
+    assert set(counts) == {Verdict.PROVED, Verdict.DEFINITION, Verdict.ASSUMED, Verdict.HYPOTHESIS, Verdict.EXHIBIT}
+    assert counts[Verdict.HYPOTHESIS] <= 5  # two restated givens, and three gradients that are set to zero
     assert counts[Verdict.PROVED] >= 0.9 * (counts.total() - counts[Verdict.DEFINITION])
     assert {citation.name for outcome in everything for citation in outcome.citations} == THEOREMS
 
@@ -77,14 +79,21 @@ def test_no_false_mutant_is_proved(kind):
 
 def bare(tex):
     """A name without its arguments, however its scripts are braced."""
-    return re.sub(r"[{} ]|\\math(?:rm|bb|cal)", "", re.sub(r"(?<!\{)[(\[].*", "", tex))
+    name = re.sub(r"(?<!\{)[(\[].*", "", tex).replace(r"\mathbf", r"\boldsymbol")
+    return re.sub(r"[{} ]|\\math(?:rm|bb|cal)", "", name)
 
 
 def test_the_table_of_symbols_lists_every_name_of_its_part(reports):
-    _, _, first, second, _ = (ROOT / "docs/appendix/symbols.md").read_text("utf-8").split("\n## ")
-    for folder, section in (("t", first), ("partition", second)):
-        listed = {bare(tex) for line in section.splitlines() for tex in re.findall(r"\$(.+?)\$", line.split(" | ")[0])}
-        symbols = [symbol for report in reports for symbol in report.symbols]
-        names = {bare(symbol.tex) for symbol in symbols if symbol.origin.path.parent.name == folder}
-        assert len(names) > 20
-        assert names - listed == set()
+    _, _, *sections, _ = (ROOT / "docs/appendix/symbols.md").read_text("utf-8").split("\n## ")
+    first, second, third = (
+        {bare(tex) for line in section.splitlines() for tex in re.findall(r"\$(.+?)\$", line.split(" | ")[0])}
+        for section in sections
+    )
+    symbols = [symbol for report in reports for symbol in report.symbols]
+    assert len(symbols) > 100
+    for symbol in symbols:
+        path = symbol.origin.path
+        if path.stem in THIRD_PART:
+            assert bare(symbol.tex) in first | second | third, path
+        elif path.parent.name != "appendix":
+            assert bare(symbol.tex) in (first if path.parent.name == "t" else second), path
