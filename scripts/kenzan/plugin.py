@@ -147,6 +147,8 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
     @event_priority(LAST)
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self._reading_order = [page.file.src_uri for page in nav.pages]
+        if self.config.symbols and self.config.symbols not in files.src_uris:
+            self._warn(self._say(message("building.no-symbols-page", name=self.config.symbols)), config)
         if self._dirty:  # an unchanged page still depends on those that it uses and refers to
             for file in files.documentation_pages():
                 Path(file.abs_dest_path).unlink(missing_ok=True)
