@@ -112,10 +112,19 @@ def _solved(inner: Algebra, rule: Rule) -> Rule:
             guard = t.And(rule.guard, *(t.And(t.Whole(index), t.NonNeg(index)) for index in earlier))
             return replace(rule, guard=guard, solution=(call, value), is_recurrence=True)
     solution = next(_solutions(inner, gap), None)
-    parts = t.parts(solution[1], solution[0].func) if solution else ()
-    if solution and any(matching(solution[0], part, rule.variables) for part in parts):
+    if solution is None:
         return rule
-    return replace(rule, solution=solution)
+    atom, value = solution
+    other = value.as_coeff_Mul()[1]
+    if (
+        isinstance(atom, t.Call)
+        and isinstance(other, t.Call)
+        and sorted(other.args, key=str) == sorted(atom.args, key=str)
+    ):
+        return replace(rule, solution=solution, is_permutation=True)
+    apart = value.xreplace({variable: sp.Symbol(f"{variable}'") for variable in rule.variables})
+    is_circular = any(matching(atom, part, rule.variables) for part in t.parts(apart, atom.func))
+    return rule if is_circular else replace(rule, solution=solution)
 
 
 def _earlier_index(other: Expr, call: Expr, rule: Rule) -> Expr | None:

@@ -31,6 +31,7 @@ class Rule:
     statement: Expr
     solution: tuple[Expr, Expr] | None = None  # of an equation: an atom and its value
     is_recurrence: bool = False
+    is_permutation: bool = False  # such as a_{ij} = a_{ji}, which is applied only to put the arguments in order
 
     @property
     def is_symmetry(self) -> bool:
@@ -191,7 +192,9 @@ class Context:
             if rule.solution and rule.solution[0].func is atom.func:
                 values = matching(rule.solution[0], atom, rule.variables)
                 if values and self._ground.evident(t.instance(rule.guard, values)):
-                    return t.instance(rule.solution[1], values)
+                    value = t.instance(rule.solution[1], values)
+                    if not rule.is_permutation or t.ORDER(value.as_coeff_Mul()[1]) < t.ORDER(atom):
+                        return value
         return self.solved.get(atom)
 
     @cached_property

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 import sympy as sp
 
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.assume import assume, is_occupied
-from kenzan.engine.prove.atoms import replaced
+from kenzan.engine.prove.atoms import functions, replaced
 from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.marginals import marginalise
 from kenzan.engine.prove.measure import Measure, Total, outer_measures
@@ -24,22 +24,49 @@ MOST_TOTALS = 10
 
 def gibbs(goal: Goal) -> Iterator[Way]:
     """Jensen's inequality for the logarithm: the total of -w log Y is at least -W log (the total of w Y / W)."""
-    for measure in outer_measures(goal) if goal.gap.has(t.Log) else ():
+    is_apt = goal.gap.has(t.Log) or any(total.has(t.Exp) for total in goal.algebra.context.solved)
+    for measure in outer_measures(goal) if is_apt else ():
         inner = measure.inner
         integrand, rest = measure.linear_part(goal.gap)
         integrand = inner.normal(integrand)
-        logs = [log for log in t.parts(integrand, t.Log) if measure.x in t.free(log)]
-        scales = [line[0] for log in logs if (line := t.linear_in(integrand, log))]
-        weights = dict.fromkeys(sign * scale for scale in scales if (sign := inner.sign(scale)))
-        for weight in [*weights][:MOST_WEIGHTS]:
+        for weight in islice(_log_weights(goal, measure, integrand), MOST_WEIGHTS):
             with suppress(Stuck):
                 mass = measure.total(weight)
                 ratio = inner.normal(t.Exp(-integrand / weight))
                 mean = measure.total(weight * ratio) / mass
+                if mean.has(t.Exp) and not {*measure.atoms(mean)} <= {*measure.atoms(goal.algebra.normal(goal.gap))}:
+                    continue
                 if is_occupied(goal.algebra, measure.domain) and goal.algebra.holds(t.Pos(mass)):
                     lemma = t.NonNeg(mass * t.Log(mean) - measure.written(weight * t.Log(ratio)))
                     subgoal = goal.without(gibbs, jensen).last().of(rest - mass * t.Log(mean))
                     yield Way(message("rule.jensen-log"), [subgoal], (lemma,))
+
+
+def _log_weights(goal: Goal, measure: Measure, integrand: Expr) -> Iterator[Expr]:
+    """The coefficients of the logarithms; or if there are none, the weights that the integrand is a multiple of."""
+    logs = [log for log in t.parts(integrand, t.Log) if measure.x in t.free(log)]
+    scales = [line[0] for log in logs if (line := t.linear_in(integrand, log))]
+    yield from dict.fromkeys(sign * scale for scale in scales if (sign := measure.inner.sign(scale)))
+    for weight, _ in measure.weights(goal.gap) if integrand is not t.ZERO and not logs else ():
+        if (
+            not measure.inner.numerator(measure.inner.normal(integrand / weight))[1].keys()
+            & t.factors(weight)[1].keys()
+        ):
+            yield weight
+
+
+def means(goal: Goal) -> Iterator[Way]:
+    """The log of a sum of u is at least the sum of w log(u / w). The other logarithms of the gap tell the weights."""
+    algebra = goal.algebra
+    scales = {log.args[0]: line[0] for log in t.parts(goal.gap, t.Log) if (line := t.linear_in(goal.gap, log))}
+    for total in (total for total in scales if total.is_Add and not goal.is_equation):
+        parts = {base: line[0] * base for base in scales if not base.is_Add and (line := t.linear_in(total, base))}
+        weights = {base: algebra.normal(-scales[base] / scales[total]) for base in parts if not base.is_Rational}
+        signs = t.And(*(t.Pos(each) for each in (scales[total], *weights.values(), *parts.values())))
+        is_mean = algebra.is_zero(algebra.normal(sp.Add(*parts.values()) - total)) and len(weights) == len(parts) > 1
+        if is_mean and algebra.is_zero(sp.Add(*weights.values()) - 1) and algebra.holds(algebra.normal(signs)):
+            excess = t.Log(total) - sp.Add(*(weight * t.Log(parts[base] / weight) for base, weight in weights.items()))
+            yield Way(message("rule.means"), [goal.last().of(goal.gap - scales[total] * excess)], (t.NonNeg(excess),))
 
 
 def lift_marginals(goal: Goal) -> Iterator[Way]:
@@ -111,6 +138,21 @@ def _tangent_at_known_mean(measure: Measure, integrand: Expr, mass: Total) -> Ex
     mean = measure.outer.normal(measure.total(weight * value) / total)
     slope = t.subst(derivative(measure.outer, curve, U), U, mean)
     return slope * (value - mean) if not mean.has(t.Binder) and is_defined(measure.outer, slope) else None
+
+
+def chebyshev(goal: Goal) -> Iterator[Way]:
+    """For a probability that is no single integral, as that of a mean of draws: P(c |u| >= a) <= E[(c u)^2] / a^2."""
+    algebra, lemmas = goal.algebra, []
+    for atom in t.parts(goal.gap, t.Expect) if not goal.is_equation else ():
+        event = atom.args[0]
+        if isinstance(event, t.When) and event.args[1:] == (1, 0) and isinstance(event.args[0], t.Pos | t.NonNeg):
+            for size in t.parts(event, t.Abs):
+                scale, level = t.linear_in(event.args[0].args[0], size) or (t.ZERO, t.ZERO)
+                if not functions(sp.Tuple(scale, level)) and algebra.holds(t.Pos(-level)):
+                    lemmas.append(t.NonNeg(t.Expect((scale * size.args[0] / level) ** 2) - atom))
+    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
+        subgoal = goal.without(chebyshev).last().asking(goal.statement, informed)
+        yield Way(message("rule.chebyshev"), [subgoal], (t.And(*lemmas),))
 
 
 def cauchy_schwarz(goal: Goal) -> Iterator[Way]:

@@ -50,6 +50,8 @@ def _rewritten(goal: Goal) -> Iterator[tuple[Expr, rewrites.Rewrite]]:
 def rewrite(goal: Goal) -> Iterator[Way]:
     """A change of variables or of order that leaves fewer sums and integrals."""
     for gap, form in _rewritten(goal):
+        if goal.is_equation and gap == -goal.gap:  # so it is its own negative
+            yield Way(form.rule, [], form.formula)
         if len(_atoms(gap)) < len(_atoms(goal.gap)):
             yield Way(form.rule, [goal.for_free().of(gap)], form.formula)
             return
@@ -110,7 +112,9 @@ def _splits(goal: Goal) -> Iterator[list[Expr]]:
     buried = [
         part for part in t.parts(goal.gap, t.Power, inside_binders=True) if t.free(part.args[0]) <= t.free(goal.gap)
     ]
-    for part in (*t.parts(goal.gap, t.When), *t.parts(goal.gap, t.Abs, t.Power, t.Binomial), *buried):
+    averaged = {part for mean in t.parts(goal.gap, t.Expect) for part in t.parts(mean, t.Term, inside_binders=True)}
+    parts = (*t.parts(goal.gap, t.When), *t.parts(goal.gap, t.Abs, t.Power, t.Binomial), *buried)
+    for part in (part for part in parts if part not in averaged):
         x = part.args[0]
         if isinstance(part, t.When):
             yield [x, t.negate(x)]

@@ -122,7 +122,7 @@ def _piece(piece: Expr, values: dict[Expr, Expr], printer: Printer, algebra: Alg
         return piece
     if isinstance(piece, Sign):
         gap = t.instance(_plainly_signed(algebra, _deciding(algebra, piece.statement.args[0])), values)
-        return f"{printer.text(gap)} {SIGNS[piece.statement.func]} 0"
+        return f"{printer.unfolded.text(gap)} {SIGNS[piece.statement.func]} 0"
     if isinstance(piece, Change):
         atoms = [t.instance(atom, values) for atom in (piece.old, piece.new)]
         old, new = (printer.letter(atom, atom.domain) for atom in atoms)

@@ -1,13 +1,16 @@
 """Summing or integrating over one range, as the tactics that look under the sign see it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
 
+from kenzan.core.op import Op
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import enter, is_ordered
+from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.tactics import Goal
 from kenzan.engine.prove.terms import Expr, Stuck
 
@@ -69,7 +72,7 @@ class Measure:
         """The totals that speak of nothing beyond the gap and the givens. Likely weights come first."""
         own = [self.body(atom) for atom in self.atoms(gap) if atom.args[1] == t.TRUE]
         given = [self.body(atom) for atom in self.outer.context.solved if self.covers(atom) and atom.is_commutative]
-        bodies = [_common_factor(own), *given, *self.functions(sp.Tuple(*own)), *own]
+        bodies = [_common_factor(own), *self._as_given(), *given, *self.functions(sp.Tuple(*own)), *own]
         if not isinstance(self.domain, t.Set) and t.is_finite(self.domain):
             bodies.append(t.ONE)
         found = []
@@ -78,6 +81,14 @@ class Measure:
                 if set(self.atoms(total := self.total(body))) <= set(self.atoms(gap)):
                     found.append((body, total))
         return found
+
+    def _as_given(self) -> Iterator[Expr]:
+        """The normal form breaks up a given total such as a variance, whose integrand has a sign only as a whole."""
+        problem = self.outer.context.problem
+        for given in problem.givens:
+            is_total = given.op == Op.REL and given.body.op in (Op.SUM, Op.INT) and given.body.has(Op.ADD)
+            if is_total and self.covers(total := lower(given.body, problem, {})):
+                yield self.body(total)
 
     def weights(self, gap: Expr) -> list[Total]:
         """Those of the known totals that are positive, and whose function is nowhere negative."""

@@ -36,6 +36,17 @@ def monotone(goal: Goal) -> Iterator[Way]:
                 yield Way(message("rule.monotone"), subgoals, (x, r"\to" if anchor in t.INFINITIES else "=", anchor))
 
 
+def away_from_a_point(goal: Goal) -> Iterator[Way]:
+    """A strict inequality for all values but one, as for the only maximum, is the likeliest to be proved this way."""
+    excluded = (known for known in goal.algebra.context.known if isinstance(known, t.Not) and known.has(t.Zero))
+    if (
+        isinstance(goal.statement, t.Pos)
+        and goal.used == 1
+        and any(t.free(known) & t.free(goal.gap) for known in excluded)
+    ):
+        yield from monotone(goal)
+
+
 def _curves(goal: Goal, point: Expr) -> Iterator[tuple[Expr, Expr]]:
     """The quantities that the gap is a known smooth function of, and that function at the point."""
     inside = [arg for part in t.parts(goal.gap, t.Term) if not isinstance(part, t.Binder) for arg in part.args]

@@ -50,7 +50,8 @@ def _maps(algebra: Algebra, atom: Expr, other: Expr) -> Iterator[Expr]:
 
 def _linear_parts(atom: Expr) -> list[tuple[Expr, Expr]]:
     arguments = [arg for part in t.parts(atom.args[0], t.Call, t.Exp) for arg in part.args]
-    lines = [t.linear_in(arg, atom.args[3]) for arg in arguments if isinstance(arg, sp.Expr)]
+    x = atom.args[3]
+    lines = [t.linear_in(arg.xreplace({t.Log(x): t.ZERO}), x) for arg in arguments if isinstance(arg, sp.Expr)]
     return [line for line in lines if line]
 
 

@@ -42,6 +42,10 @@ class Printer:
     def taking(self, name: str) -> "Printer":
         return replace(self, taken=self.taken | {name})
 
+    @property
+    def unfolded(self) -> "Printer":
+        return replace(self, folded=lambda total: total)
+
     def text(self, expr: Expr) -> str:
         return r", \quad ".join(latex(self.node(part)) for part in t.conjuncts(expr))
 
@@ -52,7 +56,7 @@ class Printer:
         if expr.is_Symbol and expr.name[0] not in "@#?":
             return tree.PI if expr == t.PI else tree.var(expr.name)
         if expr.is_Add and (written := self.folded(expr)) != expr:
-            return replace(self, folded=lambda part: part).node(written)
+            return self.unfolded.node(written)
         if expr.is_Add:
             return tree.joined(
                 Op.ADD, map(self.node, sorted(args, key=lambda term: (_is_negative(term), term.is_Rational)))

@@ -87,7 +87,7 @@ class Tactics:
 def search(algebra: Algebra, statement: Expr, tactics: Tactics) -> bool:
     start = algebra.trace.mark()
     with suppress(Stuck):
-        is_inequality = isinstance(algebra.normal(statement), t.Pos | t.NonNeg)
+        is_inequality = all(isinstance(part, t.Pos | t.NonNeg) for part in t.conjuncts(algebra.normal(statement)))
         algebra.trace.undo(start)
         with algebra.work.at_most(INEQUALITY_STEPS if is_inequality else STEPS):
             return any(prove(Goal(algebra, statement, tactics, depth)) for depth in DEPTHS)
