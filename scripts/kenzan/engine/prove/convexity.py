@@ -34,8 +34,6 @@ def gibbs(goal: Goal) -> Iterator[Way]:
                 mass = measure.total(weight)
                 ratio = inner.normal(t.Exp(-integrand / weight))
                 mean = measure.total(weight * ratio) / mass
-                if mean.has(t.Exp) and not {*measure.atoms(mean)} <= {*measure.atoms(goal.algebra.normal(goal.gap))}:
-                    continue
                 if is_occupied(goal.algebra, measure.domain) and goal.algebra.holds(t.Pos(mass)):
                     lemma = t.NonNeg(mass * t.Log(mean) - measure.written(weight * t.Log(ratio)))
                     subgoal = goal.without(gibbs, jensen).last().of(rest - mass * t.Log(mean))

@@ -14,6 +14,7 @@ from kenzan.engine.prove.assume import approach, assume
 from kenzan.engine.prove.atoms import functions, replaced
 from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.growth import Growth
+from kenzan.engine.prove.inequalities import take_logarithms
 from kenzan.engine.prove.regular import regular
 from kenzan.engine.prove.roots import zeros
 from kenzan.engine.prove.tactics import Goal, Way
@@ -44,6 +45,7 @@ def away_from_a_point(goal: Goal) -> Iterator[Way]:
         and goal.used == 1
         and any(t.free(known) & t.free(goal.gap) for known in excluded)
     ):
+        yield from take_logarithms(goal.for_free())  # a product is far easier to differentiate as a sum
         yield from monotone(goal)
 
 
