@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, bind, fresh, joined, rel, var
+from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, bind, fresh, joined, rel, substitute, var
 
 Entries = Callable[[Node], Node]  # from an index
 
@@ -43,12 +43,20 @@ def diagonal(entries: Entries, size: Node) -> Node:
     return summed(lambda index: apply(Op.SCALE, entries(index), outer(unit(index, size), unit(index, size))), size)
 
 
-def diagonal_entries(matrix: Node) -> Node | None:
-    """The entry at the sum's own index, if `diagonal` made this matrix."""
+def diagonal_entry(matrix: Node, index: Node) -> Node | None:
+    """The entry at an index, if the matrix is a sum or product of identities and of what `diagonal` makes."""
+    if matrix.op == Op.IDENTITY:
+        return ONE
+    if matrix.op in (Op.ADD, Op.MATMUL, Op.SCALE):
+        numbers = matrix.args[:1] if matrix.op == Op.SCALE else ()
+        entries = [diagonal_entry(part, index) for part in matrix.args[len(numbers) :]]
+        op = Op.ADD if matrix.op == Op.ADD else Op.MUL
+        return joined(op, [*numbers, *filter(None, entries)]) if all(entries) else None
     if matrix.op != Op.SUM or matrix.body.op != Op.SCALE or matrix.domain.op != Op.RANGE or matrix.condition != TRUE:
         return None
     place = unit(var(matrix.name), matrix.domain.args[1])
-    return matrix.body.body if matrix.body.args[1] == outer(place, place) and matrix.domain.body == ONE else None
+    is_diagonal = matrix.body.args[1] == outer(place, place) and matrix.domain.body == ONE
+    return substitute(matrix.body.body, {matrix.name: index}) if is_diagonal else None
 
 
 def zeros(rows: Node, columns: Node) -> Node:

@@ -7,6 +7,7 @@ from kenzan.core.op import Op
 from kenzan.core.template import family
 from kenzan.core.tree import ONE, Node, apply, fresh, names, substitute
 from kenzan.meaning import arrays
+from kenzan.meaning.names import key_of
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.vectors import bold_forms, capital, is_index, name_form, plain_form, shape_of
 from kenzan.syntax.names import Name, index_lists
@@ -50,12 +51,19 @@ def _holders(scope: Scope, name: Name, indices: list[Tokens]) -> Iterator[tuple[
         for own in range(len(indices)):
             subscript = [token for index in indices[:own] for token in (comma, *index)][1:]
             holder = replace(name, token=replace(name.token, text=letter, kind="name"), subscript=subscript, rest=())
-            if scope.knows(holder.template(own)):
+            if scope.knows(_key(scope, holder, own)):
                 yield holder, own
 
 
+def _key(scope: Scope, holder: Name, own: int) -> str:
+    """A vector may have its own index above, as in `x^{(n)}`."""
+    return (
+        holder.template(own) if scope.knows(holder.template(own)) or not holder.superscript else key_of(holder, scope)
+    )
+
+
 def _entry_of(parser: Reader, name: Name, holder: Name, own: int, indices: list[Tokens]) -> Node | None:
-    scope, text, members = parser.scope, holder.template(own), name.template(len(indices))
+    scope, text, members = parser.scope, _key(parser.scope, holder, own), name.template(len(indices))
     is_applied = bool(scope.arity(text))
     if (is_applied and parser.token.text != "( )") or (not is_applied and scope.arity(members)):
         return None

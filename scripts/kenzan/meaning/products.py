@@ -54,7 +54,7 @@ def quotient(fitter: Fitter, node: Node) -> Node:
 
 def inverse(fitter: Fitter, node: Node) -> Node:
     matrix = fitter.square(node.body)
-    return _of_diagonal(matrix, -ONE) or apply(Op.INVERSE, matrix)
+    return _of_diagonal(fitter, matrix, -ONE) or apply(Op.INVERSE, matrix)
 
 
 def power(fitter: Fitter, node: Node) -> Node:
@@ -65,7 +65,7 @@ def power(fitter: Fitter, node: Node) -> Node:
         return apply(Op.TRANSPOSE, base)
     if exponent in (-var("T"), -var("t")):
         return inverse(fitter, apply(Op.INVERSE, apply(Op.TRANSPOSE, base)))
-    if diagonal := _of_diagonal(fitter.square(base), exponent):
+    if diagonal := _of_diagonal(fitter, fitter.square(base), exponent):
         return diagonal
     if (halves := _halves(exponent)) and base.op in (Op.VAR, Op.CALL) and base.name in fitter.definite:
         base, exponent = apply(Op.ROOT, base), num(halves)
@@ -85,10 +85,11 @@ def _halves(exponent: Node) -> int:
     return int(exponent.body.value) if whole and exponent.args[1] == num(2) else 0
 
 
-def _of_diagonal(matrix: Node, exponent: Node) -> Node | None:
-    if (entry := arrays.diagonal_entries(matrix)) is None:
+def _of_diagonal(fitter: Fitter, matrix: Node, exponent: Node) -> Node | None:
+    index = var(fresh("k", matrix.free | exponent.free))
+    if not matrix.has(Op.UNIT) or (entry := arrays.diagonal_entry(matrix, index)) is None:
         return None
-    return arrays.diagonal(lambda index: substitute(entry, {matrix.name: index}) ** exponent, matrix.domain.args[1])
+    return arrays.diagonal(lambda at: substitute(entry, {index.name: at}) ** exponent, fitter.shape(matrix)[0])
 
 
 def of_square(fitter: Fitter, node: Node) -> Node:

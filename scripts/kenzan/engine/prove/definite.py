@@ -47,6 +47,15 @@ def grade_of(atom: Expr, known: Knowledge) -> int:
     return grade(matrix, known)
 
 
+def entry_axioms(entry: Expr, matrix: Expr, row: Expr, column: Expr, *sizes: Expr) -> list[Expr]:
+    """A definite matrix has a positive diagonal, and positive principal minors of order 2."""
+    letter = matrix.args[0] if isinstance(matrix, t.Inverse) else matrix
+    if kind(letter) != "definite":
+        return []
+    first, second = (t.Entry(matrix, index, index, *sizes) for index in (row, column))
+    return [t.Pos(first), t.Pos(second), t.Or(t.Zero(row - column), t.Pos(first * second - entry**2))]
+
+
 def _number(number: Expr, known: Knowledge) -> int:
     signs = known.signs(number)
     return UNKNOWN if -1 in signs else SEMIDEFINITE if 0 in signs else DEFINITE

@@ -1,12 +1,13 @@
 """The coefficients of a term that is linear in a bound matrix. Gradients and Gaussian integrals both rest on this."""
 
 import sympy as sp
+from sympy.core.symbol import Str
 
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.terms import Expr, Stuck
-from kenzan.engine.prove.words import Word, held, kind, split, unit
+from kenzan.engine.prove.words import Word, flipped, held, kind, shape, split, unit
 
 
 def coefficients(algebra: Algebra, expr: Expr, variable: Expr, space: Expr) -> Expr:
@@ -79,6 +80,13 @@ def _of_trace(word: Word, variable: Expr) -> Expr:
     letter = word[places[0]]
     rest = sp.Mul(*word[places[0] + 1 :], *word[: places[0]]) * _identity_for(letter, variable)
     return rest if kind(letter) else t.Transposed(rest)
+
+
+def as_unknown(algebra: Algebra, expr: Expr, vector: Expr) -> tuple[Expr, Expr, Expr, Algebra]:
+    """A fresh variable, its space, the term with that variable in place of a named vector, and where it is open."""
+    space, (variable, context) = t.Space(Str(""), *shape(vector)), algebra.context.deeper()
+    unknown, inner = held(variable, space), algebra.under(context)
+    return variable, space, inner.normal(expr.xreplace({vector: unknown, flipped(vector): flipped(unknown)})), inner
 
 
 def _gradient(algebra: Algebra, expr: Expr) -> Expr:

@@ -8,10 +8,10 @@ from sympy.core.symbol import Str
 
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
-from kenzan.engine.prove.linear_maps import coefficients
+from kenzan.engine.prove.linear_maps import as_unknown, coefficients
 from kenzan.engine.prove.partitions import inverse, is_invertible
 from kenzan.engine.prove.terms import Expr, Stuck
-from kenzan.engine.prove.words import Word, by_word, end_letters, flipped, held, is_named, is_place, kind, minus, shape
+from kenzan.engine.prove.words import Word, by_word, end_letters, is_named, is_place, kind, minus, shape
 
 Solution = tuple[Expr, Expr]
 
@@ -80,8 +80,6 @@ def _unknown_vectors(algebra: Algebra, gap: Expr) -> Iterator[Solution]:
 
 
 def _linear_in(algebra: Algebra, gap: Expr, vector: Expr) -> tuple[Expr, Expr]:
-    space, (variable, context) = t.Space(Str(""), *shape(vector)), algebra.context.deeper()
-    unknown = held(variable, space)
-    moved = algebra.under(context).normal(gap.xreplace({vector: unknown, flipped(vector): flipped(unknown)}))
+    variable, space, moved, _ = as_unknown(algebra, gap, vector)
     constant = sp.Add(*(term for term in t.terms(moved) if variable not in t.free(term)))
     return coefficients(algebra, minus(moved, constant), variable, space), constant

@@ -1,6 +1,7 @@
 """Tactics for goals with matrices in them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import permutations, product
 
 import sympy as sp
@@ -9,12 +10,14 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, enter
+from kenzan.engine.prove.linear_maps import as_unknown
 from kenzan.engine.prove.matrix_lemmas import other_inverses
 from kenzan.engine.prove.matrix_solving import cleared
 from kenzan.engine.prove.partitions import halves
+from kenzan.engine.prove.quadratics import completed
 from kenzan.engine.prove.regular import is_defined
 from kenzan.engine.prove.tactics import Goal, Way
-from kenzan.engine.prove.terms import Expr
+from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.words import (
     by_word,
     end_letters,
@@ -109,6 +112,23 @@ def projections(goal: Goal) -> Iterator[Way]:
         yield Way(message("rule.from-equations"), [goal.without(projections).of(goal.gap, informed)])
 
 
+def complete_square(goal: Goal) -> Iterator[Way]:
+    """A quadratic in a vector is least at its centre, and only there."""
+    algebra, gap = goal.algebra, goal.gap
+    vectors = [
+        letter for letter in t.parts(gap, t.Matrix, inside_binders=True) if is_named(letter) and shape(letter)[1] == 1
+    ]
+    for vector in (each for each in vectors if not goal.is_equation and t.free(each) <= t.free(gap)):
+        with suppress(Stuck):
+            variable, space, moved, inner = as_unknown(algebra, gap, vector)
+            square = completed(inner, moved, variable, space)
+            below, offset = goal.without(complete_square), vector - square.centre
+            yield Way(message("matrix.square"), [below.of(square.least)])
+            if isinstance(goal.statement, t.Pos):
+                distance = t.Trace(t.Transposed(offset) * offset, t.ONE, t.ONE)
+                yield Way(message("matrix.square"), [below.asking(t.NonNeg(square.least)), below.of(distance)])
+
+
 def by_entries(goal: Goal) -> Iterator[Way]:
     if goal.gap.is_commutative:
         return
@@ -170,4 +190,13 @@ def _in_basis(algebra: Algebra, atom: Expr, member: Expr, index: Expr) -> Expr |
     return t.close(t.Sum, index, sp.Mul(*start) * member * flipped(member) * last, indices)
 
 
-MATRIX_TACTICS = (multiple_of_known, by_blocks, lemmas, invertible_factor, projections, orthonormal_basis, by_entries)
+MATRIX_TACTICS = (
+    complete_square,
+    multiple_of_known,
+    by_blocks,
+    lemmas,
+    invertible_factor,
+    projections,
+    orthonormal_basis,
+    by_entries,
+)
