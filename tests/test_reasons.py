@@ -10,7 +10,7 @@ from kenzan.checking.reasoning import Reasoning
 from kenzan.checking.reasons import question
 from kenzan.core.settings import Explain
 from kenzan.core.verdict import Verdict
-from kenzan.engine.needs import SLACK, posed_with
+from kenzan.engine.needs import allowance, posed_with
 from kenzan.engine.prove.prover import attempt
 from kenzan.meaning.library import Library
 from pages import page
@@ -92,6 +92,6 @@ def test_each_proved_step_of_the_book_follows_from_its_needs_and_not_from_fewer(
             unproved.append(place)
         for ground in kept:
             fewer = posed_with(request, [other for other in kept if other != ground])
-            if fewer and attempt(fewer, steps=2 * proof.spent + SLACK, closed_form=False).rules is not None:
+            if fewer and attempt(fewer, steps=allowance(proof.spent), closed_form=False).rules is not None:
                 needless.append((place, ground))
     assert (unproved, needless) == ([], [])

@@ -1,15 +1,16 @@
 """What a proof cannot do without, found by proving the step again with its lines and definitions taken away."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
-from kenzan.core.tree import Node, bind, names, negated
+from kenzan.core.tree import BINDERS, ZERO, Node, bind, names, negated
 from kenzan.core.verdict import Move
 from kenzan.engine.prove.explain import moves
 from kenzan.engine.prove.prover import Attempt, attempt
 from kenzan.engine.prove.work import STEPS
+from kenzan.engine.refute.comparing import is_estimated
 from kenzan.engine.refute.palette import Style
 from kenzan.engine.refute.search import Search
 from kenzan.engine.requests import Why
@@ -17,7 +18,11 @@ from kenzan.engine.undecided import must_converge
 
 Ground = int | str  # the number of a line, or the name of a definition
 LOOK_WORK = 4_000
-SLACK = 600  # steps that a proof from less may take, beyond twice those of the best so far
+
+
+def allowance(spent: int) -> int:
+    """The steps that a proof from less may take, beside one that took so many."""
+    return spent + spent // 4 + 600
 
 
 def explained(request: Why) -> tuple[tuple[int, ...], tuple[str, ...], tuple[Move, ...]]:
@@ -127,7 +132,10 @@ class Reduction:
             return True
         if (problem := posed_with(self.request, grounds)) is None:
             return True
-        if problem not in self.looked_at and _has_counterexample(problem, self.request.problem.givens):
+        whole = self.request.problem
+        if problem not in self.looked_at and (
+            _has_lone_name(problem, whole) or _has_counterexample(problem, whole.givens)
+        ):
             self.too_few.append(set(grounds))
             return True
         self.looked_at.add(problem)
@@ -145,10 +153,10 @@ class Reduction:
 
     def _attempt(self, problem: Problem) -> Attempt:
         """A proof from less takes little more work than the one that is known, which is measured only if need be."""
-        proof = self._within(problem, 2 * (self.spent or 0) + SLACK)
+        proof = self._within(problem, allowance(self.spent or 0))
         if proof.out_of_work and self.spent is None and (known := posed_with(self.request, self.kept)):
             self.spent = self._within(known, STEPS).spent
-            return self._within(problem, 2 * self.spent + SLACK)
+            return self._within(problem, allowance(self.spent))
         return proof
 
     def _within(self, problem: Problem, steps: int) -> Attempt:
@@ -156,6 +164,24 @@ class Reduction:
         if known is None or (known.out_of_work and known.spent < steps):
             self.attempts[problem] = attempt(problem, steps=steps, closed_form=False)
         return self.attempts[problem]
+
+
+def _has_lone_name(problem: Problem, whole: Problem) -> bool:
+    """Whether an equation has a hidden name that nothing else speaks of. Asked where a model would cost too much."""
+    claim = problem.claim
+    if claim.op != Op.REL or claim.name != "=" or ZERO in claim.args or not (problem.facts or is_estimated(claim)):
+        return False
+    others = [*problem.givens, *(fact.statement for fact in problem.facts)]
+    hidden = names(claim).difference(names(whole.claim), *map(names, others))
+    return any(list(_mentions(claim, name, None)) == [True] for name in hidden)
+
+
+def _mentions(node: Node, name: str, variable: str | None) -> Iterator[bool]:
+    """For each, whether it varies with the nearest binder. A mere parameter may be integrated away."""
+    if node.name == name:
+        yield variable is None or variable in node.free
+    for arg in (arg for arg in node.args if name in names(arg)):
+        yield from _mentions(arg, name, node.name if node.op in (*BINDERS, Op.EXPECT) else variable)
 
 
 def _has_counterexample(problem: Problem, all_givens: tuple[Node, ...]) -> bool:
