@@ -10,6 +10,7 @@ import sympy as sp
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.balls import enclosure
 from kenzan.engine.prove.context import ANY, Context
+from kenzan.engine.prove.definite import entry_axioms
 from kenzan.engine.prove.terms import Expr
 
 RESOURCES = 60_000  # z3's own count of its work, so that the answer does not depend on the machine
@@ -48,6 +49,7 @@ def _of_polygamma(atom: Expr, order: Expr, x: Expr) -> list[Expr]:
 
 
 AXIOMS: dict[type, Callable[..., list[Expr]]] = {
+    t.Entry: entry_axioms,
     t.Abs: lambda atom, x: [t.Zero(atom - t.When(t.NonNeg(x), x, -x))],
     t.Floor: lambda atom, x: [t.NonNeg(x - atom), t.Pos(atom + 1 - x)],
     t.Gamma: lambda atom, x: [_implies(t.Pos(x), t.Pos(atom))],
