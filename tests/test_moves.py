@@ -54,3 +54,16 @@ def test_a_symmetry_cites_no_table(tmp_path):
 
 def test_a_false_row_has_no_moves(tmp_path):
     assert told(tmp_path, [], r"x^2 \ge 2xy") == {}
+
+
+def test_an_exponential_family_is_not_differentiated_at_its_edge(tmp_path):
+    """At c = 0 the derivative may differ if u has a heavy tail, which no finite model shows."""
+    given = [r"h, u : W \to (0, \infty)"]
+    row = r"\frac{d}{dc} \int_W c^3 h(w) e^{-c^2 u(w)} dw = \int_W (3c^2 - 2c^4 u(w)) h(w) e^{-c^2 u(w)} dw"
+    assert told(tmp_path, given, row) == {}
+    assert "rule.exponential-family" in told(tmp_path, [*given, "c > 0"], row)
+
+
+def test_gibbs_is_seen_before_a_known_moment_hides_it(tmp_path):
+    given = [r"p : \mathbb{R} \to (0, \infty)", r"\int_0^\infty p(x) dx = 1", r"\int_0^\infty x p(x) dx = 1"]
+    assert "rule.jensen-log" in told(tmp_path, given, r"\int_0^\infty p(x) \log \frac{p(x)}{e^{-x}} dx \ge 0")

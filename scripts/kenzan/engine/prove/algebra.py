@@ -10,9 +10,10 @@ import sympy as sp
 
 from kenzan.core.diagnostic import Text, message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.context import NONZERO, POSITIVE, Context, comparison
+from kenzan.engine.prove.context import Context
 from kenzan.engine.prove.entailment import entails
 from kenzan.engine.prove.ring import Ring
+from kenzan.engine.prove.signs import NONZERO, POSITIVE, comparison
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Note, Trace
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
-from itertools import product
+from functools import cached_property
 
 import sympy as sp
 
@@ -12,13 +11,21 @@ from kenzan.core.tree import INTEGERS
 from kenzan.engine.prove import definite
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.atoms import matching
+from kenzan.engine.prove.signs import (
+    ANY,
+    NONNEGATIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Signs,
+    as_multiple,
+    comparison,
+    plus,
+    times,
+)
 from kenzan.engine.prove.terms import Expr
 from kenzan.engine.prove.work import Work
 
-Signs = frozenset[int]
-ANY, POSITIVE, NONNEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
-NONZERO, NULL = Signs({-1, 1}), Signs({0})
-ALLOWED = {t.Pos: POSITIVE, t.NonNeg: NONNEGATIVE, t.Zero: NULL}
 MATCHED = (t.Call, t.Binder, t.Derived)
 
 
@@ -39,38 +46,9 @@ class Rule:
         return isinstance(self.statement, t.Zero) and self.solution is None
 
 
-@lru_cache(maxsize=100_000)
-def comparison(statement: Expr) -> tuple[Expr, Signs] | None:
-    if isinstance(statement, t.Not) and isinstance(statement.args[0], t.Zero):
-        return statement.args[0].args[0], NONZERO
-    return (statement.args[0], ALLOWED[statement.func]) if statement.func in ALLOWED else None
-
-
-@lru_cache(maxsize=100_000)
-def _as_multiple(expr: Expr, other: Expr) -> tuple[Expr, Expr] | None:
-    """c and r such that the expression is c * other + r, where r is no longer than the expression."""
-    mine = {rest: scale for scale, rest in (term.as_coeff_Mul() for term in t.terms(expr))}
-    for scale, rest in (term.as_coeff_Mul() for term in t.terms(other)):
-        if rest in mine and rest != 1:
-            remainder = expr - (ratio := mine[rest] / scale) * other
-            if len(t.terms(remainder)) <= len(mine):
-                return ratio, remainder
-    return None
-
-
 def _depth(expr: Expr) -> int:
     """Of its innermost bound variable."""
     return max((int(symbol.name[1:]) for symbol in t.free(expr) if symbol.name[0] == "@"), default=0)
-
-
-@cache
-def times(a: Signs, b: Signs) -> Signs:
-    return Signs(x * y for x, y in product(a, b))
-
-
-@cache
-def plus(a: Signs, b: Signs) -> Signs:
-    return Signs(sign for x, y in product(a, b) for sign in (ANY if x * y < 0 else [x or y]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,7 +219,7 @@ class Context:
         return ANY
 
     def _compared(self, expr: Expr, other: Expr, signs: Signs) -> Signs:
-        if (split := _as_multiple(expr, other)) is None:
+        if (split := as_multiple(expr, other)) is None:
             return ANY
         ratio, remainder = split
         return plus(times(self.signs(ratio), signs), self.cache.get(remainder) or self._structural(remainder))

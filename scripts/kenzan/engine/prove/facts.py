@@ -13,10 +13,10 @@ from kenzan.core.tree import Node
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import assume
-from kenzan.engine.prove.context import NONNEGATIVE
 from kenzan.engine.prove.defined import Discharger, Undischarged
 from kenzan.engine.prove.limits import Trend
 from kenzan.engine.prove.lower import lower
+from kenzan.engine.prove.signs import NONNEGATIVE
 from kenzan.engine.prove.terms import Expr, Stuck
 
 MOST_INSTANCES = 5

@@ -8,8 +8,8 @@ import sympy as sp
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Mode
-from kenzan.engine.prove.context import NONNEGATIVE, POSITIVE, comparison
 from kenzan.engine.prove.growth import Growth
+from kenzan.engine.prove.signs import NONNEGATIVE, POSITIVE, comparison
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr
 

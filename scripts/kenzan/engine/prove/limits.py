@@ -14,9 +14,9 @@ from kenzan.engine.prove import ask_sympy as native
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import approach, assume
-from kenzan.engine.prove.context import NONNEGATIVE, comparison
 from kenzan.engine.prove.growth import Growth
 from kenzan.engine.prove.orders import tending
+from kenzan.engine.prove.signs import NONNEGATIVE, comparison
 from kenzan.engine.prove.terms import Expr, Stuck
 
 

@@ -8,10 +8,10 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.assume import assume, decide, enter
-from kenzan.engine.prove.context import comparison
 from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.regular import is_opaque, regular
 from kenzan.engine.prove.roots import zeros
+from kenzan.engine.prove.signs import comparison
 from kenzan.engine.prove.standing import may_move
 from kenzan.engine.prove.terms import Expr
 

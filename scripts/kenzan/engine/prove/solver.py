@@ -9,8 +9,9 @@ import sympy as sp
 
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.balls import enclosure
-from kenzan.engine.prove.context import ANY, Context
+from kenzan.engine.prove.context import Context
 from kenzan.engine.prove.definite import entry_axioms
+from kenzan.engine.prove.signs import ANY
 from kenzan.engine.prove.terms import Expr
 
 RESOURCES = 60_000  # z3's own count of its work, so that the answer does not depend on the machine

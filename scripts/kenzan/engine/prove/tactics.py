@@ -13,7 +13,7 @@ from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
 from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.balls import truth
-from kenzan.engine.prove.context import comparison
+from kenzan.engine.prove.signs import comparison
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Formula, Sign
 from kenzan.engine.prove.work import STEPS
