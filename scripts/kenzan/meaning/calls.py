@@ -203,7 +203,8 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
     scope, token, bracket = parser.scope, name.token, parser.token
     several = bracket.text in BRACKETS and len(pieces(bracket)) > 1
     is_operator = may_be_operator(name) and text not in scope.numbers and not several
-    if is_operator or name.base.startswith(r"\mathbb") or (several and (is_word(token) or name.base in CUSTOMARY)):
+    is_no_real = name.base.startswith(r"\mathbb") or text == r"\mathrm{i}"
+    if is_operator or is_no_real or (several and (is_word(token) or name.base in CUSTOMARY)):
         raise Fault(token, "names.unknown-word", name=name.text())
     twins = (other for other in scope.usage.spellings.get(text, ()) if other in scope.definitions)
     twins = (other for other in twins if other not in scope.members.values())
@@ -213,9 +214,19 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
         raise Fault(token, "names.undeclared-bold", name=name.text())
     if len(name.subscript) == 1 and name.subscript[0].text in ENCLOSING:
         raise Fault(token, "names.order-statistic", name=name.text())
-    plain = key_of(replace(name, primes=0, superscript=()), scope)
-    if (name.primes or script_letters(replace(name, subscript=()))) and scope.arity(plain) and bracket.text == "( )":
+    if _may_be_derivative(scope, name, bracket):
         raise Fault(token, "names.unreadable-derivative", name=name.text())
+
+
+def _may_be_derivative(scope: Scope, name: Name, bracket: Token) -> bool:
+    """y' after `y := x^2`, and f'(x, y) or f^{(n)}(x) of a function f."""
+    unmarked, count = underived(name)
+    definition = scope.definitions.get(unmarked.text())
+    if count and not name.counter and definition and definition.body.free:
+        return True
+    is_marked = name.primes or script_letters(replace(name, subscript=()))
+    function = key_of(replace(name, primes=0, superscript=()), scope)
+    return bool(is_marked and scope.arity(function) and bracket.text == "( )")
 
 
 def _refuse_as_function(parser: Reader, name: Name) -> None:
@@ -264,6 +275,7 @@ def _derivative(parser: Reader, name: Name) -> Node | None:
         return None
     if scope.knows(key_of(name, scope)) or name.text() in parser.bound:
         return None
+    _power_after_arguments(parser, name, text)
     _supply_arguments(parser, name, text)
     if parser.token.text != "( )":
         return None

@@ -64,7 +64,11 @@ def is_labelled(name: Name, scope: Scope) -> bool:
 
 def may_be_operator(name: Name) -> bool:
     """Before another factor, as in `\\mathrm{sd} \\, X` and `\\Delta x`, no one takes these for numbers."""
-    return is_word(name.token) or name.text() in ("E", r"\Delta") or name.base.startswith((r"\mathbb", r"\mathcal"))
+    return (
+        is_word(name.token)
+        or name.text() in ("E", r"\Delta", r"\delta")
+        or name.base.startswith((r"\mathbb", r"\mathcal"))
+    )
 
 
 def key_of(name: Name, scope: Scope) -> str:

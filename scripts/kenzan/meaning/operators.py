@@ -23,7 +23,7 @@ from kenzan.meaning.ranges import natural_domain, unwritten_domain
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import clauses, listed, read_set, read_statement, sides
 from kenzan.syntax.ellipsis import DOTS
-from kenzan.syntax.names import names_in, whole_name
+from kenzan.syntax.names import names_in, script_letters, whole_name
 from kenzan.syntax.parser import END, Factor, Form, Operator, product
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
@@ -72,6 +72,16 @@ def _is_summed_too(parser: Reader, operator: Token, tokens: Tokens) -> bool:
     is_fixed = letter in parser.bound or scope.knows(letter) or letter in scope.usage.loose.get(operator.offset, ())
     rest = split(parser.tokens[parser.at :], "+", "-")[0]
     return scope.is_index(letter) and not is_fixed and any(name.text() == letter for name in names_in(rest))
+
+
+def _only_index(parser: Reader, operator: Token) -> Tokens:
+    """A bare `\\sum x_i` runs over the one index of its term that has no other meaning."""
+    scope, term = parser.scope, split(parser.tokens[parser.at :], "+", "-")[0]
+    letters = {letter for name in names_in(term) for letter in script_letters(name) if letter in scope.indices}
+    unbound = [letter for letter in letters - parser.bound or letters if not scope.knows(letter)]
+    return (
+        [replace(operator, text=unbound[0], kind="name")] if len(unbound) == 1 and OPS[operator.text] in TOTALS else []
+    )
 
 
 def _read_below(parser: Reader, operator: Token, below: Tokens, above: Tokens) -> Below:
@@ -132,7 +142,8 @@ def _indexed(parser: Reader) -> list[Factor] | None:
     if operator.text in (r"\max", r"\min") and parser.peek(1).text in BRACKETS:
         return None
     parser.take()
-    below = _read_below(parser, operator, *parser.scripts())
+    under, above = parser.scripts()
+    below = _read_below(parser, operator, under or _only_index(parser, operator), above)
     names = list(below.domains)
     body, rest = take_body(parser, *names)
     if operator.text == r"\prod" and not (operator.offset == parser.grouped and parser.token is END):

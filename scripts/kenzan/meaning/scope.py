@@ -1,5 +1,6 @@
 """What the names of a page mean at one point of reading it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -110,7 +111,9 @@ class Scope:
     def introduce(self, name: str, tex: str, origin: Need | None) -> None:
         """The page's first word on a name counts, and comes before that of a page that it uses."""
         if origin and (name not in self.symbols or self.symbols[name].origin.path != origin.path):
-            self.symbols[name] = Symbol(tex, origin)
+            for letter in re.findall(r"\\mathbf[{ ]*([A-Za-z])", origin.tex):
+                tex = tex.replace(rf"\boldsymbol{{{letter}}}", rf"\mathbf{{{letter}}}")
+            self.symbols[name] = Symbol(tex.replace(r"^{\cdot}", "^{*}"), origin)
 
     def typed(self, tokens: Tokens) -> str:
         """As the author typed them, if that is a formula by itself."""

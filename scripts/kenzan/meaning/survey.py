@@ -9,13 +9,24 @@ from kenzan.meaning.names import Reading, as_indexed, may_be_operator, readings
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.sized import size_bold_letters
 from kenzan.meaning.usage import SUMS
-from kenzan.syntax.names import INCREMENT, Name, is_name, is_word, names_in, read_name, script_letters, whole_name
+from kenzan.syntax.names import (
+    INCREMENT,
+    Name,
+    is_label,
+    is_name,
+    is_word,
+    names_in,
+    read_name,
+    script_letters,
+    whole_name,
+)
 from kenzan.syntax.spelling import RELATIONS
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 
 RANGING = {r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\nabla", r"\int", r"\mathbb{E}", r"\mid", "[ ]"}
 DIFFERENTIALS = {"d", r"\mathrm{d}", r"\partial"}
 AFTER_A_NUMBER = {"", "+", "-", "^", "/", ",", r"\cdot", r"\times", r"\pm", r"\mp", r"\mid", *RELATIONS}
+NEXT_STEP = re.compile(r"\((\\?[a-zA-Z]+)[+-]\d\)")  # in `w^{(t+1)}` and `\mu_{ML}^{(N-1)}` this is no power
 # A moment's subscript says which variable it is a moment of: `\sigma_x` does not vary with x.
 MOMENTS = {r"\mu", r"\sigma", r"\Sigma", r"\Lambda", r"\rho"}
 STATISTICS = {"m", "s", "S", "v", r"\tau", r"\lambda", r"\beta"}  # likewise, but only of x, y and z
@@ -134,6 +145,11 @@ def _note_counters(scope: Scope, tokens: Tokens) -> None:
         if counter and not is_word(counter.token):
             scope.usage.iterated.add(use.name.base)
             scope.indices.update([counter.text()] if not counter.text().isupper() else [])
+        above = spell(use.following.inside) if use.following and use.following.text == "^" else ""
+        is_labelled = bool(use.name.subscript) and is_label(use.name.subscript) and use.name.subscript[0].kind == "name"
+        if (step := NEXT_STEP.fullmatch(above)) and (step[1] in ("t", r"\tau") or is_labelled):
+            scope.usage.iterated.add(use.name.base)
+            scope.indices.update([step[1]] if not step[1].isupper() else [])
         for index in split(use.name.subscript, ",", r"\mid"):
             kinds = [token.kind if token.text not in "+-" else "shift" for token in index]
             if kinds == ["name", "shift", "number"] and not index[0].text.isupper() and not is_word(index[0]):

@@ -45,7 +45,11 @@ def _numeral(parser: Parser[Any]) -> Node:
 def _group(parser: Parser[Any]) -> Node:
     inside = parser.take().inside
     is_plain = bool(inside) and parser.token.text not in ("^", "!")
-    return replace(parser, grouped=inside[0].offset if is_plain else -1).read(inside)
+    node = replace(parser, grouped=inside[0].offset if is_plain else -1).read(inside)
+    if parser.token.text == "( )" and len(parser.token.inside) == 1 and node.has(Op.NAMED):
+        argument = spell([parser.token])
+        parser.ambiguous(parser.token, rf"(f + g) \cdot {argument}", f"f{argument} + g{argument}")
+    return node
 
 
 def _left_script(parser: Parser[Any]) -> Node | None:

@@ -19,6 +19,7 @@ LETTER = r"\\[a-zA-Z]+|[a-zA-Z]"
 # People often type these labels without `\mathrm`.
 LABELS = {
     *("min", "max", "new", "old", "obs", "mis", "out", "opt", "est", "avg", "eff", "ref", "sum", "tot", "err"),
+    *("prev", "next", "cur", "best", "final"),
     *("init", "true", "test", "train", "pred", "post", "prior", "mean", "null", "emp", "ML", "MLE", "MAP", "LS", "OLS"),
 }
 
