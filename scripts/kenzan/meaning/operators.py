@@ -19,15 +19,13 @@ from kenzan.core.tree import (
 )
 from kenzan.meaning.calls import BRACKETS
 from kenzan.meaning.names import as_indexed
-from kenzan.meaning.ranges import natural_domain, unwritten_domain
+from kenzan.meaning.ranges import unwritten_domain
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import clauses, listed, read_set, read_statement, sides
 from kenzan.syntax.ellipsis import DOTS
 from kenzan.syntax.names import names_in, script_letters, whole_name
 from kenzan.syntax.parser import END, Factor, Form, Operator, product
 from kenzan.syntax.tokens import Token, Tokens, spell, split
-
-__all__ = ["EXTREMES", "INDEXED", "natural_domain", "read_approach", "take_body"]
 
 OPS = {r"\sum": Op.SUM, r"\prod": Op.PROD, r"\sup": Op.SUP, r"\inf": Op.INF, r"\max": Op.GREATEST, r"\min": Op.LEAST}
 TOTALS = {Op.SUM: Op.ADD, Op.PROD: Op.MUL}

@@ -10,6 +10,7 @@ from kenzan.core.tree import INFINITY, INTEGERS, ONE, REALS, Node, apply, conjun
 from kenzan.meaning.joints import whole_range
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.usage import SUMS, Slot
+from kenzan.meaning.vectors import shape_of
 from kenzan.syntax.names import names_in
 from kenzan.syntax.tokens import Token
 
@@ -40,7 +41,11 @@ def index_places(scope: Scope, node: Node) -> Iterator[tuple[Node, Slot, Node | 
         if part.op == Op.CALL:
             yield from ((index, (part.name, position), None) for position, index in enumerate(indices(part)))
         elif part.op == Op.ENTRY:
-            sizes = [size for size in scope.shape(part.body.name) if size != ONE or len(part.args) > 2]
+            sizes = [
+                size
+                for size in scope.shape(part.body.name) or shape_of(scope, part.body)
+                if size != ONE or len(part.args) > 2
+            ]
             for position, index in enumerate(part.args[1:]):
                 yield index, (part.body.name, position), sizes[position] if position < len(sizes) else None
 
