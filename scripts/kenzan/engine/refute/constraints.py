@@ -103,7 +103,25 @@ def _meets_given(model: Model, given: Node) -> bool:
         return True
     # One instance shows that a built-in bound or total can be met at all.
     checked = islice(instances(model, given), 1 if given in model.plan.built_in else None)
-    return all(meets(model, *each) for each in checked)
+    if not all(meets(model, *each) for each in checked):
+        return False
+    if model.evaluator.cautious and not _is_settled_by_table(model, given):
+        raise Inconclusive
+    return True
+
+
+def _is_settled_by_table(model: Model, given: Node) -> bool:
+    """A given such as `f(x) <= f(x + 1)` ties a table's values to others, which must not lead on to ever new ones."""
+    statement, quantifiers = unquantified(given)
+    endless = {each.name for each in quantifiers if not totals.is_finite(each.domain)}
+    calls = [part for part in statement.parts if part.op == Op.CALL and not part.free.isdisjoint(endless)]
+    tabled = [call for call in calls if call.name not in model.plan.smooth and call.name not in model.plan.recurrences]
+    arguments = {arg for call in tabled for arg in call.args if not arg.free.isdisjoint(endless)}
+    if len({call.name for call in tabled}) == len(tabled) or all(arg.op == Op.VAR for arg in arguments):
+        return True
+    known = len(model.table)
+    holds = all(meets(model, *each) for each in instances(model, given))
+    return holds and len(model.table) == known and arguments.issuperset(map(var, endless))
 
 
 def _holds_for_every_draw(model: Model, given: Node) -> bool:

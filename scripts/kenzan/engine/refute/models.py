@@ -61,7 +61,7 @@ class Model:
         self.asked: dict[Key, None] = {}
         self.points: dict[Label, Value] = {}  # the argument that each label was first given for
         self.formulas: dict[tuple[str, tuple[Label, ...]], functions.Formula] = {}
-        self.degenerate = self.plan.narrow  # a given was met in a way that makes most claims true
+        self.degenerate = False  # an equation was met in a way that makes most claims true
         self.evaluator = Evaluator(self, budget, RULES)
         self._calls: dict[tuple[object, ...], Value] = {}
         self._totals: dict[tuple[str, ...], Value] = {}
@@ -213,7 +213,8 @@ class Model:
             if sign == "=":
                 return limit
         allowed = _between(limits)
-        if name in self.plan.sizes and allowed.admits(size := fmpq(self.palette.rng.choice((1, 2, 2, 2, 3)))):
+        sizes = range(1, 7) if self.palette.style == Style.WIDE else (1, 2, 2, 2, 3)
+        if name in self.plan.sizes and allowed.admits(size := fmpq(self.palette.rng.choice(sizes))):
             return size
         if values == INTEGERS or (name in self.plan.indices and self.palette.style != Style.WIDE):
             return self.palette.whole(allowed if values == INTEGERS or allowed != Range() else Range(0))

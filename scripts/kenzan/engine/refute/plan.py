@@ -25,6 +25,8 @@ from kenzan.core.tree import (
     within,
 )
 
+PIECEWISE = (Op.ABS, Op.CASES, Op.MAX, Op.MIN, Op.ASIN, Op.FLOOR)
+
 
 @dataclass(frozen=True)
 class Bound:
@@ -68,7 +70,7 @@ class Plan:
     plain_bounds: dict[str, list[Bound]] = field(default_factory=dict)  # by numbers, on every value of a function
     built_in: set[Node] = field(default_factory=set)  # the givens that each value is chosen to meet
     by_construction: set[Node] = field(default_factory=set)  # those of them that cannot fail
-    narrow: bool = False  # the models meet a given also where it says nothing, so agreement in them is no evidence
+    narrow: bool = False  # the models are special cases, so agreement in them is no evidence
 
 
 def unquantified(given: Node) -> tuple[Node, list[Node]]:
@@ -110,6 +112,7 @@ def plan_for(problem: Problem) -> Plan:
         plan.sequences.discard(name)
     _break_cycles(plan)
     _note_what_is_built_in(plan)
+    plan.narrow = _is_narrow(plan, problem, whole)
     return plan
 
 
@@ -233,9 +236,7 @@ def _break_cycles(plan: Plan) -> None:
 
 
 def _note_what_is_built_in(plan: Plan) -> None:
-    plan.narrow = bool(plan.one_hot)  # whole numbers may also be negative
     for name, bounds in plan.bounds.items():
-        plan.narrow |= name in plan.smooth and any(bound.guard != TRUE for bound in bounds)
         # Scaling to a total keeps a sign, and no other bound.
         plain = all(bound.limit == ZERO if name in plan.totals else bound.limit.op == Op.NUM for bound in bounds)
         if plain and name not in plan.recurrences and name not in plan.sequences:
@@ -247,3 +248,17 @@ def _note_what_is_built_in(plan: Plan) -> None:
     plan.by_construction = {step.given for steps in plan.recurrences.values() for step in steps}
     plan.by_construction.update(total.given for name, total in plan.totals.items() if name in plan.smooth)
     plan.built_in.update(plan.by_construction, (total.given for total in plan.totals.values()))
+
+
+def _is_narrow(plan: Plan, problem: Problem, whole: Node) -> bool:
+    if plan.one_hot:  # whole numbers may also be negative
+        return True
+    if any(bound.guard != TRUE for name in plan.smooth for bound in plan.bounds.get(name, ())):
+        return True
+    # A made-up formula or a short run of a recurrence may never reach one of the pieces.
+    made_up = plan.smooth.keys() | plan.recurrences.keys()
+    if any(part.op in PIECEWISE and not made_up.isdisjoint(names(part)) for part in whole.parts):
+        return True
+    # On a set of a few points, a few equations leave no freedom.
+    solved = [unquantified(given)[0] for given in problem.givens if given not in plan.built_in]
+    return any(statement.name == "=" and statement.has(Op.SET) for statement in solved)

@@ -23,7 +23,7 @@ from kenzan.engine.refute.landmarks import is_multiple
 from kenzan.engine.refute.models import Key, Model
 from kenzan.engine.refute.numbers import PRECISION, Diverges, Inconclusive, Undefined, Value
 from kenzan.engine.refute.palette import Palette, Style
-from kenzan.engine.refute.plan import plan_for
+from kenzan.engine.refute.plan import PIECEWISE, plan_for
 
 COARSE, FINE = 1e-6, 1e-20  # the tolerances of quadrature: to find a slip, and to count as evidence
 FEWEST_SAMPLES = 12  # for an equation to pass as numeric
@@ -36,7 +36,6 @@ FULL_WORK = 1_200_000  # spent only while the verdict can still change
 ORDINARY = (Style.GENERIC, Style.SMALL, Style.TINY)
 MIXED = (Style.GENERIC, Style.GENERIC, Style.SMALL, Style.WIDE, Style.SMALL, Style.WIDE)
 WITNESSING = (Style.TINY, Style.SMALL, Style.TINY, Style.ALIKE, Style.GENERIC, Style.TINY, Style.SMALL, Style.WIDE)
-PIECEWISE = (Op.ABS, Op.CASES, Op.MAX, Op.MIN, Op.ASIN, Op.FLOOR)
 Point = Mapping[str, Fraction]
 
 
@@ -68,7 +67,9 @@ class Search:
     def can_confirm(self) -> bool:
         """Random points are strong evidence of an equation alone, and say nothing of a limit or a supremum."""
         problem, claim = self.problem, self.problem.claim
-        if claim.op != Op.REL or claim.name != "=" or any(map(infinite, claim.args)) or problem.example.narrow:
+        if claim.op != Op.REL or claim.name != "=" or any(map(infinite, claim.args)):
+            return False
+        if problem.example.narrow or plan_for(problem).narrow:
             return False
         if claim.has(Op.FLOOR) and is_estimated(claim):  # quadrature may step over a jump
             return False
