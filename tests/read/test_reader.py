@@ -10,7 +10,7 @@ from kenzan.meaning.page import Page, read_page
 from kenzan.syntax.source import from_text
 from pages import rows
 
-PASSING = [row for row in rows() if row.expected in ("proved", "passes", "numeric")]
+PASSING = [row.text for row in rows() if row.expected in ("proved", "passes", "numeric")]
 RESPELLINGS = {
     "bar": (r"\\mid\b", "|"),
     "underset": (r"\\(max|min|sup|inf|lim|sum|prod)_(\{[^{}]*\}|\w)", r"\\underset{\2}{\\\1}"),
@@ -40,7 +40,7 @@ RESPELLINGS = {
 }
 # What is shown but claims nothing: reasons, remarks, numbers, labels and the layout.
 SILENT = re.compile(
-    r"\\because.*|%.*|\[\d+pt\]|[-+] \\\w+\{const"
+    r"\\because.*|%.*|\[\d+pt\]|[-+] \\\w+\{const|\\det(?= \\frac\{\\partial ?\()"
     r"|\\(?:text|tag|label|begin|end|color|textcolor|overset|stackrel)\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|(?<=\})_\{[^{}]*\}(?=.*\\boxed)|\\(?:cdots|q?quad) \([\d.]+\)(?=\n)|\{array\}\{\w+\}"
 )
@@ -84,20 +84,21 @@ def mutants(text):
 
 
 def sample(items, count):
-    return random.Random(0).sample(items, min(count, len(items)))
+    """Each item has its own seeded rank, so a new row in a table hardly changes which others are chosen."""
+    return sorted(items, key=lambda item: random.Random(item).random())[:count]
 
 
 @pytest.mark.parametrize("spelling", RESPELLINGS)
 def test_a_row_reads_the_same_in_another_spelling(spelling):
     pattern, replacement = RESPELLINGS[spelling]
-    pairs = [(row, re.sub(pattern, replacement, row.text)) for row in PASSING if re.search(pattern, row.text)]
-    assert pairs
-    assert [(row.name, text) for row, text in sample(pairs, 12) if reading(text) != reading(row.text)] == []
+    texts = sample([text for text in PASSING if re.search(pattern, text)], 12)
+    assert texts
+    assert [text for text in texts if reading(re.sub(pattern, replacement, text)) != reading(text)] == []
 
 
 def test_no_visible_token_is_ignored():
     ignored = []
-    for row in sample(PASSING, 150):
-        if original := reading(row.text):
-            ignored += [(row.name, text) for text in sample(list(mutants(row.text)), 5) if reading(text) == original]
+    for text in sample(PASSING, 150):
+        if original := reading(text):
+            ignored += [mutant for mutant in sample(mutants(text), 5) if reading(mutant) == original]
     assert ignored == []

@@ -18,7 +18,7 @@ from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import has_double_sign, read_claim
 from kenzan.meaning.steps import Assumption, Claim
 from kenzan.meaning.vectors import shape_of
-from kenzan.syntax.fields import is_names
+from kenzan.syntax.fields import is_names, letters_in
 from kenzan.syntax.spelling import ORDERINGS
 from kenzan.syntax.tokens import Token, Tokens, spell
 
@@ -97,7 +97,11 @@ class LinkReader:
                 approach = limit
             else:
                 modes.append(spell(label))
-        if approach is None or not all(mode in IN_PROBABILITY for mode in modes):
+        if approach is None:
+            raise claims.Unevaluable
+        if letters_in([*link.left, *link.right]) <= {approach[0], "e", r"\pi"}:
+            modes = []  # of a sequence of numbers, every sense is the usual one
+        if not all(mode in IN_PROBABILITY for mode in modes):
             raise claims.Unevaluable
         left, right = self.side(link.left), self.side(link.right)
         if modes:

@@ -15,6 +15,7 @@ from kenzan.core.tree import (
     ZERO,
     Node,
     apply,
+    infinite,
     joined,
     negated,
     rel,
@@ -38,6 +39,7 @@ NUMBER_SETS = {
     r"\mathbb{R}_{\ge 0}": Node(Op.INTERVAL, (ZERO, INFINITY), "[)"),
     r"\mathbb{R}_{>0}": Node(Op.INTERVAL, (ZERO, INFINITY), "()"),
 }
+TOTAL = {Op.NUM, Op.VAR, Op.CALL, Op.NAMED, Op.ENTRY, Op.ADD, Op.MUL, Op.POW, Op.EXP, Op.ABS, Op.NORM, Op.TRANSPOSE}
 DOUBLE_SIGNS = ({r"\pm": "+", r"\mp": "-"}, {r"\pm": "-", r"\mp": "+"})
 
 
@@ -176,13 +178,13 @@ def _clause(parser: Reader, tokens: Tokens) -> Node:
     for (left, right), sign in zip(pairwise(operands), relations, strict=True):
         subjects = [parser.read(subject) for subject in split(left, ",")]
         if sign.text in (r"\in", r"\notin"):
-            members = [membership(subject, read_set(parser, right)) for subject in subjects]
+            members = [_member(subject, read_set(parser, right)) for subject in subjects]
             found += members if sign.text == r"\in" else map(negated, members)
         elif sign.text == "=" and len(items := split(right, ",")) > 1:
             found += [_one_of(parser, subject, listed(parser, items)) for subject in subjects]
         elif sign.text in ORDERINGS:
             pairs = product(subjects, [parser.read(item) for item in split(right, ",")])
-            found += [rel(a, sign.text, b) for a, b in pairs if not (sign.text == "<" and _is_open_end(a, b))]
+            found += [_compared(a, sign.text, b) for a, b in pairs]
         else:
             raise Fault(sign, "statements.bad-relation", sign=sign.text)
     return joined(Op.AND, found)
@@ -195,9 +197,28 @@ def _one_of(parser: Reader, subject: Node, values: Node) -> Node:
     return membership(subject, values)
 
 
-def _is_open_end(low: Node, high: Node) -> bool:
-    """`x < \\infty` says nothing, but the same of a series or an integral says that it converges."""
-    return INFINITY in (-low, high) and not low.has(*BINDERS, Op.EXPECT) and not high.has(*BINDERS, Op.EXPECT)
+def _compared(low: Node, sign: str, high: Node) -> Node:
+    if sign == "<" and high == INFINITY:
+        return _finite(low)
+    is_open_below = sign == "<" and low == -INFINITY and not high.has(*BINDERS, Op.EXPECT, Op.INFINITY)
+    return _finite(high) if is_open_below else rel(low, sign, high)
+
+
+def _finite(value: Node) -> Node:
+    """`< \\infty` says nothing of a letter, but that a quotient is defined and that a series converges."""
+    if value.has(*BINDERS, Op.EXPECT, Op.INFINITY):
+        return rel(value, "<", INFINITY)
+    exponents = [part.args[1] for part in value.parts if part.op == Op.POW]
+    is_total = value.ops <= TOTAL and all(each.op == Op.NUM and each.name.isdigit() for each in exponents)
+    return TRUE if is_total else rel(value, "=", value)
+
+
+def _member(value: Node, domain: Node) -> Node:
+    """To lie in an interval without an end is still to be finite. A bound on a concrete formula shows that too."""
+    bounds = membership(value, domain)
+    is_endless = domain.op == Op.INTERVAL and any(map(infinite, domain.args))
+    is_unshown = bounds == TRUE or (value.has(Op.CALL) and value.has(*BINDERS, Op.EXPECT))
+    return joined(Op.AND, [_finite(value), bounds]) if is_endless and is_unshown else bounds
 
 
 def _table(parser: Reader) -> Node:
