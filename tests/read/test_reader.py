@@ -42,7 +42,7 @@ RESPELLINGS = {
 SILENT = re.compile(
     r"\\because.*|%.*|\[\d+pt\]|[-+] \\\w+\{const|\\det(?= \\frac\{\\partial ?\()"
     r"|\\(?:text|tag|label|begin|end|color|textcolor|overset|stackrel)\{(?:[^{}]|\{[^{}]*\})*\}"
-    r"|(?<=\})_\{[^{}]*\}(?=.*\\boxed)|\\(?:cdots|q?quad) \([\d.]+\)(?=\n)|\{array\}\{\w+\}"
+    r"|(?<=\})_\{[^{}]*\}(?=.*\\boxed)|\\(?:cdots|q?quad) \([A-Z\d.]+\)|\(\d\) \\quad|\{array\}\{\w+\}"
 )
 VISIBLE = re.compile(r"\\[a-zA-Z]+|\\.|[a-zA-Z0-9+\-<>!']")
 OTHER = {"+": "-", "-": "+", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\sum": r"\prod", r"\max": r"\min"}

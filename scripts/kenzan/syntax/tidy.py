@@ -113,6 +113,8 @@ class Tidier:
         if degree:
             raw = [*raw, degree]
         parts = [nest(tidy(argument, self.depth, subscript=token.text == "_")) for argument in raw]
+        if token.text == "^" and spell(parts[0]) == r"\mathrm{T}":
+            parts = [(replace(parts[0][0], text=r"\top", kind="sign"),)]
         if token.text == "^" and parts[0] and all(part.text == r"\prime" for part in parts[0]):
             self.found += [replace(token, text="'")] * (len(parts[0]) - 1)
             return replace(token, text="'", end=raw[-1][-1].end)
