@@ -85,7 +85,15 @@ def _settled(values: list[Value]) -> Value:
     change, earlier = size(third - second), size(second - first)
     if not change + earlier <= 1e-5 * (1 + size(third)):
         raise Unbounded if creeps(values) else Inconclusive
+    if not slows_down(values):
+        raise Inconclusive
     return blurred(arb(third), 1000 * (change + earlier))
+
+
+def slows_down(values: list[Value]) -> bool:
+    """A small change is no sign of a limit while it grows: 1 - x^-a starts so, for a small a."""
+    first, second, third = values
+    return not abs(third - second) > abs(second - first) / 2
 
 
 def creeps(values: list[Value]) -> bool:

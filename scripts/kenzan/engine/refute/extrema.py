@@ -10,6 +10,7 @@ from flint import arb
 
 from kenzan.core.op import Op
 from kenzan.core.tree import EXTREMA, Node, infinite
+from kenzan.engine.refute.analysis import slows_down
 from kenzan.engine.refute.evaluate import Evaluator, Locals
 from kenzan.engine.refute.numbers import POINTWISE, Diverges, Inconclusive, Undefined, Value, blurred, size
 from kenzan.engine.refute.quadrature import Function, pieces, unfolding
@@ -79,6 +80,8 @@ def _highest(height: Height, fineness: int) -> Value:
         error = size(values[top] - values[1 if top == 0 else -2])
         if error > 1e-6 * (1 + size(values[top])):
             raise Diverges
+        if not slows_down(values[2::-1] if top == 0 else values[-3:]):
+            raise Inconclusive
         return blurred(values[top], error)
     peaks = [at for at in order[1:] if 0 < at < len(grid) - 1 and values[at - 1] < values[at] > values[at + 1]]
     climbed = [_climb(height, grid[at - 1], grid[at + 1]) for at in [top, *peaks][:PEAKS_CLIMBED]]
