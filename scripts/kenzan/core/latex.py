@@ -1,10 +1,8 @@
 """Print a tree as LaTeX that reads back as the same formula."""
 
 from kenzan.core.operations import OPERATIONS
-from kenzan.core.printers import SUM, call
+from kenzan.core.printers import SUM
 from kenzan.core.tree import Node
-
-__all__ = ["call", "latex"]
 
 
 def latex(node: Node, level: int = SUM) -> str:

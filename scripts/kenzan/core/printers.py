@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from kenzan.core.op import Op
+from kenzan.core.template import written
 from kenzan.core.tree import HALF, INTEGERS, ONE, REALS, TRUE, Node
 from kenzan.core.vocabulary import PRIMITIVES
 
@@ -37,16 +38,8 @@ def number(node: Node, show: Show) -> Printed:
     return (str(top), ATOM) if bottom == 1 else (rf"\frac{{{top}}}{{{bottom}}}", POWER)
 
 
-def call(name: str, args: list[str]) -> str:
-    """`K_{#}` with n and w is `K_{n}(w)`."""
-    indices = name.count("#")
-    for index in args[:indices]:
-        name = name.replace("#", index, 1)
-    return f"{name}({', '.join(args[indices:])})" if args[indices:] else name
-
-
 def application(node: Node, show: Show) -> Printed:
-    return call(node.name, [show(arg) for arg in node.args]), ATOM
+    return written(node.name, [show(arg) for arg in node.args]), ATOM
 
 
 def addition(node: Node, show: Show) -> Printed:

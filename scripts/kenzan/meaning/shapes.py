@@ -11,9 +11,7 @@ from kenzan.core.problem import Declaration
 from kenzan.core.sizes import Shape, total
 from kenzan.core.tree import BINDERS, HALF, ONE, ZERO, Node, apply, bind, names, num, renamed, substitute, var
 from kenzan.meaning import arrays, blocks, products
-from kenzan.meaning.fitting import ANY, Fitter, SizeFault
-
-__all__ = ["Shape", "Shaped", "Shapes", "SizeFault"]
+from kenzan.meaning.fitting import ANY, Fitter
 
 Shaped = tuple[Node, Shape]
 Bound = frozenset[tuple[str, Shape]]  # the bound variables that are matrices
@@ -68,7 +66,7 @@ class Shapes:
         return found
 
     def _settled(self, node: Node, bound: Bound) -> Node:
-        if node.op == Op.NAMED or (node.op == Op.SIZED and not self._is_plain(node.body, bound)):
+        if node.op == Op.NAMED or (node.op == Op.SIZED and self.of(node.body, bound)[1]):
             return self.of(node.body, bound)[0]
         if node.op == Op.VAR:
             own = dict(bound).get(node.name)
@@ -84,20 +82,17 @@ class Shapes:
             return self._of_numbers(rebuilt)
         return RULES.get(node.op, Fitter.refuse)(self.fitter, rebuilt)
 
-    def _is_plain(self, node: Node, bound: Bound) -> bool:
-        return not self.of(node, bound)[1]
-
     def _with_jacobians(self, node: Node, rebuilt: Node) -> Node:
         """A Jacobian that is compared with a number is its determinant."""
-        shapes = [self.fitter.shape(arg) for arg in rebuilt.args]
-        jacobians = [_unnamed(arg).op == Op.JACOBIAN for arg in node.args]
-        if node.op == Op.ABS and jacobians == [True]:
-            return arrays.unsigned(products.of_square(self.fitter, apply(Op.DET, rebuilt.body)))
-        if node.op != Op.REL or not any(jacobians) or all(shapes):
+        if not any(_unnamed(arg).op == Op.JACOBIAN for arg in node.args):
             return rebuilt
-        return rebuilt.map(
-            lambda arg: products.bars(self.fitter, apply(Op.ABS, arg)) if self.fitter.shape(arg) else arg
-        )
+        if node.op == Op.ABS:
+            return arrays.unsigned(self._determinant(rebuilt.body))
+        with_number = node.op == Op.REL and not all(map(self.fitter.shape, rebuilt.args))
+        return rebuilt.map(self._determinant) if with_number else rebuilt
+
+    def _determinant(self, node: Node) -> Node:
+        return products.of_square(self.fitter, apply(Op.DET, node)) if self.fitter.shape(node) else node
 
     def _call(self, node: Node) -> Node:
         """A bound vector that is handed over as it is needs no size beside it."""
@@ -125,8 +120,9 @@ class Shapes:
             case Op.INVERSE if self._is_known_number(node.body):
                 return ONE / node.body
             case Op.TRANSPOSE | Op.DET | Op.TRACE | Op.JACOBIAN | Op.NORM | Op.INVERSE | Op.ENTRY | Op.DIAG:
-                code = "shapes.is-number" if self._is_known_number(node.body) else "shapes.undeclared"
-                raise Fault(self.offset, code, formula=latex(node.body))
+                if self._is_known_number(node.body):
+                    raise Fault(self.offset, "shapes.is-number", formula=latex(node.body))
+                raise Fault(self.offset, "shapes.undeclared", formula=latex(node.body))
         return node
 
     def _is_known_number(self, node: Node) -> bool:

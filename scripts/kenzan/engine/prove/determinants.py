@@ -27,10 +27,13 @@ from kenzan.engine.prove.words import (
 LARGEST_WRITTEN_OUT = 4
 
 
+def is_small(size: Expr) -> bool:
+    return bool(size.is_Integer and size <= LARGEST_WRITTEN_OUT)
+
+
 def _is_listed(matrix: Expr, size: Expr) -> bool:
     """Whether it is small and given entry by entry."""
-    found = inner_letters(matrix)
-    return bool(size.is_Integer and size <= LARGEST_WRITTEN_OUT and found and any(map(is_unit, found)))
+    return is_small(size) and any(map(is_unit, inner_letters(matrix)))
 
 
 def _leibniz(matrix: Expr, size: Expr, rows: list[int], columns: list[int]) -> Expr:
@@ -46,9 +49,8 @@ def cofactor_quotient(matrix: Expr, size: Expr, row: Expr, column: Expr) -> Expr
     """One entry of the inverse of a small matrix."""
     everything = list(range(1, size + 1))
     rows, columns = ([index for index in everything if index != left] for left in (column, row))
-    return (
-        (-1) ** (row + column) * _leibniz(matrix, size, rows, columns) / _leibniz(matrix, size, everything, everything)
-    )
+    cofactor = (-1) ** (row + column) * _leibniz(matrix, size, rows, columns)
+    return cofactor / _leibniz(matrix, size, everything, everything)
 
 
 def _diagonal(algebra: Algebra, matrix: Expr, size: Expr) -> tuple[Expr, Expr] | None:
@@ -106,9 +108,7 @@ def _det(algebra: Algebra, expr: Expr) -> Expr:
     matrix, size = algebra.normal(expr.args[0]), algebra.normal(expr.args[1])
     if size == 1 and matrix.is_commutative:
         return matrix
-    if _is_listed(matrix, size) or (
-        size.is_Integer and size <= LARGEST_WRITTEN_OUT and Mode.COMPONENTS in algebra.modes
-    ):
+    if _is_listed(matrix, size) or (is_small(size) and Mode.COMPONENTS in algebra.modes):
         everything = list(range(1, size + 1))
         return algebra.normal(_leibniz(matrix, size, everything, everything))
     if rotated := _rotated(algebra, matrix):

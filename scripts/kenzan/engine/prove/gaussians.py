@@ -5,10 +5,11 @@ import sympy as sp
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
-from kenzan.engine.prove.binders import BINDERS, open_binder
+from kenzan.engine.prove.binders import BINDERS
 from kenzan.engine.prove.linear_maps import coefficients, holders
 from kenzan.engine.prove.partitions import det, inverse
 from kenzan.engine.prove.quadratics import along, completed, is_plain_sum, is_polynomial
+from kenzan.engine.prove.ranges import open_binder
 from kenzan.engine.prove.regular import is_opaque
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.words import flipped, held, split

@@ -8,7 +8,7 @@ from kenzan.core.tree import Node
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
 from kenzan.engine.prove.atoms import matching
-from kenzan.engine.prove.determinants import DETERMINANTS, LARGEST_WRITTEN_OUT, cofactor_quotient
+from kenzan.engine.prove.determinants import DETERMINANTS, cofactor_quotient, is_small
 from kenzan.engine.prove.functions import argument
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.words import (
@@ -242,11 +242,7 @@ def _entry(algebra: Algebra, expr: Expr) -> Expr:
         return algebra.normal(matrix.func(t.Entry(matrix.args[0], row, column, rows, columns), *matrix.args[1:]))
     if not isinstance(matrix, t.Matrix | t.Inverse):
         raise Stuck
-    if (
-        isinstance(matrix, t.Inverse)
-        and all(part.is_Integer for part in (row, column, rows))
-        and rows <= LARGEST_WRITTEN_OUT
-    ):
+    if isinstance(matrix, t.Inverse) and is_small(rows) and row.is_Integer and column.is_Integer:
         return algebra.normal(cofactor_quotient(matrix.args[0], rows, row, column))
     if kind(matrix) == "transposed":
         return algebra.normal(t.Entry(flipped(matrix), column, row, columns, rows))
