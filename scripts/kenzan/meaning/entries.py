@@ -64,7 +64,7 @@ def _key(scope: Scope, holder: Name, own: int) -> str:
 
 def _entry_of(parser: Reader, name: Name, holder: Name, own: int, indices: list[Tokens]) -> Node | None:
     scope, text, members = parser.scope, _key(parser.scope, holder, own), name.template(len(indices))
-    is_applied = bool(scope.arity(text))
+    is_applied = bool(scope.arity(text)) and not scope.is_random(text)
     if (is_applied and parser.token.text != "( )") or (not is_applied and scope.arity(members)):
         return None
     if text in scope.definitions and holder.base == name.base and scope.knows(members):

@@ -34,7 +34,7 @@ def root(f: Callable[[Value], Value]) -> Value:
     raise Inconclusive
 
 
-def matrices(gap: Gap, start: arb_mat, rng: Random, *, definite: bool) -> Iterator[arb_mat]:
+def matrices(gap: Gap, start: arb_mat, rng: Random, *, definite: bool = False) -> Iterator[arb_mat]:
     """The least special come first: they keep most of the matrix that was drawn."""
     if not definite:
         with suppress(Inconclusive, ZeroDivisionError):
