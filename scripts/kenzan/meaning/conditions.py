@@ -61,7 +61,8 @@ def _with_commas(tokens: Tokens) -> list[Token]:
 
 def _clause(tokens: Tokens, *, for_all: bool) -> Clause:
     operands, signs = sides(tokens)
-    subjects = operands[1:-1] or operands[:1]
+    compares_two = len(signs) == 1 and signs[0].text in ("<", ">", r"\le", r"\ge", r"\ne") and not for_all
+    subjects = operands if compares_two else operands[1:-1] or operands[:1]
     found = [whole_name(piece) for side in subjects for piece in split(side, ",")]
     letters = tuple(name.text() for name in found if name and not name.subscript)
     clause = Clause(tokens if signs or not is_names(tokens) else (), letters, for_all)
