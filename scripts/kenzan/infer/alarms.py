@@ -10,9 +10,9 @@ from dataclasses import replace
 from kenzan.core.problem import Problem
 from kenzan.core.verdict import Outcome, Verdict
 from kenzan.engine import judge
-from kenzan.engine.refute.search import glance
 from kenzan.infer.arrays import letter_of
 from kenzan.infer.derive import ZERO, Derivation, State, holds_fixed, is_near
+from kenzan.infer.excuses import holds, is_excused
 from kenzan.infer.notes import Link
 from kenzan.infer.premises import Rule, contains
 from kenzan.infer.quantities import (
@@ -20,7 +20,9 @@ from kenzan.infer.quantities import (
     ORDERS,
     Formula,
     Key,
+    bound,
     is_call,
+    is_density,
     is_distribution,
     is_known,
     is_moment,
@@ -31,12 +33,9 @@ from kenzan.infer.quantities import (
     quantity,
     walk,
 )
-from kenzan.infer.ranges import Generous
-from kenzan.infer.readings import Claim, Reading, readings
+from kenzan.infer.readings import SIZE_LETTERS, Claim, Reading, readings
 from kenzan.infer.shorthand import with_dependence
-from kenzan.infer.spellings import sign
-from kenzan.infer.usage import SEPARATORS
-from kenzan.syntax.tokens import descend, spell, split
+from kenzan.syntax.tokens import split
 
 # In a small equation some edit always helps, so each kind of evidence needs a size, in nodes of the claim.
 SMALLEST, SMALLEST_OPENING = 14, 20
@@ -69,12 +68,13 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
 def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> tuple[State, Outcome] | None:
     for state in suspects(derivation, premises):
         ways = [way for way in readings(state.claim, derivation.kinds) if way == Reading(sizing=way.sizing)]
-        for _, posed in derivation.posings(state.claim, ways):
+        # A counterexample is easier to follow in the row's own sizes.
+        for _, posed in derivation.posings(state.claim, [*ways[1:2], *ways]):
             if not (posed.problem and _is_telling(posed.problem, derivation.link)):
                 continue
             outcome = judge.first_look(posed.problem) or judge.closer_look(posed.problem, 0)[0]
             if outcome.verdict == Verdict.REFUTED and _is_slip(state, derivation, premises, outcome):
-                return None if _is_excused(state, derivation) else (state, outcome)
+                return None if is_excused(state, derivation) else (state, outcome)
     return None
 
 
@@ -133,7 +133,19 @@ def _is_slip(state: State, derivation: Derivation, premises: tuple[Link, ...], o
     if outcome.suggestion and ((derived and not state.imbalance) or (not link.first and state.imbalance < 2)):
         return True
     renamings = _renamings(state, derivation, premises, derived=derived)
-    return _is_closed(state, derivation) or any(_holds(derivation, claim, [Reading()]) for claim in renamings)
+    if _is_closed(state, derivation) or _is_plain_total(state, link):
+        return True
+    return any(holds(derivation, claim, [Reading()]) for claim in renamings)
+
+
+def _is_plain_total(state: State, link: Link) -> bool:
+    """A total over one joint distribution, such as an entropy, is rewritten, and the row speaks of nothing else."""
+    tokens = list(walk(state.claim.tokens))
+    variables = {each for token in filter(is_density, tokens) for each in token.parts[1] if is_quantity(each)}
+    joint = all(is_density(token) or token in variables for token in filter(is_quantity, tokens))
+    total = bool(variables) and {*map(key, variables)} <= bound(state.claim.left)
+    one_law = len({token.text for token in tokens if is_density(token)}) == 1
+    return joint and total and one_law and (not link.first or _continues(state, link))
 
 
 def _has_arrays(state: State, derivation: Derivation) -> bool:
@@ -149,7 +161,8 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
     """Both sides are explicit formulas in the same quantities, the row is no premise, and nothing is left untried."""
     link, tokens, spoken = derivation.link, list(walk(state.claim.tokens)), quantities(state.claim.tokens)
     functions = [token for token in tokens if is_moment(token) or (is_call(token) and not is_known(token))]
-    if state.one_sided - {*derivation.kinds.indices} or functions:
+    sizes = map(Key, SIZE_LETTERS) if _has_arrays(state, derivation) else ()
+    if state.one_sided - {*derivation.kinds.indices, *sizes} or functions:
         return False
     # A mean or an estimate that the page never writes out has properties that cannot be seen.
     if any(name.text.lstrip("{").startswith(ACCENTS) and name not in derivation.kinds.defined for name in spoken):
@@ -183,64 +196,3 @@ def _renamings(state: State, derivation: Derivation, premises: tuple[Link, ...],
             if key(other) != key(stray) and not accented:
                 rule = Rule((stray,), (other,))
                 yield replace(claim, left=rule.apply(claim.left), right=rule.apply(claim.right))
-
-
-def _holds(derivation: Derivation, claim: Claim, ways: list[Reading]) -> bool:
-    return any(posed.problem and glance(posed.problem) for _, posed in derivation.posings(claim, ways))
-
-
-def _is_excused(state: State, derivation: Derivation) -> bool:
-    """Whether the row holds under something that an author may well leave unsaid."""
-    claim = state.claim
-    if state.constraint:  # in narrower ranges an equation has so few solutions that most rows hold
-        return _holds(derivation, claim, [Reading(generous=Generous.POSITIVE)])
-    ways = [
-        replace(way, generous=each) for way in readings(claim, derivation.kinds) if not way.sizing for each in Generous
-    ]
-    ways += [
-        Reading(independent=True),
-        Reading(independent=True, fewest=True),
-        Reading(numbers=True),
-        Reading(symmetric=True),
-    ]
-    if _holds(derivation, claim, ways):
-        return True
-    further = (replace(claim, conditions=(*claim.conditions, each)) for each in (*_two_valued(claim), *_totals(claim)))
-    return any(_holds(derivation, each, [Reading()]) for each in (*_other_conventions(claim), *further))
-
-
-def _other_conventions(claim: Claim) -> Iterator[Claim]:
-    """A distribution's last parameter may be a deviation for our variance, or a scale for our rate."""
-    for call in dict.fromkeys(filter(is_distribution, walk(claim.tokens))):
-        start = max(at for at, token in enumerate(call.parts[1]) if token.text in SEPARATORS) + 1
-        for power in ("2", "-1") if len(call.parts[1]) == start + 1 else ():
-            arguments = (
-                *call.parts[1],
-                sign("^", [sign(each, kind="number" if each != "-" else "sign") for each in power]),
-            )
-            rule = Rule((call,), (quantity(call.text, call.parts[0], arguments),))
-            yield replace(claim, left=rule.apply(claim.left), right=rule.apply(claim.right))
-
-
-def _two_valued(claim: Claim) -> Iterator[Formula]:
-    """An exponent may be an indicator, as the x of p^x (1 - p)^{1-x}."""
-    exponents = (token.inside for token in walk(claim.tokens) if token.text == "^")
-    names = (each[-1] for each in exponents if spell(each[:-1]) == "1-" and is_quantity(each[-1]))
-    values = sign(r"\{ \}", [*ZERO, sign(","), sign("1", kind="number")], kind="bracket")
-    return ((name, sign(r"\in"), values) for name in dict.fromkeys(names))
-
-
-def _totals(claim: Claim) -> Iterator[Formula]:
-    """A family may add up to one, to zero, or to one of the row's letters, as counts add up to n."""
-    letters = [(quantity(name.text),) for name in sorted(quantities(claim.tokens)) if name == Key(name.text)]
-    totals: dict[Key, Formula] = {}
-    for tokens in descend(claim.tokens):
-        for at in (at for at, token in enumerate(tokens[:-1]) if token.text == r"\sum" and tokens[at + 1].parts):
-            operator = tuple(token for token in tokens[at : at + 3] if token.text in (r"\sum", "_", "^"))
-            if any(token.text == r"\ne" for token in tokens[at + 1].inside):
-                operator = (tokens[at], sign("_", tokens[at + 1].inside[:1]))
-            for element in filter(is_quantity, walk(tokens[at:])):
-                if element.parts == (tokens[at + 1].inside[:1], ()):
-                    totals.setdefault(key(element), (*operator, element))
-    for total in totals.values():
-        yield from ((*total, sign("="), *value) for value in (ZERO, (sign("1", kind="number"),), *letters))

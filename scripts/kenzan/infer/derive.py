@@ -33,6 +33,8 @@ from kenzan.infer.readings import Claim, Posed, Reading, pose, readings
 from kenzan.infer.spellings import sign
 
 LARGEST_STATE = 1200  # tokens
+MOST_TOKENS_READ = 9000  # for one row, in all its states and readings
+MOST_BLIND_PROOFS = 3  # attempts at a proof of what could not be evaluated first
 DEEPEST = 6
 RIVALS = 3  # how many premises for the same quantity are tried
 ZERO = (sign("0", kind="number"),)
@@ -107,6 +109,8 @@ class Derivation:
     seen: set[Claim] = field(default_factory=set)
     failed: list[State] = field(default_factory=list)  # false in every reading that has a value
     unsettled: list[State] = field(default_factory=list)
+    tokens_read: int = 0
+    blind_proofs: int = 0
 
     def gather(self, premises: tuple[Link, ...]) -> None:
         link = self.link
@@ -130,7 +134,7 @@ class Derivation:
     def search(self, states: int) -> Confirmation | None:
         """Each call goes on where the last one stopped."""
         for _ in range(states):
-            if not self.queue:
+            if not self.queue or self.tokens_read > MOST_TOKENS_READ:
                 break
             _, _, state = heapq.heappop(self.queue)
             if (state.constraint or not _has_lone_name(state.claim)) and (found := self._try(state)):
@@ -145,6 +149,7 @@ class Derivation:
         for reading in ways:
             for way in (reading, replace(reading, wide=True)):
                 posed = pose(claim, sizes, way)
+                self.tokens_read += len([*walk(claim.tokens)])
                 if posed.problem not in seen:
                     seen.add(posed.problem)
                     yield way, posed
@@ -155,6 +160,7 @@ class Derivation:
         """With the nearest bound that the prose states for each of its names."""
         nearest: list[Formula] = []
         unbounded = quantities(claim.tokens) - {*self.kinds.arrays}
+        unbounded = unbounded.difference(*(quantities(each) for each in claim.conditions if sign("=") not in each))
         for _, statement in sorted(self.kinds.bounds, key=lambda bound: abs(bound[0] - self.link.offset)):
             if quantities(statement) <= unbounded:
                 nearest.append(statement)
@@ -170,6 +176,9 @@ class Derivation:
             fixed = holds_fixed(posed.problem)
             answers.append(None if fixed and all(fixed) else glance(posed.problem))
             if answers[-1] is False or (fixed and all(fixed)) or self._is_vacuous(state, posed.problem):
+                continue
+            self.blind_proofs += answers[-1] is None
+            if answers[-1] is None and self.blind_proofs > MOST_BLIND_PROOFS:
                 continue
             outcome = judge.first_look(posed.problem)
             if outcome is None and answers[-1]:
@@ -212,6 +221,8 @@ class Derivation:
         spoken = quantities((*rule.pattern, *rule.value)) - {*self.kinds.indices}
         premise = rule.premise
         if not premise or rule.pattern != premise.head or not spoken <= quantities(state.claim.tokens):
+            return False
+        if r"\lim" in texts_in(rule.pattern):
             return False
         if self.link.first:
             return solves(self.link, premise)

@@ -155,12 +155,13 @@ def rules_of(premise: Link, indices: frozenset[Key]) -> tuple[Rule, ...]:
 
 
 def sample_means(row: Formula) -> Iterator[Rule]:
-    """Beside a sum of x_i from 1 to n, \\bar{x} is their mean."""
+    """Beside a sum or product of x_i from 1 to n, \\bar{x} is their mean."""
     for tokens in descend(row):
         for total, below, above in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            if (total.text, below.text, above.text) != (r"\sum", "_", "^") or spell(below.inside[1:]) != "=1":
+            ranged = total.text in (r"\sum", r"\prod") and (below.text, above.text) == ("_", "^")
+            if not ranged or spell(below.inside[1:]) != "=1":
                 continue
             for element in dict.fromkeys(filter(is_quantity, walk(tokens))):
                 if element.parts == (below.inside[:1], ()):
-                    mean = sign(r"\frac", [total, below, above, element], above.inside)
+                    mean = sign(r"\frac", [sign(r"\sum"), below, above, element], above.inside)
                     yield Rule((quantity(rf"\bar{{{element.text}}}"),), (mean,))

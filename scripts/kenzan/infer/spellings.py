@@ -47,6 +47,8 @@ def respelled(tokens: Tokens, habits: Habits) -> list[Token]:
         turned = token.text == "'" and habits.primes and found and _may_be_matrix(found[-1])
         if turned or (token.text == "^" and token.parts and spell(token.inside) in ("T", *TRANSPOSES)):
             token = sign("^", [sign(r"\top")])
+        elif token.text == "_" and found and found[-1].text == "1" and len(token.inside) == 1:
+            found[-1] = sign(r"\boldsymbol{1}", kind="name")
         elif token.text in OPERATORS and habits.sigmas:
             token = sign(OPERATORS[token.text])
         elif token.parts:
