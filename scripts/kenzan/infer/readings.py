@@ -14,7 +14,9 @@ from kenzan.infer.quantities import (
     Formula,
     Key,
     bound,
+    bound_by_integrals,
     changed,
+    coordinates,
     flattened,
     is_moment,
     is_quantity,
@@ -96,6 +98,8 @@ def pose(claim: Claim, sizes: Sizes, reading: Reading) -> Posed:
     whole = without_dots((*claim.tokens, *(token for each in claim.conditions for token in (APART, *each))))
     whole = whole if reading.partial else with_dependence(whole)
     whole = opaque(whole) if reading.opaque else whole
+    if _may_vary(whole):
+        return Posed(None)
     if braced := with_one_meaning_each(whole):
         whole = changed(whole, lambda token: _renamed(token, braced))
     if reading.sizing and not _name_sizes(whole, sizes := replace(sizes, same={**sizes.same}), reading.sizing):
@@ -116,6 +120,13 @@ def pose(claim: Claim, sizes: Sizes, reading: Reading) -> Posed:
     if problem is None or any(map(sizes.collapses, quantities(whole))):
         return Posed(None, page.scope.doubted, fault.message if fault else "")
     return Posed(with_ranges(problem, reading.generous), page.scope.doubted, lines=tuple(map(spell, lines)))
+
+
+def _may_vary(row: Formula) -> bool:
+    """Whether a Latin letter's subscript, taken for a label, is a variable of integration or differentiation."""
+    moving = {token.text for token in (*bound_by_integrals(row), *coordinates(row))}
+    plain = (name.text for name in quantities(row) if not name.arguments)
+    return any(text[1:] == f"_{{{variable}}}" for text in plain for variable in moving)
 
 
 def _renamed(token: Token, texts: dict[Key, str]) -> Token:
