@@ -82,6 +82,7 @@ nav:
   - マニュアル:
       - manual/start.md
       - manual/notation.md
+      - manual/probability.md
       - manual/matrices.md
       - manual/solving.md
       - manual/verdicts.md

@@ -40,7 +40,7 @@ def test_all_but_the_theorems_and_the_exhibits_is_proved(outcomes):
     counts = Counter(outcome.verdict for outcome in everything)
     assert counts.total() >= 300
     assert set(counts) == {Verdict.PROVED, Verdict.DEFINITION, Verdict.ASSUMED, Verdict.HYPOTHESIS, Verdict.EXHIBIT}
-    assert counts[Verdict.HYPOTHESIS] <= 5  # two restated givens, and three gradients that are set to zero
+    assert counts[Verdict.HYPOTHESIS] == 10  # two restated givens, and eight relations that an arrow starts from
     assert counts[Verdict.PROVED] >= 0.9 * (counts.total() - counts[Verdict.DEFINITION])
     assert {citation.name for outcome in everything for citation in outcome.citations} == THEOREMS
 

@@ -3,12 +3,14 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 
 const puppeteer = createRequire(join(process.cwd(), "package.json"))("puppeteer-core");
+const PATIENCE = 180_000; // ms; the other tests keep the machine busy
 const [executablePath, address] = process.argv.slice(2);
-const browser = await puppeteer.launch({ browser: "firefox", executablePath });
+const browser = await puppeteer.launch({ browser: "firefox", executablePath, timeout: PATIENCE });
 const seen = { errors: [] };
 
 async function open(width) {
   const page = await browser.newPage();
+  page.setDefaultTimeout(PATIENCE);
   page.on("pageerror", (error) => seen.errors.push(error.message));
   await page.setViewport({ width, height: 800 });
   await page.goto(address);

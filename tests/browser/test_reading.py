@@ -49,6 +49,8 @@ $$
 \frac{s^7 + 7s^6 + 21s^5 + 35s^4 + 35s^3 + 21s^2 + 7s + 1}{(s + 1)^7} = 1 \tag{9}
 $$
 
+長い式を括弧に入れて書きます（$a + b + c + d + e + a + b + c + d + e + a + b + c + d + e$）。
+
 FILLER
 ## 終わりの節
 
@@ -96,6 +98,19 @@ def test_a_long_row_wraps_on_a_phone(visit, base):
     page = visit(base, BOUND, 375)
     assert page.locator(".kz-scroll:has(#eq-8)").evaluate("box => box.scrollWidth - box.clientWidth") == 0
     expect(page.locator(".kz-cut")).to_have_count(1)
+
+
+def test_inline_math_stays_with_its_brackets_and_still_wraps(visit, base):
+    lines = """span => {
+        const range = document.createRange();
+        range.selectNode(span.firstChild);
+        const tops = [range, ...span.querySelectorAll("mjx-mi")].map(part => part.getBoundingClientRect().top);
+        return [Math.abs(tops[1] - tops[0]) < 12, tops.at(-1) - tops[1] > 12];
+    }"""
+    page = visit(base, BOUND, 375)
+    for width in range(200, 330, 8):
+        page.locator("p:has(.kz-joined)").evaluate(f"p => p.style.width = '{width}px'")
+        assert page.locator(".kz-joined").evaluate(lines) == [True, True]
 
 
 def test_a_row_that_cannot_wrap_scrolls_under_its_number_with_an_arrow(visit, base):

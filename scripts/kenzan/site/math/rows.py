@@ -31,6 +31,7 @@ GAP = r"(?:\s|~|\\[ ,;:!]|\\q?quad(?![A-Za-z]))"
 BEFORE_ENVIRONMENT = re.compile(rf"(?:\s|\\displaystyle|{NUMBERING.pattern})*")
 AFTER_ENVIRONMENT = re.compile(rf"(?:{GAP}|[.,、。]|{NUMBERING.pattern})*(?:\\end|\\\\|\Z)")
 PLACEMENT = re.compile(r"\[[tbc]\]|(?:(?<=at\})|(?<=at\*\}))\s*\{\d+\}")
+MAY_BE_A_NUMBER = re.compile(r"(?<!\^\{)[(（]\s*[A-Z]?[\d.\-]+[a-z']*\s*[)）]")  # spares most rows the tokenizer
 DEEPEST = 8  # environments inside one another; deeper ones are left to MathJax
 
 
@@ -56,6 +57,8 @@ class Row:
     @cached_property
     def written_number(self) -> str:
         """As in `\\cdots (3)`. It is shown where it was written."""
+        if not MAY_BE_A_NUMBER.search(self.tex):
+            return ""
         with suppress(Fault, RecursionError):
             *_, numbers = without_numbers(tidy(Lexer().tokens(NUMBERING.sub(" ", self.tex), self.offset)))
             return numbers[0] if numbers else ""

@@ -7,6 +7,8 @@ from html import escape
 
 SLOT = re.compile(r'<kz-m i="?(\d+)"?>(.*?)</kz-m>', re.S)  # a plugin that rewrites the HTML adds the quotes
 ESCAPED_SLOT = re.compile(r"&lt;kz-m i=(\d+)&gt;(.*?)&lt;/kz-m&gt;", re.S)  # in an attribute, such as `alt`
+# A browser may break a line on either side of a formula, whatever stands there.
+PUNCTUATED = re.compile(rf"(?P<before>[(（「『]?)(?P<slot>{SLOT.pattern})(?P<after>[)）」』、。，．,.]*)", re.S)
 MARKUP = re.compile(r"[^\w\x80-\U0010ffff ]|_")
 
 
@@ -33,7 +35,14 @@ class Slots:
 
     def fill(self, html: str, adapt: Callable[[int, str], str] = lambda _, html: html) -> str:
         """`adapt` is given each slot's index and HTML."""
-        return self._replace(ESCAPED_SLOT.sub(r"\2", html), lambda index: adapt(index, self._html[index]))
+        html = PUNCTUATED.sub(self._joined, ESCAPED_SLOT.sub(r"\2", html))
+        return self._replace(html, lambda index: adapt(index, self._html[index]))
+
+    def _joined(self, found: re.Match[str]) -> str:
+        """Only a formula in a sentence has a text that stands in for it."""
+        slot = SLOT.fullmatch(found["slot"])
+        is_punctuated = slot and slot[2] and (found["before"] or found["after"])
+        return f'<span class="kz-joined">{found[0]}</span>' if is_punctuated else found[0]
 
     def as_typed(self, html: str) -> str:
         """The HTML as it would be had its math not been lifted out."""
