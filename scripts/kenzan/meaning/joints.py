@@ -142,6 +142,7 @@ class Usage:
 
     merged: set[str] = field(default_factory=set)  # letters whose decorated forms, such as x_n, are values of them
     primed: set[str] = field(default_factory=set)  # letters whose primed form is a variable of its own
+    sampled: set[str] = field(default_factory=set)  # one draw X_i is a value of the variable too
     random: set[str] = field(default_factory=set)  # a random X is a value of the variable x
     families: set[str] = field(default_factory=set)  # letters that have a letter for an index somewhere
     heads: set[Variable] = field(default_factory=set)  # without their indices
@@ -157,6 +158,7 @@ class Joints:
     usages: dict[str, Usage] = field(default_factory=dict)  # by letter
     factors: list[Factor] = field(default_factory=list)
     ranges: dict[str, Node] = field(default_factory=dict)  # by kind, where the page gives one
+    fixed: set[str] = field(default_factory=set)  # the kinds whose range is a support, which no given changes
     guessed: dict[str, Node] = field(default_factory=dict)  # where it only uses the variable in a formula
     counted: dict[str, Node] = field(default_factory=dict)  # the first range such as 1..K that it is summed over
     places: set[int] = field(default_factory=set)  # where the page writes a density, and not an event
@@ -179,6 +181,7 @@ class Joints:
         self.factors += [factor for factor in other.factors if factor not in self.factors]
         self.ranges = other.ranges | self.ranges
         self.guessed = other.guessed | self.guessed
+        self.fixed |= other.ranges.keys()
         self.discrete |= other.discrete
         self.observed |= other.observed
         self.is_jointly_read |= other.is_jointly_read
@@ -191,7 +194,7 @@ class Joints:
         domain = self.range_of(variable)
         if domain.op == Op.INTERVAL:
             domain = Node(Op.INTERVAL, domain.args, "()")
-        is_sum = domain.op == Op.RANGE or (domain.op == Op.SET and variable.kind in self.discrete)
+        is_sum = domain.op == Op.RANGE or (domain.op != Op.INTERVAL and variable.kind in self.discrete)
         return bind(Op.SUM if is_sum else Op.INT, name, body, domain)
 
 
@@ -199,9 +202,9 @@ def unstated_range(kind: str) -> Node:
     return Node(Op.SET, name=rf"\mathrm{{range}}({kind})")
 
 
-def supported(name: str, value: Node, point: Node, support: Node) -> Node:
+def supported(name: str, value: Node, point: Node, support: Node, *parameters: Node) -> Node:
     """A density that is written out, and that still tells over which range its point runs."""
-    return Node(Op.NAMED, (value, point, support), name)
+    return Node(Op.NAMED, (value, point, support, *parameters), name)
 
 
 def whole_range(joints: Joints, name: str, uses: Iterable[Node]) -> Node | None:

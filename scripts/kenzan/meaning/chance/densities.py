@@ -113,7 +113,7 @@ def _run(parser: Reader, variable: Variable, argument: Argument) -> list[tuple[V
 def note_range(scope: Scope, variable: Variable) -> None:
     """A variable runs over what the givens allow its letter."""
     joints, kind = scope.joints, variable.kind
-    if kind in joints.ranges:
+    if kind in joints.fixed:
         return
     numbers = joints.classes.get(kind, set())
     if len(numbers) > 1 and all(number.isdigit() for number in numbers) and not scope.knows("K"):

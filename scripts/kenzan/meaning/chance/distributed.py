@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, SAMPLE_SPACE, Declaration
 from kenzan.core.template import family
-from kenzan.core.tree import INTEGERS, REALS, Node, bind, substitute, var, within
+from kenzan.core.tree import INTEGERS, REALS, Node, bind, var, within
 from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import declared_range
 from kenzan.meaning.chance.distributions import Law, is_standard, read_law
@@ -63,7 +63,7 @@ def _sampled_density(parser: Reader, text: str, letter: Token, tokens: Tokens) -
     count = len(scope.givens)
     measure = read_measure(parser, tokens, [letter])
     del scope.givens[count:]  # the law's own line says so
-    if measure is None:
+    if measure is None or len(measure.totals) > 1:
         raise Fault(name.token, "chance.not-a-density", text=spell(tokens))
     (total,) = measure.totals
     bounded = declared_range(scope, text) if total.domain == REALS else None
@@ -80,10 +80,10 @@ def state_law(parser: Reader, subject: Tokens, parents: list[str], sign: Token, 
         return []
     random = [each for each in scope.declarations if scope.is_random(each) and each != name]
     inner = parser.within(tokens, *parents, *random)
-    if (measure := read_measure(inner, tokens, subject)) is None:
+    if (measure := read_measure(inner, tokens, subject)) is None or len(measure.totals) > 1:
         raise Fault(tokens[0], "chance.undefined-density", name=spell(tokens))
-    (total,) = measure.totals
-    body = substitute(measure.density, {total.name: var(name)})
+    (total,) = measure.at(name).totals
+    body = total.body
     law = _named_law(inner, tokens, var(name))
     parents = sorted({*parents, *(each for each in random if each in body.free)})
     _add_law(scope, name, parents, body, law.support if law else total.domain, sign)
@@ -113,6 +113,7 @@ def _add_law(scope: Scope, name: str, parents: list[str], body: Node, support: N
     letter, variable = _declared(scope, name, support)
     conditions = {random_variable(scope, parent)[1]: var(parent) for parent in parents}
     scope.joints.ranges[variable.kind] = support
+    scope.joints.fixed.add(variable.kind)
     scope.joints.follows[variable.stem] = letter
     scope.joints.usages[letter].shapes.append(((variable,), tuple(conditions)))
     add_factor(scope, Density(letter, {variable: var(name)}, conditions), body, sign)

@@ -43,7 +43,7 @@ class Law:
         needed = [*self.conditions, *(() if self.shape else within(point, self.support))]
         if self.row.is_guarded and needed:
             value = guard(*needed) * value
-        return supported(self.row.formula, value, point, self.support)
+        return supported(self.row.formula, value, point, self.support, *self.parameters)
 
 
 def word_of(token: Token) -> str:

@@ -182,6 +182,7 @@ def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, pla
     supports = {part.args[2] for part in body.parts if part.op == Op.NAMED and part.args[1:2] == (value,)}
     if is_head and len(supports) == 1:
         joints.ranges[kind] = supports.pop()
+        joints.fixed.add(kind)
         _confine(scope, variable, joints.ranges[kind], place)
         return
     if value.op != Op.VAR or value.name not in body.free:
@@ -191,7 +192,9 @@ def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, pla
         joints.ranges[kind] = states  # of the k in p(z = k)
     if kind in joints.ranges:
         return
-    if kind not in joints.discrete:
+    if shape := scope.shape(value.name):
+        joints.guessed[kind] = apply(Op.MATRICES, *shape)
+    elif kind not in joints.discrete:
         joints.guessed[kind] = REALS
     elif is_head:
         raise Fault(place, "density.no-range", variable=variable.text)

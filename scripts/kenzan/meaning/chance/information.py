@@ -2,7 +2,7 @@
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import Node, apply, num, substitute, var
+from kenzan.core.tree import Node, apply, num, var
 from kenzan.meaning.calls import BRACKETS
 from kenzan.meaning.chance.distributions import word_of
 from kenzan.meaning.chance.measures import ANY_POINT, Measure, letter_for, of_density, read_measure, with_parameters
@@ -39,7 +39,7 @@ def _compared(parser: Reader, tokens: Tokens, first: Measure) -> Node:
         return second.density
     is_function = whole_name(tokens) and not parser.scope.joints.has(spell(tokens))
     if second and len(second.letters) == len(first.letters) == 1 and (is_function or second.letters == [ANY_POINT]):
-        return substitute(second.density, {second.letters[0]: var(first.letters[0])})
+        return second.at(first.letters[0]).density
     value = None if whole_name(tokens) else parser.read(tokens, *first.letters)
     if value is None or not value.free >= set(first.letters):
         raise Fault(tokens[0], "chance.not-a-density", text=spell(tokens))

@@ -33,7 +33,7 @@ from kenzan.meaning.scope import Scope
 def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
     """The givens stay as many, and in their order."""
     refuse_moving_laws(scope, problem.claim, offset)
-    problem = with_events(with_samples(with_normalisers(problem), offset))
+    problem = with_events(with_samples(with_normalisers(problem, offset), offset))
     if not (densities := densities_in(problem.claim, *problem.givens)):
         return problem
     if not all(scope.joints.has(density.letter.rstrip("'")) for density in densities):

@@ -7,9 +7,9 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME
 from kenzan.core.template import family, shown, slots
-from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined, renamed, substitute, var
+from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined
 from kenzan.meaning.chance.densities import bracketed
-from kenzan.meaning.chance.measures import Measure, defined_measure, read_measure
+from kenzan.meaning.chance.measures import ANY_POINT, Measure, defined_measure, read_measure
 from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
 from kenzan.meaning.chance.writing import read_arguments
@@ -17,7 +17,7 @@ from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.names import names_in
+from kenzan.syntax.names import names_in, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 Read = Callable[[Reader, Tokens], Node]
@@ -55,16 +55,17 @@ def _measure(parser: Reader, token: Token, subscript: Tokens) -> Measure | None:
     scope = parser.scope
     subjects, *law = split(subscript, r"\sim")
     if law:
-        if measure := read_measure(parser, law[0], subjects):
+        measure, written = read_measure(parser, law[0], subjects), [spell(each) for each in split(subjects, ",")]
+        if measure and sorted(measure.letters) == sorted(written):
             return measure
+        if measure and len(measure.letters) == 1 and whole_name(subjects) and written[0] not in measure.density.free:
+            return measure.at(written[0])
         raise Fault(token, "chance.not-a-density", text=spell(law[0]))
     letter = spell(subscript)
     if scope.is_random(letter):
         return None
     if drawn := scope.law(family(letter)):
-        own = renamed(drawn, [])
-        density = substitute(own.body, {own.name: var(letter)})
-        return Measure(density, (Node(own.op, own.args, letter),))
+        return Measure(drawn.body, (drawn,), token.offset).at(letter)
     return read_measure(parser, subscript) or defined_measure(parser, letter, token)
 
 
@@ -87,7 +88,8 @@ def _at_its_variable(
     scope = parser.scope
     written = {name.text() for piece in pieces for name in names_in(piece)}
     named = {name.text() for name in names_in(subscript)}
-    if len(measure.letters) > 1 or measure.letters[0] in written | named or densities_in(measure.density):
+    is_written = letter_in(measure.letters[0]) in map(letter_in, written) and measure.letters[0] != ANY_POINT
+    if len(measure.letters) > 1 or is_written or measure.letters[0] in named or densities_in(measure.density):
         return measure
     letters = sorted(name for name in written - parser.bound - named if _is_unexplained(scope, name))
     is_function = all(len(piece) == 1 and scope.arity(piece[0].text) == 1 for piece in pieces)
@@ -95,9 +97,7 @@ def _at_its_variable(
         return measure
     if len(letters) != 1:
         raise Fault(token, "chance.which-variable", density=spell(subscript))
-    (total,) = measure.totals
-    density = substitute(measure.density, {total.name: var(letters[0])})
-    return Measure(density, (Node(total.op, total.args, letters[0]),))
+    return measure.at(letters[0])
 
 
 def _is_unexplained(scope: Scope, name: str) -> bool:

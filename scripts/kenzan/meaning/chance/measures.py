@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
-from kenzan.core.tree import REALS, Node, apply, bind, rel, var
+from kenzan.core.tree import REALS, Node, apply, bind, rel, substitute, var
 from kenzan.meaning.chance.densities import bracketed, density_ahead, is_local, note_range, read_density
 from kenzan.meaning.chance.distributions import is_standard, read_law
 from kenzan.meaning.chance.expansion import worked_out
+from kenzan.meaning.chance.simplex import simplex_mean
 from kenzan.meaning.chance.writing import read_call
 from kenzan.meaning.joints import SELECTOR, Density, Variable
 from kenzan.meaning.ranges import natural_domain
@@ -24,12 +25,21 @@ ANY_POINT = "x_{*}"  # the variable of a density that is written without one
 class Measure:
     density: Node
     totals: tuple[Node, ...]  # for each variable, an empty sum or integral over its range
+    offset: int
 
     @property
     def letters(self) -> list[str]:
         return [total.name for total in self.totals]
 
+    def at(self, letter: str) -> "Measure":
+        """The same distribution of one variable, under another letter."""
+        (total,) = self.totals
+        density = substitute(self.density, {total.name: var(letter)})
+        return Measure(density, (bind(total.op, letter, density, total.domain),), self.offset)
+
     def mean(self, body: Node) -> Node:
+        if len(self.totals) == 1 and (found := simplex_mean(self.density, body, self.offset)):
+            return found
         body = self.density * body
         for total in reversed(self.totals):
             body = bind(total.op, total.name, body, total.domain)
@@ -79,12 +89,12 @@ def read_measure(parser: Reader, tokens: Tokens, subjects: Tokens = ()) -> Measu
 def _of_function(parser: Reader, call: Tokens, subjects: Tokens) -> Measure | None:
     """To use an undefined function as a distribution is to say that it is one. A tilde says that it is not."""
     scope, name = parser.scope, read_name(call, 0)[0].text()
-    points = split(subjects or split(call[-1].inside, r"\mid", ";")[0], ",")
+    points = split(split(call[-1].inside, r"\mid", ";")[0], ",")[: len(split(subjects, ",")) if subjects else None]
     letters = [each.text() for each in map(whole_name, points) if each]
     if len(letters) < len(points) or not (scope.arity(name) or is_local(parser, name)):
         return None
     value = parser.read(call, *letters)
-    measure = Measure(value, tuple(total_over(scope, letter, value) for letter in letters))
+    measure = Measure(value, tuple(total_over(scope, letter, value) for letter in letters), parser.where)
     if value == Node(Op.CALL, (var(letters[0]),), name) and not name.startswith(r"\tilde"):
         text = rf"{letters[0]} \sim {name}"
         scope.givens += [Given(statement, text) for statement in normalised(scope, measure.totals[0])]
@@ -95,7 +105,7 @@ def _independently(first: Measure | None, second: Measure | None) -> Measure | N
     """A product such as q(w) q(z), or p(x | z) p(z)."""
     if not (first and second) or set(first.letters) & set(second.letters):
         return None
-    return Measure(first.density * second.density, (*second.totals, *first.totals))
+    return Measure(first.density * second.density, (*second.totals, *first.totals), first.offset)
 
 
 def of_density(parser: Reader, density: Density) -> Measure:
@@ -103,7 +113,9 @@ def of_density(parser: Reader, density: Density) -> Measure:
     for variable in density.values:
         note_range(parser.scope, variable)
     value = density.node() if density.letter in parser.bound else worked_out(parser.scope, density)
-    return Measure(value, tuple(joints.total(each, at.name, value) for each, at in sorted(density.heads.items())))
+    return Measure(
+        value, tuple(joints.total(each, at.name, value) for each, at in sorted(density.heads.items())), parser.where
+    )
 
 
 def _standard(parser: Reader, tokens: Tokens, subjects: Tokens) -> Measure:
@@ -112,7 +124,7 @@ def _standard(parser: Reader, tokens: Tokens, subjects: Tokens) -> Measure:
     letter = name.text() if name else ANY_POINT
     law = read_law(parser, tokens[0], parameters, var(letter))
     density = law.at(var(letter))
-    return Measure(density, (total_over(parser.scope, letter, density, law.support),))
+    return Measure(density, (total_over(parser.scope, letter, density, law.support),), parser.where)
 
 
 def _with_point(parser: Reader, tokens: Tokens, end: int, subjects: Tokens) -> Tokens:
@@ -159,7 +171,7 @@ def defined_measure(parser: Reader, letter: str, place: Token) -> Measure | None
     if not found:
         return None
     density = Node(Op.NAMED, (found[0][1].body,), found[0][0])
-    return Measure(density, (total_over(parser.scope, letter, density),))
+    return Measure(density, (total_over(parser.scope, letter, density),), parser.where)
 
 
 def letter_for(scope: Scope, variables: list[Variable], place: Token, usual: str = "") -> str | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Formula, Problem, Rule
 from kenzan.core.tree import BINDERS, Node, rel, var
@@ -22,7 +23,7 @@ def _is_scaled_alike(left: Node, right: Node, total: Node) -> bool:
     return alike and all(_is_scaled_alike(a, b, total) for a, b in zip(left.args, right.args, strict=True))
 
 
-def with_normalisers(problem: Problem) -> Problem:
+def with_normalisers(problem: Problem, offset: int) -> Problem:
     """To condition on the data is to say that their density is a positive number."""
     claim = problem.claim
     bound = {part.name for part in claim.parts if part.op in BINDERS}
@@ -40,4 +41,6 @@ def with_normalisers(problem: Problem) -> Problem:
         claim = replaced(claim, total, number)
         named = tuple((text, value) for text, value in problem.named if total not in value.parts)
         problem = replace(problem, claim=claim, named=named, rules=(*problem.rules, Rule(positive)), example=example)
+    if any(part.op == Op.SUM and part.domain.op == Op.MATRICES for part in claim.parts):
+        raise Fault(offset, "density.sum-over-vectors")
     return problem

@@ -39,6 +39,8 @@ def random_variable(scope: Scope, name: str) -> tuple[str, Variable]:
         joints.ranges.setdefault(variable.kind, SAMPLE_SPACE)
     elif (states := declared_range(scope, name)) and states.op == Op.RANGE:
         joints.ranges.setdefault(variable.kind, states)
+    if variable.kind in joints.ranges:
+        joints.fixed.add(variable.kind)
     usage.heads.add(variable)
     return letter, variable
 

@@ -7,6 +7,7 @@ from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
 from kenzan.meaning.joints import Variable, densities_in, is_density, unstated_range
+from kenzan.meaning.ranges import natural_domain
 from kenzan.meaning.scope import Scope
 
 
@@ -61,7 +62,10 @@ class Ranges:
             for variable, value in density.values.items():
                 uses = self.uses.setdefault(variable.kind, Uses())
                 if value == var(binder.name) and binder.op != Op.DIFF:
-                    uses.domains.add(binder.domain)
+                    uses.domains |= {
+                        binder.domain,
+                        natural_domain(self.scope, binder.name, binder.body) or binder.domain,
+                    }
                     uses.is_computed_with |= _is_outside_densities(binder.name, binder.body)
                 elif binder.name in value.free and binder.op != Op.SUM and value.op != Op.CALL:
                     uses.is_moved = True

@@ -68,7 +68,7 @@ def _note_law(scope: Scope, tokens: Tokens) -> tuple[Argument, ...]:
     name, end = read_name(laws[0], 0)
     text, letter = name.text(), subjects[0].root
     scope.joints.sampled.add(text)
-    if not _is_own(scope, text) and spell(laws[0][end:]) in ("", f"({letter})"):
+    if not _is_own(scope, text) and spell(laws[0][end:]) in ("", f"({letter})", f"({letter.lower()})"):
         values = scope.declarations.get(family(letter), Declaration(letter)).values
         space = values if values.op == Op.SET else Node(Op.SET, name=rf"\mathcal{{X}}_{{{text}}}")
         scope.declarations[text] = Declaration(text, domain=(space,))
@@ -183,6 +183,7 @@ def _decorations(calls: list[Call], sampled: set[str]) -> Usage:
     return Usage(
         merged={argument.root for argument in arguments} - apart - primed - (numbered - plain),
         primed=primed,
+        sampled=sampled,
         families={argument.root for argument in arguments if argument.is_running},
         is_kernel=all(map(_is_transition, calls)),
     )

@@ -60,7 +60,7 @@ def _exp(x: Node) -> Node:
     return apply(Op.EXP, x)
 
 
-def _over(op: Op, size: Node, term: Callable[..., Node], *vectors: Node) -> Node:
+def over_components(op: Op, size: Node, term: Callable[..., Node], *vectors: Node) -> Node:
     """The sum or the product of a term in the vectors' k-th components."""
     k = fresh("k", names(apply(Op.ROW, size, *vectors)))
     entries = [apply(Op.ENTRY, vector, var(k)) for vector in vectors]
@@ -100,17 +100,21 @@ def _beta(x: Node, a: Node, b: Node) -> Node:
 
 
 def _dirichlet(size: Node, mu: Node, alpha: Node) -> Node:
-    normaliser = gamma(_over(Op.SUM, size, lambda a: a, alpha)) / _over(Op.PROD, size, gamma, alpha)
-    return normaliser * _over(Op.PROD, size, lambda x, a: guard(*_positive(x, a)) * x ** (a - 1), mu, alpha)
+    normaliser = gamma(over_components(Op.SUM, size, lambda a: a, alpha)) / over_components(Op.PROD, size, gamma, alpha)
+    return normaliser * over_components(Op.PROD, size, lambda x, a: guard(*_positive(x, a)) * x ** (a - 1), mu, alpha)
 
 
 def _categorical(size: Node, x: Node, mu: Node) -> Node:
-    return _over(Op.PROD, size, lambda m, p: guard(*within(m, COUNTS), rel(p, r"\ge", 0)) * p**m, x, mu)
+    return over_components(Op.PROD, size, lambda m, p: guard(*within(m, COUNTS), rel(p, r"\ge", 0)) * p**m, x, mu)
 
 
 def _multinomial(size: Node, counts: Node, mu: Node, total: Node) -> Node:
-    ways = gamma(total + 1) / _over(Op.PROD, size, lambda m: gamma(m + 1), counts)
-    return guard(rel(_over(Op.SUM, size, lambda m: m, counts), "=", total)) * ways * _categorical(size, counts, mu)
+    ways = gamma(total + 1) / over_components(Op.PROD, size, lambda m: gamma(m + 1), counts)
+    return (
+        guard(rel(over_components(Op.SUM, size, lambda m: m, counts), "=", total))
+        * ways
+        * _categorical(size, counts, mu)
+    )
 
 
 def _wishart(size: Node, width: Node, x: Node, scale: Node, nu: Node) -> Node:
@@ -134,6 +138,21 @@ def _uniform(x: Node, low: Node, high: Node) -> Node:
 
 
 NORMAL, STUDENT = "N Normal Norm Gauss Gaussian", "St Student StudentT"
+DIRICHLET = Distribution(
+    "Dir Dirichlet",
+    r"\mathrm{Dir}(\mu \mid \alpha) = \frac{\Gamma(\sum_k \alpha_k)}{\prod_k \Gamma(\alpha_k)}"
+    r" \prod_k \mu_k^{\alpha_k - 1}",
+    1,
+    _dirichlet,
+    is_of_vectors=True,
+)
+MULTINOMIAL = Distribution(
+    "Mult Multi Multinomial",
+    r"\mathrm{Mult}(m \mid \mu, N) = \frac{N!}{\prod_k m_k!} \prod_k \mu_k^{m_k}",
+    2,
+    _multinomial,
+    is_of_vectors=True,
+)
 DISTRIBUTIONS = (
     Distribution(
         NORMAL,
@@ -240,21 +259,8 @@ DISTRIBUTIONS = (
         lambda rate: COUNTS,
         _positive,
     ),
-    Distribution(
-        "Dir Dirichlet",
-        r"\mathrm{Dir}(\mu \mid \alpha) = \frac{\Gamma(\sum_k \alpha_k)}{\prod_k \Gamma(\alpha_k)}"
-        r" \prod_k \mu_k^{\alpha_k - 1}",
-        1,
-        _dirichlet,
-        is_of_vectors=True,
-    ),
-    Distribution(
-        "Mult Multi Multinomial",
-        r"\mathrm{Mult}(m \mid \mu, N) = \frac{N!}{\prod_k m_k!} \prod_k \mu_k^{m_k}",
-        2,
-        _multinomial,
-        is_of_vectors=True,
-    ),
+    DIRICHLET,
+    MULTINOMIAL,
     Distribution(
         "Cat Categorical", r"\mathrm{Cat}(x \mid \mu) = \prod_k \mu_k^{x_k}", 1, _categorical, is_of_vectors=True
     ),

@@ -145,7 +145,7 @@ def read_call(tokens: Tokens, at: int) -> Call | None:
     name, end = read_name([replace(token, kind="name"), *tokens[at + 1 : at + 6]], 0)
     end += at
     brackets = ("( )", "[ ]", r"\{ \}") if token.text in PROBABILITIES else ("( )",)
-    if name.rest or end >= len(tokens) or tokens[end].text not in brackets or not tokens[end].inside:
+    if name.rest or name.primes or end >= len(tokens) or tokens[end].text not in brackets or not tokens[end].inside:
         return None
     inside = tokens[end].inside
     if any(is_relation(part) and part.text != "=" for part in inside):
@@ -198,6 +198,9 @@ def stem_of(usage: Usage, call: Call, argument: Argument) -> tuple[str, list[Tok
         and root.lower() in usage.merged
     ):
         return root.lower(), []
+    is_alone = not argument.last and sum(other.root == root for other in call.arguments) == 1
+    if root in usage.sampled and is_alone:
+        return root.lower() if root.lower() in usage.merged else root, []
     if _is_next(usage, call, argument):
         return root + NEXT, []
     if root in usage.merged or argument.is_class or usage.is_kernel:
