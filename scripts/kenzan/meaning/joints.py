@@ -97,6 +97,13 @@ def density_of(node: Node) -> Density:
     return Density(node.body.name, *sides)
 
 
+def is_outside_densities(name: str, node: Node) -> bool:
+    """Whether a formula does more with a letter than hand it to a density."""
+    if is_density(node):
+        return any(name in arg.free and arg != var(name) for arg in node.args)
+    return node == var(name) or any(is_outside_densities(name, arg) for arg in node.args if name in arg.free)
+
+
 def free_values(node: Node, bound: frozenset[str] = frozenset()) -> dict[tuple[Variable, Node], None]:
     """The variables of its densities with those of their values that no binder reaches."""
     found: dict[tuple[Variable, Node], None] = {}

@@ -7,7 +7,7 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import rewrites
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
-from kenzan.engine.prove.binders import open_binder
+from kenzan.engine.prove.ranges import open_binder
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr, Stuck
 

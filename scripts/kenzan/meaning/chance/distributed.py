@@ -30,14 +30,14 @@ def state_sample(parser: Reader, subject: Argument, sign: Token, tokens: Tokens)
     draw = Node(Op.CALL, (var("i"),), text)
     if law := _named_law(parser, tokens):
         point = var(letter.text + "'" * any(letter.text in each.free for each in law.parameters))
-        if any(spell(index) in each.free for index in subject.indices for each in law.parameters):
-            raise Fault(sign, "chance.not-identical")
         total = total_over(scope, point.name, law.formula(point), law.support)
         found = [*law.conditions, *(bind(Op.ALL, "i", part, REALS) for part in _inside(draw, law))]
         values = _kind(law.support)
     else:
         total = _sampled_density(parser, text, letter, tokens)
         found, values = normalised(scope, total), _kind(total.domain)
+    if any(spell(index) in total.free for index in subject.indices):
+        raise Fault(sign, "chance.not-identical")
     if OUTCOME.name in total.free:
         raise Fault(sign, "chance.draws-with-variables")
     settled = Shapes(scope.declarations, sign.offset).settle(total)

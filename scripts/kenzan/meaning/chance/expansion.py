@@ -54,6 +54,8 @@ def tabled(joints: Joints, density: Density, body: Node, earlier: Factor | None,
     entries = [(fixed, substitute(body, letters))]
     (head, value), *others = density.heads.items()
     states = joints.range_of(head)
+    if head.kind in joints.discrete and body.op == Op.NUM and not 0 <= body.value <= 1:
+        raise Fault(place, "density.not-a-probability", density=density.text)
     if not others and value.op == Op.NUM and states == apply(Op.RANGE, ZERO, ONE):
         entries.append((fixed | {head: num(1 - value.value)}, ONE - entries[0][1]))
     if earlier and earlier.density != general:

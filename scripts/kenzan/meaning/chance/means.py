@@ -9,11 +9,12 @@ from kenzan.core.problem import OUTCOME
 from kenzan.core.template import family, shown, slots
 from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined
 from kenzan.meaning.chance.densities import bracketed
-from kenzan.meaning.chance.measures import ANY_POINT, Measure, defined_measure, read_measure
+from kenzan.meaning.chance.measures import Measure, defined_measure, read_measure
 from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
-from kenzan.meaning.chance.writing import read_arguments
-from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in
+from kenzan.meaning.chance.writing import Argument, read_arguments
+from kenzan.meaning.dependence import is_bold
+from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in, is_outside_densities
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.chains import is_relation
@@ -37,7 +38,7 @@ def read_mean(
         measure = _at_its_variable(parser, token, subscript, measure, pieces)
         inner = parser.within((), *measure.letters)
         args = [read(inner, _with_arguments(parser, piece, measure)) for piece in pieces]
-        _refuse_capitals(parser.scope, token, measure, apply(Op.ROW, *args))
+        _refuse_others(parser, token, subscript, measure, apply(Op.ROW, *args))
         return measure.mean, args
     subjects, *more = split(subscript, r"\mid")
     given, events = _conditions(parser, token, [piece for side in (conditions, *more) for piece in split(side, ",")])
@@ -88,7 +89,7 @@ def _at_its_variable(
     scope = parser.scope
     written = {name.text() for piece in pieces for name in names_in(piece)}
     named = {name.text() for name in names_in(subscript)}
-    is_written = letter_in(measure.letters[0]) in map(letter_in, written) and measure.letters[0] != ANY_POINT
+    is_written = measure.letters[0] in written or is_bold(measure.letters[0])
     if len(measure.letters) > 1 or is_written or measure.letters[0] in named or densities_in(measure.density):
         return measure
     letters = sorted(name for name in written - parser.bound - named if _is_unexplained(scope, name))
@@ -113,18 +114,36 @@ def _with_arguments(parser: Reader, piece: Tokens, measure: Measure) -> Tokens:
     return piece
 
 
-def _refuse_capitals(scope: Scope, token: Token, measure: Measure, body: Node) -> None:
-    """Under the density of x, a reader takes X to be averaged too."""
+def _refuse_others(parser: Reader, token: Token, subscript: Tokens, measure: Measure, body: Node) -> None:
+    """Letters that a reader may take to be averaged too: X under the density of x, or any where none is named."""
+    scope, letters = parser.scope, set(measure.letters)
     for name in sorted(part.name for part in body.parts if part.op in (Op.VAR, Op.CALL)):
-        if name.isupper() and name.lower() in measure.letters and (scope.is_random(name) or not scope.knows(name)):
+        if name.isupper() and name.lower() in letters and (scope.is_random(name) or not scope.knows(name)):
             raise Fault(token, "chance.other-letter", letter=name, variable=name.lower())
+    others = sorted(name for name in body.free - letters - parser.bound if is_outside_densities(name, body))
+    if others and letters.isdisjoint(body.free | {name.text() for name in names_in(subscript)}):
+        raise Fault(token, "chance.which-variable", density=spell(subscript))
+    sizes = frozenset[str]().union(*(part.free for part in body.parts if part.op == Op.RANGE))
+    for name in () if subscript else others:
+        if not scope.knows(name) and name not in sizes and _looks_random(name, letters, is_listed=False):
+            raise Fault(token, "chance.random-or-constant", letter=name)
+
+
+def _is_whole_sample(parser: Reader, run: Argument, body: Node) -> bool:
+    """The subscript X^n names every draw in a formula whose draws are all in sums or products up to n."""
+    draws = [part for part in body.parts if part.op == Op.CALL and part.name == family(run.root)]
+    totals = [part for part in body.parts if part.op in (Op.SUM, Op.PROD) and set(draws) & set(part.parts)]
+    if not (run.last and parser.scope.law(family(run.root))):
+        return False
+    is_covered = all(total.domain.args[1:] == (parser.read(run.last.subscript),) for total in totals)
+    return is_covered and all(draw.body.op == Op.VAR and draw.body.name not in body.free for draw in draws)
 
 
 def _subjects(parser: Reader, token: Token, tokens: Tokens, body: Node) -> tuple[str, ...]:
     """The variables that a subscript lists. One that has no distribution yet gets an undefined one."""
     scope, arguments = parser.scope, read_arguments(tokens)
-    if len(arguments) == 1 and arguments[0].last and scope.law(family(arguments[0].root)):
-        return ()  # the whole sample
+    if len(arguments) == 1 and _is_whole_sample(parser, arguments[0], body):
+        return ()
     found = tuple(spell(argument.value) for argument in arguments)
     has_others = OUTCOME.name in body.free or any(entry.law for entry in scope.declarations.values())
     for name in (name for name in found if not (scope.is_random(name) or _is_plain(scope, name))):

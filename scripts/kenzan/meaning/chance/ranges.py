@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import Message, message
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
-from kenzan.meaning.joints import Variable, densities_in, is_density, unstated_range
+from kenzan.meaning.joints import Variable, densities_in, is_outside_densities, unstated_range
 from kenzan.meaning.ranges import natural_domain
 from kenzan.meaning.scope import Scope
 
@@ -19,12 +19,6 @@ class Uses:
     numbers: set[int] = field(default_factory=set)  # the whole numbers that it is set to
     is_computed_with: bool = False  # an integrand uses it outside the densities
     is_moved: bool = False  # differentiated, or shifted under an integral
-
-
-def _is_outside_densities(name: str, node: Node) -> bool:
-    if is_density(node):
-        return any(name in arg.free and arg != var(name) for arg in node.args)
-    return node == var(name) or any(_is_outside_densities(name, arg) for arg in node.args if name in arg.free)
 
 
 def _runs_over(total: Node, kind: str) -> bool:
@@ -66,7 +60,7 @@ class Ranges:
                         binder.domain,
                         natural_domain(self.scope, binder.name, binder.body) or binder.domain,
                     }
-                    uses.is_computed_with |= _is_outside_densities(binder.name, binder.body)
+                    uses.is_computed_with |= is_outside_densities(binder.name, binder.body)
                 elif binder.name in value.free and binder.op != Op.SUM and value.op != Op.CALL:
                     uses.is_moved = True
                     uses.domains.update([binder.domain] if binder.op == Op.INT else [])

@@ -137,7 +137,14 @@ def _is_joint(scope: Scope, letter: str, calls: list[Call]) -> bool:
         return has_bar or (has_variables and (is_usual or (has_shapes and letter not in scope.numbers)))
     is_assigned = any(argument.is_assigned for call in calls for argument in call.arguments)
     is_crossed = is_usual and any(_crosses(call, definitions[0]) for call in calls)
-    return (is_usual or has_bar) and (len(definitions) > 1 or has_shapes or is_crossed or is_assigned)
+    is_chain = is_usual and all(_is_link(call) for call in calls)
+    return (is_usual or has_bar) and (is_chain or len(definitions) > 1 or has_shapes or is_crossed or is_assigned)
+
+
+def _is_link(call: Call) -> bool:
+    """p(z_n | z_{n-1}), which is another density than p(z_{n-1} | z_n)."""
+    roots = [argument.root for argument in call.arguments if argument.is_running]
+    return call.has_bar and len(set(roots)) < len(roots)
 
 
 def _crosses(call: Call, definition: Call) -> bool:
