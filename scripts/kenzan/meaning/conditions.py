@@ -1,6 +1,6 @@
 """The conditions at the end of a row or a given: ranges, limits, and what holds for every index."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
@@ -102,10 +102,8 @@ def arguments_in(statement: Node) -> frozenset[str]:
 
 def over_every_index(scope: Scope, claim: Node, conditions: list[Given]) -> list[Given]:
     """Beside a sum over i, `(x_i > 0)` speaks of every i, and `i = 1, \\dots, n` says which those are."""
-    bound = {node.name for node in claim.parts if node.op in BINDERS and node.op != Op.DIFF}
     parts = [replace(given, statement=part) for given in conditions for part in conjuncts(given.statement)]
-    spoken = frozenset[str]().union(*(arguments_in(given.statement) for given in parts))
-    general = {name for name in spoken if name in bound or not (name in claim.free or scope.knows(name))}
+    general = {name for given in parts for name in _general_letters(scope, claim, given.statement)}
     guards = [given for given in parts if given.statement.free & general and not arguments_in(given.statement)]
     found = []
     for given in parts:
@@ -116,6 +114,22 @@ def over_every_index(scope: Scope, claim: Node, conditions: list[Given]) -> list
         if letters <= claim.free:
             found.append(given)
     return found + _whole_indices(scope, claim, found)
+
+
+def _general_letters(scope: Scope, claim: Node, condition: Node) -> Iterator[str]:
+    """Its indices, and the arguments of a function that the claim integrates. The a of `f(a) = 0` is one point."""
+    bound = {node.name for node in claim.parts if node.op in BINDERS and node.op != Op.DIFF}
+    integrated = {node.name for node in claim.parts if node.op == Op.CALL and node.free & bound}
+    is_integrated = any(node.op == Op.CALL and node.name in integrated for node in condition.parts)
+    for name in arguments_in(condition):
+        is_open = name not in claim.free and not scope.knows(name)
+        if name in scope.usage.slots:
+            is_general = name in bound or is_open
+        else:
+            is_plain = name.lstrip("\\").isalpha()
+            is_general = is_integrated and (name in bound or (is_open and is_plain))
+        if is_general:
+            yield name
 
 
 def _whole_indices(scope: Scope, claim: Node, conditions: list[Given]) -> list[Given]:

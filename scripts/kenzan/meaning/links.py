@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, Node, bind, names, rel
+from kenzan.core.tree import ONE, Node, bind, joined, names, rel
 from kenzan.meaning import claims, extremisers, two_points
 from kenzan.meaning.arrows import ZEROS, Link
 from kenzan.meaning.calculus import bars_to_brackets
@@ -15,12 +15,12 @@ from kenzan.meaning.doubts import bracketed, is_doubtful
 from kenzan.meaning.matrix_givens import definite_claim
 from kenzan.meaning.operators import read_approach
 from kenzan.meaning.scope import Reader
-from kenzan.meaning.statements import has_double_sign, read_claim
+from kenzan.meaning.statements import has_double_sign, read_claim, read_set
 from kenzan.meaning.steps import Assumption, Claim
 from kenzan.meaning.vectors import shape_of
 from kenzan.syntax.fields import is_names, letters_in
 from kenzan.syntax.spelling import ORDERINGS
-from kenzan.syntax.tokens import Token, Tokens, spell
+from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 IN_PROBABILITY = ("p", "P", r"\mathrm{p}", r"\mathrm{P}", r"\mathbb{P}")
 
@@ -65,7 +65,7 @@ class LinkReader:
     def _statement(self, link: Link, approach: Approach | None) -> Node:
         sign, tokens = link.sign, link.tokens
         if sign.text in (r"\in", r"\notin"):
-            return read_claim(self.parser, tokens)
+            return self._membership(link)
         if sign.text == r"\to":
             return self._limit(link, approach)
         if sign.text == r"\perp" and (product := independence_claim(self.parser, tokens)):
@@ -88,6 +88,17 @@ class LinkReader:
             return claims.order(left, right, sign, approach)
         is_by_cases = any([token.text for token in side] == ["cases"] for side in (link.left, link.right))
         return claims.in_every_case(rel(left, sign.text, right)) if is_by_cases else rel(left, sign.text, right)
+
+    def _membership(self, link: Link) -> Node:
+        """Sizes are settled while reading. What is left to check of a matrix is that it has a value."""
+        domain = read_set(self.parser, link.right)
+        size = domain.args if domain.op == Op.MATRICES else ()
+        members = [] if has_double_sign(link.left) else [self.side(each) for each in split(link.left, ",")]
+        if any(shape_of(self.parser.scope, member) != size for member in members):
+            raise Fault(link.sign, "claims.other-size", formula=spell(link.left), set=spell(link.right))
+        if size and members and link.sign.text == r"\in":
+            return joined(Op.AND, (rel(member, "=", member) for member in members))
+        return read_claim(self.parser, link.tokens)
 
     def _limit(self, link: Link, approach: Approach | None) -> Node:
         """The arrow's labels say where the limit goes, and in which sense."""

@@ -71,7 +71,10 @@ def listed(parser: Reader, items: list[list[Token]]) -> Node:
         return apply(Op.VALUES, *map(parser.read, items))
     first = [parser.read(item) for item in items[: texts.index(r"\dots", 1)]]
     last = [parser.read(item) for item in items[len(first) + 1 :] if spell(item) != r"\dots"]
-    if not all(b == a + 1 or a == b - 1 or _are_consecutive(a, b) for a, b in [*pairwise(first), *pairwise(last)]):
+    is_whole = all(end.op != Op.NUM or end.value.denominator == 1 for end in (*first, *last))
+    if not is_whole or not all(
+        b == a + 1 or a == b - 1 or _are_consecutive(a, b) for a, b in [*pairwise(first), *pairwise(last)]
+    ):
         raise Fault(items[0][0], "statements.bad-dots")
     return apply(Op.RANGE, first[0], last[-1] if last else INFINITY)
 
@@ -144,7 +147,10 @@ def read_statement(parser: Reader, tokens: Tokens) -> Node:
         return joined(Op.AND, [read_statement(parser, nested(row)) for row in tokens[0].parts])
     if not any(map(is_relation, tokens)):
         raise Fault(parser.within(tokens).where, "statements.no-relation")
-    return joined(Op.AND, [_clause(parser, clause) for clause in clauses(tokens)])
+    found = clauses(tokens)
+    if sum(map(has_double_sign, found)) > 1 and any(token.text == "=" for token in tokens):  # the signs go together
+        return apply(Op.OR, *(read_statement(parser, _with_signs(tokens, signs)) for signs in DOUBLE_SIGNS))
+    return joined(Op.AND, [_clause(parser, clause) for clause in found])
 
 
 def _with_signs(tokens: Tokens, signs: dict[str, str]) -> list[Token]:
@@ -181,6 +187,9 @@ def _clause(parser: Reader, tokens: Tokens) -> Node:
             members = [_member(subject, read_set(parser, right)) for subject in subjects]
             found += members if sign.text == r"\in" else map(negated, members)
         elif sign.text == "=" and len(items := split(right, ",")) > 1:
+            is_paired = len(subjects) == len(items) and r"\dots" not in map(spell, items)
+            if is_paired and not all(parser.scope.is_index(subject.name) for subject in subjects):
+                raise Fault(sign, "statements.two-lists")
             found += [_one_of(parser, subject, listed(parser, items)) for subject in subjects]
         elif sign.text in ORDERINGS:
             pairs = product(subjects, [parser.read(item) for item in split(right, ",")])
@@ -217,7 +226,7 @@ def _member(value: Node, domain: Node) -> Node:
     """To lie in an interval without an end is still to be finite. A bound on a concrete formula shows that too."""
     bounds = membership(value, domain)
     is_endless = domain.op == Op.INTERVAL and any(map(infinite, domain.args))
-    is_unshown = bounds == TRUE or (value.has(Op.CALL) and value.has(*BINDERS, Op.EXPECT))
+    is_unshown = bounds == TRUE or infinite(value) or (value.has(Op.CALL) and value.has(*BINDERS, Op.EXPECT))
     return joined(Op.AND, [_finite(value), bounds]) if is_endless and is_unshown else bounds
 
 
