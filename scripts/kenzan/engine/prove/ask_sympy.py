@@ -108,7 +108,7 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
             waves > 4 or (waves and (x in divisors or plain - {x})),
             t.Log(x) in divisors and x not in divisors,
             plain and any(isinstance(part, t.Log | t.Atan | t.Asin) for part in functions),
-            len(plain) > 1 and plain != {x, x**2},
+            len(plain) > 1 or x**2 in plain,
         )
     )
 

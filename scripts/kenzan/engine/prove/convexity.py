@@ -14,7 +14,7 @@ from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.marginals import marginalise
 from kenzan.engine.prove.measure import Measure, Total, outer_measures
 from kenzan.engine.prove.pointwise import MOST_WEIGHTS
-from kenzan.engine.prove.regular import is_defined
+from kenzan.engine.prove.regular import is_defined, is_opaque
 from kenzan.engine.prove.tactics import Goal, Way
 from kenzan.engine.prove.terms import Expr, Stuck
 
@@ -28,6 +28,8 @@ def gibbs(goal: Goal) -> Iterator[Way]:
     for measure in outer_measures(goal) if is_apt else ():
         inner = measure.inner
         integrand, rest = measure.linear_part(goal.gap)
+        if isinstance(measure.domain, t.Interval) and not is_opaque(integrand, measure.x):
+            continue  # known densities are left to the tables
         integrand = inner.normal(integrand)
         for weight in islice(_log_weights(goal, measure, integrand), MOST_WEIGHTS):
             with suppress(Stuck):

@@ -18,6 +18,7 @@ from kenzan.engine.prove.limits import Trend
 from kenzan.engine.prove.lower import lower
 from kenzan.engine.prove.signs import NONNEGATIVE
 from kenzan.engine.prove.terms import Expr, Stuck
+from kenzan.engine.prove.work import GLANCE
 
 MOST_INSTANCES = 5
 Prove = Callable[[Algebra, Expr], bool]
@@ -118,7 +119,7 @@ def use(algebra: Algebra, fact: Fact, prove: Prove) -> Algebra:
         guards = [part for part in needs if part.free & set(instance.general)]
         for index, name in enumerate(instance.general):
             statement = tree.bind(Op.ALL, name, statement, tree.REALS, tree.joined(Op.AND, [] if index else guards))
-        with suppress(Stuck):
+        with suppress(Stuck), algebra.work.at_most(GLANCE):
             owed = (part for part in needs if part not in guards and part not in problem.givens)
             if all(prove(algebra, lower(part, problem, {})) for part in owed):
                 algebra = know(algebra, statement)

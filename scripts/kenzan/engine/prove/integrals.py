@@ -169,7 +169,7 @@ def _of_exponentials(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
             found.append(scale * (t.Log(t.Abs(x)) if degree == -1 else x ** (degree + 1) / (degree + 1)))
             continue
         (k, a), *others = (t.degrees(exponential.args[0], x) or {0: t.ZERO}).items()
-        if others or k not in (1, 2) or algebra.sign(a) not in ((-1, 1) if k == 1 else (-1,)):
+        if others or k not in (1, 2) or algebra.sign(a) not in ((-1, 1) if k == 1 or degree % 2 else (-1,)):
             return None
         while degree >= k - 1:
             found.append(scale * x ** (degree - k + 1) * exponential / (k * a))
