@@ -198,7 +198,7 @@ def _claim(algebra: Algebra, claim: Node) -> bool:
         if claim.op == Op.REL and any(map(tree.infinite, claim.args)):
             return _compared_with_infinity(algebra, claim)
         statement = lower(claim, problem, {})
-        return as_written(algebra, statement, convexity.gibbs, TACTICS) or holds(algebra, statement)
+        return holds(algebra, statement) or as_written(algebra, statement, convexity.gibbs, TACTICS)
     return False
 
 

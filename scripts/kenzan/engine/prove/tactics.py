@@ -96,9 +96,9 @@ def search(algebra: Algebra, statement: Expr, tactics: Tactics) -> bool:
 
 
 def as_written(algebra: Algebra, statement: Expr, tactic: Tactic, then: Tactics) -> bool:
-    """Try one tactic before the normal form, in which a known equation may hide the shape that it looks for."""
+    """Try one tactic without the normal form, in which a known equation may hide the shape that it looks for."""
     is_inequality = isinstance(statement, t.Pos | t.NonNeg)
-    return is_inequality and bool(_follows(Goal(algebra, statement, then, depth=2, used=1), tactic))
+    return is_inequality and bool(_follows(Goal(algebra, statement, then, depth=1, used=1), tactic))
 
 
 def prove(goal: Goal) -> bool:
