@@ -25,10 +25,10 @@ def _component(parser: Reader, name: Name) -> Node | None:
     for indices in index_lists(name.subscript):
         if _stands_alone(parser, name, name.template(len(indices))):
             return None
-        if all(is_index(parser, index) for index in indices):
-            for holder, own in _holders(parser.scope, name, indices):
-                if found := _entry_of(parser, name, holder, own, indices):
-                    return found
+        for holder, own in _holders(parser.scope, name, indices):
+            counted = all(is_index(parser, index) for index in indices[own:])
+            if counted and (found := _entry_of(parser, name, holder, own, indices)):
+                return found
     return None
 
 
@@ -56,10 +56,8 @@ def _holders(scope: Scope, name: Name, indices: list[Tokens]) -> Iterator[tuple[
 
 
 def _key(scope: Scope, holder: Name, own: int) -> str:
-    """A vector may have its own index above, as in `x^{(n)}`."""
-    return (
-        holder.template(own) if scope.knows(holder.template(own)) or not holder.superscript else key_of(holder, scope)
-    )
+    """A vector may also have a label, as in `m_0`, or its own index above, as in `x^{(n)}`."""
+    return holder.template(own) if scope.knows(holder.template(own)) else key_of(holder, scope)
 
 
 def _entry_of(parser: Reader, name: Name, holder: Name, own: int, indices: list[Tokens]) -> Node | None:

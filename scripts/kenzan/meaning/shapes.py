@@ -9,6 +9,7 @@ from kenzan.core.op import Op
 from kenzan.core.operations import Matrices, matrices_of, shape_among
 from kenzan.core.problem import Declaration
 from kenzan.core.sizes import Shape, total
+from kenzan.core.template import shown
 from kenzan.core.tree import BINDERS, HALF, ONE, ZERO, Node, apply, bind, names, num, renamed, substitute, var
 from kenzan.meaning import arrays, blocks, products
 from kenzan.meaning.fitting import ANY, Fitter
@@ -129,6 +130,18 @@ class Shapes:
         """An undeclared letter under a transpose is surely meant as a matrix."""
         return node.has(Op.TRACE, Op.DET, Op.ENTRY, Op.GRADIENT) or names(node) <= self.declarations.keys()
 
+    def _apart(self, binder: Node) -> Node:
+        """With a variable that is neither a declared matrix nor the size of one in its body."""
+        shapes = dict(self.matrices)
+        sized = [
+            name
+            for name in names(binder.body) & shapes.keys()
+            if any(binder.name in size.free for size in shapes[name])
+        ]
+        if sized and binder.op in (Op.DIFF, Op.LIM, Op.ORDER):
+            raise Fault(self.offset, "shapes.size-varies", letter=binder.name, name=shown(min(sized)))
+        return renamed(binder, [*shapes, binder.name]) if sized or binder.name in shapes else binder
+
     def _binder(self, node: Node, bound: Bound) -> Node:
         domain, extent = self.of(node.domain, bound)
         if extent and node.op == Op.DIFF:
@@ -137,8 +150,7 @@ class Shapes:
             if not extent:
                 return self.of(substitute(node.body, {node.name: ONE}), bound)[0]
             domain = apply(Op.MATRICES, *extent)
-        if node.name in dict(self.matrices):
-            node = renamed(node, dict(self.matrices))
+        node = self._apart(node)
         inner = frozenset(entry for entry in bound if entry[0] != node.name)
         if domain.op == Op.MATRICES:
             domain = domain.map(lambda size: total([size]))

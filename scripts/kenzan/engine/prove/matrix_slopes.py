@@ -19,6 +19,8 @@ def takes_matrices(expr: Expr) -> bool:
 
 def matrix_slope(expr: Expr, d: Slope) -> Expr:
     args = expr.args
+    if any(d(count) is not t.ZERO for count in _counts(expr)):
+        raise Stuck
     if isinstance(expr, t.Trace | t.Transposed | t.Entry):
         return expr.func(d(args[0]), *args[1:])
     if isinstance(expr, t.Inverse):
@@ -37,6 +39,15 @@ def matrix_slope(expr: Expr, d: Slope) -> Expr:
     if isinstance(expr, t.Call):
         return sp.Add(*(_through(expr, position, d) for position in range(1, len(args))))
     raise Stuck
+
+
+def _counts(expr: Expr) -> tuple[Expr, ...]:
+    """Its sizes and indices. Nothing has a derivative by these."""
+    if isinstance(expr, t.Trace | t.Entry | t.Det | t.Inverse | t.Adjugate):
+        return tuple(expr.args[1:])
+    if isinstance(expr, t.Gradient):
+        return tuple(expr.domain.args[1:])
+    return tuple(expr.args[2:]) if isinstance(expr, t.Matrix) else ()
 
 
 def _partial(call: Expr, position: int) -> Expr:
