@@ -8,6 +8,7 @@ from kenzan.core.latex import latex
 from kenzan.core.linear import as_node, linear
 from kenzan.core.op import Op
 from kenzan.core.tree import BINDERS, Node, bind, substitute, var
+from kenzan.core.verdict import Need
 from kenzan.syntax.tokens import Tokens
 
 MARK = r"\mathrm{density}:"  # opens the name of a call that is written out only when its step is posed
@@ -176,6 +177,7 @@ class Joints:
     sampled: set[str] = field(default_factory=set)  # the densities that independent draws come from
     follows: dict[str, str] = field(default_factory=dict)  # the letter that `z \sim q` gives a variable
     observed: set[str] = field(default_factory=set)  # random variables that are conditioned on at a value
+    general: list[tuple[Node, Need]] = field(default_factory=list)  # independence and positivity, for other pages
     classes: dict[str, set[str]] = field(default_factory=dict)  # the subscripts that C_k is written with
     has_events: bool = False
     is_jointly_read: bool = False  # the page needs the joint distribution of its random variables
@@ -189,6 +191,8 @@ class Joints:
         self.ranges = other.ranges | self.ranges
         self.guessed = other.guessed | self.guessed
         self.fixed |= other.ranges.keys()
+        self.follows = other.follows | self.follows
+        self.general += [each for each in other.general if each not in self.general]
         self.discrete |= other.discrete
         self.observed |= other.observed
         self.is_jointly_read |= other.is_jointly_read

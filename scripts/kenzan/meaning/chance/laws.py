@@ -5,13 +5,14 @@ from dataclasses import replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, joined, rel, var
+from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import bracketed, lone_density, product_of_densities
 from kenzan.meaning.chance.distributed import state_law, state_sample
 from kenzan.meaning.chance.events import SUBSETS, probability, read_event, relation_of_events
 from kenzan.meaning.chance.independence import factorisation, for_any_values, is_generic
 from kenzan.meaning.chance.random_variables import random_variable
 from kenzan.meaning.chance.writing import read_arguments, read_call
-from kenzan.meaning.joints import Density, Usage, Values, Variable
+from kenzan.meaning.joints import Density, Usage, Values, Variable, densities_in
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
@@ -21,7 +22,15 @@ def is_about_chance(tokens: Tokens) -> bool:
 
 
 def read_chance(parser: Reader, tokens: Tokens) -> list[Node] | None:
-    """What a given says, if it is a law, an independence or a factorisation."""
+    """What a given says, if it is a law, an independence, a factorisation or positivity."""
+    scope, found = parser.scope, _read(parser, tokens)
+    origin = scope.origin(Ground.GIVEN, tokens[0].offset, scope.typed(tokens))
+    if origin and scope.source and origin.offset < scope.source.body and not parser.bound:
+        scope.joints.general += [(statement, origin) for statement in found or () if densities_in(statement)]
+    return found
+
+
+def _read(parser: Reader, tokens: Tokens) -> list[Node] | None:
     if len(parts := split(tokens, r"\sim")) == 2:
         return _law(parser, parts[0], tokens[len(parts[0])], parts[1])
     if relation := relation_of_events(parser.scope, tokens):

@@ -10,8 +10,8 @@ from kenzan.core.template import family
 from kenzan.core.tree import Node
 from kenzan.meaning.chance.distributions import BY_WORD, word_of
 from kenzan.meaning.chance.writing import USUAL_LETTERS, Argument, Call, read_arguments, read_call, stem_of
-from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable
-from kenzan.meaning.scope import Scope
+from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in
+from kenzan.meaning.scope import Given, Scope
 from kenzan.syntax.names import Name, is_name, read_name
 from kenzan.syntax.tokens import Tokens, descend, spell, split
 
@@ -28,14 +28,34 @@ def survey_densities(scope: Scope, formulas: list[Tokens]) -> None:
         _note_operators(scope, tokens)
     laws = [subject for tokens in formulas for subject in _note_law(scope, tokens)]
     found = _by_letter(_densities(scope, calls, {subject.root for subject in laws}))
-    for letter in [letter for letter in joints.usages if letter not in found and scope.knows(letter)]:
-        del joints.usages[letter]  # the page has its own meaning for a letter that a used page brought
+    _forget_overridden(scope, found)
+    scope.givens += [Given(statement, origin.tex, origin) for statement, origin in joints.general]
     for letter, own in found.items():
-        if letter not in joints.sampled and _is_joint(scope, letter, own):
+        if letter not in joints.sampled and (joints.has(letter) or _is_joint(scope, letter, own)):
             _note_usage(scope, letter, own, laws)
-        elif any(call.is_defined for call in own):
-            joints.usages.pop(letter, None)
     scope.declared.update([*joints.usages, PROBABILITY_OF])
+
+
+def _forget_overridden(scope: Scope, found: dict[str, list[Call]]) -> None:
+    """The page's own meaning for a letter or a random variable wins over what a used page brought."""
+    joints = scope.joints
+    for letter, usage in list(joints.usages.items()):
+        roots = {argument.root for call in found.get(letter, ()) if call.is_defined for argument in call.heads}
+        if scope.knows(letter) or letter in joints.sampled or not set(map(Variable, roots)) <= usage.heads:
+            del joints.usages[letter]
+    redeclared = {name for name in scope.declarations if scope.is_random(name) and name not in scope.imported}
+    for name in redeclared:
+        joints.follows.pop(name, None)
+        joints.ranges.pop(name, None)
+    joints.general = [each for each in joints.general if _is_kept(scope, each[0], redeclared)]
+    joints.fixed -= redeclared
+    joints.factors = [each for each in joints.factors if _is_kept(scope, each.density.node(), redeclared)]
+
+
+def _is_kept(scope: Scope, statement: Node, redeclared: set[str]) -> bool:
+    densities = densities_in(statement)
+    stems = {variable.stem for density in densities for variable in density.values}
+    return stems.isdisjoint(redeclared) and all(scope.joints.has(density.letter) for density in densities)
 
 
 def _note_operators(scope: Scope, tokens: Tokens) -> None:

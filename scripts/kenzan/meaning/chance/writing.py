@@ -113,7 +113,7 @@ def _argument(piece: Tokens) -> Argument:
 def _slice(name: Name) -> Argument | None:
     """x_{1:n}."""
     ends = split(name.subscript, ":")
-    return _run(*(replace(name, subscript=tuple(end)) for end in ends)) if len(ends) == 2 else None
+    return _run(*(replace(name, subscript=tuple(end)) for end in ends)) if len(ends) == 2 and all(ends) else None
 
 
 def _run(first: Name, last: Name) -> Argument:
