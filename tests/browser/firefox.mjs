@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 
 const puppeteer = createRequire(join(process.cwd(), "package.json"))("puppeteer-core");
-const PATIENCE = 180_000; // ms; the other tests keep the machine busy
+const PATIENCE = 90_000; // ms; the other tests keep the machine busy
 const [executablePath, address] = process.argv.slice(2);
 const browser = await puppeteer.launch({ browser: "firefox", executablePath, timeout: PATIENCE });
 const seen = { errors: [] };
@@ -20,7 +20,7 @@ async function open(width) {
 
 async function panel(page) {
   await page.click("#eq-7 .kz-mark");
-  await page.waitForSelector(".kz-card:popover-open dl");
+  await page.waitForSelector(".kz-card:popover-open > p");
   return page.evaluate(async () => {
     await new Promise((resolve) => setTimeout(resolve, 200));
     const [card, row] = [".kz-card:popover-open", "#eq-7"].map((name) => document.querySelector(name).getBoundingClientRect());

@@ -29,6 +29,8 @@ class Why:
         steps, givens, definitions = ([need for need in reasons.needs if need.ground is each] for each in GROUNDS)
         needs = [*map(self._row, steps), self._givens(givens), *map(self._row, definitions)]
         moves = [self._move(move) for move in reasons.moves]
+        if self.finding.outcome.verdict is Verdict.PROVED and not (reasons.needs or moves):
+            moves = [self.page.sheet.say(message("panel.by-rearranging"))]
         return [
             (message("panel.needs"), listed("ul", filter(None, needs), "kz-needs")),
             (message("panel.moves"), listed("ol" if len(moves) > 1 else "ul", moves, "kz-moves")),
