@@ -99,6 +99,7 @@ def test_an_inequality_does_not_pass_on_samples(check):
         ([], "(a - b)^2 = a^2 + 2ab + b^2", "2 a b", "-2 a b"),
         ([NATURAL, r"r \ne 1"], r"\sum_{k=0}^n r^k = \frac{1 - r^n}{1 - r}", "r^{n}", "r^{n + 1}"),
         (["a > 0"], r"\int_{-\infty}^\infty e^{-a x^2} dx = \sqrt{\frac{a}{\pi}}", r"\frac{a}{\pi}", r"\frac{\pi}{a}"),
+        ([], "(c + 1)^2 - c = c^2 + 2c + 1", "2 c", "c"),
         (["x, y > 0"], r"\sqrt{xy} \ge \frac{x + y}{2}", r"\ge", r"\le"),
         (["a > 0"], r"a x + b = 0 \iff x = \frac{b}{a}", r"\frac{b}{a}", r"-\frac{b}{a}"),
     ],

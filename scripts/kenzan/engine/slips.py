@@ -41,8 +41,12 @@ class Place:
     is_square: bool
 
     def parent_with(self, node: Node) -> Node:
-        args = self.parent.args
-        return Node(self.parent.op, (*args[: self.position], node, *args[self.position + 1 :]), self.parent.name)
+        before, after = self.parent.args[: self.position], self.parent.args[self.position + 1 :]
+        if node == ONE and self.parent.op == Op.MUL:
+            return joined(Op.MUL, (*before, *after))
+        if node == ONE and self.parent.op in (Op.POW, Op.DIV) and before:
+            return self.parent.body
+        return Node(self.parent.op, (*before, node, *after), self.parent.name)
 
     @property
     def is_term(self) -> bool:

@@ -67,13 +67,19 @@ def _gaps(model: Model, equation: Node, at: Locals) -> Value:
     return left - right
 
 
-def _solve_all(model: Model, equations: list[Equation]) -> None:
+def _read_by(model: Model, equations: list[Equation]) -> list[Key]:
     model.forget()
     before, model.asked = model.asked, {}
-    for equation in equations:
-        _gaps(model, *equation)
-    kinds = {key: model.problem.declared(key[0]).values for key in model.asked}
-    model.asked = before | model.asked
+    try:
+        for equation in equations:
+            _gaps(model, *equation)
+        return list(model.asked)
+    finally:
+        model.asked = before | model.asked
+
+
+def _solve_all(model: Model, equations: list[Equation]) -> None:
+    kinds = {key: model.problem.declared(key[0]).values for key in _read_by(model, equations)}
     movable = [key for key, kind in kinds.items() if kind.op in (Op.INTERVAL, Op.MATRICES) and kind.name != "definite"]
     start = {key: model.table[key] for key in movable}
 
@@ -91,11 +97,8 @@ def _solve_all(model: Model, equations: list[Equation]) -> None:
 
 
 def _enforce_one(model: Model, statement: Node, at: Locals, used: set[Key]) -> None:
-    model.forget()
-    before, model.asked = model.asked, {}
-    met = meets(model, statement, at)
-    read, model.asked = list(model.asked), before | model.asked
-    if not met and not _assign(model, statement, at, used):
+    read = _read_by(model, [(statement, at)])
+    if not meets(model, statement, at) and not _assign(model, statement, at, used):
         _solve(model, statement, at, read, used)
     used.update(read)
 
@@ -107,8 +110,7 @@ def _assign(model: Model, equation: Node, at: Locals, used: set[Key]) -> bool:
         if key is None or key not in model.table or key in used or side.name in names(other):
             continue
         if _can_move(model, key) and _suits(model, key, value := model.evaluator.value(other, at)):
-            model.table[key] = value
-            model.forget()
+            model.put({key: value})
             return True
     return False
 
@@ -161,8 +163,7 @@ def _solve(model: Model, equation: Node, at: Locals, read: list[Key], used: set[
                 _solve_for_number(model, equation, at, chosen, movable)
             if meets(model, equation, at):
                 return
-        model.table.update(before)
-        model.forget()
+        model.put(before)
     raise Inconclusive
 
 
@@ -175,8 +176,7 @@ def _solve_for_number(model: Model, equation: Node, at: Locals, chosen: Key, mov
     still = {side: model.evaluator.value(side, at) for side in equation.args if chosen[0] not in names(side)}
 
     def gap(t: Value) -> Value:
-        model.table.update({key: value * (1 + t) if move == "scale" else value + t for key, value in start.items()})
-        model.forget()
+        model.put({key: value * (1 + t) if move == "scale" else value + t for key, value in start.items()})
         left, right = (still[side] if side in still else model.evaluator.value(side, at) for side in equation.args)
         return entries(left - right)[0]
 
@@ -185,15 +185,14 @@ def _solve_for_number(model: Model, equation: Node, at: Locals, chosen: Key, mov
 
 def _solve_for_matrix(model: Model, equation: Node, at: Locals, key: Key) -> None:
     def gap(matrix: Value) -> Value:
-        model.table[key] = matrix
-        model.forget()
+        model.put({key: matrix})
         return _gaps(model, equation, at)
 
     start = model.table[key]
     if key[0] in model.plan.entry_bounds and not isinstance(gap(start), arb_mat):  # scaling keeps the signs
         gap(start * arb(1 + solving.root(lambda t: gap(start * arb(1 + t)))))
         return
-    for candidate in solving.matrices(gap, start, model.palette.rng, definite=False):
+    for candidate in solving.matrices(gap, start, model.palette.rng):
         with suppress(Inconclusive):
             gap(candidate)
             if meets(model, equation, at) and _suits(model, key, candidate):

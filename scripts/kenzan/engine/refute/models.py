@@ -78,6 +78,10 @@ class Model:
         self._members.clear()
         self.formulas.clear()
 
+    def put(self, values: dict[Key, Value]) -> None:
+        self.table.update(values)
+        self.forget()
+
     def changed(self, values: dict[Key, Value], budget: Budget) -> "Model":
         """Another model, the same but for these values."""
         other = Model(self.problem, self.palette, budget, self.table | values)
