@@ -11,6 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kenzan.core import tree
+from kenzan.core.diagnostic import say
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration, Problem
@@ -132,7 +133,7 @@ def test_a_damaged_page_gets_a_message_at_a_place_in_it(text, data):
     text = text[:start] + junk + text[start + data.draw(st.integers(0, 4)) :]
     for step in read(text).steps:
         assert 0 <= step.offset <= len(text)
-        assert step.fault is None or step.fault.message.endswith("。")
+        assert step.fault is None or say(step.fault.message, "ja").endswith("。")
 
 
 @seeded
