@@ -17,7 +17,7 @@ from kenzan.meaning.steps import Step
 
 def plain(name: str) -> str:
     """A name as one types it in Python: `\\mu` is mu, `\\mathrm{St}` is St, `K_{#}` is K_n, `w_{0}` is w_0."""
-    return re.sub(r"\\(?:math[a-z]+|boldsymbol)|[\\{} ]", "", shown(name, "n"))
+    return re.sub(r"\\(?:math[a-z]+|boldsymbol)|[\\{} ]", "", shown(name, "n").replace(r"\mid", "|"))
 
 
 def meant(typed: str, names: Collection[str]) -> str | None:
