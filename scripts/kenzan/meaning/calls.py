@@ -219,10 +219,10 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
 
 
 def _may_be_derivative(scope: Scope, name: Name, bracket: Token) -> bool:
-    """y' after `y := x^2`, and f'(x, y) or f^{(n)}(x) of a function f."""
+    """A dotted letter, y' after `y := x^2`, and f'(x, y) or f^{(n)}(x) of a function f."""
     unmarked, count = underived(name)
     definition = scope.definitions.get(unmarked.text())
-    if count and not name.counter and definition and definition.body.free:
+    if unmarked.base != name.base or (count and not name.counter and definition and definition.body.free):
         return True
     is_marked = name.primes or script_letters(replace(name, subscript=()))
     function = key_of(replace(name, primes=0, superscript=()), scope)
