@@ -34,17 +34,16 @@ def root(f: Callable[[Value], Value]) -> Value:
     raise Inconclusive
 
 
-def matrices(gap: Gap, start: arb_mat, rng: Random, *, definite: bool = False) -> Iterator[arb_mat]:
+def matrices(gap: Gap, start: arb_mat, rng: Random) -> Iterator[arb_mat]:
     """The least special come first: they keep most of the matrix that was drawn."""
-    if not definite:
-        with suppress(Inconclusive, ZeroDivisionError):
-            yield _if_linear(gap, start)
+    with suppress(Inconclusive, ZeroDivisionError):
+        yield _if_linear(gap, start)
     if not isinstance(gap(start), arb_mat):
         with suppress(Inconclusive):
             yield start * arb(root(lambda t: gap(start * arb(t).exp()))).exp()
-    kinds = [] if definite else _kinds(start)
+    kinds = _kinds(start)
     yield from rng.sample(kinds, len(kinds))
-    yield from (scale * _unit(start) for scale in (1, 0)[: 1 if definite else 2])
+    yield from (_unit(start), 0 * start)
 
 
 def is_scalar(matrix: arb_mat) -> bool:
