@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import building, copies, reading
 from kenzan.site.math.mathjax import installed
 
-STEPS = (building.cold, building.check, building.rebuild, building.serve, reading.paint, building.scale)
+STEPS = (building.cold, building.check, building.hard, building.rebuild, building.serve, reading.paint, building.scale)
 MEASUREMENTS = {step.__name__: step for step in STEPS}
 
 

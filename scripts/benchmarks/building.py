@@ -23,6 +23,13 @@ from kenzan.check import Checker
 from kenzan.core.verdict import Report, Verdict
 
 REPEATS, EDITS = 5, 10
+HARD_GIVENS = "---\ngiven: |\n  a, b > 0\n  0 < s < 1\n  n \\in \\mathbb{N}\n---\n"
+# A letter that no page uses, and a number that no step has had
+SAVED = {
+    "正しい行": r"{0} (\upsilon + 1) = {0} \upsilon + {0}",
+    "誤った行": r"{0} (\upsilon + 1) = {0} \upsilon - {0}",
+    "難しい行": r"\int_0^1 \frac{{{0} \log(1 + \upsilon)}}{{\upsilon}} \, d\upsilon = \frac{{{0} \pi^2}}{{12}}",
+}
 
 
 def reports(site: Path) -> list[Report]:
@@ -46,7 +53,7 @@ def cold(site: Path, scratch: Path) -> Iterator[Row]:
     yield Row(
         "初回ビルド", cost.seconds, "全プロセスの CPU 時間", cost.cpu, "s", f"{1 / (os.cpu_count() or 1):.2g} に近い"
     )
-    yield Row("初回ビルドのメモリ", cost.megabytes, "上限", 1000, "MB", "1 未満")
+    yield Row("初回ビルドのメモリ", cost.megabytes, "上限", 900, "MB", "1 未満")
 
 
 def check(site: Path, scratch: Path) -> Iterator[Row]:
@@ -56,26 +63,43 @@ def check(site: Path, scratch: Path) -> Iterator[Row]:
     ours = watched(site, "kenzan", "check", "--no-cache")
     peer = watched(site, sys.executable, "-m", "benchmarks.peer", str(scratch / "steps.json"))
     beside = f"latex2sympy2_extended + simplify（{len(steps)} ステップ中 {peer.output.split()[-1]} を確認）"
-    yield Row("`kenzan check --no-cache` の CPU 時間", ours.cpu, beside, peer.cpu, "s", "0.1 以下")
+    yield Row("`kenzan check --no-cache` の CPU 時間", ours.cpu, beside, peer.cpu, "s", "0.067 以下")
+
+
+def hard(site: Path, scratch: Path) -> Iterator[Row]:
+    """True rows that skip too much to be proved at once, beside the site's mean step."""
+    rows = Path(__file__).with_name("hard.txt").read_text("utf-8").splitlines()
+    costs = []
+    for chosen in (["a = a"], rows):
+        (scratch / "hard.md").write_text(HARD_GIVENS + "".join(f"$${row}$$\n\n" for row in chosen), "utf-8")
+        costs.append(watched(scratch, "kenzan", "check", "--no-cache", "hard.md", statuses=(0, 1)).cpu)
+    steps = sum(len(report.findings) for report in reports(site))
+    usual = watched(site, "kenzan", "check", "--no-cache").cpu / steps
+    each = (costs[1] - costs[0]) / len(rows)
+    yield Row("難しい 1 行の CPU 時間", 1000 * each, "このサイトの 1 ステップの平均", 1000 * usual, "ms", "20 以下")
 
 
 def rebuild(site: Path, scratch: Path) -> Iterator[Row]:
     bare = copies.bare(scratch)
     timed(site, *BUILD)
     ours, theirs = zip(*((timed(site, *BUILD), timed(bare, *BUILD)) for _ in range(REPEATS)), strict=True)
-    yield Row("変更なしの再ビルド", median(ours), "素の Material", median(theirs), "s", "2 以下")
+    yield Row("変更なしの再ビルド", median(ours), "素の Material", median(theirs), "s", "1.5 以下")
 
 
 def serve(site: Path, scratch: Path) -> Iterator[Row]:
     page = longest(site)
     with sync_playwright() as playwright:
         browser = launch(playwright)
-        ours = _edits(browser, site, page, "document.querySelector('#eq-{} .kz-proved')")
-        theirs = _edits(browser, copies.bare(scratch), page, "document.body?.textContent.includes('{}')")
-    yield Row("`serve` で保存から判定の表示まで", ours, "素の Material の再読み込み", theirs, "s", "1.5 以下")
+        bare, usual = copies.bare(scratch), next(iter(SAVED.values()))
+        theirs = _edits(browser, bare, page, usual, "document.body?.textContent.includes('{}')")
+        for kind, row in SAVED.items():
+            ours = _edits(browser, site, page, row, "document.querySelector('#eq-{} .kz-mark')")
+            yield Row(
+                f"`serve` で保存から判定まで（{kind}）", ours, "素の Material の再読み込み", theirs, "s", "1.2 以下"
+            )
 
 
-def _edits(browser: Browser, site: Path, page: Path, shown: str) -> float:
+def _edits(browser: Browser, site: Path, page: Path, row: str, shown: str) -> float:
     """Each save ends the page with a step that was never checked before."""
     path, seconds = site / "docs" / page, []
     original = path.read_text("utf-8")
@@ -86,7 +110,7 @@ def _edits(browser: Browser, site: Path, page: Path, shown: str) -> float:
             # MkDocs looks for changes twice a second, so the saves are spread evenly over that period.
             time.sleep(2 + (edit / EDITS - time.monotonic() * 2) % 1 / 2)
             start = time.perf_counter()
-            step = rf"{number} (\upsilon + 1) = {number} \upsilon + {number} \tag{{{number}}}"  # a letter no page uses
+            step = rf"{row.format(number)} \tag{{{number}}}"
             path.write_text(f"{original}\n\n$${step}$$\n", "utf-8")
             tab.wait_for_function(shown.format(number), polling="raf", timeout=120_000)
             tab.evaluate("new Promise((painted) => setTimeout(painted))")

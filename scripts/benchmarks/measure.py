@@ -41,7 +41,7 @@ def timed(folder: Path, *command: str) -> float:
     return time.perf_counter() - start
 
 
-def watched(folder: Path, *command: str) -> Cost:
+def watched(folder: Path, *command: str, statuses: tuple[int, ...] = (0,)) -> Cost:
     """Sample the process tree: a worker that is killed and never waited for would be missing from `getrusage`."""
     cpu: dict[int, float] = {}
     memory, done = [0], Event()
@@ -62,6 +62,6 @@ def watched(folder: Path, *command: str) -> Cost:
         done.set()
         log.seek(0)
         output = log.read()
-    if status:
+    if status not in statuses:
         raise SystemExit(f"{' '.join(command)} が失敗しました。\n{output}")
     return Cost(seconds, sum(cpu.values()), max(memory) / 1e6, output)

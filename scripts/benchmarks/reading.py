@@ -58,7 +58,7 @@ def paint(site: Path, scratch: Path) -> Iterator[Row]:
         browser = launch(playwright)
         runs = [(*_visit(browser, one + url(page)), *_visit(browser, other + url(page))) for _ in range(3)]
     ours, our_shift, theirs, their_shift = map(median, zip(*runs, strict=True))
-    yield Row(f"数式が見えるまで（`{page}`）", ours, "ブラウザで組版する MathJax 4", theirs, "s", "0.5 以下")
+    yield Row(f"数式が見えるまで（`{page}`）", ours, "ブラウザで組版する MathJax 4", theirs, "s", "0.25 以下")
     yield Row("レイアウトのずれ（CLS）", our_shift, "ブラウザで組版する MathJax 4", their_shift, "", "値が 0.02 未満")
 
 
