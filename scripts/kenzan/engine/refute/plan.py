@@ -259,6 +259,7 @@ def _is_narrow(plan: Plan, problem: Problem, whole: Node) -> bool:
     made_up = plan.smooth.keys() | plan.recurrences.keys()
     if any(part.op in PIECEWISE and not made_up.isdisjoint(names(part)) for part in whole.parts):
         return True
-    # On a set of a few points, a few equations leave no freedom.
+    # On a set of a few points or in a short sum, a few equations leave no freedom.
     solved = [unquantified(given)[0] for given in problem.givens if given not in plan.built_in]
-    return any(statement.name == "=" and statement.has(Op.SET) for statement in solved)
+    equations = [statement for statement in solved if statement.name == "="]
+    return any(each.has(Op.SET) for each in equations) or sum(each.has(Op.SUM) for each in equations) > 1

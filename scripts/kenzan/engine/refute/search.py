@@ -13,7 +13,7 @@ from flint import fmpq
 
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
-from kenzan.core.tree import BINDERS, EXTREMA, Node, conjuncts, infinite, names
+from kenzan.core.tree import BINDERS, EXTREMA, REALS, Node, conjuncts, infinite, names
 from kenzan.engine.refute import numbers
 from kenzan.engine.refute.comparing import agrees_sharply, fails, fails_again, fails_narrowly, is_estimated
 from kenzan.engine.refute.constraints import broken_given
@@ -131,8 +131,8 @@ class Search:
         needed, before = self.samples_needed, self.agreeing
         if is_multiple(self.problem.claim) and needed > 1:
             return
-        if self.exhausted and self.problem.claim.has(*PIECEWISE):  # it may fail on a piece that few models reach
-            self.run([Style.WIDE] * 30, DEEP_WORK)
+        if self.problem.claim.has(*PIECEWISE):
+            self._try_rare_pieces()
         with self.spending(FULL_WORK * (3 if needed == 1 else 1)):
             granted = self.budget.left
             for count, style in enumerate(mixed(5 * needed if needed > 1 else 1), 1):
@@ -145,6 +145,16 @@ class Search:
                     break
                 self.attempt(style, FINE)
         self.exhausted |= self.budget.left < 0
+
+    def _try_rare_pieces(self) -> None:
+        """Far out, and where a variable is one of the claim's own numbers."""
+        problem = self.problem
+        if self.exhausted:
+            self.run([Style.WIDE] * 30, DEEP_WORK)
+        reals = [name for name in sorted(problem.claim.free) if problem.declared(name).values == REALS]
+        with self.spending(DEEP_WORK):
+            for name, literal, sign in product(reals, _literals(problem), (1, -1)):
+                self.attempt(Style.SMALL, fixed={(name, (), ""): sign * literal})
 
     def run(
         self, styles: Iterable[Style], work: int, tolerance: float = COARSE, fixed: dict[Key, Value] | None = None
