@@ -136,22 +136,12 @@ def with_events(problem: Problem) -> Problem:
         return problem
     if len(letters) > MOST_EVENTS:
         raise Fault(0, "chance.too-many-events", limit=MOST_EVENTS)
-    outcomes = list(_outcomes(letters))
-    exactly = [Event(letters, outcome.__eq__) for outcome in outcomes]
+    exactly = [Event(letters, outcome.__eq__) for outcome in _outcomes(letters)]
     rules = [rel(_by_intersections(event, _unknown), r"\ge", ZERO) for event in exactly]
     possible = [rel(_lowered(call), ">", 0) for call in calls if call.name == CONDITION and not call.has(*BINDERS)]
-    weights = {outcome: joined(Op.MUL, _branches(outcome, letters)) for outcome in outcomes}
-    formulas = [
-        Formula(_unknown(group), frozenset(), joined(Op.ADD, (weights[each] for each in outcomes if group <= each)))
-        for group in outcomes[1:]
-    ]
-    chances = map(var, sorted(frozenset[str]().union(*(weight.free for weight in weights.values()))))
-    givens = [rel(chance, sign, end) for chance in chances for sign, end in ((r"\ge", 0), (r"\le", 1))]
-    example = replace(
-        problem.example,
-        formulas=(*problem.example.formulas, *formulas),
-        givens=(*problem.example.givens, *givens, *possible),
-    )
+    formulas, givens = _models(letters)
+    example = problem.example
+    example = replace(example, formulas=(*example.formulas, *formulas), givens=(*example.givens, *givens, *possible))
     return replace(
         problem,
         claim=_lowered(problem.claim),
@@ -160,6 +150,17 @@ def with_events(problem: Problem) -> Problem:
         rules=(*problem.rules, *map(Rule, [*rules, *possible])),
         example=example,
     )
+
+
+def _models(letters: frozenset[str]) -> tuple[list[Formula], list[Node]]:
+    outcomes = list(_outcomes(letters))
+    weights = {outcome: joined(Op.MUL, _branches(outcome, letters)) for outcome in outcomes}
+    formulas = [
+        Formula(_unknown(group), frozenset(), joined(Op.ADD, (weights[each] for each in outcomes if group <= each)))
+        for group in outcomes[1:]
+    ]
+    chances = map(var, sorted(frozenset[str]().union(*(weight.free for weight in weights.values()))))
+    return formulas, [rel(chance, sign, end) for chance in chances for sign, end in ((r"\ge", 0), (r"\le", 1))]
 
 
 def _branches(outcome: Outcome, letters: frozenset[str]) -> Iterator[Node]:

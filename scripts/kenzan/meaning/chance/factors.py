@@ -93,10 +93,7 @@ def state_factor(
         if guard != TRUE:
             raise Fault(conditions[0][0], "density.equation-with-condition")
         statement = rel(apply(Op.LOG, density.node()) if is_logarithm else density.node(), "=", value)
-        for variable, letter in density.values.items():
-            if letter.op == Op.VAR and not scope.knows(letter.name):
-                statement = bind(Op.ALL, letter.name, statement, scope.joints.range_of(variable))
-        _assume(scope, statement, head, body)
+        _assume(scope, _for_its_letters(scope, density, statement), head, body)
     else:
         value = value if guard == TRUE else apply(Op.CASES, value, guard)
         add_factor(scope, density, apply(Op.EXP, value) if is_logarithm else value, head[0])
@@ -111,6 +108,13 @@ def _parameter(argument: Argument) -> str:
     if argument.is_class or argument.is_assigned:
         return tokens[0].text if len(tokens) == 1 and tokens[0].kind == "name" else ""
     return argument.name.text()
+
+
+def _for_its_letters(scope: Scope, density: Density, statement: Node) -> Node:
+    for variable, letter in density.values.items():
+        if letter.op == Op.VAR and not scope.knows(letter.name):
+            statement = bind(Op.ALL, letter.name, statement, scope.joints.range_of(variable))
+    return statement
 
 
 def _follows(scope: Scope, density: Density) -> bool:

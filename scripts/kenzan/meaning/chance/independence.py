@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations, islice, permutations
 
+from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.template import slots
 from kenzan.core.tree import REALS, TRUE, Node, bind, substitute, var
@@ -38,7 +39,7 @@ def unquantified(statement: Node) -> Node:
 def is_generic(variable: Variable, value: Node) -> bool:
     """Whether the value stands for any value, as x and x' do, and 0 and theta^old do not."""
     if value.op == Op.CALL:
-        return not is_density(value) and (bool(variable.indices) or value.name == variable.stem)
+        return not is_density(value) and (bool(variable.indices) or variable.stem in (value.name, latex(value)))
     letter = value.name.rstrip("'")
     return value.op == Op.VAR and (letter.lower() in (variable.text.lower(), variable.kind.lower()) or letter in "ijkl")
 

@@ -38,7 +38,6 @@ def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
         return problem
     if not all(scope.joints.has(density.letter.rstrip("'")) for density in densities):
         raise Fault(offset, "density.not-a-letter")
-    refuse_parts(problem.claim, offset)
     refuse_held_parameters(scope, problem.claim, offset)
     # A given for every n goes along at the claim's other indices, until the rules have taken it over.
     count = len(problem.givens)
@@ -46,6 +45,7 @@ def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
     problem = replace(problem, givens=(*problem.givens, *(each for _, each in shifted)))
     runs = Runs(densities_in(problem.claim, *problem.givens), problem.claim, offset)
     problem = _changed(problem, lambda node: _plain(scope, runs.cut(density_of(node))) if is_density(node) else node)
+    refuse_parts(problem.claim, offset)
     ranges = Ranges(scope, [problem.claim, *problem.givens])
     problem = _changed(problem, ranges.with_whole_ranges)
     implied = [(each, problem.givens[place]) for (place, _), each in zip(shifted, problem.givens[count:], strict=True)]

@@ -1,9 +1,11 @@
 """A variable such as a bold Z is one point of an abstract set, so nothing ties it to its parts z_n."""
 
 import re
+from collections.abc import Iterator
 from itertools import product
 
 from kenzan.core.diagnostic import Fault
+from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.template import family, shown, slots
 from kenzan.core.tree import BINDERS, ZERO, Node, names, var
@@ -28,6 +30,7 @@ def _holds(whole: str, part: str) -> bool:
     if whole == r"\mathcal{D}":
         return bool(slots(part))
     is_collection = whole.startswith(r"\boldsymbol") or (whole[:1].isupper() and not part[:1].isupper())
+    is_collection &= "setminus" not in whole
     return is_collection and letter_in(whole) == letter_in(part) and _depth(whole) < _depth(part)
 
 
@@ -56,15 +59,22 @@ def refuse_held_parameters(scope: Scope, claim: Node, offset: int) -> None:
 def refuse_parts(claim: Node, offset: int) -> None:
     """A sum, an integral or a derivative over the one would hold the other fixed."""
     for binder in (part for part in claim.parts if part.op in (Op.SUM, Op.INT, Op.DIFF)):
-        densities = densities_in(binder.body)
-        values = {value for density in densities for value in density.values.values()}
-        is_of_density = var(binder.name) in values
-        others = names(binder.body) if is_of_density else {value.name for value in values if value.op == Op.VAR}
-        is_by_element = binder.op == Op.DIFF and binder.domain == ZERO  # the element itself has left no trace
-        for other in sorted(others) if is_by_element and binder.name not in binder.body.free else ():
-            if _holds(other, family(letter_in(other))):
-                raise Fault(offset, "density.whole-and-part", moved=shown(family(letter_in(other))), other=other)
-        moved = binder.name
-        for other in sorted(others - {binder.name}):
-            if _holds(moved, other) or _holds(other, moved):
-                raise Fault(offset, "density.whole-and-part", moved=shown(moved), other=shown(other))
+        for moved, other in _held(binder):
+            raise Fault(offset, "density.whole-and-part", moved=shown(moved), other=shown(other))
+
+
+def _held(binder: Node) -> Iterator[tuple[str, str]]:
+    name, pairs = binder.name, [pair for density in densities_in(binder.body) for pair in density.values.items()]
+    is_of_density = any(value == var(name) for _, value in pairs)
+    others = names(binder.body) if is_of_density else {value.name for _, value in pairs if value.op == Op.VAR}
+    # A derivative by an element that the formula does not show leaves no trace of that element.
+    is_by_element = binder.op == Op.DIFF and binder.domain == ZERO and name not in binder.body.free
+    for other in sorted(others - {name}):
+        moved = family(letter_in(other)) if is_by_element else name
+        if _holds(moved, other) or _holds(other, moved):
+            yield moved, other
+    for variable, value in pairs if is_of_density else ():
+        without = variable.text.replace(r"\setminus ", "")
+        is_among_the_rest = without not in (variable.text, name) and letter_in(without) == letter_in(name)
+        if is_among_the_rest or (value.op == Op.CALL and latex(value) == name):
+            yield name, variable.text

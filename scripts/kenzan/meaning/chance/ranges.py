@@ -6,6 +6,7 @@ from kenzan.core.diagnostic import Message, message
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
+from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.joints import Variable, densities_in, is_outside_densities, unstated_range
 from kenzan.meaning.ranges import natural_domain
 from kenzan.meaning.scope import Scope
@@ -75,6 +76,10 @@ class Ranges:
             if any(each.op == Op.SET or each == REALS for each in written):
                 self.doubt = message("density.outside-the-range", variable=kind, range=latex(domain))
             return domain
+        regions = [each for each in written if each.op == Op.SET and not self._is_whole_set(kind, each)]
+        if regions:
+            self.doubt = message("density.region", region=regions[0].name, variable=kind)
+        written = [each for each in written if each not in regions]
         if whole := [each for each in written if each.op in (Op.SET, Op.MATRICES)]:
             return whole[0]
         is_integrated = uses.is_moved and bool(uses.domains) and kind not in self.joints.discrete
@@ -90,6 +95,11 @@ class Ranges:
             self.tried[unstated], self.advice = written[0] if written else pair, remedy
             self.doubt = remedy if len(written) > 1 else self.doubt
         return unstated
+
+    def _is_whole_set(self, kind: str, region: Node) -> bool:
+        """One that bears the variable's letter, or on which a function is declared. Any other may be a part."""
+        is_domain = any(region in entry.domain for entry in self.scope.all_declarations().values())
+        return is_domain or letter_in(kind) == region.name.removeprefix(r"\mathcal{").removesuffix("}").lower()
 
     def _is_every_state(self, kind: str, states: Node) -> bool:
         """A sum from 1 to K is over all K states, unless the page has another such end or bounds K by one."""
