@@ -105,6 +105,7 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
             not all(t.linear_in(u, x) for u in inner),
             any(len({base for base in found if isinstance(base, BY_PARTS)} & {*functions}) > 1 for found in powers),
             degree > 2 or len(below) > 3 or (degree == 2 and functions),
+            len({part.args[0] for part in functions if isinstance(part, t.Sin | t.Cos)}) > 1,
             waves > 4 or (waves and (x in divisors or plain - {x})),
             t.Log(x) in divisors and x not in divisors,
             plain and any(isinstance(part, t.Log | t.Atan | t.Asin) for part in functions),

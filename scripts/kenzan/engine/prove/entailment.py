@@ -14,6 +14,7 @@ from kenzan.engine.prove.solver import Query
 from kenzan.engine.prove.terms import Expr
 
 QUERY_COST, RESOURCES_A_STEP = 50, 30  # what z3's work counts as
+MOST_WAVES = 5  # different sines, cosines and powers of them
 TRIALS, TRIAL_COST = 12, 5
 FACTORS = [Fraction(top, 8) for top in (-16, -3, 1, 5, 8, 8, 8, 11, 16, 24, 160)]
 SHIFTS = [Fraction(top, 8) for top in (-8, -1, 0, 0, 0, 0, 3, 8)]
@@ -21,6 +22,9 @@ SHIFTS = [Fraction(top, 8) for top in (-8, -1, 0, 0, 0, 0, 3, 8)]
 
 def entails(context: Context, statement: Expr, *, curves: bool = False) -> bool:
     """With `curves`, z3 is told how exponentials and logarithms compare, which costs more."""
+    waves = [part for part in t.parts(statement, t.Sin, t.Cos, sp.Pow) if part.has(t.Sin, t.Cos)]
+    if len(waves) > MOST_WAVES:
+        return False  # z3 counts its work on such polynomials far too low
     if (statement, curves) not in context.answers:
         query = Query(context, t.negate(statement))
         context.answers[statement, curves] = _is_impossible(context, statement, query, curves=curves)
