@@ -19,6 +19,11 @@ def letter_in(name: str) -> str:
     return re.sub(r"\\(boldsymbol|hat|bar|tilde)\{|\}", "", letter).lower()
 
 
+def _script_letters(name: str) -> list[str]:
+    scripts = re.sub(r"\\(text|mathrm)\{[^}]*\}", "", "".join(re.split("[_^]", name, maxsplit=1)[1:]))
+    return re.findall(r"\\[a-zA-Z]+|[a-zA-Z]", scripts)
+
+
 def _depth(name: str) -> int:
     """How many subscripts it has."""
     subscript = name.partition("_")[2]
@@ -58,7 +63,7 @@ def refuse_held_parameters(scope: Scope, claim: Node, offset: int) -> None:
 
 def refuse_parts(claim: Node, offset: int) -> None:
     """A sum, an integral or a derivative over the one would hold the other fixed."""
-    for binder in (part for part in claim.parts if part.op in (Op.SUM, Op.INT, Op.DIFF)):
+    for binder in (part for part in claim.parts if part.op in BINDERS):
         for moved, other in _held(binder):
             raise Fault(offset, "density.whole-and-part", moved=shown(moved), other=shown(other))
 
@@ -73,6 +78,9 @@ def _held(binder: Node) -> Iterator[tuple[str, str]]:
         moved = family(letter_in(other)) if is_by_element else name
         if _holds(moved, other) or _holds(other, moved):
             yield moved, other
+    for density in densities_in(binder.body):
+        labels = [variable.stem for variable, value in density.values.items() if name not in value.free]
+        yield from ((name, label) for label in (density.letter, *labels) if name in _script_letters(label))
     for variable, value in pairs if is_of_density else ():
         without = variable.text.replace(r"\setminus ", "")
         is_among_the_rest = without not in (variable.text, name) and letter_in(without) == letter_in(name)

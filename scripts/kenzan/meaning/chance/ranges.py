@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from kenzan.core.diagnostic import Message, message
 from kenzan.core.latex import latex
+from kenzan.core.linear import gap
 from kenzan.core.op import Op
 from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
 from kenzan.meaning.chance.parts import letter_in
@@ -20,6 +21,12 @@ class Uses:
     numbers: set[int] = field(default_factory=set)  # the whole numbers that it is set to
     is_computed_with: bool = False  # an integrand uses it outside the densities
     is_moved: bool = False  # differentiated, or shifted under an integral
+    sums: set[Node] = field(default_factory=set)  # values such as K + 1
+
+    def is_beyond(self, states: Node) -> bool:
+        low, high = states.args
+        is_below = low.op == Op.NUM and any(number < low.value for number in self.numbers)
+        return is_below or any((gap(value, high) or 0) > 0 for value in self.sums)
 
 
 def _runs_over(total: Node, kind: str) -> bool:
@@ -40,6 +47,8 @@ class Ranges:
             for variable, value in density.heads.items():
                 if value.op == Op.CALL and (law := scope.law(value.name)):
                     self.uses[variable.kind].domains.add(law.domain)
+                if value.op == Op.ADD:
+                    self.uses[variable.kind].sums.add(value)
                 if value.op == Op.NUM and value.value.denominator == 1:
                     self.uses[variable.kind].numbers.add(int(value.value))
         binders = dict.fromkeys(
@@ -87,7 +96,7 @@ class Ranges:
             if any(end.op == Op.NUM for each in written for end in each.args):
                 self.doubt = remedy
             return REALS
-        if len(written) == 1 and self._is_every_state(kind, written[0]):
+        if len(written) == 1 and not uses.is_beyond(written[0]) and self._is_every_state(kind, written[0]):
             return written[0]
         if written or uses.numbers:
             low, high = min(uses.numbers, default=0), max(uses.numbers, default=0)

@@ -205,6 +205,9 @@ def _decorations(calls: list[Call], sampled: set[str]) -> Usage:
             primed |= {a.root for a, b in combinations(side, 2) if a.name and _unprimed(a) == _unprimed(b)}
         pairs = [(a, b) for a, b in combinations(call.arguments, 2) if a.root == b.root]
         apart |= {a.root for a, b in pairs if _unprimed(a) != _unprimed(b)}
+    renamed = [argument for argument in arguments if argument.is_assigned and not argument.is_plain]
+    primed |= {each.root for each in arguments if each.is_assigned and each.name and each.name.primes}
+    apart |= {argument.root for argument in renamed}  # z_n = 1 sets a variable that is not z
     numbered = {argument.root for argument in arguments if argument.indices}
     plain = {argument.root for argument in arguments if argument.is_plain} | sampled
     return Usage(

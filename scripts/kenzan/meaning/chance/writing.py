@@ -199,7 +199,7 @@ def stem_of(usage: Usage, call: Call, argument: Argument) -> tuple[str, list[Tok
     ):
         return root.lower(), []
     is_alone = not argument.last and sum(other.root == root for other in call.arguments) == 1
-    if root in usage.sampled and is_alone:
+    if root in usage.sampled and is_alone and not argument.is_assigned:
         return root.lower() if root.lower() in usage.merged else root, []
     if _is_next(usage, call, argument):
         return root + NEXT, []
