@@ -32,6 +32,10 @@ class Examples:
         if not joint.statements:
             graph = {variable: frozenset(order[:place]) for place, variable in enumerate(order)}
         self.is_narrow |= not is_exact or (joint.normalised is None)
+        # A factor need not be smooth in a value that is put together, such as t v, and then shows no slope there.
+        values = [value for density in joint.densities for value in density.values.values()]
+        is_composed = any(value.args and value.op != Op.CALL for value in values)
+        self.is_narrow |= is_composed and self.problem.claim.has(Op.DIFF, Op.GRADIENT)
         factors = {}
         for variable in graph:
             is_fixed = ancestors(graph, [variable]) <= context  # its own distribution cancels everywhere
