@@ -98,9 +98,11 @@ def event(parser: Reader) -> Node | None:
     before, *after = split(bracket.inside, r"\mid")
     if not any(map(is_relation, bracket.inside)):
         return None if is_indicator else _of_named_events(parser, before, after)
+    if len(after) > 1 or (after and is_indicator):
+        raise Fault(token, "chance.moment-arguments", text=token.text + spell([bracket]))
     parser.at += 2
     if is_indicator:
-        return indicator(parser.scope, joined(Op.AND, [read_statement(parser, piece) for piece in (before, *after)]))
+        return indicator(parser.scope, read_statement(parser, before))
     listed = [replace(part, text=",") if part.text == r"\cap" else part for part in before]
     return _of_statement(parser, token, listed, after)
 
