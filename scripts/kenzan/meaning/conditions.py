@@ -79,11 +79,19 @@ def read_conditions(parser: Reader, found: Iterable[Clause]) -> tuple[Approach |
     for tokens in (clause.tokens for clause in found if clause.tokens):
         if not (limit := read_approach(parser, tokens)):
             givens.append(Given(read_statement(parser, tokens), typed(parser.scope, tokens)))
+            _refuse_new_shape(parser.scope, givens[-1].statement, tokens[0])
         elif approach in (None, limit):
             approach = limit
         else:
             raise Fault(tokens[0], "rows.two-limits")
     return approach, givens
+
+
+def _refuse_new_shape(scope: Scope, condition: Node, place: Token) -> None:
+    """The row has been read with a number for each letter that the page does not declare."""
+    for member in (part for part in condition.parts if part.op == Op.MEMBER and part.args[1].op == Op.MATRICES):
+        if not scope.shape(member.body.name):
+            raise Fault(place, "rows.shape-in-condition", name=latex(member.body))
 
 
 def typed(scope: Scope, tokens: Tokens) -> str:

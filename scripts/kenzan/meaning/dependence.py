@@ -7,7 +7,7 @@ from kenzan.core.diagnostic import Fault, Placed
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.template import indices, shown
-from kenzan.core.tree import BINDERS, EXTREMA, Node, names, var
+from kenzan.core.tree import BINDERS, EXTREMA, E, Node, names, var
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.vectors import bold_forms, vectors_holding
 
@@ -51,10 +51,21 @@ def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collecti
             refuse_unreached(node.body, [node.name], scope, place)
         if node.op in (Op.INT, Op.LIM, *EXTREMA):
             refuse_local_definition(node.body, node.name, scope, place)
+        _refuse_as_real_constant(node, claim, scope, place)
     sized = [node.name for node in claim.parts if node.op in BINDERS and Op.MATRICES in node.domain.ops]
     directions = [node.name for node in claim.parts if node.op == Op.GRADIENT]
     second_points = [name for name in claim.free if name.rstrip("'") in varied and scope.shape(name.rstrip("'"))]
     _undeclared_bold(claim, scope, place, {var(name): "" for name in (*sized, *directions, *second_points)})
+
+
+def _refuse_as_real_constant(node: Node, claim: Node, scope: Scope, place: Placed | int) -> None:
+    """Undeclared, the y' of `\\frac{d}{dx} y'` is a derivative and the i of `e^{ix}` is imaginary."""
+    operand = node.body.name if node.op == Op.DIFF and node.body.op == Op.VAR else ""
+    if operand.endswith("'") and operand in claim.free - {node.name} and not scope.knows(operand):
+        raise Fault(place, "names.unreadable-derivative", name=operand)
+    is_exponential = node.op == Op.EXP or (node.op == Op.POW and node.body == E)
+    if is_exponential and "i" in node.free & claim.free and not (scope.knows("i") or "i" in scope.usage.slots):
+        raise Fault(place, "names.imaginary")
 
 
 def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
