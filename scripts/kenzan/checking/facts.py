@@ -9,7 +9,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Fact, Problem
 from kenzan.core.tree import INTEGERS, Node, names
 from kenzan.meaning.page import Page
-from kenzan.meaning.steps import Step
+from kenzan.meaning.rows.steps import Step
 
 MOST_FACTS = 6
 MOST_TRIED_APART = 4  # hypotheses, alone and in pairs

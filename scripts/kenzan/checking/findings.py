@@ -12,7 +12,7 @@ from kenzan.core.problem import Problem
 from kenzan.core.tree import EXTREMA, Node, is_endless
 from kenzan.core.verdict import Finding, Outcome, Reasons, Report, Verdict
 from kenzan.meaning.page import Page
-from kenzan.meaning.steps import Step
+from kenzan.meaning.rows.steps import Step
 from kenzan.syntax.source import Source
 
 

@@ -10,7 +10,7 @@ from kenzan.core.latex import latex
 from kenzan.core.template import shown
 from kenzan.core.verdict import Citation, Outcome, Verdict
 from kenzan.meaning.page import Page
-from kenzan.meaning.steps import Step
+from kenzan.meaning.rows.steps import Step
 
 NO_WITNESS = ("judge.contradictory", "judge.no-witness")
 

@@ -22,8 +22,8 @@ from kenzan.core.problem import Fact, Problem
 from kenzan.core.tree import TRUE
 from kenzan.core.verdict import Outcome, Verdict
 from kenzan.engine.requests import CloserLook, FirstLook, Request
+from kenzan.meaning.rows.steps import Assumption, Claim, Step, pose_claim
 from kenzan.meaning.scope import Given
-from kenzan.meaning.steps import Assumption, Claim, Step, pose_claim
 
 __all__ = ["Placed", "Reasoning", "failed"]
 

@@ -14,9 +14,9 @@ from kenzan.core.settings import Explain
 from kenzan.core.tree import Node, names, rel, var
 from kenzan.core.verdict import Ground, Need, Reasons, Verdict
 from kenzan.engine.requests import Line, Why
-from kenzan.meaning.grounds import Grounds, Pattern, statements_of
-from kenzan.meaning.hiding import Spelling
-from kenzan.meaning.steps import Assumption, Step, pose_claim
+from kenzan.meaning.rows.grounds import Grounds, Pattern, statements_of
+from kenzan.meaning.rows.hiding import Spelling
+from kenzan.meaning.rows.steps import Assumption, Step, pose_claim
 
 Said = TypeVar("Said")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kenzan.core.problem import Problem
 from kenzan.core.tree import Node
-from kenzan.meaning.hiding import Spelling
+from kenzan.meaning.rows.hiding import Spelling
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from kenzan.core.operations import shape_among
 from kenzan.core.template import SLOT, shown
 from kenzan.core.tree import Node, apply
 from kenzan.meaning.library import LIBRARY
-from kenzan.meaning.shapes import Bound, Shaped, Shapes
-from kenzan.meaning.steps import Step
+from kenzan.meaning.linear.shapes import Bound, Shaped, Shapes
+from kenzan.meaning.rows.steps import Step
 
 
 def plain(name: str) -> str:

@@ -27,7 +27,7 @@ from kenzan.infer.quantities import (
 from kenzan.infer.ranges import Generous, with_ranges
 from kenzan.infer.shorthand import opaque, with_dependence, without_dots
 from kenzan.infer.spellings import sign
-from kenzan.meaning.fitting import SizeFault
+from kenzan.meaning.linear.fitting import SizeFault
 from kenzan.meaning.page import Page, read_tokens
 from kenzan.meaning.scope import Scope
 from kenzan.syntax.chains import Chain, Row

@@ -6,7 +6,7 @@ from threading import Lock
 
 from kenzan.core.diagnostic import Fault
 from kenzan.meaning.page import Page, read_page
-from kenzan.meaning.steps import Step
+from kenzan.meaning.rows.steps import Step
 from kenzan.syntax.source import PAGE_SUFFIXES, Excerpt, Source, load
 from kenzan.syntax.uses import Loader, absolute, pages_behind, used_by, used_path
 

@@ -8,18 +8,19 @@ from dataclasses import dataclass, field
 from kenzan.core.diagnostic import Fault
 from kenzan.core.problem import Problem
 from kenzan.core.tree import TRUE
-from kenzan.meaning import givens, marks
 from kenzan.meaning.chance.survey import survey_densities
-from kenzan.meaning.conditions import clauses_of, ranges_of
-from kenzan.meaning.grammar import parser_for
-from kenzan.meaning.implications import ChainReader
-from kenzan.meaning.newcomers import settle_equivalences
-from kenzan.meaning.placing import Reading
-from kenzan.meaning.premises import given_rows, grant
+from kenzan.meaning.forms.grammar import parser_for
+from kenzan.meaning.givens import declarations
+from kenzan.meaning.givens.conditions import clauses_of, ranges_of
+from kenzan.meaning.letters.survey import survey
+from kenzan.meaning.rows import marks
+from kenzan.meaning.rows.implications import ChainReader
+from kenzan.meaning.rows.newcomers import settle_equivalences
+from kenzan.meaning.rows.placing import Reading
+from kenzan.meaning.rows.premises import given_rows, grant
+from kenzan.meaning.rows.steps import Assumption, Claim, Step, pose_claim
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.statements import clauses
-from kenzan.meaning.steps import Assumption, Claim, Step, pose_claim
-from kenzan.meaning.survey import survey
 from kenzan.syntax.brackets import TOO_DEEP
 from kenzan.syntax.chains import Chain, Row, ink, is_relation, outer
 from kenzan.syntax.displays import add_display, finish
@@ -127,7 +128,7 @@ def _read_givens(page: Page, stated: list[tuple[Excerpt, Row]], formulas: list[T
     scope = page.scope
     for line, row in stated:
         with _reading_given(page, line, row.tokens):
-            givens.declare(parser_for(scope, line.offset), row.tokens)
+            declarations.declare(parser_for(scope, line.offset), row.tokens)
     survey_densities(scope, formulas)
     undeclared = {given.offset for given in page.unread_givens}
     for line, row in (each for each in stated if each[0].offset not in undeclared or not each[0].offset):

@@ -7,12 +7,12 @@ from dataclasses import replace
 from kenzan.core.diagnostic import Fault, Span
 from kenzan.core.template import family
 from kenzan.core.verdict import Symbol
-from kenzan.meaning.calls import is_differential
-from kenzan.meaning.grammar import parser_for
-from kenzan.meaning.heads import operator_name
-from kenzan.meaning.names import key_of
+from kenzan.meaning.forms.grammar import parser_for
+from kenzan.meaning.letters.calls import is_differential
+from kenzan.meaning.letters.heads import operator_name
+from kenzan.meaning.letters.names import key_of
+from kenzan.meaning.linear.vectors import bold_forms
 from kenzan.meaning.scope import Scope
-from kenzan.meaning.vectors import bold_forms
 from kenzan.syntax.changes import whole_piece
 from kenzan.syntax.names import Name, is_name
 from kenzan.syntax.scan import Math

@@ -15,8 +15,8 @@ from kenzan.meaning.chance.measures import normalised, read_measure, total_over
 from kenzan.meaning.chance.random_variables import random_variable
 from kenzan.meaning.chance.writing import Argument, read_call
 from kenzan.meaning.joints import PROBABILITY_OF, Density, Variable
+from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Reader, Scope
-from kenzan.meaning.shapes import Shapes
 from kenzan.syntax.names import read_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 

@@ -8,8 +8,8 @@ from kenzan.core.op import Op
 from kenzan.core.tree import ONE, Node, apply, within
 from kenzan.meaning.chance.table import DISTRIBUTIONS, Distribution, guard
 from kenzan.meaning.joints import supported
+from kenzan.meaning.linear.vectors import shape_of
 from kenzan.meaning.scope import Reader, Scope
-from kenzan.meaning.vectors import shape_of
 from kenzan.syntax.names import Name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 

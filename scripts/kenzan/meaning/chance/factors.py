@@ -21,8 +21,8 @@ from kenzan.meaning.chance.expansion import Model, is_unseen, tabled
 from kenzan.meaning.chance.independence import factorisation, for_any_values
 from kenzan.meaning.chance.writing import Argument
 from kenzan.meaning.joints import HOLE, Density, Factor, Variable, densities_in
+from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Definition, Given, Reader, Scope
-from kenzan.meaning.shapes import Shapes
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.tokens import Token, Tokens, spell
 

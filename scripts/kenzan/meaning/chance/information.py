@@ -3,11 +3,11 @@
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, apply, num, var
-from kenzan.meaning.calls import BRACKETS
 from kenzan.meaning.chance.distributions import word_of
 from kenzan.meaning.chance.measures import ANY_POINT, Measure, letter_for, of_density, read_measure, with_parameters
 from kenzan.meaning.chance.writing import read_arguments
 from kenzan.meaning.joints import Density, Variable
+from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split

@@ -13,8 +13,8 @@ from kenzan.meaning.chance.measures import Measure, defined_measure, read_measur
 from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
 from kenzan.meaning.chance.writing import Argument, read_arguments
-from kenzan.meaning.dependence import is_bold
 from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in, is_outside_densities
+from kenzan.meaning.letters.dependence import is_bold
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.chains import is_relation

@@ -13,7 +13,7 @@ from kenzan.meaning.chance.expansion import worked_out
 from kenzan.meaning.chance.simplex import simplex_mean
 from kenzan.meaning.chance.writing import read_call
 from kenzan.meaning.joints import SELECTOR, Density, Variable
-from kenzan.meaning.ranges import natural_domain
+from kenzan.meaning.letters.ranges import natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.syntax.names import read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split

@@ -6,7 +6,6 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.template import family
 from kenzan.core.tree import HALF, Node, apply, joined
-from kenzan.meaning.calls import BRACKETS
 from kenzan.meaning.chance.distributions import word_of
 from kenzan.meaning.chance.events import probability, read_event
 from kenzan.meaning.chance.means import indicator, read_mean
@@ -14,9 +13,10 @@ from kenzan.meaning.chance.random_variables import Mean
 from kenzan.meaning.chance.tails import as_interval
 from kenzan.meaning.chance.writing import PROBABILITIES, read_arguments
 from kenzan.meaning.joints import PROBABILITY_OF
+from kenzan.meaning.letters.calls import BRACKETS
+from kenzan.meaning.linear.vectors import shape_of
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import read_statement
-from kenzan.meaning.vectors import shape_of
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 

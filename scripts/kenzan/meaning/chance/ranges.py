@@ -9,7 +9,7 @@ from kenzan.core.op import Op
 from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
 from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.joints import Variable, densities_in, is_outside_densities, unstated_range
-from kenzan.meaning.ranges import natural_domain
+from kenzan.meaning.letters.ranges import natural_domain
 from kenzan.meaning.scope import Scope
 
 

@@ -1,0 +1,1 @@
+"""What a page takes for granted: declarations, definitions and conditions."""

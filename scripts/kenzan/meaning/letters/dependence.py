@@ -1,0 +1,116 @@
+"""Nothing that varies is held fixed: refuse a formula whose tree shows less dependence than its reader sees."""
+
+import re
+from collections.abc import Collection
+
+from kenzan.core.diagnostic import Fault, Placed
+from kenzan.core.latex import latex
+from kenzan.core.op import Op
+from kenzan.core.template import indices, shown
+from kenzan.core.tree import BINDERS, EXTREMA, E, Node, names, var
+from kenzan.meaning.linear.vectors import bold_forms, vectors_holding
+from kenzan.meaning.scope import Scope
+
+BOLD = re.compile(r"(\\(hat|bar|tilde)\{)?\\(boldsymbol|vec)\b")
+# Whatever a bold letter turns out to be, these treat it as they treat a number.
+LINEAR = {Op.ADD, Op.SUM, Op.INT, Op.LIM, Op.EXPECT, Op.NAMED, Op.CALL, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.ALL}
+
+
+def refuse_hidden(node: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
+    """A label, or a family that a recurrence defines, depends on letters that are not among its children."""
+    for region in (part.name for part in node.parts if part.op == Op.SET) if varied and node.has(Op.SET) else ():
+        if region in scope.usage.elements and (moving := scope.usage.letters[region].intersection(varied)):
+            raise Fault(place, "names.hidden-in-set", name=region, letter=min(moving))
+    if not (varied and scope.hidden):
+        return
+    wholes = {letter.partition("_")[0] for letter in varied}  # to vary a component is to vary its vector
+    varied = wholes.union(varied, *map(bold_forms, wholes))
+    for name in sorted(names(node) & scope.hidden.keys()):
+        if reached := _behind(name, scope).intersection(varied):
+            if name in scope.usage.recurrent:
+                raise Fault(place, "names.hidden-in-recurrence", name=shown(name), letter=shown(min(reached)))
+            raise Fault(place, "names.hidden-in-label", name=shown(name), letter=min(reached))
+
+
+def _behind(name: str, scope: Scope) -> set[str]:
+    """All that a name depends on unseen, also through definitions and other such names."""
+    found, pending = set[str](), set(scope.hidden[name])
+    while pending:
+        found.add(letter := pending.pop())
+        definition = scope.definitions.get(letter)
+        made_of = names(definition.body) - set(definition.parameters) if definition else frozenset()
+        pending |= (made_of | scope.hidden.get(letter, frozenset())) - found
+    return found
+
+
+def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collection[str] = ()) -> None:
+    """The claim as it was read, with `varied` for the variables that it varies without a binder, as `\\propto` does."""
+    refuse_unreached(claim, varied, scope, place)
+    for node in claim.parts:
+        if node.op in BINDERS and node.op != Op.ALL:
+            refuse_unreached(node.body, [node.name], scope, place)
+        if node.op in (Op.INT, Op.LIM, *EXTREMA):
+            refuse_local_definition(node.body, node.name, scope, place)
+        _refuse_as_real_constant(node, claim, scope, place)
+    sized = [node.name for node in claim.parts if node.op in BINDERS and Op.MATRICES in node.domain.ops]
+    directions = [node.name for node in claim.parts if node.op == Op.GRADIENT]
+    second_points = [name for name in claim.free if name.rstrip("'") in varied and scope.shape(name.rstrip("'"))]
+    _undeclared_bold(claim, scope, place, {var(name): "" for name in (*sized, *directions, *second_points)})
+
+
+def _refuse_as_real_constant(node: Node, claim: Node, scope: Scope, place: Placed | int) -> None:
+    """Undeclared, the y' of `\\frac{d}{dx} y'` is a derivative and the i of `e^{ix}` is imaginary."""
+    operand = node.body.name if node.op == Op.DIFF and node.body.op == Op.VAR else ""
+    if operand.endswith("'") and operand in claim.free - {node.name} and not scope.knows(operand):
+        raise Fault(place, "names.unreadable-derivative", name=operand)
+    is_exponential = node.op == Op.EXP or (node.op == Op.POW and node.body == E)
+    if is_exponential and "i" in node.free & claim.free and not (scope.knows("i") or "i" in scope.usage.slots):
+        raise Fault(place, "names.imaginary")
+
+
+def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
+    """Besides what is hidden: a variable such as `x_1` is also part of a vector, or of a sum over `x_i`."""
+    refuse_hidden(body, varied, scope, place)
+    for letter in varied:
+        if held := names(body).intersection(vectors_holding(scope, letter)):
+            raise Fault(place, "vectors.component-held", component=letter, vector=min(held))
+    for letter in (letter for letter in varied if letter in scope.usage.elements):
+        for call in (part for part in body.parts if part.op == Op.CALL and part.name == scope.usage.elements[letter]):
+            summed = any(index.free - body.free for index in indices(call))
+            if summed or latex(call).replace(" ", "") == letter.replace(" ", ""):
+                raise Fault(place, "names.member-held", member=letter, family=latex(call))
+
+
+def refuse_local_definition(body: Node, letter: str, scope: Scope, place: Placed | int) -> None:
+    """After `v := \\sigma^2`, a σ in `\\int … dv` moves with v. Of several letters, no reader could tell which does."""
+    definition = scope.definitions.get(letter)
+    sources = names(definition.body) if definition and not definition.parameters else frozenset()
+    if len(sources) == 1 and sources <= body.free and not scope.is_index(min(sources)):
+        raise Fault(place, "names.defined-variable", name=letter, letter=min(sources))
+
+
+def _undeclared_bold(node: Node, scope: Scope, place: Placed | int, seen: dict[Node, str]) -> str:
+    """The bold letter of unknown size whose shape the node has, if any. Only sums and multiples of one are read."""
+    if node not in seen:
+        found = [_undeclared_bold(arg, scope, place, seen) for arg in node.args]
+        bold = [letter for letter in found if letter]
+        if bold and not _is_linear(node, found, scope):
+            raise Fault(place, "names.undeclared-bold", name=shown(bold[0]))
+        if node.op in (Op.VAR, Op.CALL):
+            seen[node] = node.name if is_bold(node.name) and node.name not in scope.all_declarations() else ""
+        else:
+            seen[node] = bold[0] if bold and node.op != Op.REL else ""
+    return seen[node]
+
+
+def is_bold(name: str) -> bool:
+    return bool(BOLD.match(name))
+
+
+def _is_linear(node: Node, bold: list[str], scope: Scope) -> bool:
+    if node.op == Op.MUL:
+        others = [arg for arg, letter in zip(node.args, bold, strict=True) if not letter]
+        return len(others) == len(bold) - 1 and not any(scope.shape(name) for arg in others for name in names(arg))
+    if node.op == Op.DIV:
+        return not bold[1]
+    return node.op in LINEAR or (node.op == Op.REL and node.name in ("=", r"\ne"))

@@ -1,0 +1,102 @@
+"""What the forms of linear algebra share: the shape of a formula being read, and how a vector's letter is printed."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from kenzan.core.diagnostic import Fault
+from kenzan.core.op import Op
+from kenzan.core.sizes import Shape
+from kenzan.core.template import family
+from kenzan.core.tree import ONE, Node, names, var
+from kenzan.meaning.linear.shapes import Shapes
+from kenzan.meaning.scope import Reader, Scope
+from kenzan.syntax.names import TRANSPOSES, Name, read_name
+from kenzan.syntax.parser import Form
+from kenzan.syntax.tokens import Tokens, descend, spell
+
+BOLD = r"\boldsymbol"
+TRANSPOSING = frozenset({*TRANSPOSES, "T", "t"})
+ACCENTED = re.compile(r"(\\(?:bar|hat|tilde|dot|check))\{(.+)\}")
+
+
+def shape_of(scope: Scope, node: Node) -> Shape:
+    with suppress(Fault):  # told when the whole claim is settled
+        return Shapes(scope.all_declarations(), 0).of(node)[1]
+    return ()
+
+
+def is_transposed(node: Node) -> bool:
+    return node.op == Op.TRANSPOSE or (node.op == Op.POW and node.args[1] in (var("T"), var("t")))
+
+
+def is_transposed_at(tokens: Tokens, at: int) -> bool:
+    return any(
+        mark.text == "'" or (mark.text == "^" and spell(mark.inside) in TRANSPOSING) for mark in tokens[at : at + 1]
+    )
+
+
+def bold_forms(letter: str) -> list[str]:
+    """The ways to print a letter as a vector."""
+    accented = ACCENTED.fullmatch(letter)
+    inner = [f"{accented[1]}{{{BOLD}{{{accented[2]}}}}}"] if accented else []
+    return [f"{BOLD}{{{letter}}}", *inner, rf"\vec{{{letter}}}"]
+
+
+def capital(letter: str) -> str:
+    """`A` for `a`, and a bold `\\Phi` for a bold `\\phi`."""
+    return re.sub(r"(?<![a-zA-Z])[a-z](?=[a-z]*\}*$)", lambda found: found[0].upper(), letter)
+
+
+def plain_form(letter: str) -> str:
+    return re.sub(r"\\(?:boldsymbol|vec)\{((?:[^{}]|\{[^{}]*\})*)\}", r"\1", letter)
+
+
+def _is_listed(node: Node) -> bool:
+    return (
+        _is_listed(node.body)
+        if is_transposed(node)
+        else node.op == Op.MATRIX or (node.op == Op.SUM and node.has(Op.UNIT))
+    )
+
+
+def vectors_holding(scope: Scope, variable: str) -> list[str]:
+    """What must vary with a bound variable: the vector that has `w_{1}` as a component, or a listed vector's items."""
+    definition = scope.definitions.get(variable)
+    if definition and definition.shape and _is_listed(definition.body):
+        return sorted(name for name in names(definition.body) if not scope.is_index(name))
+    letter, _, script = variable.partition("_")
+    if script and (members := scope.definitions.get(family(letter))) and members.body.op == Op.ENTRY:
+        return [members.body.body.name]
+    counted = script and script != "{0}" and not re.search(r"\\(mathrm|text)", script) and not scope.shape(variable)
+    return [name for name in (*bold_forms(letter), letter) if counted and scope.shape(name)]
+
+
+def only_size(scope: Scope) -> Node | None:
+    """The one size that all the page's vectors and matrices have."""
+    found = {size for entry in scope.declarations for size in scope.shape(entry)} - {ONE}
+    return found.pop() if len(found) == 1 else None
+
+
+def is_index(parser: Reader, index: Tokens) -> bool:
+    words = [token for tokens in descend(index) for token in tokens if token.kind in ("name", "text")]
+    known = all(
+        token.kind == "name" and (parser.scope.is_index(token.text) or token.text in parser.bound) for token in words
+    )
+    return bool(index) and known and spell(index) != "0"
+
+
+def name_form(*readings: Callable[[Reader, Name], Node | None]) -> Form:
+    """A form that takes a name, and gives it back unless one of the readings makes something of it."""
+
+    def form(parser: Reader) -> Node | None:
+        start = parser.at
+        name, parser.at = read_name(parser.tokens, start, parser.scope.usage.iterated)
+        for reading in readings if name.text() not in parser.bound else ():
+            if found := reading(parser, name):
+                parser.tokens[parser.at : parser.at] = name.rest
+                return found
+        parser.at = start
+        return None
+
+    return form

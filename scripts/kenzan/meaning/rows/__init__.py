@@ -1,0 +1,1 @@
+"""From the rows of a chain to steps, each with its problem."""
