@@ -8,7 +8,6 @@ import sympy as sp
 
 from kenzan import formula
 from kenzan.core.vocabulary import PRIMITIVES
-from kenzan.site.run.project import Project
 from pages import page
 
 DATA = (r"n \in \mathbb{N}", r"x_i \in \mathbb{R}")
@@ -18,8 +17,9 @@ X = sp.Symbol("x", real=True)
 
 @pytest.fixture
 def write(tmp_path, monkeypatch):
-    for name, value in Project(tmp_path, tmp_path, tmp_path).environment().items():
-        monkeypatch.setenv(name, value)
+    (tmp_path / "mkdocs.yml").write_text("docs_dir: .\n", "utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [str(tmp_path / "figure.py")])
 
     def write(*displays, name="page.md", **front):
         (tmp_path / name).write_text(page(*displays, **front), "utf-8")

@@ -45,7 +45,7 @@ def solve(residuals: Residuals, count: int, spend: Callable[[int], None]) -> lis
 
 def _middles(values: list[Value]) -> list[arb]:
     balls = [arb(value) for value in values]
-    if not all(ball.rad() < SETTLED for ball in balls):
+    if not all(ball.is_finite() and ball.rad() < SETTLED for ball in balls):
         raise Inconclusive
     return [ball.mid() for ball in balls]
 
