@@ -107,11 +107,16 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
             degree > 2 or len(below) > 3 or (degree == 2 and functions),
             len({part.args[0] for part in functions if isinstance(part, t.Sin | t.Cos)}) > 1,
             waves > 4 or (waves and (x in divisors or plain - {x})),
+            any(isinstance(part, t.Log | t.Power) and _is_sum_of_waves(part.args[0]) for part in functions),
             t.Log(x) in divisors and x not in divisors,
             plain and any(isinstance(part, t.Log | t.Atan | t.Asin) for part in functions),
             len(plain) > 1 or x**2 in plain,
         )
     )
+
+
+def _is_sum_of_waves(expr: Expr) -> bool:
+    return bool(expr.is_Add and expr.has(t.Sin, t.Cos))
 
 
 def limit(algebra: Algebra, body: Expr, x: Expr) -> Expr:
