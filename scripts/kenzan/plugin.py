@@ -273,6 +273,7 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         for part in filter(None, [self._watcher, self._workshop]):
             part.close()
         self._watcher = self._workshop = None
+        gc.freeze()  # or Python searches all that the build made for garbage on its way out
 
     def _say(self, what: Message) -> str:
         return say(what, self._language)
