@@ -108,6 +108,8 @@ def _is_hopeless(body: Expr, x: Expr) -> bool:
             len({part.args[0] for part in functions if isinstance(part, t.Sin | t.Cos)}) > 1,
             waves > 4 or (waves and (x in divisors or plain - {x})),
             any(isinstance(part, t.Log | t.Power) and _is_sum_of_waves(part.args[0]) for part in functions),
+            any(x in found for found in powers) and any(base.has(t.Exp, t.Sin, t.Cos) for base in below),
+            x in divisors and any(isinstance(part, t.Atan | t.Asin | t.Erf) for part in functions),
             t.Log(x) in divisors and x not in divisors,
             plain and any(isinstance(part, t.Log | t.Atan | t.Asin) for part in functions),
             len(plain) > 1 or x**2 in plain,
