@@ -17,6 +17,7 @@ from kenzan.infer.notes import Link
 from kenzan.infer.premises import Rule, contains
 from kenzan.infer.quantities import (
     DIFFERENTIALS,
+    IDENTITIES,
     ORDERS,
     Formula,
     Key,
@@ -35,7 +36,7 @@ from kenzan.infer.quantities import (
 )
 from kenzan.infer.readings import SIZE_LETTERS, Claim, Reading, readings
 from kenzan.infer.shorthand import with_dependence
-from kenzan.syntax.tokens import split
+from kenzan.syntax.tokens import Tokens, split
 
 # In a small equation some edit always helps, so each kind of evidence needs a size, in nodes of the claim.
 SMALLEST, SMALLEST_OPENING = 14, 20
@@ -89,13 +90,18 @@ def _is_loose(row: Formula) -> bool:
     continuous = {following for token, following in neighbours(row) if token.text in DIFFERENTIALS}
     indefinite = (token.text == r"\int" and following.text not in "_^" for token, following in neighbours(row))
     return (
-        any(tuple(side) == ZERO for side in split(row, "="))
+        any(tuple(side) == ZERO or _is_identity(side) for side in split(row, "="))
         or any(token.kind == "number" and "." in token.text for token in tokens)
         or any(token.text in (*ORDERS, "cases") or "const" in token.text.lower() for token in tokens)
         or (Key("i") in quantities(row) and quantity("i") not in indices)  # the imaginary unit
         or not indices.isdisjoint(continuous)
         or any(indefinite)
     )
+
+
+def _is_identity(side: Tokens) -> bool:
+    """Or one of its entries: the row then says that something is orthogonal."""
+    return len(side) == 1 and side[0].text in (*IDENTITIES, r"\delta") and key(side[0]).indices == 2
 
 
 def _strays(state: State, derivation: Derivation) -> frozenset[Key]:

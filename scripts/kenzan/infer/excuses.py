@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, takewhile
 
 from kenzan.core.vocabulary import FUNCTIONS
 from kenzan.engine.refute.search import glance
 from kenzan.infer.derive import ZERO, Derivation, State
-from kenzan.infer.premises import Rule
+from kenzan.infer.premises import POSTFIX, Rule
 from kenzan.infer.quantities import (
     Formula,
     Key,
@@ -66,15 +66,20 @@ def _independent(side: Formula) -> Formula:
 
 
 def _tight(side: Tokens) -> Formula:
-    """With `\\ln x e^x` as `(\\ln x) e^x`, and each product ended by the next dot."""
+    """With `\\ln x e^x` as `(\\ln x) e^x`, and each product over its first factor alone."""
     found = [replace(token, parts=tuple(map(_tight, token.parts))) for token in side]
     for at in reversed(range(len(found) - 2)):
         if found[at].text in FUNCTIONS and is_quantity(found[at + 1]) and is_quantity(found[at + 2]):
             found[at : at + 2] = [bracket(found[at : at + 2])]
         elif found[at].text == r"\prod":
-            end = at + len(split(found[at:], r"\cdot", "+", "-")[0])
+            end = _past_scripts(found, at + 1)
+            end = _past_scripts(found, end + 1 + any(token.text in FUNCTIONS for token in found[end : end + 1]))
             found[at:end] = [bracket(found[at:end])]
     return tuple(found)
+
+
+def _past_scripts(tokens: Tokens, at: int) -> int:
+    return at + len([*takewhile(lambda token: token.text in POSTFIX, tokens[at:])])
 
 
 def _orderings(claim: Claim) -> Iterator[Formula]:
