@@ -24,6 +24,7 @@ MOST_TESTED = 3
 LONGEST_SHOWN = 12
 LONGEST_COPIED = 6  # a larger part that both sides have was copied, and holds no slip
 NO_VALUE = frozenset({Op.REL, Op.RANGE, Op.AND, Op.OR, Op.NOT, Op.ALL, Op.ROW})
+SQUARED = frozenset({Op.VAR, Op.CALL, Op.ENTRY, Op.ADD})
 OPAQUE = frozenset({Op.MEMBER, Op.IDENTITY, Op.UNIT, Op.SIZED, Op.GRADIENT})
 
 
@@ -69,7 +70,7 @@ def _exponents(place: Place) -> Iterator[Node]:
         yield node.body
     if place.is_square and node.op in (Op.VAR, Op.CALL, Op.INVERSE):
         yield from (apply(Op.TRANSPOSE, node), apply(Op.INVERSE, node))
-    if not place.is_matrix and node.op in (Op.VAR, Op.CALL, Op.ADD) and place.parent.op not in (Op.CALL, Op.RANGE):
+    if not place.is_matrix and node.op in SQUARED and place.parent.op not in (Op.CALL, Op.ENTRY, Op.RANGE):
         yield from (node**2, node**HALF)
     if node.op == Op.DIV:
         yield node.args[1] / node.body

@@ -71,7 +71,7 @@ def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> tuple[State, Ou
         ways = [way for way in readings(state.claim, derivation.kinds) if way == Reading(sizing=way.sizing)]
         # A counterexample is easier to follow in the row's own sizes.
         for _, posed in derivation.posings(state.claim, [*ways[1:2], *ways]):
-            if not (posed.problem and _is_telling(posed.problem, derivation.link)):
+            if not (posed.problem and _is_telling(posed.problem, state, derivation.link)):
                 continue
             outcome = judge.first_look(posed.problem) or judge.closer_look(posed.problem, 0)[0]
             if outcome.verdict == Verdict.REFUTED and _is_slip(state, derivation, premises, outcome):
@@ -79,8 +79,9 @@ def alarm(derivation: Derivation, premises: tuple[Link, ...]) -> tuple[State, Ou
     return None
 
 
-def _is_telling(problem: Problem, link: Link) -> bool:
-    return problem.claim.size >= (SMALLEST_OPENING if link.first else SMALLEST) and not any(holds_fixed(problem))
+def _is_telling(problem: Problem, state: State, link: Link) -> bool:
+    opens = link.first and not _continues(state, link)
+    return problem.claim.size >= (SMALLEST_OPENING if opens else SMALLEST) and not any(holds_fixed(problem))
 
 
 def _is_loose(row: Formula) -> bool:
@@ -136,7 +137,8 @@ def _is_slip(state: State, derivation: Derivation, premises: tuple[Link, ...], o
         return outcome.suggestion is not None
     unfolds = all(is_call(rule.pattern[0]) for rule in state.used) if state.used else not _has_arrays(state, derivation)
     derived = not link.first or unfolds or _continues(state, link)  # or else it is most likely a new premise
-    if outcome.suggestion and ((derived and not state.imbalance) or (not link.first and state.imbalance < 2)):
+    balanced = state.imbalance == len(state.one_sided & _sizes(state, derivation))
+    if outcome.suggestion and ((derived and balanced) or (not link.first and state.imbalance < 2)):
         return True
     renamings = _renamings(state, derivation, premises, derived=derived)
     if _is_closed(state, derivation) or _is_plain_total(state, link):
@@ -159,6 +161,11 @@ def _has_arrays(state: State, derivation: Derivation) -> bool:
     return written or not quantities(state.claim.tokens).isdisjoint(derivation.kinds.arrays)
 
 
+def _sizes(state: State, derivation: Derivation) -> set[Key]:
+    """The letters that an array on the other side may hold without showing them."""
+    return {*map(Key, SIZE_LETTERS)} if _has_arrays(state, derivation) else set()
+
+
 def _continues(state: State, link: Link) -> bool:
     return any(premise.head == link.head for premise in state.premises)
 
@@ -167,8 +174,7 @@ def _is_closed(state: State, derivation: Derivation) -> bool:
     """Both sides are explicit formulas in the same quantities, the row is no premise, and nothing is left untried."""
     link, tokens, spoken = derivation.link, list(walk(state.claim.tokens)), quantities(state.claim.tokens)
     functions = [token for token in tokens if is_moment(token) or (is_call(token) and not is_known(token))]
-    sizes = map(Key, SIZE_LETTERS) if _has_arrays(state, derivation) else ()
-    if state.one_sided - {*derivation.kinds.indices, *sizes} or functions:
+    if state.one_sided - {*derivation.kinds.indices} - _sizes(state, derivation) or functions:
         return False
     # A mean or an estimate that the page never writes out has properties that cannot be seen.
     if any(name.text.lstrip("{").startswith(ACCENTS) and name not in derivation.kinds.defined for name in spoken):

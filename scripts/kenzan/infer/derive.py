@@ -51,7 +51,10 @@ class State:
 
     @cached_property
     def one_sided(self) -> frozenset[Key]:
-        return quantities(self.claim.left) ^ quantities(self.claim.right)
+        """A vector on one side and its components on the other are the same quantity."""
+        left, right = quantities(self.claim.left), quantities(self.claim.right)
+        same = {name.text for name in left - right} & {name.text for name in right - left}
+        return frozenset(name for name in left ^ right if name.arguments or name.text not in same)
 
     @property
     def imbalance(self) -> int:

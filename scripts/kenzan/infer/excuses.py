@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations, takewhile
 
+from kenzan.core.problem import Problem
 from kenzan.core.vocabulary import FUNCTIONS
-from kenzan.engine.refute.search import glance
+from kenzan.engine.refute.search import Search, glance
 from kenzan.infer.derive import ZERO, Derivation, State
 from kenzan.infer.premises import POSTFIX, Rule
 from kenzan.infer.quantities import (
@@ -30,7 +31,15 @@ MOST_ORDERED = 3  # letters
 
 
 def holds(derivation: Derivation, claim: Claim, ways: list[Reading]) -> bool:
-    return any(posed.problem and glance(posed.problem) for _, posed in derivation.posings(claim, ways))
+    problems = (posed.problem for _, posed in derivation.posings(claim, ways))
+    return any(problem and glance(problem) and _survives(problem) for problem in problems)
+
+
+def _survives(problem: Problem) -> bool:
+    """One model may agree by chance, as a sum of one term often does."""
+    search = Search(problem)
+    search.quickly()
+    return not search.counterexample
 
 
 def is_excused(state: State, derivation: Derivation) -> bool:

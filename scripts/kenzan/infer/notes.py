@@ -142,10 +142,11 @@ def _links(notes: Notes, chain: Chain, tokens: Tokens, habits: Habits) -> Iterat
         head = (head or left) if text == "=" else ()
         line = notes.source.locate(relation.offset)[0]
         conditions = rows[relation.offset].conditions if relation.offset in rows else []
+        bounds = (each for each in conditions if all(token.text != r"\sim" for token in each))
         yield replace(
             Link(relation.offset, line, text, left, right, head, signs[0].offset, not chain.inline),
             defines=relation.text in EQUALS[1:],
-            conditions=tuple(grouped(respelled(each, habits), notes.usage) for each in conditions),
+            conditions=tuple(grouped(respelled(each, habits), notes.usage) for each in bounds),
             cited=_references(relation.inside[0].text if relation.parts and relation.inside else ""),
         )
     for relation, side in zip(signs, operands[1:], strict=True):
