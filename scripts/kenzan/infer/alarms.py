@@ -18,6 +18,7 @@ from kenzan.infer.premises import Rule, contains
 from kenzan.infer.quantities import (
     DIFFERENTIALS,
     IDENTITIES,
+    MEAN,
     ORDERS,
     Formula,
     Key,
@@ -36,12 +37,13 @@ from kenzan.infer.quantities import (
 )
 from kenzan.infer.readings import SIZE_LETTERS, Claim, Reading, readings
 from kenzan.infer.shorthand import with_dependence
-from kenzan.syntax.tokens import Tokens, split
+from kenzan.syntax.tokens import Token, Tokens, split
 
 # In a small equation some edit always helps, so each kind of evidence needs a size, in nodes of the claim.
 SMALLEST, SMALLEST_OPENING = 14, 20
 MOST_STRAYS = 2  # a slip brings in one name and may lose another
 MOST_UNSETTLED = 3  # with more substitutions left undecided, one of them may be the author's
+MOST_PREMISES = 2  # each may have been stated for another case
 ACCENTS = (r"\bar", r"\hat", r"\tilde")
 
 
@@ -56,6 +58,7 @@ def suspects(derivation: Derivation, premises: tuple[Link, ...]) -> list[State]:
         if (link.first or not state.constraint)
         and (state.constraint or len(_strays(state, derivation)) <= MOST_STRAYS)
         and with_dependence(state.claim.tokens) == state.claim.tokens  # or else what depends on what is a guess
+        and len(state.premises) <= MOST_PREMISES
         and all(premise.section == link.section for premise in state.premises)
         and set(link.cited) <= {label for premise in state.premises for label in premise.labels}
     ]
@@ -95,9 +98,22 @@ def _is_loose(row: Formula) -> bool:
         or any(token.kind == "number" and "." in token.text for token in tokens)
         or any(token.text in (*ORDERS, "cases") or "const" in token.text.lower() for token in tokens)
         or (Key("i") in quantities(row) and quantity("i") not in indices)  # the imaginary unit
+        or any(_is_bare_mean(token) for token in tokens)
+        or _drops_terms(row)
         or not indices.isdisjoint(continuous)
         or any(indefinite)
     )
+
+
+def _is_bare_mean(token: Token) -> bool:
+    """The E_x of `E_x y^2`, whose reach cannot be seen."""
+    return is_quantity(token) and not is_moment(token) and token.text.lstrip("{").startswith(("E_", MEAN))
+
+
+def _drops_terms(row: Formula) -> bool:
+    """Whole terms go when the prose has said that they vanish."""
+    left, right = ({*map(tuple, split(side, "+", "-"))} for side in (split(row, "=")[0], split(row, "=")[-1]))
+    return right < left
 
 
 def _is_identity(side: Tokens) -> bool:
@@ -200,7 +216,8 @@ def _renamings(state: State, derivation: Derivation, premises: tuple[Link, ...],
         derived = False
     names = [token for token in dict.fromkeys(walk(claim.tokens)) if is_quantity(token) and not is_call(token)]
     for stray in (token for token in names if key(token) in strays):
-        if not derived and any(key(stray) in quantities(side) for side in sides):
+        has_meaning = key(stray) in derivation.kinds.arrays or any(key(stray) in quantities(side) for side in sides)
+        if has_meaning and not derived:
             continue
         for other in names:
             # An accent marks a new quantity, which the prose defines.
