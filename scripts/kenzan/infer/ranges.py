@@ -143,5 +143,5 @@ def _ordered(claim: Node) -> Iterator[Node]:
     for total in (part for part in claim.parts if part.op in (Op.SUM, Op.PROD) and part.domain.op == Op.RANGE):
         low, high = total.domain.args
         if high.op == Op.VAR and high.name in claim.free:
-            letters = {total.name, low.name} & claim.free
+            letters = {total.name.rstrip("'"), low.name} & claim.free
             yield from (rel(var(name), r"\le", high) for name in sorted(letters))

@@ -15,6 +15,7 @@ from kenzan.infer.quantities import (
     flattened,
     is_call,
     is_derivative,
+    is_known,
     is_moment,
     is_quantity,
     key,
@@ -89,7 +90,7 @@ def _at_its_point(token: Token) -> Token:
     if not is_derivative(token) or not (call := _operand(token)) or len({*coordinates([token])}) != 1:
         return token
     variable, arguments = coordinates([token])[0], split(call.parts[1], *SEPARATORS)
-    if not is_call(call) or is_moment(call) or variable in walk(call.parts[1]):
+    if not is_call(call) or is_known(call) or variable in walk(call.parts[1]):
         return token
     places = [each for each in arguments if len(arguments) == 1 or letter_of(each[0].text) == letter_of(variable.text)]
     if len(places) != 1:
