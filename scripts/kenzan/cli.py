@@ -1,5 +1,6 @@
 """The `kenzan` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ import click
 from kenzan.checking import report
 from kenzan.checking.checker import Checker
 from kenzan.checking.documents import Documents
+from kenzan.checking.pool import FEW_COLLECTIONS
 from kenzan.checking.progress import status_line
 from kenzan.checking.project import ConfigError, nearest
 from kenzan.checking.selection import Selection, is_page
@@ -75,6 +77,7 @@ def main(context: click.Context) -> None:
 @LANG
 @HELP_FLAG
 def check(paths: tuple[Path, ...], style: str, no_cache: bool, audit: bool, everything: bool, affected: bool) -> None:
+    gc.set_threshold(FEW_COLLECTIONS)
     documents, language = Documents(), user_language()
     explain = Explain.NEEDS if style == "json" else Explain.NOTHING
     try:
@@ -93,6 +96,7 @@ def check(paths: tuple[Path, ...], style: str, no_cache: bool, audit: bool, ever
         guessed = [found for found in reports if audit and not documents(found.path).givens]
         blocks = [*report.inferred_givens(guessed, language), *report.blocks(shown, language, everything=everything)]
         click.echo("\n\n".join([*blocks, *report.advice(reports, language), report.summary(reports, language)]))
+    gc.freeze()  # or Python searches all that was read for garbage on its way out
     sys.exit(1 if any(found.failures for found in reports) else 0)
 
 

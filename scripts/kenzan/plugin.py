@@ -31,6 +31,7 @@ from mkdocs.utils import write_file
 from mkdocs.utils.templates import TemplateContext
 
 from kenzan.checking import documents
+from kenzan.checking.pool import FEW_COLLECTIONS
 from kenzan.checking.progress import status_line
 from kenzan.checking.project import FIGURES, JUPYTER, SNIPPETS, TAGS, Project, settings_from
 from kenzan.core.diagnostic import Message, message, say
@@ -53,7 +54,6 @@ if TYPE_CHECKING:
 
 log = get_plugin_logger(__name__)
 SEARCH_WORKER = re.compile(r"assets/javascripts/workers/search\.\w+\.min\.js")
-FEW_COLLECTIONS = 100_000  # new objects between searches for garbage; a build makes many, and drops few
 LAST = -200  # MkDocs's own scale ends at -100, where the blog and the tags still have hooks
 
 

@@ -54,7 +54,7 @@ class Answers:
             self.postponed += len(missing)
             return [answers.get(key, Failure(message("workers.postponed"))) for key in keys]
         self.total += len(missing)
-        for key, answer in zip(missing, self.workers.map(missing.values()), strict=True):
+        for key, answer in self.workers.answer(missing):
             answers[key] = answer
             self.done += 1
             self.failures += isinstance(answer, Failure)

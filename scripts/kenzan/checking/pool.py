@@ -1,5 +1,6 @@
 """Processes that can be killed, started only when there is something to judge."""
 
+import math
 import os
 import pickle
 import signal
@@ -7,10 +8,12 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kenzan.checking.lifeline import lifeline
@@ -23,6 +26,9 @@ if TYPE_CHECKING:
 
 Question: TypeAlias = "Request | AuditRows"
 MOST_WORKERS = 8
+FEW_COLLECTIONS = 300_000  # new objects between searches for garbage; a check makes many, and drops few
+# Starting a worker costs as much as so many usual steps. For fewer, it waits to see if they are slow ones.
+WORTH_A_START, PATIENCE = 20, 1.0  # requests, seconds
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # fixes the order of SymPy's sets, and with it every verdict
     "PYTHONINTMAXSTRDIGITS": "0",  # the parser has its own limit on the length of numbers
@@ -54,17 +60,20 @@ class Worker:
         self.process = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=self._log, env=environment, start_new_session=True
         )
-        self.ready = False
+        self.ready = self.is_lost = False
 
-    def ask(self, request: bytes) -> Any:
+    def ask(self, request: Question) -> Any:
         assert self.process.stdin and self.process.stdout
-        self.ready = self.ready or pickle.load(self.process.stdout)
-        self.process.stdin.write(request)
-        self.process.stdin.flush()
-        succeeded, answer = pickle.load(self.process.stdout)
-        return answer if succeeded else Failure(internal_error(answer))
+        try:
+            self.ready = self.ready or pickle.load(self.process.stdout)
+            self.process.stdin.write(pickle.dumps(request))
+            self.process.stdin.flush()
+            return pickle.load(self.process.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self.is_lost = True
+            return Failure(self._cause_of_death())
 
-    def cause_of_death(self) -> Message:
+    def _cause_of_death(self) -> Message:
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(5)
         if self.process.returncode == -signal.SIGPROF:
@@ -82,56 +91,86 @@ class Worker:
             pass
 
 
+class Deal:
+    """Requests shared out in runs. Neighbours have much in common, and a worker remembers what it has worked out."""
+
+    def __init__(self, requests: list[tuple[str, Question]], seats: int) -> None:
+        size = math.ceil(len(requests) / seats)
+        self.shares = [deque(requests[seat * size : (seat + 1) * size]) for seat in range(seats)]
+        self.answers: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        self.ended = threading.Event()
+        self._lock = threading.Lock()
+
+    def take(self, seat: int) -> tuple[str, Question] | None:
+        """The next of the seat's own run, or else the last of the longest."""
+        with self._lock:
+            longest = max(self.shares, key=len)
+            if self.ended.is_set() or not longest:
+                return None
+            return self.shares[seat].popleft() if self.shares[seat] else longest.pop()
+
+
 class Workers:
+    """Each seat has a thread, and from its first request on a worker."""
+
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.threads = ThreadPoolExecutor(min(cores, MOST_WORKERS))
-        self.running: dict[int, Worker] = {}  # one for each thread
-        self.lock = threading.Lock()
-        self.closed = False
+        self._seats = min(cores, MOST_WORKERS)
+        self._threads = ThreadPoolExecutor(self._seats)
+        self.running: dict[int, Worker] = {}  # by seat
+        self._lock = threading.Lock()
+        self._closed = False
         self._cannot_start: Failure | None = None
 
-    def map(self, requests: Iterable[Question]) -> Iterator[Any]:
-        """The answers, in the order of the requests."""
+    def answer(self, requests: Mapping[str, Question]) -> Iterator[tuple[str, Any]]:
+        """Each key with its answer, as they come."""
         self._cannot_start = None
-        return self.threads.map(self._call, requests)
-
-    def start(self) -> None:
-        """Have one worker load its libraries ahead of the first call."""
-        self.threads.submit(self._worker)
-
-    def _worker(self) -> Worker | None:
-        """That of the calling thread; None once the workers are closed."""
-        with self.lock:
-            if not self.closed and threading.get_ident() not in self.running:
-                self.running[threading.get_ident()] = Worker()
-            return None if self.closed else self.running[threading.get_ident()]
-
-    def _call(self, request: Question) -> Any:
-        if self._cannot_start or (worker := self._worker()) is None:
-            return self._cannot_start or Failure(message("workers.killed"))
+        deal = Deal(list(requests.items()), self._seats)
+        tasks = [self._threads.submit(self._work, seat, deal) for seat in range(self._seats)]
         try:
-            return worker.ask(pickle.dumps(request))
-        except RecursionError as error:
-            failure = Failure(internal_error(repr(error)))
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            failure = Failure(worker.cause_of_death())
-        self._cannot_start = failure if failure.message.code == "workers.cannot-start" else None
-        self.running.pop(threading.get_ident()).stop()
-        return failure
+            for _ in requests:
+                yield deal.answers.get()
+        finally:
+            deal.ended.set()
+        wait(tasks)
+
+    def _work(self, seat: int, deal: Deal) -> None:
+        if seat and seat not in self.running and len(deal.shares[seat]) < WORTH_A_START:
+            deal.ended.wait(PATIENCE)
+        while taken := deal.take(seat):
+            key, request = taken
+            deal.answers.put((key, self._call(seat, request)))
+
+    def start(self, seat: int = 0) -> Worker | None:
+        """The seat's worker, which loads its libraries meanwhile; None once the workers are closed."""
+        with self._lock:
+            if not self._closed and seat not in self.running:
+                self.running[seat] = Worker()
+            return None if self._closed else self.running[seat]
+
+    def _call(self, seat: int, request: Question) -> Any:
+        try:
+            if self._cannot_start or not (worker := self.start(seat)):
+                return self._cannot_start or Failure(message("workers.killed"))
+            answer = worker.ask(request)
+        except Exception as error:  # such as a formula too deep to pickle, or no room for a process
+            return Failure(internal_error(repr(error)))
+        if worker.is_lost:
+            self._cannot_start = answer if answer.message.code == "workers.cannot-start" else None
+            self.running.pop(seat).stop()
+        return answer
 
     def rest(self) -> None:
         """Give the workers' memory back. They start again when they are needed."""
-        with self.lock:
+        with self._lock:
             idle, self.running = self.running.values(), {}
         for worker in idle:
             worker.stop()
 
     def close(self) -> None:
-        with self.lock:
-            self.closed = True
-            running = list(self.running.values())
-        for worker in running:
-            worker.process.kill()
-        self.threads.shutdown(cancel_futures=True)
+        with self._lock:
+            self._closed = True
+            for worker in list(self.running.values()):
+                worker.process.kill()
+        self._threads.shutdown()
         self.rest()

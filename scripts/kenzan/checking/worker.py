@@ -7,7 +7,7 @@ import sys
 import traceback
 
 from kenzan.checking.lifeline import follow_parent
-from kenzan.checking.pool import Question
+from kenzan.checking.pool import FEW_COLLECTIONS, Failure, Question, internal_error
 from kenzan.engine.requests import Request
 
 CPU_SECONDS = 60
@@ -26,15 +26,17 @@ def _answer(request: Question) -> object:
 def serve() -> None:
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     follow_parent()
-    gc.disable()
-    import kenzan.engine.judge  # noqa: F401 - loaded while the collector is off
+    gc.set_threshold(FEW_COLLECTIONS)
+    import kenzan.engine.judge  # noqa: F401 - a fault of the installation must show before the first request
 
-    gc.freeze()  # SymPy's many objects need not be searched for garbage again and again
-    gc.enable()
-    gc.set_threshold(50_000)
-    pickle.dump(True, answers)  # ready
-    answers.flush()
+    answer: object = True  # ready
+    gc.freeze()
     while True:
+        answers.write(pickle.dumps(answer))
+        answers.flush()
+        # What outlives a request is in a cache, and need not be searched for garbage again and again.
+        gc.collect()
+        gc.freeze()
         try:
             request = pickle.load(requests)
         except EOFError:
@@ -42,11 +44,9 @@ def serve() -> None:
         # Counted budgets decide verdicts. This limit only ends a library call that never returns, by ending us.
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         try:
-            answer = (True, _answer(request))
+            answer = _answer(request)
         except Exception as error:
-            answer = (False, "".join(traceback.format_exception_only(error)).strip())
-        pickle.dump(answer, answers)
-        answers.flush()
+            answer = Failure(internal_error("".join(traceback.format_exception_only(error))))
 
 
 if __name__ == "__main__":
