@@ -23,6 +23,11 @@ def is_local(parser: Reader, name: str) -> bool:
     return f"{name}()" in parser.bound
 
 
+def is_in_the_text(scope: Scope, token: Token) -> bool:
+    """As opposed to the page's `given:`."""
+    return scope.source is not None and token.offset >= scope.source.body
+
+
 def density_ahead(parser: Reader) -> Call | None:
     call = read_call(parser.tokens, parser.at) if parser.at < len(parser.tokens) else None
     return call if call and letter_of(parser.scope, call) and not is_local(parser, call.name.text()) else None
@@ -115,9 +120,11 @@ def note_range(scope: Scope, variable: Variable) -> None:
     joints, kind = scope.joints, variable.kind
     if kind in joints.fixed:
         return
+    # Classes that are only ever numbered, from the first and with none left out, are all that there are.
     numbers = joints.classes.get(kind, set())
-    if len(numbers) > 1 and all(number.isdigit() for number in numbers) and not scope.knows("K"):
-        joints.ranges[kind] = apply(Op.RANGE, num(min(map(int, numbers))), num(max(map(int, numbers))))
+    first = 0 if "0" in numbers else 1
+    if len(numbers) > 1 and numbers == {str(first + step) for step in range(len(numbers))} and not scope.knows("K"):
+        joints.ranges[kind] = apply(Op.RANGE, num(first), num(first + len(numbers) - 1))
     elif found := declared_range(scope, kind.removesuffix("^{2}").replace(HOLE, "#")):
         is_misleading = found.op in (Op.INTERVAL, Op.MATRICES) and (kind in joints.discrete or kind.endswith("^{2}"))
         if not is_misleading:

@@ -8,7 +8,7 @@ from kenzan.core.problem import OUTCOME, SAMPLE_SPACE, Declaration
 from kenzan.core.template import family
 from kenzan.core.tree import INTEGERS, REALS, Node, bind, var, within
 from kenzan.core.verdict import Ground
-from kenzan.meaning.chance.densities import declared_range
+from kenzan.meaning.chance.densities import declared_range, is_in_the_text
 from kenzan.meaning.chance.distributions import Law, is_standard, read_law
 from kenzan.meaning.chance.factors import add_factor
 from kenzan.meaning.chance.measures import normalised, read_measure, total_over
@@ -102,7 +102,7 @@ def _named_law(parser: Reader, tokens: Tokens, point: Node | None = None) -> Law
 
 def _refuse_late(scope: Scope, name: str, sign: Token) -> None:
     """What was read before took the letter for a constant."""
-    if scope.source and sign.offset >= scope.source.body:
+    if is_in_the_text(scope, sign):
         raise Fault(sign, "chance.law-in-a-row")
     laws = [*(factor.body for factor in scope.joints.factors), *(each.law for each in scope.declarations.values())]
     if any(law and name in law.free for law in laws) and not (scope.is_random(name) or _letter_of(scope, name)):

@@ -16,9 +16,13 @@ MOST_STATES = 4
 HIDDEN = "{%s}'"  # a variable that is summed out. The braces print as nothing, and no page can type them into a name
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith("{") and name.endswith("'")
+
+
 def is_marginal(node: Node) -> bool:
     """A sum or an integral that the sum rule has brought in."""
-    return node.op in (Op.SUM, Op.INT) and node.name.startswith("{") and node.name.endswith("'")
+    return node.op in (Op.SUM, Op.INT) and is_hidden(node.name)
 
 
 def is_unseen(factor: Factor, variable: Variable) -> bool:

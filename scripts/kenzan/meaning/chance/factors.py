@@ -12,6 +12,7 @@ from kenzan.core.verdict import Ground
 from kenzan.meaning.chance.densities import (
     declared_range,
     density_ahead,
+    is_in_the_text,
     lone_density,
     note_range,
     product_of_densities,
@@ -19,6 +20,7 @@ from kenzan.meaning.chance.densities import (
 )
 from kenzan.meaning.chance.expansion import Model, is_unseen, tabled
 from kenzan.meaning.chance.independence import factorisation, for_any_values
+from kenzan.meaning.chance.moments import is_known_moment
 from kenzan.meaning.chance.writing import Argument
 from kenzan.meaning.joints import HOLE, Density, Factor, Variable, densities_in
 from kenzan.meaning.linear.shapes import Shapes
@@ -74,6 +76,8 @@ def state_factor(
 ) -> tuple[Node, list[str]] | None:
     """Take in `p(x | z) := ...` or `\\ln p(x | z) := ...`. Returns its value and its parameters, as `define` does."""
     is_logarithm = spell(head[:1]) == r"\log"
+    if is_known_moment(parser, head[is_logarithm:]):
+        return _state_moment(parser, head, body, conditions), []
     inner = parser.within(head[is_logarithm:])
     call = density_ahead(inner)
     if call is None or call.end != len(inner.tokens):
@@ -98,6 +102,15 @@ def state_factor(
         value = value if guard == TRUE else apply(Op.CASES, value, guard)
         add_factor(scope, density, apply(Op.EXP, value) if is_logarithm else value, head[0])
     return Node(Op.NAMED, (value,), density.text), letters
+
+
+def _state_moment(parser: Reader, head: Tokens, body: Tokens, conditions: Sequence[Tokens]) -> Node:
+    """Among the givens, `E[X] := m` is one more of them. In the prose it would pass unchecked."""
+    if conditions or is_in_the_text(parser.scope, head[0]):
+        raise Fault(head[0], "chance.known-moment", text=spell(head))
+    value = parser.read(body)
+    _assume(parser.scope, rel(parser.read(head), "=", value), head, body)
+    return value
 
 
 def _parameter(argument: Argument) -> str:
@@ -128,8 +141,11 @@ def _follows(scope: Scope, density: Density) -> bool:
 
 
 def is_determined(parser: Reader, head: Tokens) -> bool:
-    """Whether the stated factors leave a density no freedom, so that `:=` after it can only be a claim."""
-    density = lone_density(parser, head[spell(head[:1]) == r"\log" :])
+    """Whether the page leaves a density or a moment no freedom, so that `:=` after it can only be a claim."""
+    head = head[1:] if spell(head[:1]) == r"\log" else head
+    if is_known_moment(parser, head):
+        return True
+    density = lone_density(parser, head)
     return density is not None and _follows(parser.scope, density)
 
 

@@ -6,7 +6,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, joined, rel, var
 from kenzan.core.verdict import Ground
-from kenzan.meaning.chance.densities import bracketed, lone_density, product_of_densities
+from kenzan.meaning.chance.densities import bracketed, is_in_the_text, lone_density, product_of_densities
 from kenzan.meaning.chance.distributed import state_law, state_sample
 from kenzan.meaning.chance.events import SUBSETS, probability, read_event, relation_of_events
 from kenzan.meaning.chance.independence import factorisation, for_any_values, is_generic
@@ -25,7 +25,7 @@ def read_chance(parser: Reader, tokens: Tokens) -> list[Node] | None:
     """What a given says, if it is a law, an independence, a factorisation or positivity."""
     scope, found = parser.scope, _read(parser, tokens)
     origin = scope.origin(Ground.GIVEN, tokens[0].offset, scope.typed(tokens))
-    if origin and scope.source and origin.offset < scope.source.body and not parser.bound:
+    if origin and not (is_in_the_text(scope, tokens[0]) or parser.bound):
         scope.joints.general += [(statement, origin) for statement in found or () if densities_in(statement)]
     return found
 

@@ -163,7 +163,7 @@ def _conditions(parser: Reader, token: Token, pieces: list[list[Token]]) -> tupl
     for piece in filter(None, pieces):
         (argument,) = read_arguments(piece)
         name = argument.name.text() if argument.name and not argument.last else ""
-        if name and name not in scope.definitions and not _is_drawn(scope, argument.root):
+        if name and name not in scope.definitions and not is_drawn(scope, argument.root):
             given.append((name, parser.read(argument.value)))
         elif any(map(is_relation, piece)):
             events.append(read_statement(parser, piece))
@@ -172,7 +172,7 @@ def _conditions(parser: Reader, token: Token, pieces: list[list[Token]]) -> tupl
     return given, events
 
 
-def _is_drawn(scope: Scope, letter: str) -> bool:
+def is_drawn(scope: Scope, letter: str) -> bool:
     return bool(scope.law(family(letter))) or scope.is_random(family(letter))
 
 

@@ -7,10 +7,11 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.tree import REALS, Node, apply, bind, rel, substitute, var
-from kenzan.meaning.chance.densities import bracketed, density_ahead, is_local, note_range, read_density
+from kenzan.meaning.chance.densities import bracketed, declared_range, density_ahead, is_local, note_range, read_density
 from kenzan.meaning.chance.distributions import is_standard, read_law
-from kenzan.meaning.chance.expansion import worked_out
+from kenzan.meaning.chance.expansion import is_hidden, is_marginal, worked_out
 from kenzan.meaning.chance.simplex import simplex_mean
+from kenzan.meaning.chance.table import guard
 from kenzan.meaning.chance.writing import read_call
 from kenzan.meaning.joints import SELECTOR, Density, Variable
 from kenzan.meaning.letters.ranges import natural_domain
@@ -19,6 +20,7 @@ from kenzan.syntax.names import read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 ANY_POINT = "x_{*}"  # the variable of a density that is written without one
+UNNORMALISED = r"\tilde"
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,37 @@ class Measure:
         return Measure(density, (bind(total.op, letter, density, total.domain),), self.offset)
 
     def mean(self, body: Node) -> Node:
+        """Under a formula of the page's own it has a value only if that formula totals 1."""
         if len(self.totals) == 1 and (found := simplex_mean(self.density, body, self.offset)):
             return found
-        body = self.density * body
+        mean = self._total(self.density * body)
+        return mean if self._is_normalised(self.density) else guard(rel(self._total(self.density), "=", 1)) * mean
+
+    def _total(self, body: Node) -> Node:
         for total in reversed(self.totals):
             body = bind(total.op, total.name, body, total.domain)
         return body
 
+    def _is_normalised(self, density: Node) -> bool:
+        """By its make: a named or an undefined density, or one that the rules put together from such."""
+        if density.op == Op.NAMED and len(density.args) > 1:
+            point = density.args[1]
+            return point.op == Op.VAR and (point.name in self.letters or is_hidden(point.name))
+        if density.op == Op.NAMED:
+            return density.body.op in (Op.NAMED, Op.CALL) and self._is_normalised(density.body)
+        if density.op == Op.MUL:
+            return all(map(self._is_normalised, density.args))
+        if density.op == Op.DIV:
+            return is_marginal(density.args[1])
+        if is_marginal(density):
+            return self._is_normalised(density.body)
+        return density.op == Op.CALL and not density.name.startswith(UNNORMALISED)
+
 
 def total_over(scope: Scope, letter: str, density: Node, domain: Node | None = None) -> Node:
     domain = domain or natural_domain(scope, letter, density)
+    if domain is None and scope.is_integer(letter):
+        domain = declared_range(scope, letter)
     if domain is None:
         domain = apply(Op.MATRICES, *scope.shape(letter)) if scope.shape(letter) else REALS
     if domain.op == Op.INTERVAL:
@@ -95,7 +118,7 @@ def _of_function(parser: Reader, call: Tokens, subjects: Tokens) -> Measure | No
         return None
     value = parser.read(call, *letters)
     measure = Measure(value, tuple(total_over(scope, letter, value) for letter in letters), parser.where)
-    if value == Node(Op.CALL, (var(letters[0]),), name) and not name.startswith(r"\tilde"):
+    if value == Node(Op.CALL, (var(letters[0]),), name) and not name.startswith(UNNORMALISED):
         text = rf"{letters[0]} \sim {name}"
         scope.givens += [Given(statement, text) for statement in normalised(scope, measure.totals[0])]
     return measure

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.template import family
+from kenzan.core.problem import OUTCOME
 from kenzan.core.tree import HALF, Node, apply, joined
 from kenzan.meaning.chance.distributions import word_of
 from kenzan.meaning.chance.events import probability, read_event
-from kenzan.meaning.chance.means import indicator, read_mean
+from kenzan.meaning.chance.means import indicator, is_drawn, read_mean
 from kenzan.meaning.chance.random_variables import Mean
 from kenzan.meaning.chance.tails import as_interval
 from kenzan.meaning.chance.writing import PROBABILITIES, read_arguments
@@ -18,7 +18,8 @@ from kenzan.meaning.linear.vectors import shape_of
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.names import Name, names_in
+from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 # How many arguments each takes. The covariance of one vector is its variance.
 MOMENTS = {"E": (1,), "V": (1,), "Var": (1,), "var": (1,), "Cov": (1, 2), "cov": (1, 2), "Corr": (2,)}
@@ -44,8 +45,7 @@ def _is_operator(parser: Reader, bracket: Token) -> bool:
         return False
     if bracket.text == "[ ]":
         return True
-    letters = {part.text for tokens in descend(bracket.inside) for part in tokens if part.kind == "name"}
-    return any(scope.is_random(name) or scope.is_random(family(name)) or scope.law(family(name)) for name in letters)
+    return any(_is_random(scope, name) for name in names_in(bracket.inside))
 
 
 def moment(parser: Reader) -> Node | None:
@@ -66,6 +66,27 @@ def moment(parser: Reader) -> Node | None:
     if word == "Corr":
         return value / joined(Op.MUL, (_covariance(parser.scope, mean, arg, arg) for arg in args)) ** HALF
     return value
+
+
+def is_known_moment(parser: Reader, head: Tokens) -> bool:
+    """Whether the left side of `:=` is a moment that the page has already given a value, and so is no new name."""
+    scope, inner = parser.scope, parser.within(head)
+    bracket = _bracket_ahead(inner) if word_of(inner.token) in MOMENTS else None
+    if not bracket or bracket is not head[-1] or not _is_operator(inner, bracket):
+        return False
+    law = scope.definitions.get(spell(head[1].inside)) if len(head) == 3 else None
+    points = set(law.parameters[:1] if law else ())
+    written = list(names_in(bracket.inside))
+    random = [name for name in written if name.text() in points or _is_random(scope, name)]
+    # An undeclared f, as in `E_X[f(X)] := ...`, is the parameter of an operator that the page defines.
+    return bool(random) and all(scope.knows(name.text()) or name.text() not in scope.usage.applied for name in written)
+
+
+def _is_random(scope: Scope, name: Name) -> bool:
+    meaning = scope.definitions.get(name.text())
+    if meaning and OUTCOME.name in meaning.body.free:
+        return True
+    return scope.is_random(name.text()) or (bool(name.subscript) and is_drawn(scope, name.base))
 
 
 def _covariance(scope: Scope, mean: Mean, x: Node, y: Node) -> Node:
