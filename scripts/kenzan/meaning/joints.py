@@ -40,6 +40,11 @@ class Variable:
     def at(self, values: Mapping[str, Node]) -> "Variable":
         return Variable(self.stem, tuple(tidied(substitute(index, values)) for index in self.indices))
 
+    @property
+    def letters(self) -> frozenset[str]:
+        """Those in its indices."""
+        return free_in(self.indices)
+
     def __lt__(self, other: "Variable") -> bool:
         return self._rank < other._rank
 
@@ -116,6 +121,19 @@ def free_values(node: Node, bound: frozenset[str] = frozenset()) -> dict[tuple[V
     return found
 
 
+def bound_in(node: Node) -> frozenset[str]:
+    return frozenset(part.name for part in node.parts if part.op in BINDERS)
+
+
+def free_in(nodes: Iterable[Node]) -> frozenset[str]:
+    return frozenset(name for node in nodes for name in node.free)
+
+
+def pairs_in(*nodes: Node) -> list[tuple[Variable, Node]]:
+    """The variables of all their densities, each with the value that it is taken at."""
+    return [pair for density in densities_in(*nodes) for pair in density.values.items()]
+
+
 def densities_in(*nodes: Node) -> list[Density]:
     found = dict.fromkeys(part for node in nodes for part in node.parts if is_density(part))
     return [density_of(part) for part in found]
@@ -160,6 +178,10 @@ class Usage:
     is_kernel: bool = False  # every call is a transition between two values of one variable
     is_normalised: bool = False  # a lone q(z) may be just a weight, until the page uses it as a distribution
 
+    @property
+    def variables(self) -> set[Variable]:
+        return {variable for shape in self.shapes for side in shape for variable in side if variable}
+
 
 @dataclass
 class Joints:
@@ -202,11 +224,14 @@ class Joints:
 
     def total(self, variable: Variable, name: str, body: Node) -> Node:
         """The sum or the integral over the variable's whole range."""
-        domain = self.range_of(variable)
-        if domain.op == Op.INTERVAL:
-            domain = Node(Op.INTERVAL, domain.args, "()")
-        is_sum = domain.op == Op.RANGE or (domain.op != Op.INTERVAL and variable.kind in self.discrete)
-        return bind(Op.SUM if is_sum else Op.INT, name, body, domain)
+        return totalled(name, body, self.range_of(variable), is_discrete=variable.kind in self.discrete)
+
+
+def totalled(name: str, body: Node, domain: Node, *, is_discrete: bool) -> Node:
+    """A sum over integers and an integral over an interval. Over any other set, the variable decides."""
+    if domain.op == Op.INTERVAL:
+        return bind(Op.INT, name, body, Node(Op.INTERVAL, domain.args, "()"))
+    return bind(Op.SUM if is_discrete or domain.op == Op.RANGE else Op.INT, name, body, domain)
 
 
 def unstated_range(kind: str) -> Node:
@@ -218,15 +243,19 @@ def supported(name: str, value: Node, point: Node, support: Node, *parameters: N
     return Node(Op.NAMED, (value, point, support, *parameters), name)
 
 
+def support_of(point: Node, parts: Iterable[Node]) -> Node | None:
+    """That of the densities which are written out at this point, if they agree."""
+    supports = {part.args[2] for part in parts if part.op == Op.NAMED and part.args[1:2] == (point,)}
+    return supports.pop() if len(supports) == 1 else None
+
+
 def whole_range(joints: Joints, name: str, uses: Iterable[Node]) -> Node | None:
     """The range of `\\sum_y` or `\\int dy`, if y is the variable of a density."""
     parts = [part for use in uses if name in use.free for part in use.parts]
-    supports = {part.args[2] for part in parts if part.op == Op.NAMED and part.args[1:2] == (var(name),)}
-    if len(supports) == 1 and name not in (support := supports.pop()).free:
+    if (support := support_of(var(name), parts)) and name not in support.free:
         return support
-    for density in densities_in(*(part for part in parts if is_density(part))):
-        for variable, value in density.values.items():
-            if value == var(name) and variable.stem != SELECTOR:
-                return joints.range_of(variable)
+    for variable, value in pairs_in(*filter(is_density, parts)):
+        if value == var(name) and variable.stem != SELECTOR:
+            return joints.range_of(variable)
     kind = name.rstrip("'")
     return joints.range_of(Variable(kind)) if kind in joints.discrete and kind not in "ijklmn" else None

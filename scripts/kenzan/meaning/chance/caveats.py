@@ -14,14 +14,7 @@ from kenzan.core.tree import Node, apply, names, var
 from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.chance.rules import Distribution
-from kenzan.meaning.joints import (
-    PROBABILITY_OF,
-    Density,
-    Variable,
-    density_of,
-    is_density,
-    unstated_range,
-)
+from kenzan.meaning.joints import PROBABILITY_OF, Density, Variable, density_of, is_density, unstated_range
 from kenzan.meaning.scope import Scope
 from kenzan.syntax.spelling import GREEK
 
@@ -64,16 +57,15 @@ class Caveats:
     def _omitted_parameters(self, joint: Distribution) -> Iterator[Message]:
         """Authors leave a hyperparameter out of the factors that do not depend on it."""
         heads = self.scope.joints.usages[joint.letter.rstrip("'")].heads
-        for variable, density in product(
-            sorted(joint.variables - heads - joint.independence.variables), joint.densities
-        ):
+        parameters = sorted(joint.variables - heads - joint.independence.variables)
+        for variable, density in product(parameters, joint.densities):
             if letter_in(variable.stem) in GREEK and not variable.indices and variable not in density.values:
                 yield message("density.omitted-parameter", parameter=variable.text, density=density.text)
 
     def _related(self, joint: Distribution) -> Iterator[Message]:
         """A numbered variable, and one that may hold it or be it."""
         for one, other in permutations(sorted(joint.variables), 2):
-            is_running = any(index.free & joint.bound for index in one.indices)
+            is_running = bool(one.letters & joint.bound)
             is_whole = "_" not in other.stem and not other.indices
             is_data = other.stem in ("D", r"\mathcal{D}") and bool(one.indices)
             is_alike = letter_in(other.stem) == letter_in(one.stem) and ("_" in one.stem or bool(one.indices))
@@ -83,10 +75,9 @@ class Caveats:
     def _listed_states(self, joint: Distribution) -> Iterator[Message]:
         """In a sum of p(x_i) over i, the x_i may be all the states of one variable."""
         claim, *givens = self.statements
-        totals = (
-            [] if any(given.has(Op.SUM) for given in givens) else [part for part in claim.parts if part.op == Op.SUM]
-        )
-        for total in totals:
+        if any(given.has(Op.SUM) for given in givens):
+            return
+        for total in (part for part in claim.parts if part.op == Op.SUM):
             for variable, value in (pair for density in _weights(total.body) for pair in density.heads.items()):
                 if total.name in value.free and value != var(total.name):
                     yield message("density.listed-states", variable=variable.text)
@@ -122,5 +113,7 @@ def _weights(node: Node) -> Iterator[Density]:
     """The densities that a term is linear in."""
     if is_density(node):
         yield density_of(node)
-    for arg in node.args if node.op in (Op.MUL, Op.ADD) else node.args[:1] if node.op in (Op.DIV, Op.SUM) else ():
-        yield from _weights(arg)
+    elif node.op in (Op.MUL, Op.ADD):
+        yield from chain(*map(_weights, node.args))
+    elif node.op in (Op.DIV, Op.SUM):
+        yield from _weights(node.body)

@@ -3,7 +3,7 @@
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.template import family
-from kenzan.core.tree import CONVERSE, INTEGERS, REALS, Node, apply, conjuncts, num, var
+from kenzan.core.tree import CONVERSE, INTEGERS, REALS, Node, apply, conjuncts, joined, num, var
 from kenzan.meaning.chance.writing import Argument, Call, element, read_call, stem_of
 from kenzan.meaning.joints import HOLE, SELECTOR, Density, Usage, Values, Variable, tidied
 from kenzan.meaning.scope import Reader, Scope
@@ -183,13 +183,13 @@ def lone_density(parser: Reader, tokens: Tokens) -> Density | None:
     return read_density(inner, call) if call and call.end == len(tokens) else None
 
 
-def product_of_densities(parser: Reader, tokens: Tokens) -> list[Density] | None:
+def product_of_densities(parser: Reader, tokens: Tokens) -> Node | None:
     inner = parser.within([token for piece in split(tokens, r"\cdot", r"\times") for token in piece])
     found = []
     while call := density_ahead(inner):
-        found.append(read_density(inner, call))
+        found.append(read_density(inner, call).node())
         inner.at = call.end
-    return found if found and inner.at == len(inner.tokens) else None
+    return joined(Op.MUL, found) if found and inner.at == len(inner.tokens) else None
 
 
 def bracketed(token: Token, inside: Tokens) -> Token:

@@ -32,24 +32,26 @@ def state_sample(parser: Reader, subject: Argument, sign: Token, tokens: Tokens)
         point = var(letter.text + "'" * any(letter.text in each.free for each in law.parameters))
         total = total_over(scope, point.name, law.formula(point), law.support)
         found = [*law.conditions, *(bind(Op.ALL, "i", part, REALS) for part in _inside(draw, law))]
-        values = _kind(law.support)
+        support = law.support
     else:
         total = _sampled_density(parser, text, letter, tokens)
-        found, values = normalised(scope, total), _kind(total.domain)
+        found, support = normalised(scope, total), total.domain
     if any(spell(index) in total.free for index in subject.indices):
         raise Fault(sign, "chance.not-identical")
     if OUTCOME.name in total.free:
         raise Fault(sign, "chance.draws-with-variables")
     settled = Shapes(scope.declarations, sign.offset).settle(total)
-    old = scope.declarations.get(text, Declaration(text))
-    scope.declarations[text] = Declaration(text, old.values if values == REALS else values, (REALS,), settled)
+    scope.declarations[text] = Declaration(text, _kind(scope, text, support), (REALS,), settled)
     if origin := scope.origin(Ground.GIVEN, sign.offset, spell([*subject.value, sign, *tokens])):
         scope.properties[text] = origin
     return found
 
 
-def _kind(support: Node) -> Node:
-    return support if support.op in (Op.SET, Op.MATRICES) else INTEGERS if support.op == Op.RANGE else REALS
+def _kind(scope: Scope, name: str, support: Node) -> Node:
+    """An interval says no more than what the name may have been declared as."""
+    if support.op == Op.INTERVAL:
+        return scope.declarations.get(name, Declaration(name)).values
+    return INTEGERS if support.op == Op.RANGE else support
 
 
 def _inside(value: Node, law: Law) -> list[Node]:
@@ -121,8 +123,7 @@ def _add_law(scope: Scope, name: str, parents: list[str], body: Node, support: N
 
 def _letter_of(scope: Scope, name: str) -> str | None:
     for letter in filter(scope.joints.has, ("p", PROBABILITY_OF)):
-        is_written = any(Variable(name) in side for shape in scope.joints.usages[letter].shapes for side in shape)
-        if is_written and name.islower() and not scope.is_random(name):
+        if Variable(name) in scope.joints.usages[letter].variables and name.islower() and not scope.is_random(name):
             return letter
     return None
 
@@ -134,7 +135,5 @@ def _declared(scope: Scope, name: str, support: Node) -> tuple[str, Variable]:
         scope.joints.usages[letter].is_normalised = True
         return letter, Variable(name)
     scope.release(name)
-    old = scope.declarations.get(name, Declaration(name))
-    values = _kind(support)
-    scope.declarations[name] = Declaration(name, old.values if values == REALS else values, (SAMPLE_SPACE,))
+    scope.declarations[name] = Declaration(name, _kind(scope, name, support), (SAMPLE_SPACE,))
     return random_variable(scope, name)

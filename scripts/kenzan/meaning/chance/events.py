@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Formula, Problem, Rule
 from kenzan.core.tree import BINDERS, ONE, ZERO, Node, joined, num, rel, var
-from kenzan.meaning.joints import MARK, PROBABILITY_OF
+from kenzan.meaning.chance.independence import subsets
+from kenzan.meaning.joints import MARK, PROBABILITY_OF, free_in
 from kenzan.meaning.scope import Scope
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.names import whole_name
@@ -75,16 +75,11 @@ def _single(scope: Scope, tokens: Tokens) -> Event | None:
     return ~event if found[1] else event
 
 
-def _outcomes(letters: frozenset[str]) -> Iterator[Outcome]:
-    ordered = sorted(letters)
-    return (frozenset(chosen) for size in range(len(ordered) + 1) for chosen in combinations(ordered, size))
-
-
 def _by_intersections(event: Event, of_all: Callable[[Outcome], Node]) -> Node:
     """Inclusion and exclusion."""
     terms = []
-    for group in _outcomes(event.letters):
-        count = sum((-1) ** len(group - part) for part in _outcomes(group) if event.occurs(part))
+    for group in subsets(event.letters):
+        count = sum((-1) ** len(group - part) for part in subsets(group) if event.occurs(part))
         term = of_all(group) if group else ONE
         terms += [term if count == 1 else num(count) * term] if count else []
     return joined(Op.ADD, terms)
@@ -128,15 +123,14 @@ def _lowered(node: Node) -> Node:
 
 def with_events(problem: Problem) -> Problem:
     """No outcome has a negative probability. The models choose the chance of each event given the earlier ones."""
-    statements = (problem.claim, *problem.givens)
-    calls = [part for statement in statements for part in statement.parts if part.op == Op.CALL]
+    calls = [part for statement in (problem.claim, *problem.givens) for part in statement.parts if part.op == Op.CALL]
     groups = [call.name.removeprefix(INTERSECTION).split(CAP) for call in calls if call.name.startswith(INTERSECTION)]
     letters = frozenset(letter for group in groups for letter in group)
     if not any(call.name.startswith((INTERSECTION, CONDITION)) for call in calls):
         return problem
     if len(letters) > MOST_EVENTS:
         raise Fault(0, "chance.too-many-events", limit=MOST_EVENTS)
-    exactly = [Event(letters, outcome.__eq__) for outcome in _outcomes(letters)]
+    exactly = [Event(letters, outcome.__eq__) for outcome in subsets(letters)]
     rules = [rel(_by_intersections(event, _unknown), r"\ge", ZERO) for event in exactly]
     possible = [rel(_lowered(call), ">", 0) for call in calls if call.name == CONDITION and not call.has(*BINDERS)]
     formulas, givens = _models(letters)
@@ -153,13 +147,13 @@ def with_events(problem: Problem) -> Problem:
 
 
 def _models(letters: frozenset[str]) -> tuple[list[Formula], list[Node]]:
-    outcomes = list(_outcomes(letters))
+    outcomes = list(subsets(letters))
     weights = {outcome: joined(Op.MUL, _branches(outcome, letters)) for outcome in outcomes}
     formulas = [
         Formula(_unknown(group), frozenset(), joined(Op.ADD, (weights[each] for each in outcomes if group <= each)))
         for group in outcomes[1:]
     ]
-    chances = map(var, sorted(frozenset[str]().union(*(weight.free for weight in weights.values()))))
+    chances = map(var, sorted(free_in(weights.values())))
     return formulas, [rel(chance, sign, end) for chance in chances for sign, end in ((r"\ge", 0), (r"\le", 1))]
 
 

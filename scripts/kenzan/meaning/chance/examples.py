@@ -7,7 +7,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Declaration, Formula, Problem
 from kenzan.core.template import SLOT, slots
 from kenzan.core.tree import ONE, REALS, Node, bind, joined, names, rel, var, within
-from kenzan.meaning.chance.independence import Graph, Group, ancestors
+from kenzan.meaning.chance.independence import Graph, Group, ancestors, for_every
 from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.chance.rules import Distribution, parameter
 from kenzan.meaning.joints import Variable
@@ -46,7 +46,7 @@ class Examples:
 
     def _factor(self, joint: Distribution, variable: Variable, parents: Group) -> Node:
         family = [variable, *sorted(parents)]
-        letters = sorted({name for each in family for index in each.indices for name in index.free} & joint.bound)
+        letters = joint.running(family)
         own, *given = (f"{text} = {SLOT}" for text in (*(each.text for each in family), *letters))
         name = f"{joint.letter}({own} \\mid {', '.join(given)})" if given else f"{joint.letter}({own})"
         call = Node(Op.CALL, [*map(parameter, family), *map(var, letters)], name)
@@ -57,9 +57,7 @@ class Examples:
                 if parameter(each).name in statement.free:
                     domain = joint.ranges.of(each)
                     statement = bind(Op.ALL, parameter(each).name, statement, domain if domain.op == Op.SET else REALS)
-            for letter in letters:
-                statement = bind(Op.ALL, letter, statement, REALS)
-            self.givens.append(statement)
+            self.givens.append(for_every(letters, statement))
         return call
 
     def place(self, ranges: Ranges, variable: Variable, value: Node) -> list[Node]:
@@ -70,7 +68,7 @@ class Examples:
             inside = within(value, domain) if is_plain and ranges.bounds(variable) != REALS else []
             self.givens += inside
             return inside
-        spoken = frozenset[str]().union(*map(names, problem.givens))
+        spoken = names(Node(Op.AND, problem.givens))
         declared = problem.declared(value.name)
         if declared.values == domain:
             return []
@@ -85,8 +83,8 @@ class Examples:
 
 def _marginal(joint: Distribution, graph: Graph, factors: dict[Variable, Node], group: Group) -> Node:
     needed, body = ancestors(graph, group), list[Node]()
-    for variable in (variable for variable in reversed(graph) if variable in needed):
-        body += [factors[variable]] if factors[variable] != ONE else []
-        if variable not in group and factors[variable] != ONE:
+    for variable in (variable for variable in reversed(graph) if variable in needed and factors[variable] != ONE):
+        body.append(factors[variable])
+        if variable not in group:
             body = [joint.ranges.total(variable, parameter(variable).name, joined(Op.MUL, body))]
     return joined(Op.MUL, body)

@@ -6,8 +6,8 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.linear import gap
 from kenzan.core.op import Op
 from kenzan.core.tree import HALF, ONE, TRUE, ZERO, Node, apply, fresh, joined, names, num, rel, substitute, var
-from kenzan.meaning.chance.independence import Independence, independence_in
-from kenzan.meaning.joints import HOLE, Density, Factor, Joints, Values, Variable, is_density
+from kenzan.meaning.chance.independence import Independence, factorisation, stated_by
+from kenzan.meaning.joints import HOLE, Density, Factor, Joints, Values, Variable, free_in, is_density
 from kenzan.meaning.scope import Scope
 from kenzan.syntax.tokens import Token
 
@@ -123,14 +123,14 @@ class Model:
         self.letter = letter
         self.factors = [factor for factor in scope.joints.factors if factor.density.letter == letter]
         statements = (given.statement for given in scope.givens) if self.factors else ()
-        self.independence: Independence = independence_in(statements, letter)
+        found = [each for each in map(factorisation, statements) if each and each[0].letter == letter]
+        self.independence = Independence(tuple(part for each in found for part in stated_by(*each)))
 
     def is_parameter(self, variable: Variable) -> bool:
         """It has no distribution, so a factor that does not name it does not depend on it."""
         usage = self.joints.usages[self.letter]
-        named = any(
-            variable in each.density.conditions or _own_letter(variable).free & each.body.free for each in self.factors
-        )
+        letters = _own_letter(variable).free
+        named = any(variable in each.density.conditions or letters & each.body.free for each in self.factors)
         return named and Variable(variable.stem) not in usage.heads
 
     def factors_of(self, variable: Variable) -> list[Factor]:
@@ -203,7 +203,8 @@ class Model:
         hidden = needed - shown.keys()
         if any(is_unseen(factor, each) for factor in used for each in hidden & factor.density.values.keys()):
             return None
-        taken = set[str]().union(*(names(each.body) - _parameters(each) for each in used), *map(names, shown.values()))
+        in_factors = (names(each.body) - free_in(each.density.values.values()) for each in used)
+        taken = set[str]().union(*in_factors, *map(names, shown.values()))
         values = dict(shown)
         for variable in sorted(hidden):
             if self.is_parameter(variable):
@@ -220,7 +221,9 @@ class Model:
         )
         pieces = [(each.density, evaluated(each, values)) for each in used]
         pieces = [piece for piece in pieces if not piece[0].values.keys() <= conditions.keys()]
-        return self._summed_out([*pieces, *([(prior, prior.node())] if prior.heads else [])], hidden, values)
+        if prior.heads:
+            pieces.append((prior, prior.node()))
+        return self._summed_out(pieces, hidden, values)
 
     def _summed_out(self, pieces: list[tuple[Density, Node]], hidden: set[Variable], values: Values) -> Node:
         body: list[Node] = []
@@ -231,15 +234,7 @@ class Model:
         return joined(Op.MUL, body)
 
 
-def _parameters(factor: Factor) -> frozenset[str]:
-    return frozenset[str]().union(*(value.free for value in factor.density.values.values()))
-
-
 def _roots(factors: list[Factor], wanted: set[Variable]) -> set[Variable]:
     """The variables that no factor is stated for."""
     spoken = wanted.union(*(factor.density.conditions for factor in factors))
     return spoken.difference(*(factor.density.heads for factor in factors))
-
-
-def worked_out(scope: Scope, density: Density) -> Node:
-    return Model(scope, density.letter).value(density)

@@ -22,7 +22,7 @@ from kenzan.meaning.chance.expansion import Model, is_unseen, tabled
 from kenzan.meaning.chance.independence import factorisation, for_any_values
 from kenzan.meaning.chance.moments import is_known_moment
 from kenzan.meaning.chance.writing import Argument
-from kenzan.meaning.joints import HOLE, Density, Factor, Variable, densities_in
+from kenzan.meaning.joints import HOLE, Density, Factor, Variable, densities_in, support_of
 from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Definition, Given, Reader, Scope
 from kenzan.meaning.statements import read_statement
@@ -85,8 +85,8 @@ def state_factor(
     scope, letters = parser.scope, [name for each in call.arguments if not each.last and (name := _parameter(each))]
     density = read_density(inner.within(inner.tokens, *letters), call)
     scope.joints.stating = frozenset(letters)
-    parts = None if is_logarithm else product_of_densities(parser.within(body, *letters), body)
-    equation = rel(density.node(), "=", joined(Op.MUL, [part.node() for part in parts or ()]))
+    product = None if is_logarithm else product_of_densities(parser.within(body, *letters), body)
+    equation = rel(density.node(), "=", product or 1)
     value = parser.read(body, *letters)
     guard = joined(Op.AND, (read_statement(parser.within(each, *letters), each) for each in conditions))
     if _follows(scope, density):
@@ -132,12 +132,9 @@ def _for_its_letters(scope: Scope, density: Density, statement: Node) -> Node:
 
 def _follows(scope: Scope, density: Density) -> bool:
     model = Model(scope, density.letter)
-    own = [factor for factor in model.factors if factor.name not in scope.imported]
-    return (
-        bool(own)
-        and not model.stated(density)
-        and not any(each.letter == density.letter for each in densities_in(model.value(density)))
-    )
+    if all(factor.name in scope.imported for factor in model.factors) or model.stated(density):
+        return False
+    return all(each.letter != density.letter for each in densities_in(model.value(density)))
 
 
 def is_determined(parser: Reader, head: Tokens) -> bool:
@@ -199,11 +196,10 @@ def _confine(scope: Scope, variable: Variable, support: Node, place: Token) -> N
 def _note_support(scope: Scope, variable: Variable, value: Node, body: Node, place: Token, *, is_head: bool) -> None:
     """A variable in a formula is a number or a vector, and no longer a point of just any set."""
     joints, kind = scope.joints, variable.kind
-    supports = {part.args[2] for part in body.parts if part.op == Op.NAMED and part.args[1:2] == (value,)}
-    if is_head and len(supports) == 1:
-        joints.ranges[kind] = supports.pop()
+    if is_head and (support := support_of(value, body.parts)):
+        joints.ranges[kind] = support
         joints.fixed.add(kind)
-        _confine(scope, variable, joints.ranges[kind], place)
+        _confine(scope, variable, support, place)
         return
     if value.op != Op.VAR or value.name not in body.free:
         return

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations, islice, permutations
+from typing import TypeVar
 
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.template import slots
 from kenzan.core.tree import REALS, TRUE, Node, bind, substitute, var
-from kenzan.meaning.joints import Density, Variable, densities_in, density_of, is_density, tidied
+from kenzan.meaning.joints import Density, Variable, density_of, is_density, pairs_in, tidied
 
+Member = TypeVar("Member", Variable, str)
 Group = frozenset[Variable]
 Statement = tuple[Group, Group, Group]  # the first is independent of the second, given the third
 Graph = dict[Variable, Group]  # the parents of each variable, parents first
@@ -22,21 +24,21 @@ MOST_ORDERS = 720
 def unquantified(statement: Node) -> Node:
     """What holds for all values. A range may confine an index such as the n of z_n, but not a value."""
     while statement.op == Op.ALL:
-        is_value = any(var(statement.name) in each.values.values() for each in densities_in(statement.body))
+        pairs = pairs_in(statement.body)
+        is_value = any(value == var(statement.name) for _, value in pairs)
+        is_index = any(statement.name in variable.letters for variable, _ in pairs)
         is_whole = statement.condition == TRUE and (statement.domain == REALS or statement.domain.op == Op.SET)
-        is_index = any(
-            statement.name in index.free
-            for each in densities_in(statement.body)
-            for variable in each.values
-            for index in variable.indices
-        )
         if not is_whole and (is_value or not is_index):
             break
         statement = statement.body
     return statement
 
 
-def is_generic(variable: Variable, value: Node) -> bool:
+def is_generic(density: Density) -> bool:
+    return all(_is_any_value(*pair) for pair in density.values.items())
+
+
+def _is_any_value(variable: Variable, value: Node) -> bool:
     """Whether the value stands for any value, as x and x' do, and 0 and theta^old do not."""
     if value.op == Op.CALL:
         return not is_density(value) and (bool(variable.indices) or variable.stem in (value.name, latex(value)))
@@ -58,6 +60,10 @@ def for_any_values(statement: Node) -> Node:
         return density_of(node).with_values(own).node() if is_density(node) else node.map(general)
 
     statement = general(statement)
+    return for_every(letters, statement)
+
+
+def for_every(letters: Iterable[str], statement: Node) -> Node:
     for letter in letters:
         statement = bind(Op.ALL, letter, statement, REALS)
     return statement
@@ -69,10 +75,10 @@ def instances(given: Node, claim: Node) -> Iterator[Node]:
     if not (is_unconfined and (found := factorisation(given))):
         return
     singles = [variable for variable in sorted(found[0].values) if len(variable.indices) == 1]
-    letters = {name for variable in singles for name in variable.indices[0].free}
+    letters = {name for variable in singles for name in variable.letters}
     if len(letters) != 1 or (letter := letters.pop()).isupper():
         return
-    wanted = {variable for density in densities_in(claim) for variable in density.values}
+    wanted = {variable for variable, _ in pairs_in(claim)}
     for target in sorted(each for each in wanted if each.stem == singles[0].stem):
         at = {letter: tidied(target.indices[0] - (singles[0].indices[0] - var(letter)))}
         if at[letter] != var(letter) and all(variable.at(at) in wanted for variable in singles):
@@ -98,7 +104,7 @@ def factorisation(statement: Node) -> tuple[Density, list[Density]] | None:
 
 def _in_order(whole: Density, parts: list[Density]) -> list[Density] | None:
     values = whole.values
-    if not all(is_generic(*pair) for pair in values.items()) or len(set(values.values())) < len(values):
+    if not is_generic(whole) or len(set(values.values())) < len(values):
         return None
     if any(part.letter != whole.letter or not part.values.items() <= values.items() for part in parts):
         return None
@@ -123,7 +129,7 @@ def stated_by(whole: Density, parts: Sequence[Density]) -> list[Statement]:
     return found
 
 
-def subsets(group: Iterable[Variable]) -> Iterator[Group]:
+def subsets(group: Iterable[Member]) -> Iterator[frozenset[Member]]:
     """The smaller first."""
     items = sorted(group)
     return (frozenset(chosen) for size in range(len(items) + 1) for chosen in combinations(items, size))
@@ -142,7 +148,7 @@ class Independence:
 
     @cached_property
     def variables(self) -> Group:
-        return frozenset[Variable]().union(*(group for statement in self.statements for group in statement))
+        return frozenset(variable for statement in self.statements for group in statement for variable in group)
 
     def holds(self, first: Group, second: Group, given: Group) -> bool:
         if not (first and second):
@@ -210,7 +216,7 @@ def _closure(statements: tuple[Statement, ...]) -> frozenset[tuple[Variable, Var
     For statements about two variables they come to one rule: (a, b | C) and (a, c | C b) give (a, c | C) and
     (a, b | C c).
     """
-    variables = frozenset[Variable]().union(*(group for statement in statements for group in statement))
+    variables = Independence(statements).variables
     found: set[tuple[Variable, Variable, Group]] = set()
     pending = [triple for statement in statements for triple in _elementary(*statement)]
     while pending:
@@ -245,8 +251,3 @@ def _is_separated(graph: Graph, first: Group, second: Group, given: Group) -> bo
         size = len(reached)
         reached.update(*(family for family in families if not reached.isdisjoint(family)))
     return reached.isdisjoint(second)
-
-
-def independence_in(givens: Iterable[Node], letter: str) -> Independence:
-    found = (factorisation(given) for given in givens)
-    return Independence(tuple(part for each in found if each and each[0].letter == letter for part in stated_by(*each)))

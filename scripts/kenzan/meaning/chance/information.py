@@ -4,7 +4,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, apply, num, var
 from kenzan.meaning.chance.distributions import word_of
-from kenzan.meaning.chance.measures import ANY_POINT, Measure, letter_for, of_density, read_measure, with_parameters
+from kenzan.meaning.chance.measures import ANY_POINT, Measure, letter_for, of_variables, read_measure
 from kenzan.meaning.chance.writing import read_arguments
 from kenzan.meaning.joints import Density, Variable
 from kenzan.meaning.letters.calls import BRACKETS
@@ -59,11 +59,10 @@ def information(parser: Reader) -> Node | None:
     if (letter := letter_for(scope, [*heads, *conditions], token, usual="p")) is None:
         return None
     parser.at += 2
-    scope.joints.usages[letter].is_normalised = True
 
     def density(variables: list[Variable], given: list[Variable]) -> Measure:
         values = [{each: var(each.text) for each in side} for side in (variables, given)]
-        return of_density(parser, with_parameters(parser, Density(letter, *values)))
+        return of_variables(parser, Density(letter, *values))
 
     whole, inside = density([*heads, *conditions], []), density(heads, conditions).density
     if word == "H":

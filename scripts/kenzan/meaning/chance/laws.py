@@ -40,10 +40,9 @@ def _read(parser: Reader, tokens: Tokens) -> list[Node] | None:
             raise Fault(tokens[0], "chance.independence-unread")
         return [for_any_values(statement)]
     if len(parts := split(tokens, ">")) == 2 and spell(parts[1]) == "0":
-        densities = [lone_density(parser, piece) if piece else None for piece in split(parts[0], ",")]
-        found = [for_any_values(rel(density.node(), ">", 0)) for density in densities if density]
-        is_general = all(density and all(is_generic(*pair) for pair in density.values.items()) for density in densities)
-        return found if is_general else None
+        densities = [lone_density(parser, piece) for piece in split(parts[0], ",")]
+        found = [for_any_values(rel(each.node(), ">", 0)) for each in densities if each and is_generic(each)]
+        return found if len(found) == len(densities) else None
     return _factorisation(parser, tokens)
 
 
@@ -67,11 +66,10 @@ def _law(parser: Reader, subjects: Tokens, sign: Token, law: Tokens) -> list[Nod
 
 def _factorisation(parser: Reader, tokens: Tokens) -> list[Node] | None:
     """It is read as it stands, even where the page states some of the factors."""
-    sides = [product_of_densities(parser, side) if side else None for side in split(tokens, "=")]
+    sides = [product_of_densities(parser, side) for side in split(tokens, "=")]
     if len(sides) != 2 or not (sides[0] and sides[1]):
         return None
-    left, right = (joined(Op.MUL, [density.node() for density in side or ()]) for side in sides)
-    return [for_any_values(equation)] if factorisation(equation := rel(left, "=", right)) else None
+    return [for_any_values(equation)] if factorisation(equation := rel(sides[0], "=", sides[1])) else None
 
 
 def independence_claim(parser: Reader, tokens: Tokens) -> Node | None:
@@ -106,15 +104,13 @@ def _of_a_joint(parser: Reader, sides: list[Tokens]) -> tuple[str, list[Values]]
     roots = {argument.root for side in sides for argument in read_arguments(side)}
     if not (joints.usages or any(map(parser.scope.knows, [*roots, "p"]))) and all(map(str.islower, roots)):
         joints.usages["p"] = Usage(merged=roots, shapes=[(tuple(map(Variable, roots)), ())], is_normalised=True)
-    found = []
     for letter in sorted(joints.usages, key=lambda letter: letter != "p"):
-        usage = joints.usages[letter]
-        known = {variable for shape in usage.shapes for side in shape for variable in side if variable}
+        known = joints.usages[letter].variables
         groups = [_values(parser, letter, side, known) for side in sides]
         count = sum(Variable(variable.stem) in known for group in groups for variable in group)
         if count > 1 or (count and letter == "p" and not _are_random(parser.scope, sides)):
-            found.append((letter, groups))
-    return next(iter(found), None)
+            return letter, groups
+    return None
 
 
 def _are_random(scope: Scope, sides: list[Tokens]) -> bool:

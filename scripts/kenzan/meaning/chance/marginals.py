@@ -7,7 +7,7 @@ from itertools import product
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Declaration, Example, Problem, Rule
-from kenzan.core.tree import BINDERS, ONE, REALS, ZERO, Node, apply, conjuncts, var, within
+from kenzan.core.tree import ONE, REALS, ZERO, Node, apply, conjuncts, var, within
 from kenzan.meaning.chance.caveats import Caveats, advice, is_comparison
 from kenzan.meaning.chance.events import with_events
 from kenzan.meaning.chance.examples import Examples
@@ -18,15 +18,7 @@ from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.chance.rules import Distribution, Rules, ratio
 from kenzan.meaning.chance.runs import Runs
 from kenzan.meaning.chance.samples import refuse_moving_laws, with_samples
-from kenzan.meaning.joints import (
-    MARK,
-    Density,
-    Variable,
-    densities_in,
-    density_of,
-    free_values,
-    is_density,
-)
+from kenzan.meaning.joints import MARK, Density, Variable, bound_in, densities_in, density_of, free_values, is_density
 from kenzan.meaning.scope import Scope
 
 
@@ -87,7 +79,7 @@ def _positivity(statement: Node) -> Density | None:
     if small != ZERO or not is_density(large):
         return None
     density = density_of(large)
-    return density if all(is_generic(*pair) for pair in density.values.items()) else None
+    return density if is_generic(density) else None
 
 
 def _normalisation(statement: Node, ranges: Ranges) -> Density | None:
@@ -109,12 +101,10 @@ class _Lowering:
         self.scope, self.posed, self.ranges = scope, problem, ranges
         self.met: list[Node] = []  # the givens that the rules and the models take over
         self.joints: dict[str, Distribution] = {}
-        self.bound = frozenset(part.name for part in problem.claim.parts if part.op in BINDERS)
         self.evaluated = [problem.claim, *(given for given in problem.givens if not self._takes_over(given, given))]
         for statement, given in implied:
             self._takes_over(statement, given)
         whole = apply(Op.AND, *self.evaluated)
-        self.bound |= {part.name for part in whole.parts if part.op in BINDERS}
         summed = {var(part.name) for part in whole.parts if part.op in (Op.SUM, Op.INT)}
         moved = {var(part.name) for part in whole.parts if part.op == Op.DIFF}
         self.free = free_values(whole)
@@ -123,9 +113,11 @@ class _Lowering:
             joint.densities.append(density)
             for variable, value in density.values.items():
                 is_listed = value.op == Op.NUM and ranges.of(variable).op == Op.RANGE
-                joint.summed.update([variable] if value in summed or is_listed else [])
-                joint.differentiated.update([variable] if value in moved else [])
-        self.used = [replace(joint, bound=self.bound) for joint in self.joints.values() if joint.densities]
+                if value in summed or is_listed:
+                    joint.summed.add(variable)
+                if value in moved:
+                    joint.differentiated.add(variable)
+        self.used = [replace(joint, bound=bound_in(whole)) for joint in self.joints.values() if joint.densities]
 
     def _joint(self, letter: str) -> Distribution:
         normalised = () if self.scope.joints.usages[letter.rstrip("'")].is_normalised else None
@@ -156,12 +148,8 @@ class _Lowering:
         totals = [part for part in self.posed.claim.parts if part.op in (Op.SUM, Op.PROD)]
         for quantifier, total in product(quantifiers, totals):
             inside = conjuncts(quantifier.condition) + within(var(total.name), quantifier.domain)
-            needed = {part for part in inside if part.op == Op.REL}
-            if (
-                quantifier.name == total.name
-                and total.domain.op == Op.RANGE
-                and not needed <= set(within(var(total.name), total.domain))
-            ):
+            unmet = {part for part in inside if part.op == Op.REL} - set(within(var(total.name), total.domain))
+            if quantifier.name == total.name and total.domain.op == Op.RANGE and unmet:
                 return False
         return True
 

@@ -13,7 +13,7 @@ from kenzan.meaning.chance.measures import Measure, defined_measure, read_measur
 from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
 from kenzan.meaning.chance.writing import Argument, read_arguments
-from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in, is_outside_densities
+from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in, free_in, is_outside_densities
 from kenzan.meaning.letters.dependence import is_bold
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import read_statement
@@ -21,11 +21,12 @@ from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import names_in, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
+Pieces = Sequence[Tokens]
 Read = Callable[[Reader, Tokens], Node]
 
 
 def read_mean(
-    parser: Reader, token: Token, subscript: Tokens, conditions: Tokens, pieces: Sequence[Tokens], read: Read
+    parser: Reader, token: Token, subscript: Tokens, conditions: Tokens, pieces: Pieces, read: Read
 ) -> tuple[Mean, list[Node]]:
     """How the sign averages, and its arguments as they are read under it."""
     if subscript:
@@ -51,6 +52,10 @@ def read_mean(
     return lambda body: averaging.of(body * weight) / averaging.of(weight), args
 
 
+def _names(*pieces: Tokens) -> set[str]:
+    return {name.text() for piece in pieces for name in names_in(piece)}
+
+
 def _measure(parser: Reader, token: Token, subscript: Tokens) -> Measure | None:
     """The distribution that a subscript names: `x \\sim q`, `q(z)`, `q`, or the x of the draws x_i."""
     scope = parser.scope
@@ -70,9 +75,9 @@ def _measure(parser: Reader, token: Token, subscript: Tokens) -> Measure | None:
     return read_measure(parser, subscript) or defined_measure(parser, letter, token)
 
 
-def _unnamed_measure(parser: Reader, token: Token, pieces: Sequence[Tokens]) -> Measure | None:
+def _unnamed_measure(parser: Reader, token: Token, pieces: Pieces) -> Measure | None:
     """E[x] beside `p(x) := ...`, where nothing else in it is random."""
-    scope, written = parser.scope, sorted({name.text() for piece in pieces for name in names_in(piece)})
+    scope, written = parser.scope, sorted(_names(*pieces))
     if _has_random_variables(scope):
         return None
     found = [measure for letter in written if (measure := defined_measure(parser, letter, token))]
@@ -82,13 +87,9 @@ def _unnamed_measure(parser: Reader, token: Token, pieces: Sequence[Tokens]) -> 
     return next(iter(found), None)
 
 
-def _at_its_variable(
-    parser: Reader, token: Token, subscript: Tokens, measure: Measure, pieces: Sequence[Tokens]
-) -> Measure:
+def _at_its_variable(parser: Reader, token: Token, subscript: Tokens, measure: Measure, pieces: Pieces) -> Measure:
     """The subscript of E_q[f(z)] does not name the variable: it is the one letter that nothing else explains."""
-    scope = parser.scope
-    written = {name.text() for piece in pieces for name in names_in(piece)}
-    named = {name.text() for name in names_in(subscript)}
+    scope, named, written = parser.scope, _names(subscript), _names(*pieces)
     is_written = measure.letters[0] in written or is_bold(measure.letters[0])
     if len(measure.letters) > 1 or is_written or measure.letters[0] in named or densities_in(measure.density):
         return measure
@@ -121,12 +122,15 @@ def _refuse_others(parser: Reader, token: Token, subscript: Tokens, measure: Mea
         if name.isupper() and name.lower() in letters and (scope.is_random(name) or not scope.knows(name)):
             raise Fault(token, "chance.other-letter", letter=name, variable=name.lower())
     others = sorted(name for name in body.free - letters - parser.bound if is_outside_densities(name, body))
-    if others and letters.isdisjoint(body.free | {name.text() for name in names_in(subscript)}):
+    if others and letters.isdisjoint(body.free | _names(subscript)):
         raise Fault(token, "chance.which-variable", density=spell(subscript))
-    sizes = frozenset[str]().union(*(part.free for part in body.parts if part.op == Op.RANGE))
     for name in () if subscript else others:
-        if not scope.knows(name) and name not in sizes and _looks_random(name, letters, is_listed=False):
+        if not scope.knows(name) and name not in _sizes(body) and _looks_random(name, letters, is_listed=False):
             raise Fault(token, "chance.random-or-constant", letter=name)
+
+
+def _sizes(body: Node) -> frozenset[str]:
+    return free_in(part for part in body.parts if part.op == Op.RANGE)
 
 
 def _is_whole_sample(parser: Reader, run: Argument, body: Node) -> bool:
@@ -182,9 +186,8 @@ def _refuse_unknown(averaging: Averaging, body: Node) -> None:
     calls = {part.name for part in body.parts if part.op == Op.CALL}
     declared = {name for name in calls if scope.is_random(name) or scope.law(name)}
     random = declared | {name for name in body.free if _is_plain(scope, name)}
-    explained = {*random, *named, *averaging.parser.bound, OUTCOME.name}
-    explained.update(*(part.free for part in body.parts if part.op == Op.RANGE))
-    explained.update(*(value.free for _, value in averaging.given))
+    values = free_in(value for _, value in averaging.given)
+    explained = {*random, *named, *averaging.parser.bound, OUTCOME.name, *_sizes(body), *values}
     unknown = [name for name in sorted(body.free.union(filter(slots, calls)) - explained) if not scope.knows(name)]
     if random:
         parameters = {each for usage in scope.joints.usages.values() for shape in usage.shapes for each in shape[1]}

@@ -9,17 +9,18 @@ from kenzan.core.problem import Declaration
 from kenzan.core.tree import REALS, Node, apply, bind, rel, substitute, var
 from kenzan.meaning.chance.densities import bracketed, declared_range, density_ahead, is_local, note_range, read_density
 from kenzan.meaning.chance.distributions import is_standard, read_law
-from kenzan.meaning.chance.expansion import is_hidden, is_marginal, worked_out
+from kenzan.meaning.chance.expansion import Model, is_hidden, is_marginal
 from kenzan.meaning.chance.simplex import simplex_mean
 from kenzan.meaning.chance.table import guard
 from kenzan.meaning.chance.writing import read_call
-from kenzan.meaning.joints import SELECTOR, Density, Variable
+from kenzan.meaning.joints import SELECTOR, Density, Variable, totalled
 from kenzan.meaning.letters.ranges import natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.syntax.names import read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 ANY_POINT = "x_{*}"  # the variable of a density that is written without one
+DENSITY_NAME = re.compile(r"[pq]([_^]\{[^#]*\})?")
 UNNORMALISED = r"\tilde"
 
 
@@ -73,10 +74,8 @@ def total_over(scope: Scope, letter: str, density: Node, domain: Node | None = N
         domain = declared_range(scope, letter)
     if domain is None:
         domain = apply(Op.MATRICES, *scope.shape(letter)) if scope.shape(letter) else REALS
-    if domain.op == Op.INTERVAL:
-        domain = Node(Op.INTERVAL, domain.args, "()")
-    is_sum = domain.op == Op.RANGE or (domain.op == Op.SET and letter.rstrip("'") in scope.joints.summed)
-    return bind(Op.SUM if is_sum else Op.INT, letter, density, domain)
+    is_summed = domain.op == Op.SET and letter.rstrip("'") in scope.joints.summed
+    return totalled(letter, density, domain, is_discrete=is_summed)
 
 
 def normalised(scope: Scope, law: Node) -> list[Node]:
@@ -105,8 +104,7 @@ def read_measure(parser: Reader, tokens: Tokens, subjects: Tokens = ()) -> Measu
     if not all(whole_name(argument.value) and not argument.last for argument in call.heads):
         return None
     density = read_density(parser.within(written, *(spell(argument.value) for argument in call.heads)), call)
-    parser.scope.joints.usages[density.letter].is_normalised = True
-    return of_density(parser, density)
+    return _of_density(parser, density)
 
 
 def _of_function(parser: Reader, call: Tokens, subjects: Tokens) -> Measure | None:
@@ -131,14 +129,14 @@ def _independently(first: Measure | None, second: Measure | None) -> Measure | N
     return Measure(first.density * second.density, (*second.totals, *first.totals), first.offset)
 
 
-def of_density(parser: Reader, density: Density) -> Measure:
+def _of_density(parser: Reader, density: Density) -> Measure:
     joints = parser.scope.joints
+    joints.usages[density.letter].is_normalised = True
     for variable in density.values:
         note_range(parser.scope, variable)
-    value = density.node() if density.letter in parser.bound else worked_out(parser.scope, density)
-    return Measure(
-        value, tuple(joints.total(each, at.name, value) for each, at in sorted(density.heads.items())), parser.where
-    )
+    value = density.node() if density.letter in parser.bound else Model(parser.scope, density.letter).value(density)
+    totals = tuple(joints.total(each, at.name, value) for each, at in sorted(density.heads.items()))
+    return Measure(value, totals, parser.where)
 
 
 def _standard(parser: Reader, tokens: Tokens, subjects: Tokens) -> Measure:
@@ -184,16 +182,13 @@ def _usual_variables(parser: Reader, tokens: Tokens) -> Tokens:
 
 def defined_measure(parser: Reader, letter: str, place: Token) -> Measure | None:
     """The density of a letter that the page defines as one function, as in `q(\\tau) := ...`."""
-    found = [
-        (name, meaning)
-        for name, meaning in parser.scope.definitions.items()
-        if re.fullmatch(r"[pq]([_^]\{[^#]*\})?", name) and meaning.parameters[:1] == (letter,)
-    ]
+    defined = parser.scope.definitions
+    found = [name for name in defined if DENSITY_NAME.fullmatch(name) and defined[name].parameters[:1] == (letter,)]
     if len(found) > 1:
-        raise Fault(place, "chance.which-distribution", variable=letter, first=found[0][0], second=found[1][0])
+        raise Fault(place, "chance.which-distribution", variable=letter, first=found[0], second=found[1])
     if not found:
         return None
-    density = Node(Op.NAMED, (found[0][1].body,), found[0][0])
+    density = Node(Op.NAMED, (defined[found[0]].body,), found[0])
     return Measure(density, (total_over(parser.scope, letter, density),), parser.where)
 
 
@@ -208,8 +203,8 @@ def letter_for(scope: Scope, variables: list[Variable], place: Token, usual: str
     return next(iter(letters), None)
 
 
-def with_parameters(parser: Reader, density: Density) -> Density:
-    """Add the conditions that the page never writes these variables without."""
+def of_variables(parser: Reader, density: Density) -> Measure:
+    """Their distribution, given also the conditions that the page never writes these variables without."""
     usage = parser.scope.joints.usages[density.letter]
     stems = {Variable(variable.stem) for variable in density.heads}
     sets = [set(shape[1]) for shape in usage.shapes if stems & set(shape[0])]
@@ -223,4 +218,4 @@ def with_parameters(parser: Reader, density: Density) -> Density:
         if len(usage.pickers) > 1:
             raise Fault(parser.where, "chance.no-law", letter=min(density.heads).text)
         parameters[Variable(SELECTOR)] = parser.read(usage.pickers[0])
-    return replace(density, conditions=density.conditions | parameters)
+    return _of_density(parser, replace(density, conditions=density.conditions | parameters))

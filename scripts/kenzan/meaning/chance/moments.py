@@ -102,9 +102,8 @@ def angles(parser: Reader) -> Node | None:
     if len(split(token.inside, ",", r"\mid")) > 1:
         return None
     parser.take()
-    mean, args = read_mean(
-        parser, token, parser.take().inside if parser.token.text == "_" else (), (), [token.inside], Reader.read
-    )
+    subscript = parser.take().inside if parser.token.text == "_" else ()
+    mean, args = read_mean(parser, token, subscript, (), [token.inside], Reader.read)
     return mean(args[0])
 
 
@@ -144,12 +143,8 @@ def _of_statement(parser: Reader, token: Token, statement: Tokens, after: list[l
 def _of_named_events(parser: Reader, before: Tokens, after: list[list[Token]]) -> Node | None:
     scope, token = parser.scope, parser.token
     first, *conditions = (read_event(scope, piece) for piece in (before, *after))
-    if (
-        first is None
-        or not all(conditions)
-        or len(conditions) > 1
-        or (token.text in "Pp" and token.text in scope.numbers)
-    ):
+    is_number = token.text in "Pp" and token.text in scope.numbers
+    if first is None or not all(conditions) or len(conditions) > 1 or is_number:
         return None
     parser.at += 2
     return probability(first, next(iter(conditions), None), token.offset)

@@ -5,10 +5,10 @@ from dataclasses import replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Formula, Problem, Rule
-from kenzan.core.tree import BINDERS, Node, rel, var
+from kenzan.core.tree import Node, rel, var
 from kenzan.meaning.chance.expansion import is_marginal
 from kenzan.meaning.chance.samples import replaced
-from kenzan.meaning.joints import densities_in
+from kenzan.meaning.joints import bound_in, densities_in
 
 
 def _denominators(node: Node) -> list[Node]:
@@ -26,9 +26,8 @@ def _is_scaled_alike(left: Node, right: Node, total: Node) -> bool:
 def with_normalisers(problem: Problem, offset: int) -> Problem:
     """To condition on the data is to say that their density is a positive number."""
     claim = problem.claim
-    bound = {part.name for part in claim.parts if part.op in BINDERS}
     for total in dict.fromkeys(_denominators(claim)) if claim.op == Op.REL else ():
-        if total.free & bound or not all(total in side.parts for side in claim.args):
+        if total.free & bound_in(claim) or not all(total in side.parts for side in claim.args):
             continue
         number = var("Z_{*}" + "'" * len(problem.rules))
         positive, example = rel(number, ">", 0), problem.example

@@ -9,7 +9,7 @@ from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.template import family, shown, slots
 from kenzan.core.tree import BINDERS, ZERO, Node, names, var
-from kenzan.meaning.joints import HOLE, densities_in
+from kenzan.meaning.joints import HOLE, bound_in, densities_in, free_in, pairs_in
 from kenzan.meaning.scope import Scope
 
 
@@ -41,24 +41,14 @@ def _holds(whole: str, part: str) -> bool:
 
 def refuse_held_parameters(scope: Scope, claim: Node, offset: int) -> None:
     """A density that is left undefined may depend on a stated factor's parameters, unless the factor is given it."""
-    varied = {part.name for part in claim.parts if part.op in BINDERS} | {
-        name[:-1] for name in claim.free if name[-1] == "'"
-    }
+    varied = bound_in(claim) | {name[:-1] for name in claim.free if name[-1] == "'"}
     for factor, density in product(scope.joints.factors, densities_in(claim)):
-        own = frozenset[str]().union(
-            *(value.free for value in (*factor.density.values.values(), *density.values.values()))
-        )
-        moved = (
-            (factor.body.free & varied)
-            - own
-            - scope.indices
-            - {name for each in density.values for index in each.indices for name in index.free}
-        )
+        shown_by = free_in([*factor.density.values.values(), *density.values.values()])
+        indices = scope.indices.union(*(variable.letters for variable in density.values))
+        moved = min((factor.body.free & varied) - shown_by - indices, default=None)
         is_earlier = density.heads.keys() <= factor.density.conditions.keys()
         if moved and density.letter == factor.density.letter and not is_earlier:
-            raise Fault(
-                offset, "density.held-parameter", density=density.text, parameter=min(moved), factor=factor.name
-            )
+            raise Fault(offset, "density.held-parameter", density=density.text, parameter=moved, factor=factor.name)
 
 
 def refuse_parts(claim: Node, offset: int) -> None:
@@ -69,7 +59,7 @@ def refuse_parts(claim: Node, offset: int) -> None:
 
 
 def _held(binder: Node) -> Iterator[tuple[str, str]]:
-    name, pairs = binder.name, [pair for density in densities_in(binder.body) for pair in density.values.items()]
+    name, pairs = binder.name, pairs_in(binder.body)
     is_of_density = any(value == var(name) for _, value in pairs)
     others = names(binder.body) if is_of_density else {value.name for _, value in pairs if value.op == Op.VAR}
     # A derivative by an element that the formula does not show leaves no trace of that element.

@@ -11,11 +11,11 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, PROBABILITY, SAMPLE_SPACE
 from kenzan.core.template import indices, shown
-from kenzan.core.tree import BINDERS, Node, apply, bind, fresh, joined, names, var
+from kenzan.core.tree import Node, apply, bind, fresh, joined, names, var
 from kenzan.meaning.chance.densities import declared_range
-from kenzan.meaning.chance.measures import letter_for, of_density, with_parameters
+from kenzan.meaning.chance.measures import letter_for, of_variables
 from kenzan.meaning.chance.samples import draws_in, integrated, replaced
-from kenzan.meaning.joints import PROBABILITY_OF, Density, Usage, Values, Variable
+from kenzan.meaning.joints import PROBABILITY_OF, Density, Usage, Values, Variable, bound_in
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.tokens import Token
 
@@ -27,15 +27,13 @@ def random_variable(scope: Scope, name: str) -> tuple[str, Variable]:
     joints = scope.joints
     random = [each for each in scope.declarations if scope.is_random(each)]
     heads = joints.usages["p"].heads if joints.has("p") else set()
-    letter = (
-        "p" if any(Variable(each) in heads or Variable(each.lower()) in heads for each in random) else PROBABILITY_OF
-    )
+    is_of_p = any(Variable(each) in heads or Variable(each.lower()) in heads for each in random)
+    letter = "p" if is_of_p else PROBABILITY_OF
     usage = joints.usages.setdefault(letter, Usage())
     usage.is_normalised = True
-    written = {variable for shape in usage.shapes for side in shape for variable in side}
     lower = Variable(name.lower())
-    variable = lower if lower in written and not scope.is_random(lower.stem) else Variable(name)
-    if variable not in written and name not in joints.observed:
+    variable = lower if lower in usage.variables and not scope.is_random(lower.stem) else Variable(name)
+    if variable not in usage.variables and name not in joints.observed:
         joints.ranges.setdefault(variable.kind, SAMPLE_SPACE)
     elif (states := declared_range(scope, name)) and states.op == Op.RANGE:
         joints.ranges.setdefault(variable.kind, states)
@@ -46,11 +44,8 @@ def random_variable(scope: Scope, name: str) -> tuple[str, Variable]:
 
 
 def _random_calls(scope: Scope, body: Node) -> list[Node]:
-    return [
-        part
-        for part in body.parts
-        if part.op == Op.CALL and scope.is_random(part.name) and part.args[-1:] == (OUTCOME,)
-    ]
+    calls = (part for part in body.parts if part.op == Op.CALL and part.args[-1:] == (OUTCOME,))
+    return [call for call in calls if scope.is_random(call.name)]
 
 
 def is_joint_variable(scope: Scope, name: str) -> bool:
@@ -118,7 +113,7 @@ class Averaging:
             point = var(fresh(rf"\omega_{{{call.name}}}" if is_outcome else call.name.lower() + "'", _letters(body)))
             body = replaced(body, call, Node(Op.CALL, (point,), call.name) if is_outcome else point)
             heads[variable] = point
-        return of_density(self.parser, with_parameters(self.parser, Density(letter, heads, conditions))).mean(body)
+        return of_variables(self.parser, Density(letter, heads, conditions)).mean(body)
 
     def _of_plain_variables(self, body: Node) -> Node:
         """Those of the page's densities, such as the x of p(x)."""
@@ -136,8 +131,7 @@ class Averaging:
         letter = letter_for(scope, list(heads), self.token, usual="q" if self.over and not self.given else "")
         if letter is None:
             raise Fault(self.token, "chance.no-law", letter=letters[0])
-        scope.joints.usages[letter].is_normalised = True
-        return of_density(self.parser, with_parameters(self.parser, Density(letter, heads, conditions))).mean(body)
+        return of_variables(self.parser, Density(letter, heads, conditions)).mean(body)
 
 
 def plain_variable(scope: Scope, name: str) -> Variable:
@@ -146,5 +140,5 @@ def plain_variable(scope: Scope, name: str) -> Variable:
     return Variable(name.lower() if is_capital and is_joint_variable(scope, name.lower()) else name)
 
 
-def _letters(body: Node) -> set[str]:
-    return {*names(body), *(part.name for part in body.parts if part.op in BINDERS)}
+def _letters(body: Node) -> frozenset[str]:
+    return names(body) | bound_in(body)

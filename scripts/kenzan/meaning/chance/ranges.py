@@ -8,7 +8,7 @@ from kenzan.core.linear import gap
 from kenzan.core.op import Op
 from kenzan.core.tree import INFINITY, ONE, REALS, ZERO, Node, apply, bind, infinite, num, var
 from kenzan.meaning.chance.parts import letter_in
-from kenzan.meaning.joints import Variable, densities_in, is_outside_densities, unstated_range
+from kenzan.meaning.joints import Variable, densities_in, is_outside_densities, pairs_in, totalled, unstated_range
 from kenzan.meaning.letters.ranges import natural_domain
 from kenzan.meaning.scope import Scope
 
@@ -30,20 +30,17 @@ class Uses:
 
 
 def _runs_over(total: Node, kind: str) -> bool:
-    pairs = (pair for density in densities_in(total.body) for pair in density.values.items())
-    return any(variable.kind == kind and value == var(total.name) for variable, value in pairs)
+    return any(variable.kind == kind and value == var(total.name) for variable, value in pairs_in(total.body))
 
 
 class Ranges:
     def __init__(self, scope: Scope, statements: list[Node]) -> None:
-        densities = densities_in(*statements)
         self.scope, self.joints = scope, scope.joints
-        self.domains: dict[str, Node] = {}
         self.tried: dict[Node, Node] = {}  # for a range that the page leaves open, the one that it seems to mean
         self.doubt: Message | None = None
         self.advice: Message | None = None
-        self.uses = {variable.kind: Uses() for density in densities for variable in density.values}
-        for density in densities:
+        self.uses = {variable.kind: Uses() for variable, _ in pairs_in(*statements)}
+        for density in densities_in(*statements):
             for variable, value in density.heads.items():
                 if value.op == Op.CALL and (law := scope.law(value.name)):
                     self.uses[variable.kind].domains.add(law.domain)
@@ -51,29 +48,23 @@ class Ranges:
                     self.uses[variable.kind].sums.add(value)
                 if value.op == Op.NUM and value.value.denominator == 1:
                     self.uses[variable.kind].numbers.add(int(value.value))
-        binders = dict.fromkeys(
-            part for each in statements for part in each.parts if part.op in (Op.SUM, Op.INT, Op.DIFF)
-        )
-        for binder in binders:
-            self._note(binder)
-        for kind, uses in self.uses.items():
-            self.domains[kind] = self._settled(kind, uses)
+        for part in apply(Op.AND, *statements).parts:
+            if part.op in (Op.SUM, Op.INT, Op.DIFF):
+                self._note(part)
+        self.domains = {kind: self._settled(kind, uses) for kind, uses in self.uses.items()}
 
     def _note(self, binder: Node) -> None:
         if binder.op == Op.INT and binder.name in self.uses and binder.domain == REALS:
             self.uses[binder.name].domains.add(REALS)
-        for density in densities_in(binder.body):
-            for variable, value in density.values.items():
-                uses = self.uses.setdefault(variable.kind, Uses())
-                if value == var(binder.name) and binder.op != Op.DIFF:
-                    uses.domains |= {
-                        binder.domain,
-                        natural_domain(self.scope, binder.name, binder.body) or binder.domain,
-                    }
-                    uses.is_computed_with |= is_outside_densities(binder.name, binder.body)
-                elif binder.name in value.free and binder.op != Op.SUM and value.op != Op.CALL:
-                    uses.is_moved = True
-                    uses.domains.update([binder.domain] if binder.op == Op.INT else [])
+        for variable, value in pairs_in(binder.body):
+            uses = self.uses[variable.kind]
+            if value == var(binder.name) and binder.op != Op.DIFF:
+                uses.domains |= {binder.domain, natural_domain(self.scope, binder.name, binder.body) or binder.domain}
+                uses.is_computed_with |= is_outside_densities(binder.name, binder.body)
+            elif binder.name in value.free and binder.op != Op.SUM and value.op != Op.CALL:
+                uses.is_moved = True
+                if binder.op == Op.INT:
+                    uses.domains.add(binder.domain)
 
     def _settled(self, kind: str, uses: Uses) -> Node:
         domain, unstated = self.joints.range_of(Variable(kind)), unstated_range(kind)
@@ -127,10 +118,7 @@ class Ranges:
         return domain.op == Op.RANGE or (domain.op == Op.SET and variable.kind in self.joints.discrete)
 
     def total(self, variable: Variable, name: str, body: Node) -> Node:
-        domain = self.of(variable)
-        if domain.op == Op.INTERVAL:
-            domain = Node(Op.INTERVAL, domain.args, "()")
-        return bind(Op.SUM if self.is_discrete(variable) else Op.INT, name, body, domain)
+        return totalled(name, body, self.of(variable), is_discrete=self.is_discrete(variable))
 
     def bounds(self, variable: Variable) -> Node:
         """Where a value must lie for the rules to hold of it. Any value may be a point of an abstract set."""

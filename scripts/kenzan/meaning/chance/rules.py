@@ -12,14 +12,15 @@ from itertools import product
 from kenzan.core.op import Op
 from kenzan.core.problem import Rule
 from kenzan.core.tree import ONE, REALS, Node, bind, joined, rel, var
-from kenzan.meaning.chance.independence import Group, Independence, Statement
+from kenzan.meaning.chance.independence import Group, Independence, Statement, for_every
 from kenzan.meaning.chance.ranges import Ranges
 from kenzan.meaning.joints import HOLE, SELECTOR, Density, Values, Variable
 
 MOST_UNIONS = 200
+ANY_VALUE = (Op.VAR, Op.CALL)  # as opposed to a number or a formula
 
 
-def symbol(letter: str, variables: Iterable[Variable]) -> str:
+def _symbol(letter: str, variables: Iterable[Variable]) -> str:
     below = ", ".join(variable.stem.replace(HOLE, r"\cdot") for variable in variables)
     return f"{{{letter}}}_{{{below}}}" if "_" in letter else f"{letter}_{{{below}}}"
 
@@ -27,9 +28,8 @@ def symbol(letter: str, variables: Iterable[Variable]) -> str:
 def marginal(letter: str, values: Values) -> Node:
     variables = sorted(values)
     indices = [index for variable in variables for index in variable.indices]
-    return (
-        Node(Op.CALL, [*(values[each] for each in variables), *indices], symbol(letter, variables)) if values else ONE
-    )
+    arguments = [*(values[each] for each in variables), *indices]
+    return Node(Op.CALL, arguments, _symbol(letter, variables)) if values else ONE
 
 
 def ratio(density: Density) -> Node:
@@ -80,10 +80,11 @@ class Distribution:
             if parameter(variable).name in statement.free:
                 domain = self.ranges.bounds(variable) if in_range else REALS
                 statement = bind(Op.ALL, parameter(variable).name, statement, domain)
-        letters = {name for variable in group for index in variable.indices for name in index.free}
-        for name in sorted(letters & self.bound & statement.free):
-            statement = bind(Op.ALL, name, statement, REALS)
-        return statement
+        return for_every([name for name in self.running(group) if name in statement.free], statement)
+
+    def running(self, group: Iterable[Variable]) -> list[str]:
+        """The letters in their indices that the step binds."""
+        return sorted({name for variable in group for name in variable.letters} & self.bound)
 
 
 class Rules:
@@ -92,7 +93,7 @@ class Rules:
         self.presupposed: list[Group] = []  # to condition on a value is to say that it can occur
         self.at_points: list[Node] = []
         for density in joint.densities:
-            if all(_is_any_value(*pair) for pair in density.conditions.items()):
+            if all(value.op in ANY_VALUE for value in density.conditions.values()):
                 self.presupposed.append(frozenset(density.conditions))
             else:
                 self.at_points.append(self._positive_at(density.conditions))
@@ -100,9 +101,7 @@ class Rules:
         self.factorised = cache(self._factorised)
 
     def _positive_at(self, values: Values) -> Node:
-        general = [
-            each for each, value in values.items() if _is_any_value(each, value) or value.free & self.joint.bound
-        ]
+        general = [each for each, value in values.items() if value.op in ANY_VALUE or value.free & self.joint.bound]
         at = values | {variable: parameter(variable) for variable in general}
         return self.joint.for_all(values, rel(marginal(self.joint.letter, at), ">", 0), in_range=True)
 
@@ -137,17 +136,18 @@ class Rules:
         reached = dict.fromkeys(part for group in written for part in self.factorised(group))
         sums = list(self._sums(reached))
         found = [Rule(statement) for statement in self.at_points]
-        found += [rule for group in dict.fromkeys([*reached, *written]) for rule in self._signs(group)]
+        found += map(self._sign, dict.fromkeys([*reached, *written]))
         for group in written:
             if (powers := self.factorised(group)) != Counter([group]):
                 equation = rel(self.joint.call(group), "=", self._product(powers))
                 found.append(Rule(self.joint.for_all(group, equation, in_range=bool(-powers)), self._sources(group)))
         return [*found, *sums, *self._slopes(sums), *(self._masses(written) if compares else ())]
 
-    def _signs(self, group: Group) -> Iterator[Rule]:
+    def _sign(self, group: Group) -> Rule:
         sources = self._positivity(group)
         sign = r"\ge" if sources is None else ">"
-        yield Rule(self.joint.for_all(group, rel(self.joint.call(group), sign, 0), in_range=sign == ">"), sources or ())
+        statement = rel(self.joint.call(group), sign, 0)
+        return Rule(self.joint.for_all(group, statement, in_range=sign == ">"), sources or ())
 
     def _sums(self, reached: dict[Group, None]) -> Iterator[Rule]:
         """The sum rule, for every product of known marginals that is a marginal. New ones become known."""
@@ -174,9 +174,8 @@ class Rules:
             return
         left = joint.ranges.total(variable, parameter(variable).name, self._product(inside))
         equation = joint.for_all(group, rel(left, "=", self._product(total)), in_range=bool(divisors))
-        yield Rule(
-            equation, (*self._sources(group, group - {variable}), *((joint.normalised or ()) if is_whole else ()))
-        )
+        totals = joint.normalised if is_whole else ()
+        yield Rule(equation, (*self._sources(group, group - {variable}), *(totals or ())))
 
     def _slopes(self, sums: list[Rule]) -> Iterator[Rule]:
         """A total that holds for every value of a parameter may be differentiated by it, twice."""
@@ -202,10 +201,6 @@ class Rules:
                 if part < group and all(map(joint.ranges.is_discrete, group - part)):
                     statement = joint.for_all(group, rel(joint.call(group), r"\le", joint.call(part)), in_range=False)
                     yield Rule(statement, () if part else joint.normalised or ())
-
-
-def _is_any_value(variable: Variable, value: Node) -> bool:
-    return value.op in (Op.VAR, Op.CALL)
 
 
 def _unions(groups: list[Group]) -> list[Group]:

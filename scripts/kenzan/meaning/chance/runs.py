@@ -6,8 +6,8 @@ from itertools import pairwise
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.template import SLOT
-from kenzan.core.tree import BINDERS, Node, var
-from kenzan.meaning.joints import HOLE, Density, Values, Variable, offset_of, tidied
+from kenzan.core.tree import Node, var
+from kenzan.meaning.joints import HOLE, Density, Values, Variable, bound_in, offset_of, tidied
 
 RUN = f"{HOLE}:{HOLE}"
 LONGEST_LISTED = 6
@@ -26,13 +26,12 @@ def _span(variable: Variable) -> tuple[Node, Node]:
 class Runs:
     def __init__(self, densities: list[Density], claim: Node, offset: int) -> None:
         self.offset, self.free = offset, claim.free
-        bound = {part.name for part in claim.parts if part.op in BINDERS}
         variables = {variable for density in densities for variable in density.values}
         self.cuts: dict[str, list[Node]] = {}
         for stem in {variable.stem for variable in variables if RUN in variable.stem}:
             members = [each for each in variables if each.stem in (stem, stem.replace(RUN, HOLE))]
             points = sorted({point for member in members for point in _span(member)}, key=_place)
-            if any(point.free & bound for point in points):
+            if any(point.free & bound_in(claim) for point in points):
                 continue  # a cut that moves with a sum's index would mean nothing outside the sum
             starts = {_place(point)[:3] for point in points}
             if len(starts) > len({start[:2] for start in starts}):
@@ -72,6 +71,5 @@ class Runs:
         """The x_t that a run holds is the x_t that the step writes beside it."""
         if piece.text + "'" in self.free:
             raise Fault(self.offset, "density.inside-a-run", letter=piece.text)
-        return (
-            var(piece.text) if piece.text in self.free else Node(Op.CALL, piece.indices, piece.stem.replace(HOLE, SLOT))
-        )
+        member = Node(Op.CALL, piece.indices, piece.stem.replace(HOLE, SLOT))
+        return var(piece.text) if piece.text in self.free else member

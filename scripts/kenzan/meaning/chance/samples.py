@@ -7,6 +7,7 @@ from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME, Problem, Rule
 from kenzan.core.template import shown
 from kenzan.core.tree import BINDERS, TRUE, Node, bind, fresh, names, renamed, substitute, var
+from kenzan.meaning.joints import free_in
 from kenzan.meaning.scope import Scope
 
 Laws = dict[str, Node]
@@ -31,7 +32,7 @@ def integrated(body: Node, laws: Laws, offset: int) -> Node:
     if body.op == Op.ADD or is_scaled or (body.op == Op.NAMED and len(body.args) == 1):
         return body.map(lambda arg: integrated(arg, laws, offset))
     if body.op == Op.SUM and varying == [body.body]:
-        body = renamed(body, frozenset[str]().union(*(law.free for law in laws.values())))
+        body = renamed(body, free_in(laws.values()))
         return bind(Op.SUM, body.name, integrated(body.body, laws, offset), body.domain, body.condition)
     are_apart = len(draws) == 1 or all(draw.name == draws[0].name and draw.body.op == Op.NUM for draw in draws)
     if not are_apart or not all(draw.free <= body.free for draw in draws):

@@ -60,6 +60,10 @@ def _exp(x: Node) -> Node:
     return apply(Op.EXP, x)
 
 
+def _det(x: Node) -> Node:
+    return apply(Op.DET, x)
+
+
 def over_components(op: Op, size: Node, term: Callable[..., Node], *vectors: Node) -> Node:
     """The sum or the product of a term in the vectors' k-th components."""
     k = fresh("k", names(apply(Op.ROW, size, *vectors)))
@@ -77,7 +81,7 @@ def _normal(x: Node, mean: Node, variance: Node) -> Node:
 
 
 def _multivariate_normal(size: Node, x: Node, mean: Node, covariance: Node) -> Node:
-    scale = (TWO * PI) ** (-size / 2) * apply(Op.DET, covariance) ** -HALF
+    scale = (TWO * PI) ** (-size / 2) * _det(covariance) ** -HALF
     return scale * _exp(-HALF * _quadratic(x, mean, covariance**-1))
 
 
@@ -87,7 +91,7 @@ def _student(x: Node, mean: Node, precision: Node, nu: Node) -> Node:
 
 
 def _multivariate_student(size: Node, x: Node, mean: Node, precision: Node, nu: Node) -> Node:
-    scale = gamma(nu / 2 + size / 2) / gamma(nu / 2) * apply(Op.DET, precision) ** HALF / (PI * nu) ** (size / 2)
+    scale = gamma(nu / 2 + size / 2) / gamma(nu / 2) * _det(precision) ** HALF / (PI * nu) ** (size / 2)
     return scale * (_quadratic(x, mean, precision) / nu + 1) ** (-nu / 2 - size / 2)
 
 
@@ -110,25 +114,20 @@ def _categorical(size: Node, x: Node, mu: Node) -> Node:
 
 def _multinomial(size: Node, counts: Node, mu: Node, total: Node) -> Node:
     ways = gamma(total + 1) / over_components(Op.PROD, size, lambda m: gamma(m + 1), counts)
-    return (
-        guard(rel(over_components(Op.SUM, size, lambda m: m, counts), "=", total))
-        * ways
-        * _categorical(size, counts, mu)
-    )
+    drawn = over_components(Op.SUM, size, lambda m: m, counts)
+    return guard(rel(drawn, "=", total)) * ways * _categorical(size, counts, mu)
 
 
 def _wishart(size: Node, width: Node, x: Node, scale: Node, nu: Node) -> Node:
     i = var(fresh("i", names(size + nu)))
     gammas = bind(Op.PROD, i.name, gamma((nu + 1 - i) / 2), apply(Op.RANGE, ONE, size))
-    normaliser = apply(Op.DET, scale) ** (nu / 2) * TWO ** (nu * size / 2) * PI ** (size * (size - 1) / 4) * gammas
-    kernel = apply(Op.DET, x) ** ((nu - size - 1) / 2) * _exp(-HALF * apply(Op.TRACE, scale**-1 * x))
+    normaliser = _det(scale) ** (nu / 2) * TWO ** (nu * size / 2) * PI ** (size * (size - 1) / 4) * gammas
+    kernel = _det(x) ** ((nu - size - 1) / 2) * _exp(-HALF * apply(Op.TRACE, scale**-1 * x))
     return guard(rel(nu, ">", size - 1)) * kernel / normaliser
 
 
 def _matrix_normal(size: Node, width: Node, x: Node, mean: Node, rows: Node, columns: Node) -> Node:
-    scale = (
-        (TWO * PI) ** (-size * width / 2) * apply(Op.DET, rows) ** (-width / 2) * apply(Op.DET, columns) ** (-size / 2)
-    )
+    scale = (TWO * PI) ** (-size * width / 2) * _det(rows) ** (-width / 2) * _det(columns) ** (-size / 2)
     return scale * _exp(-HALF * apply(Op.TRACE, columns**-1 * _quadratic(x, mean, rows**-1)))
 
 

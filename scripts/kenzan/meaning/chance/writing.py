@@ -142,6 +142,8 @@ def read_call(tokens: Tokens, at: int) -> Call | None:
     token = tokens[at]
     if token.kind != "name" and token.text != r"\Pr":
         return None
+    if all(each.kind != "bracket" for each in tokens[at + 1 : at + 4]):  # most letters, and reading a name costs more
+        return None
     name, end = read_name([replace(token, kind="name"), *tokens[at + 1 : at + 6]], 0)
     end += at
     brackets = ("( )", "[ ]", r"\{ \}") if token.text in PROBABILITIES else ("( )",)
@@ -153,18 +155,9 @@ def read_call(tokens: Tokens, at: int) -> Call | None:
     usual = name.base in (*USUAL_LETTERS, *PROBABILITIES)
     before, *after = split(inside, r"\mid", *([";"] if usual else []))
     conditions = tuple(argument for piece in after for argument in read_arguments(piece))
-    return _with_subscript(
-        Call(
-            name,
-            name.text(),
-            read_arguments(before),
-            conditions,
-            bool(after),
-            spell(tokens[end + 1 : end + 2]) == ":=",
-            inside,
-            end + 1,
-        )
-    )
+    is_defined = spell(tokens[end + 1 : end + 2]) == ":="
+    call = Call(name, name.text(), read_arguments(before), conditions, bool(after), is_defined, inside, end + 1)
+    return _with_subscript(call)
 
 
 def _with_subscript(call: Call) -> Call:
@@ -181,9 +174,8 @@ def _with_subscript(call: Call) -> Call:
         renamed = tuple(Argument(name, argument.value, is_assigned=True) for name, argument in pairs)
         count = len(call.heads)
         letter = replace(call.name.token, text="p") if call.name.base == "f" else call.name.token
-        return replace(
-            call, name=replace(call.name, token=letter, subscript=()), heads=renamed[:count], conditions=renamed[count:]
-        )
+        plain = replace(call.name, token=letter, subscript=())
+        return replace(call, name=plain, heads=renamed[:count], conditions=renamed[count:])
     is_label = len(named) > 1 or subscript[0].kind == "text" or subscript[0].text.startswith(r"\mathrm")
     return call if is_label else replace(call, picker=subscript)
 
@@ -192,11 +184,8 @@ def stem_of(usage: Usage, call: Call, argument: Argument) -> tuple[str, list[Tok
     """The variable that an argument is a value of, and its indices."""
     name, root = argument.name, argument.root
     assert name
-    if (
-        (argument.is_assigned or root in usage.random & usage.merged)
-        and len(root) == 1
-        and root.lower() in usage.merged
-    ):
+    is_random = argument.is_assigned or root in usage.random & usage.merged
+    if is_random and len(root) == 1 and root.lower() in usage.merged:
         return root.lower(), []
     is_alone = not argument.last and sum(other.root == root for other in call.arguments) == 1
     if root in usage.sampled and is_alone and not argument.is_assigned:
