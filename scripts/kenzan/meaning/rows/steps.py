@@ -77,6 +77,7 @@ class Step:
     unchecked: bool = False
     restates: bool = False  # a given
     is_hypothesis: bool = False
+    is_aside: bool = False  # said in a hint or a label, so that only a counterexample to it is reported
     assumption: Assumption | None = None  # what later steps may take from a hypothesis, or from what an arrow leads to
     lemma: Assumption | None = None  # what its chain has shown, for later steps under the same hypotheses
     witnesses: list[Problem] = field(default_factory=list)  # a model of any of these meets the hypothesis
