@@ -266,7 +266,12 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         with self._without_traceback():
             self._workshop.start()
         gc.freeze()  # what the first build loaded stays, and need not be searched for garbage at every rebuild
-        self._watcher = Watcher(self._workshop, self._build)
+
+        def alert() -> None:
+            for poller in list(server.observer.emitters):
+                poller.queue_events(timeout=0)
+
+        self._watcher = Watcher(self._workshop, self._build, alert)
         server.watch(str(self._watcher.signal))
 
     def on_shutdown(self) -> None:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from kenzan.checking.pool import Failure, Question, Workers
-from kenzan.checking.records import from_json, to_json
 from kenzan.checking.store import Store, digest, toolchain
 from kenzan.core.diagnostic import message
 from kenzan.core.verdict import Report
@@ -48,7 +47,7 @@ class Answers:
         """Each answer is made of outcomes, tuples and plain values, or is a `Failure`."""
         keys = [self._key(repr(request)) for request in requests]
         stored = {key: self.store.get(key) for key in keys} if self.store else {}
-        answers = {key: from_json(entry[0]) for key, entry in stored.items() if entry}
+        answers = {key: entry[0] for key, entry in stored.items() if entry}
         missing = {key: request for key, request in zip(keys, requests, strict=True) if key not in answers}
         if self._postponing:
             self.postponed += len(missing)
@@ -60,15 +59,12 @@ class Answers:
             self.failures += isinstance(answer, Failure)
             self.progress(self.done, self.total)
             if self.store and not isinstance(answer, Failure):
-                self.store.put(key, [to_json(answer)])
+                self.store.put(key, [answer])
         return [answers[key] for key in keys]
 
     def recall(self, key: str) -> Report | None:
-        if not (self.store and (entry := self.store.get(self._key(key)))):
-            return None
-        report: Report = from_json(entry)
-        return report
+        return self.store.get(self._key(key)) if self.store else None
 
     def keep(self, key: str, report: Report) -> None:
         if self.store:
-            self.store.put(self._key(key), to_json(report))
+            self.store.put(self._key(key), report)

@@ -196,10 +196,10 @@ class Build:
             return REFERENCE.sub(lambda link: theme.excerpt(link[0], page, url), stretch)
 
         html = stray.replace(html, lambda tex, display, _: page.sheet.math(tex, display=display).html)
-        return self.slots.fill(prose.outside_code(html, linked), lambda _, slot: theme.excerpt(slot, page, url))
+        return self.slots.fill(prose.outside_code(html, linked), lambda slot: theme.excerpt(slot, page, url))
 
     def fill(self, name: str, html: str) -> str:
-        html = theme.page(self.slots.fill(html), self._options.language)
+        html = self.slots.fill(theme.page(html, self._options.language))
         if name not in self.drafts:
             return html
         # A browser would otherwise ask for the fonts only after it has laid the page out once.

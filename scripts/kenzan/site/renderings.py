@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kenzan.checking.store import Store, digest, toolchain
 from kenzan.site.math.page import Page
 
-BRACKETED = re.compile(
-    r"(?:[(（]|ref\s*\{)\s*([^(){}（）]+?)\s*[)）}]"
-)  # any number or label that a text might refer to
+# Any number or label that a text might refer to
+BRACKETED = re.compile(r"(?:[(（]|ref\s*\{)\s*([^(){}（）]+?)\s*[)）}]")
 
 
 @dataclass
@@ -34,7 +33,7 @@ class Renderings:
 
     def put(self, name: str, inputs: str, rendering: Rendering) -> None:
         self._recent[name] = inputs, rendering
-        self._store.put(digest("rendering", name, toolchain()), [inputs, asdict(rendering)])
+        self._store.put(digest("rendering", name, toolchain()), [inputs, vars(rendering)])
 
 
 def inputs_of(pages: Sequence[Page], checks: Mapping[Path, str], *site: str) -> dict[str, str]:

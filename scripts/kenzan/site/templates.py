@@ -1,7 +1,5 @@
 """Keep the theme's compiled templates between builds. Compiling them is a quarter of a rebuild."""
 
-from base64 import b64decode, b64encode
-
 from jinja2.bccache import Bucket, BytecodeCache
 
 from kenzan.checking.store import Store, digest
@@ -15,7 +13,7 @@ class CompiledTemplates(BytecodeCache):
 
     def load_bytecode(self, bucket: Bucket) -> None:
         if kept := self._store.get(digest("template", bucket.key)):
-            bucket.bytecode_from_string(b64decode(kept))
+            bucket.bytecode_from_string(kept)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._store.put(digest("template", bucket.key), b64encode(bucket.bytecode_to_string()).decode())
+        self._store.put(digest("template", bucket.key), bucket.bytecode_to_string())

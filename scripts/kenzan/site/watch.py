@@ -1,14 +1,14 @@
 """What `mkdocs serve` cannot be asked to watch.
 
 What figures read is known only after each build, and may not exist yet. So we look at those paths ourselves, and
-touch one file that the server does watch. We also see a saved page well before it does.
+touch one file that the server does watch. It looks only twice a second, so we also tell it when a page is saved.
 """
 
 import math
 import tempfile
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from kenzan.site.build import Build
@@ -20,8 +20,9 @@ QUIET = 4  # seconds without a save, after which a provisional build is complete
 
 
 class Watcher:
-    def __init__(self, workshop: Workshop, build: Build) -> None:
-        self._workshop = workshop
+    def __init__(self, workshop: Workshop, build: Build, alert: Callable[[], None]) -> None:
+        """`alert` has the server look at its files at once."""
+        self._workshop, self._alert = workshop, alert
         self._folder = tempfile.TemporaryDirectory(prefix="kenzan-")
         self.signal = Path(self._folder.name)
         self._inputs: dict[Path, str] = {}
@@ -46,9 +47,12 @@ class Watcher:
         while not self._closed.wait(INTERVAL):
             with self._lock:
                 saved = _changed(self._pages)
-                if (_changed(self._inputs) or self._due < time.monotonic()) and not self._closed.is_set():
+                is_due = (_changed(self._inputs) or self._due < time.monotonic()) and not self._closed.is_set()
+                if is_due:
                     self._due = math.inf
                     (self.signal / "changed").write_text(str(time.time()))
+            if saved or is_due:
+                self._alert()
             if saved:
                 self._due = max(self._due, time.monotonic() + QUIET)
                 self._workshop.look_ahead(saved, self._project)

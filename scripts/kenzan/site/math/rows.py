@@ -31,7 +31,8 @@ GAP = r"(?:\s|~|\\[ ,;:!]|\\q?quad(?![A-Za-z]))"
 BEFORE_ENVIRONMENT = re.compile(rf"(?:\s|\\displaystyle|{NUMBERING.pattern})*")
 AFTER_ENVIRONMENT = re.compile(rf"(?:{GAP}|[.,、。]|{NUMBERING.pattern})*(?:\\end|\\\\|\Z)")
 PLACEMENT = re.compile(r"\[[tbc]\]|(?:(?<=at\})|(?<=at\*\}))\s*\{\d+\}")
-MAY_BE_A_NUMBER = re.compile(r"(?<!\^\{)[(（]\s*[A-Z]?[\d.\-]+[a-z']*\s*[)）]")  # spares most rows the tokenizer
+# Spares most rows the tokenizer.
+MAY_BE_A_NUMBER = re.compile(r"(?<!\^\{)(?<!\\because )[(（]\s*[A-Z]?[\d.\-]+[a-z']*\s*[)）]")
 DEEPEST = 8  # environments inside one another; deeper ones are left to MathJax
 
 
@@ -72,11 +73,13 @@ def outermost(tex: str, start: int = 0) -> Iterator[re.Match[str]]:
     """The tokens outside every group, environment and `\\left…\\right`, with the tokens that open and close those."""
     depth = 0
     for token in TOKEN.finditer(tex, start):
-        name = token[0].partition("{")[0].strip() or token[0]
-        depth -= name in ("}", r"\end", r"\right")
-        if depth <= 0:
+        text = token[0]
+        if text in ("}", r"\right") or (text[-1] == "}" and text.startswith(r"\end")):
+            depth = max(depth - 1, 0)
+        if not depth:
             yield token
-        depth = max(depth, 0) + (name in ("{", r"\begin", r"\left"))
+        if text in ("{", r"\left") or (text[-1] == "}" and text.startswith(r"\begin")):
+            depth += 1
 
 
 def closing(tex: str, start: int) -> re.Match[str] | None:
@@ -139,7 +142,7 @@ def _blank(tex: str, start: int, end: int) -> str:
 def _unwrap(tex: str) -> str:
     """Blank out the alignment environments that hold whole rows."""
     for _ in range(DEEPEST):
-        wrappers = list(_wrappers(tex))
+        wrappers = list(_wrappers(tex)) if BEGIN.search(tex) else []
         if not wrappers:
             break
         for start, end in wrappers:
@@ -162,21 +165,22 @@ def _wrappers(tex: str) -> Iterator[tuple[int, int]]:
 def _row(tex: str, offset: int, three_columns: bool) -> Row:
     names = {match[1]: match[2].strip() for match in NUMBERING.finditer(tex) if match[1]}
     body = NUMBERING.sub(" ", tex)
-    cut = next((token.start() for token in outermost(body) if token[0] == r"\because"), len(body))
+    marks = [token for token in outermost(body) if token[0] in ("&", r"\because")]
+    cut = next((token.start() for token in marks if token[0] != "&"), len(body))
     if cut < len(body) and body[:cut].rstrip().endswith("("):
         cut = body.rindex("(", 0, cut)
-    cells = _cells(body[:cut])
+    tabs = [token.start() for token in marks if token[0] == "&"]
+    cells, hint = _cells(body, tabs, 0, cut), " ".join(_cells(body, tabs, cut, len(body)))
     while len(cells) > 1 and not cells[-1]:
         cells.pop()
     if three_columns and len(cells) > 2:
         cells[1:3] = [" ".join((cells[1] or r"\quad", cells[2]))]
-    hint = " ".join(_cells(body[cut:]))
     return Row(offset, tex, tuple(cells), hint, names.get("tag", ""), names.get("label", ""), three_columns)
 
 
-def _cells(tex: str) -> list[str]:
-    cuts = [-1, *(token.start() for token in outermost(tex) if token[0] == "&"), len(tex)]
-    return [_trim(tex[start + 1 : end]) for start, end in pairwise(cuts)]
+def _cells(tex: str, tabs: list[int], start: int, end: int) -> list[str]:
+    cuts = [start - 1, *(tab for tab in tabs if start <= tab < end), end]
+    return [_trim(tex[first + 1 : last]) for first, last in pairwise(cuts)]
 
 
 def _trim(tex: str) -> str:

@@ -8,7 +8,7 @@ from html import escape
 SLOT = re.compile(r'<kz-m i="?(\d+)"?>(.*?)</kz-m>', re.S)  # a plugin that rewrites the HTML adds the quotes
 ESCAPED_SLOT = re.compile(r"&lt;kz-m i=(\d+)&gt;(.*?)&lt;/kz-m&gt;", re.S)  # in an attribute, such as `alt`
 # A browser may break a line on either side of a formula, whatever stands there.
-PUNCTUATED = re.compile(rf"(?P<before>[(（「『]?)(?P<slot>{SLOT.pattern})(?P<after>[)）」』、。，．,.]*)", re.S)
+OPENING, CLOSING = "(（「『", ")）」』、。，．,."
 MARKUP = re.compile(r"[^\w\x80-\U0010ffff ]|_")
 
 
@@ -28,25 +28,26 @@ class Slots:
     def put(self, index: int, html: str) -> None:
         self._html[index] = html
 
-    def add(self, html: str, text: str = "") -> str:
-        index, markup = self.reserve(text)
+    def add(self, html: str) -> str:
+        index, markup = self.reserve()
         self.put(index, html)
         return markup
 
-    def fill(self, html: str, adapt: Callable[[int, str], str] = lambda _, html: html) -> str:
-        """`adapt` is given each slot's index and HTML."""
-        html = PUNCTUATED.sub(self._joined, ESCAPED_SLOT.sub(r"\2", html))
-        return self._replace(html, lambda index: adapt(index, self._html[index]))
-
-    def _joined(self, found: re.Match[str]) -> str:
-        """Only a formula in a sentence has a text that stands in for it."""
-        slot = SLOT.fullmatch(found["slot"])
-        is_punctuated = slot and slot[2] and (found["before"] or found["after"])
-        return f'<span class="kz-joined">{found[0]}</span>' if is_punctuated else found[0]
+    def fill(self, html: str, adapt: Callable[[str], str] = str) -> str:
+        """`adapt` is given each slot's HTML."""
+        prose, *rest = SLOT.split(ESCAPED_SLOT.sub(r"\2", html))
+        parts = []
+        for index, text, following in zip(rest[0::3], rest[1::3], rest[2::3], strict=True):
+            filled = adapt(self._html[int(index)]) if int(index) < len(self._html) else text
+            before = prose[-1] if prose.endswith(tuple(OPENING)) else ""
+            after = following[: len(following) - len(following.lstrip(CLOSING))]
+            if text and (before or after):  # only a formula in a sentence has a text that stands in for it
+                filled = f'<span class="kz-joined">{before}{filled}{after}</span>'
+                prose, following = prose.removesuffix(before), following.removeprefix(after)
+            parts += [prose, filled]
+            prose = following
+        return "".join([*parts, prose])
 
     def as_typed(self, html: str) -> str:
         """The HTML as it would be had its math not been lifted out."""
-        return self._replace(html, lambda index: escape(self._tex[index]))
-
-    def _replace(self, html: str, content: Callable[[int], str]) -> str:
-        return SLOT.sub(lambda slot: content(int(slot[1])) if int(slot[1]) < len(self._html) else slot[2], html)
+        return SLOT.sub(lambda slot: escape(self._tex[int(slot[1])]) if int(slot[1]) < len(self._tex) else slot[2], html)

@@ -1,6 +1,7 @@
 """The typeset formulas of one page, kept between builds so that an edit typesets only what is new."""
 
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
@@ -34,7 +35,7 @@ class Sheet:
         self._for_every_page = "".join(rf"\require{{{name}}}" for name in settings.packages) + settings.macros
         self._mathjax, self._store = mathjax, store
         self._key = digest("sheet", name, mathjax.version, self._for_every_page)
-        self._known: dict[str, Any] = store.get(self._key) or {}
+        self._known: dict[str, dict[str, Any]] = store.get(self._key) or {}
         self._saved = set(self._known)
         self._used: set[str] = set()
 
@@ -45,8 +46,11 @@ class Sheet:
             reply = self._mathjax.typeset(preamble=preamble, tex=tex, display=display, marked=marked)
             if "error" in reply:
                 self._check_settings()
+            # Most are stored and loaded without being shown again. So they share their rules, and wait as bytes.
+            reply["rules"] = [*map(sys.intern, reply.get("rules", ()))]
+            reply["html"] = reply.get("html", "").encode("utf-8", "replace")
             self._known[key] = reply
-        return dict(self._known[key])
+        return self._known[key]
 
     def _check_settings(self) -> None:
         """A fault in them would otherwise be blamed on every formula."""
@@ -56,9 +60,9 @@ class Sheet:
     def math(self, tex: str, *, display: bool = False, marked: str = "", macros: str | None = None) -> Typeset:
         """`marked` is the same TeX with the marks of `highlights.marked`; `macros` replace the preamble."""
         reply = self._reply(tex, display, "" if marked == tex else marked, self.preamble if macros is None else macros)
-        if "html" not in reply:
+        if not reply["html"]:
             return Typeset(f"<code>{escape(tex)}</code>", tex, _error(reply))
-        html = reply["html"]
+        html = reply["html"].decode()
         if not display and reply["unbroken"] >= WIDE:
             html = f'<span class="kz-wide" tabindex="0">{html}</span>'
         return Typeset(html, reply["text"], _error(reply))
@@ -83,7 +87,7 @@ class Sheet:
         if self._known.keys() != self._saved:
             self._store.put(self._key, self._known)
         self._saved, self._used = set(self._known), set()
-        return {rule for reply in self._known.values() for rule in reply.get("rules", ())}
+        return {rule for reply in self._known.values() for rule in reply["rules"]}
 
 
 def _error(reply: dict[str, Any]) -> Message | None:

@@ -58,7 +58,8 @@ def execute(task: Json) -> Json:
             # A figure that cannot be drawn leaves an error among the outputs, though its cell succeeds.
             errors += [_error(index, output) for output in cell.outputs if output["output_type"] == "error"]
     errors += [_error(0, output) for output in notebook.cells[0].outputs if output["output_type"] == "error"]
-    return {"outputs": [cell.outputs for cell in notebook.cells[1:-1]], "errors": errors} | _record(notebook.cells[-1])
+    outputs = json.loads(json.dumps([cell.outputs for cell in notebook.cells[1:-1]]))  # as plain dictionaries
+    return {"outputs": outputs, "errors": errors} | _record(notebook.cells[-1])
 
 
 def _record(closing: Any) -> Json:

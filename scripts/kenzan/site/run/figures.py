@@ -8,7 +8,6 @@ from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urljoin
 
-from kenzan.checking.records import from_json
 from kenzan.checking.report import Located
 from kenzan.core.diagnostic import Message, message
 from kenzan.site.math.page import Page, problem
@@ -46,7 +45,7 @@ class Figures:
         self.images.update({_address(path, name): svg for name, svg in reply.get("images", {}).items()})
         for error in reply["errors"]:
             blamed = Path(error.get("file", path))
-            self._failures[path].append(_failure(blamed, error.get("line"), from_json(error["message"])))
+            self._failures[path].append(_failure(blamed, error.get("line"), error["message"]))
 
     def failures(self) -> list[Located]:
         return list(dict.fromkeys(failure for found in self._failures.values() for failure in found))

@@ -11,7 +11,6 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from kenzan.checking.project import JUPYTER, Project, matches
-from kenzan.checking.records import from_json
 from kenzan.core.diagnostic import Text, message
 from kenzan.core.verdict import Finding, Outcome, Verdict
 from kenzan.site.math.page import Page
@@ -116,8 +115,8 @@ class Notebook:
     def _error(self, error: Json) -> Finding:
         index = list(self._code)[error.get("cell", 0)]
         rows = [row for row, line in enumerate(self._code[index].text.split("\n")) if not OPTION.match(line)] or [0]
-        row, cause = rows[min(error.get("line", 1), len(rows)) - 1], from_json(error["message"])
-        return self._finding(index, row, cause, is_placed="cell" in error)
+        row = rows[min(error.get("line", 1), len(rows)) - 1]
+        return self._finding(index, row, error["message"], is_placed="cell" in error)
 
     def _finding(self, index: int, row: int, cause: Text, *, is_placed: bool = True) -> Finding:
         """Blame the line of the file that holds the line of code."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 import sysconfig
@@ -16,7 +17,6 @@ from kenzan.checking.documents import Documents
 from kenzan.checking.lifeline import follow_parent, kill_family, lifeline
 from kenzan.checking.progress import Status
 from kenzan.checking.project import Project
-from kenzan.checking.records import to_json
 from kenzan.checking.store import Store, digest, toolchain
 from kenzan.core.diagnostic import Message, message
 from kenzan.site.run.inputs import Reads
@@ -62,8 +62,8 @@ class Runner:
 
     def _execute(self, script: Path, task: Json) -> Json:
         with tempfile.TemporaryDirectory() as scratch:
-            mailbox, log = Path(scratch, "task.json"), Path(scratch, "log")
-            mailbox.write_text(json.dumps(task), "utf-8")
+            mailbox, log = Path(scratch, "task"), Path(scratch, "log")
+            mailbox.write_bytes(pickle.dumps(task))
             command = [sys.executable, "-P", str(script), str(mailbox)]
             environment = os.environ | ENVIRONMENT | lifeline() | handed_over(self.documents, Path(scratch))
             with log.open("wb") as output:
@@ -75,7 +75,7 @@ class Runner:
                 kill_family(process.pid)
                 process.wait()
                 return {"errors": [error(message("running.timeout", seconds=self.seconds))]}
-            reply: Json = json.loads(mailbox.read_text("utf-8"))
+            reply: Json = pickle.loads(mailbox.read_bytes())
             last_words = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
         if "errors" in reply:
             return reply
@@ -85,15 +85,14 @@ class Runner:
 
 def error(what: Message, **place: object) -> Json:
     """An entry of a reply's `errors`."""
-    return {"message": to_json(what), **place}
+    return {"message": what, **place}
 
 
 def serve(work: Callable[[Json], Json]) -> None:
     """The child's end of `Runner.run`."""
     follow_parent()
     mailbox = Path(sys.argv[1])
-    reply = work(json.loads(mailbox.read_text("utf-8")))
-    mailbox.write_text(json.dumps(reply), "utf-8")
+    mailbox.write_bytes(pickle.dumps(work(pickle.loads(mailbox.read_bytes()))))
 
 
 def raised(kind: str, text: str) -> Message:
