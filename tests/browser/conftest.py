@@ -1,3 +1,5 @@
+import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,25 +19,40 @@ def browser():
         yield launch(playwright)
 
 
-@pytest.fixture
-def visit(browser):
-    """Open a page. No request may fail or leave the site, and no script may raise."""
-    contexts, complaints = [], []
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """One for each set of options, since a new tab costs more than most pages do."""
+    complaints = []
 
-    def open_page(base, path, width=1280, **options):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
-        page = contexts[-1].new_page()
+    @cache
+    def tab(base, **options):
+        page = browser.new_page(**options)
         page.route(
-            lambda url: not url.startswith(base), lambda route: (complaints.append(route.request), route.abort())
+            re.compile(f"^(?!{re.escape(base)})"), lambda route: (complaints.append(route.request), route.abort())
         )
         page.on("response", lambda response: response.ok or complaints.append(response))
         page.on("pageerror", lambda error: complaints.append(error))
+        return page
+
+    return tab, complaints
+
+
+@pytest.fixture
+def visit(tabs):
+    """Open a page. No request may fail or leave the site, and no script may raise."""
+    tab, complaints = tabs
+    complaints.clear()
+
+    def open_page(base, path, width=1280, **options):
+        page = tab(base, **options)
+        page.goto("about:blank")
+        page.mouse.move(0, 0)
+        page.emulate_media(media="screen")
+        page.set_viewport_size({"width": width, "height": 800})
         page.goto(base + path)
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
     assert complaints == []
 
 

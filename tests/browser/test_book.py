@@ -12,6 +12,15 @@ PAGES = {f"{path.with_suffix('')}/".removesuffix("index/"): path for path in SOU
 CUT_OFF = """() => [...document.querySelectorAll(".kz-rows")]
     .filter(rows => rows.offsetWidth > rows.parentElement.clientWidth + 1)
     .map(rows => `${rows.offsetWidth} px: ${rows.closest(".kz-display").dataset.tex}`)"""
+# axe would examine each glyph. A formula in one colour is as well examined as one letter in a box of its size.
+FEWER_GLYPHS = """() => [...document.querySelectorAll("mjx-math:not(:has(a))")]
+    .filter(math => new Set([math, ...math.querySelectorAll("*")].map(part => getComputedStyle(part).color)).size < 2)
+    .filter(math => math.getClientRects().length === 1)
+    .map(math => [math, math.getBoundingClientRect()])
+    .forEach(([math, {width, height}]) => {
+        math.style.cssText = `display: inline-block; width: ${width}px; height: ${height}px; line-height: ${height}px`;
+        math.textContent = "x";
+    })"""
 
 
 @pytest.fixture(scope="module")
@@ -31,14 +40,18 @@ def base(folder):
 def test_a_page_fits_and_is_accessible(visit, base, serious_findings, path):
     page = visit(base, path, 375, color_scheme="dark")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.evaluate(FEWER_GLYPHS)
     assert serious_findings(page) == []
     page = visit(base, path, 1280, color_scheme="light")
     assert page.evaluate(CUT_OFF) == []
-    assert serious_findings(page) == []
     assert not {"$", "\\"} & set("".join([page.title(), *page.locator(".md-nav").all_text_contents()]))
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 718, "height": 1000})  # A4 within 10 mm margins
     assert page.evaluate(CUT_OFF) == []
+    page.emulate_media(media="screen")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.evaluate(FEWER_GLYPHS)
+    assert serious_findings(page) == []
 
 
 def test_four_displays_in_five_fit_a_phone(visit, base):

@@ -207,7 +207,7 @@ def test_firefox_shows_panels_previews_and_the_phone_layout(base):
 
 
 def test_latex_can_be_copied(visit, base):
-    page = visit(base, "part/next/", permissions=["clipboard-read", "clipboard-write"])
+    page = visit(base, "part/next/", permissions=("clipboard-read", "clipboard-write"))
     page.hover(".kz-display")
     page.click(".kz-copy")
     expect(page.locator(".kz-copy")).to_have_text("コピーしました")

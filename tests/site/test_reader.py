@@ -15,7 +15,6 @@ from kenzan.site.math import head, places, styles, theme
 from kenzan.site.math.anchors import HeadingAnchors
 from kenzan.site.math.display import Formulas
 from kenzan.site.math.evidence import Evidence
-from kenzan.site.math.mathjax import MathJax
 from kenzan.site.math.page import Page
 from kenzan.site.math.references import References
 from kenzan.site.math.slots import Slots
@@ -23,13 +22,6 @@ from kenzan.site.math.typeset import Sheet
 from kenzan.syntax.source import from_text
 
 GIVEN = "---\ngiven: |\n  a, b > 0\n  n \\in \\mathbb{N}\n---\n"
-
-
-@pytest.fixture(scope="module")
-def mathjax():
-    mathjax = MathJax()
-    yield mathjax
-    mathjax.close()
 
 
 @pytest.fixture

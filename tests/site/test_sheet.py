@@ -7,15 +7,8 @@ from kenzan.checking.store import Store
 from kenzan.core.diagnostic import Span
 from kenzan.core.settings import Settings
 from kenzan.site.math.highlights import marked
-from kenzan.site.math.mathjax import MathJax, SetupError, installed
+from kenzan.site.math.mathjax import SetupError, installed
 from kenzan.site.math.typeset import Sheet
-
-
-@pytest.fixture(scope="module")
-def mathjax():
-    mathjax = MathJax()
-    yield mathjax
-    mathjax.close()
 
 
 @pytest.fixture
