@@ -9,6 +9,7 @@ import pytest
 from kenzan.check import Checker
 from kenzan.checking import cache
 from kenzan.checking import pool as workers
+from kenzan.checking.store import Store
 from kenzan.core.verdict import Verdict
 from pages import page
 
@@ -78,6 +79,16 @@ def test_a_damaged_cache_is_rebuilt(folder, damage):
         entry.write_bytes(damage(entry.read_bytes()))
     assert run(folder)[0] == before
     assert run(folder) == (before, 0)
+
+
+def test_an_entry_cannot_have_a_function_called(tmp_path):
+    class Call:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    Store(tmp_path).put("key", Call())
+    assert Store(tmp_path).get("key") is None
+    assert not (tmp_path / "made").exists()
 
 
 def test_a_killed_worker_is_reported_and_never_cached(tmp_path):

@@ -15,9 +15,7 @@ class Formula:
 
     def sympy(self) -> Any:
         """The SymPy expression, with definitions unfolded."""
-        from kenzan.export.symbolic import (
-            to_sympy,  # loading SymPy would double the time of a figure that has no use for it
-        )
+        from kenzan.export.symbolic import to_sympy  # which would double the time of most figures
 
         return to_sympy(self._node)
 

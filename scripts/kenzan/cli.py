@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -12,7 +13,7 @@ from kenzan.checking import report
 from kenzan.checking.checker import Checker
 from kenzan.checking.documents import Documents
 from kenzan.checking.pool import FEW_COLLECTIONS
-from kenzan.checking.progress import status_line
+from kenzan.checking.progress import Status
 from kenzan.checking.project import ConfigError, nearest
 from kenzan.checking.selection import Selection, is_page
 from kenzan.core.diagnostic import Message, message
@@ -82,11 +83,11 @@ def check(paths: tuple[Path, ...], style: str, no_cache: bool, audit: bool, ever
     explain = Explain.NEEDS if style == "json" else Explain.NOTHING
     try:
         pages = _select(paths, documents, affected=affected)
-        with Checker(None if no_cache else CACHE) as checker, status_line(language) as status:
+        with Checker(None if no_cache else CACHE) as checker, closing(Status(language)) as status:
             mode = Mode.AUDIT if audit else None
             reports = checker.check(pages, status.checking, explain=explain, documents=documents, mode=mode)
     except ConfigError as error:
-        raise _misuse(error.message) from None
+        raise _misuse(error.args[0]) from None
     shown = [each for found in reports for each in report.to_show(found, documents(found.path))]
     if style == "json":
         click.echo(report.as_json(reports, language))

@@ -11,7 +11,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,7 +32,7 @@ from mkdocs.utils.templates import TemplateContext
 
 from kenzan.checking import documents
 from kenzan.checking.pool import FEW_COLLECTIONS
-from kenzan.checking.progress import status_line
+from kenzan.checking.progress import Status
 from kenzan.checking.project import FIGURES, JUPYTER, SNIPPETS, TAGS, Project, settings_from
 from kenzan.core.diagnostic import Message, message, say
 from kenzan.core.settings import Mode
@@ -45,12 +45,13 @@ from kenzan.site.math.mathjax import SetupError
 from kenzan.site.math.styles import ASSETS, FOLDER
 from kenzan.site.run.notebooks import download_path
 from kenzan.site.templates import CompiledTemplates
-from kenzan.site.watch import Watcher
 from kenzan.site.workshop import Workshop
 from kenzan.syntax.source import Source, load
 
-if TYPE_CHECKING:
-    from mkdocs.livereload import LiveReloadServer  # a build has no use for a web server
+if TYPE_CHECKING:  # a build has no use for a web server
+    from mkdocs.livereload import LiveReloadServer
+
+    from kenzan.site.watch import Watcher
 
 log = get_plugin_logger(__name__)
 SEARCH_WORKER = re.compile(r"assets/javascripts/workers/search\.\w+\.min\.js")
@@ -78,7 +79,7 @@ class NotebookFile(File):
 class KenzanPlugin(BasePlugin[KenzanConfig]):
     _serving = _dirty = False
     _workshop: Workshop | None = None
-    _watcher: Watcher | None = None
+    _watcher: "Watcher | None" = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
@@ -208,8 +209,8 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         env.bytecode_cache = env.bytecode_cache or CompiledTemplates(self._workshop.store)
         build = self._build
         pages = {file.src_uri: file.page for file in files if file.page and file.src_uri in build.drafts}
-        quiet = not log.isEnabledFor(logging.INFO)
-        with self._without_traceback(), status_line(self._language, quiet=quiet) as status:
+        status = Status(self._language, shown=log.isEnabledFor(logging.INFO))
+        with self._without_traceback(), closing(status):
             build.complete({name: page.content or "" for name, page in pages.items()}, self._reading_order, status)
         for name, page in pages.items():
             page.content = build.drafts[name].html
@@ -262,17 +263,13 @@ class KenzanPlugin(BasePlugin[KenzanConfig]):
         theme.index_equations(Path(config.site_dir), [draft.page for draft in self._build.drafts.values()])
 
     def on_serve(self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: object) -> None:
+        from kenzan.site.watch import Watcher
+
         assert self._workshop
         with self._without_traceback():
             self._workshop.start()
         gc.freeze()  # what the first build loaded stays, and need not be searched for garbage at every rebuild
-
-        def alert() -> None:
-            for poller in list(server.observer.emitters):
-                poller.queue_events(timeout=0)
-
-        self._watcher = Watcher(self._workshop, self._build, alert)
-        server.watch(str(self._watcher.signal))
+        self._watcher = Watcher(self._workshop, self._build, server.observer)
 
     def on_shutdown(self) -> None:
         for part in filter(None, [self._watcher, self._workshop]):

@@ -9,7 +9,8 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Fact, Problem
 from kenzan.core.tree import INTEGERS, Node, names
 from kenzan.meaning.page import Page
-from kenzan.meaning.rows.steps import Step
+from kenzan.meaning.rows.grounds import Grounds
+from kenzan.meaning.rows.steps import Assumption, Claim, Step, pose_claim
 
 MOST_FACTS = 6
 MOST_TRIED_APART = 4  # hypotheses, alone and in pairs
@@ -36,15 +37,13 @@ def candidates(page: Page, step: Step) -> list[Placed]:
     position, claim = page.steps.index(step), step.problem.claim
     if step.deferred:
         later = [other for other in page.steps[position + 1 :] if other.head == step.head and _is_fact(other)]
-        exact = [
-            other for other in later if other.result and step.result and other.result.statement == step.result.statement
-        ]
+        stated = step.result and step.result.statement
+        exact = [other for other in later if other.result and other.result.statement == stated]
         return [Placed(page, other) for other in (exact or _ends(later))[:MOST_FACTS]]
     own = [other for other in reversed(page.steps[:position]) if _is_fact(other)]
     earlier = [Placed(page, other) for other in _ends(own)]
-    earlier += [
-        Placed(used, other) for used in reversed(page.uses) for other in used.steps if other.tags and other.result
-    ]
+    for used in reversed(page.uses):
+        earlier += [Placed(used, other) for other in used.steps if other.tags and other.result]
     named = [next((each for each in earlier if tag in each.step.tags), None) for tag in step.refers]
     alike = (each for each in earlier if each.step.result and _resembles(each.step.result, claim))
     return list(dict.fromkeys([*filter(None, named), *islice(alike, MOST_FACTS)]))[: max(MOST_FACTS, len(named))]
@@ -70,6 +69,11 @@ def with_facts(page: Page, problem: Problem, facts: Sequence[Fact]) -> Problem:
     kinds = {entry.name: entry for entry in (*known.declarations, *problem.declarations)}
     givens = dict.fromkeys((*problem.givens, *(given.statement for given in known.givens)))
     return replace(problem, givens=tuple(givens), declarations=tuple(kinds.values()), facts=tuple(facts))
+
+
+def pose_under(placed: Placed, claim: Claim, hypotheses: Sequence[Step]) -> tuple[Problem, Grounds]:
+    granted = sum((each.granted for each in hypotheses), Assumption())
+    return pose_claim(placed.page.scope, claim, placed.step.offset, granted)
 
 
 def in_force(page: Page, step: Step) -> list[Step]:
@@ -102,15 +106,15 @@ def origin_of(step: Step) -> Step | None:
 
 def selections(problem: Problem, written: Node, hypotheses: Sequence[Step]) -> Iterator[list[Step]]:
     """Sets of hypotheses to try. A few are easier to meet than all, but only the last set can refute the step."""
-    direct = [step for step in hypotheses if _spoken(step) & _unknowns(problem, problem.claim, written)]
+    direct = [step for step in hypotheses if step.granted.names & _unknowns(problem, problem.claim, written)]
     latest = direct[: -MOST_TRIED_APART - 1 : -1]
     yield from ([step] for step in latest)
     yield from ([earlier, later] for later, earlier in combinations(latest, 2))
     reached = _unknowns(problem, problem.claim, written, *problem.givens)
     connected: list[Step] = []
-    while more := [step for step in hypotheses if step not in connected and _spoken(step) & reached]:
+    while more := [step for step in hypotheses if step not in connected and step.granted.names & reached]:
         connected += more
-        reached = reached.union(*map(_spoken, more))
+        reached = reached.union(*(step.granted.names for step in more))
     yield _solved(direct)
     yield _solved([step for step in hypotheses if step in connected])
 
@@ -120,11 +124,8 @@ def _unknowns(problem: Problem, *statements: Node) -> frozenset[str]:
     spoken = frozenset[str]().union(*map(names, statements))
     free = frozenset[str]().union(*(statement.free for statement in statements))
     counts = {name for name in free if problem.declared(name).values == INTEGERS}
-    return spoken if not any(statement.has(Op.SUM, Op.PROD) for statement in statements) else spoken - counts or spoken
-
-
-def _spoken(step: Step) -> frozenset[str]:
-    return step.granted.names
+    has_counts = any(statement.has(Op.SUM, Op.PROD) for statement in statements)
+    return (spoken - counts or spoken) if has_counts else spoken
 
 
 def _solved(hypotheses: list[Step]) -> list[Step]:

@@ -20,20 +20,27 @@ def report_on(
     page: Page, outcomes: Mapping[Step, Outcome], reasons: Mapping[Step, Reasons], witness: Outcome | Failure | None
 ) -> Report:
     source = page.source
-    findings = [_finding(source, step, outcomes[step], reasons.get(step)) for step in page.steps]
-    if isinstance(witness, Failure):
-        findings.insert(0, _finding(source, Step(source.givens[0].offset), failed(witness)))
-    elif witness and not witness.verdict.passes:
-        findings.insert(
-            0, _finding(source, Step(source.givens[0].offset), Outcome(Verdict.UNREADABLE, witness.message))
-        )
+    shown = [step for step in page.steps if not step.is_aside or _must_be_told(outcomes[step])]
+    findings = [_finding(source, step, outcomes[step], reasons.get(step)) for step in shown]
+    if trouble := _of_the_givens(witness):
+        findings.insert(0, _finding(source, Step(source.givens[0].offset), trouble))
     return Report(
         source.path,
         tuple(findings),
         givens=tuple(line.text for line in source.givens),
         uses=tuple(used.source.path for used in page.uses),
-        takes_finite=any(map(_takes_finite, page.steps)),
+        takes_finite=any(map(_takes_finite, shown)),
     )
+
+
+def _must_be_told(outcome: Outcome) -> bool:
+    return outcome.verdict == Verdict.REFUTED or outcome.aborted
+
+
+def _of_the_givens(witness: Outcome | Failure | None) -> Outcome | None:
+    if isinstance(witness, Failure):
+        return failed(witness)
+    return Outcome(Verdict.UNREADABLE, witness.message) if witness and not witness.verdict.passes else None
 
 
 def aborted(source: Source, error: Exception) -> Report:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from kenzan.checking.cache import Answers
 from kenzan.checking.documents import Documents
+from kenzan.checking.facts import Placed
 from kenzan.checking.findings import aborted, report_on
-from kenzan.checking.reasoning import Placed, Reasoning
+from kenzan.checking.reasoning import Reasoning
 from kenzan.checking.reasons import find_reasons
 from kenzan.core.settings import Explain, Mode
 from kenzan.core.verdict import Report
@@ -56,8 +57,7 @@ class Judging:
         reasoning.settle(steps)
         asked = {page: FirstLook(page.witness) for page in pages if page.witness and page.sound_scope}
         witnesses = dict(zip(asked, self.judge.ask(list(asked.values())), strict=True))
-        with self.judge.postponing(self.hurry):
-            reasons = find_reasons(reasoning, steps, self.explain)
+        reasons = find_reasons(reasoning, steps, self.explain, hurry=self.hurry)
         reports = [report_on(page, reasoning.outcomes, reasons, witnesses.get(page)) for page in pages]
         if self.explain != Explain.MOVES:
             return reports

@@ -1,4 +1,4 @@
-"""End a helper process, and all that it started, when the build or the command that wanted it is gone."""
+"""Helper processes: end one, with all that it started, when whoever wanted it is gone; and quote why one died."""
 
 import os
 import threading
@@ -24,6 +24,15 @@ def follow_parent() -> None:
         kill_family(os.getpid())
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def last_words(log: bytes, status: int | None) -> str:
+    return quotable(log.decode("utf-8", "replace").strip().rpartition("\n")[2]) or f"exit status {status}"
+
+
+def quotable(text: str) -> str:
+    """For a message, which sets it in backticks."""
+    return " ".join(text.replace("`", "'").split())[:500]
 
 
 def kill_family(pid: int) -> None:

@@ -86,9 +86,8 @@ def _excused(page: Page, step: Step, outcome: Outcome) -> Outcome:
     if step.new_name and outcome.verdict in (Verdict.REFUTED, Verdict.UNREADABLE):
         return Outcome(Verdict.UNREADABLE, message("reasoning.new-name", name=latex(step.new_name)))
     if outcome.verdict == Verdict.REFUTED and step.claim and step.claim.doubt:
-        return Outcome(
-            Verdict.UNKNOWN, message("reasoning.doubted", doubt=step.claim.doubt, found=outcome.message), faulty=True
-        )
+        doubted = message("reasoning.doubted", doubt=step.claim.doubt, found=outcome.message)
+        return Outcome(Verdict.UNKNOWN, doubted, faulty=True)
     return outcome
 
 

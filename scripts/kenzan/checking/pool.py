@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from kenzan.checking.lifeline import lifeline
+from kenzan.checking.lifeline import last_words, lifeline, quotable
 from kenzan.checking.store import PACKAGE
 from kenzan.core.diagnostic import Message, message
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from kenzan.infer.requests import AuditRows
 
 Question: TypeAlias = "Request | AuditRows"
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 MOST_WORKERS = 8
 FEW_COLLECTIONS = 300_000  # new objects between searches for garbage; a check makes many, and drops few
 # Starting a worker costs as much as so many usual steps. For fewer, it waits to see if they are slow ones.
@@ -47,7 +48,7 @@ class Failure:
 
 
 def internal_error(error: str) -> Message:
-    return message("workers.internal-error", error=" ".join(error.replace("`", "'").split())[:300])
+    return message("workers.internal-error", error=quotable(error))
 
 
 class Worker:
@@ -81,8 +82,7 @@ class Worker:
         if self.process.returncode == -signal.SIGKILL:
             return message("workers.killed")
         self._log.seek(0)
-        last_words = self._log.read().decode("utf-8", "replace").strip().rpartition("\n")[2]
-        said = last_words.replace("`", "'") or f"exit status {self.process.returncode}"
+        said = last_words(self._log.read(), self.process.returncode)
         return message("workers.crashed", error=said) if self.ready else message("workers.cannot-start", error=said)
 
     def stop(self) -> None:
@@ -114,8 +114,7 @@ class Workers:
     """Each seat has a thread, and from its first request on a worker."""
 
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._seats = min(cores, MOST_WORKERS)
+        self._seats = min(CORES, MOST_WORKERS)
         self._threads = ThreadPoolExecutor(self._seats)
         self.running: dict[int, Worker] = {}  # by seat
         self._lock = threading.Lock()

@@ -14,8 +14,8 @@ BAR = 20
 
 
 class Status:
-    def __init__(self, language: str, *, shown: bool) -> None:
-        self._language, self._shown = language, shown
+    def __init__(self, language: str, *, shown: bool = True) -> None:
+        self._language, self._shown = language, shown and sys.stderr.isatty()
         self._tasks: dict[object, Message] = {}
         self._lock = threading.Lock()
 
@@ -47,12 +47,3 @@ class Status:
             if self._shown and self._tasks:
                 click.echo("\r\033[K", nl=False, err=True)
             self._shown = False
-
-
-@contextmanager
-def status_line(language: str, *, quiet: bool = False) -> Iterator[Status]:
-    status = Status(language, shown=sys.stderr.isatty() and not quiet)
-    try:
-        yield status
-    finally:
-        status.close()

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from kenzan.core.diagnostic import Message, message
+from kenzan.core.diagnostic import message
 from kenzan.core.settings import Mode, Settings
 
 CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml")
@@ -21,11 +21,7 @@ Options = Mapping[str, Any]
 
 
 class ConfigError(Exception):
-    """mkdocs.yml cannot be followed."""
-
-    def __init__(self, what: Message) -> None:
-        super().__init__(what)
-        self.message = what
+    """mkdocs.yml cannot be followed. Its argument is a message."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +53,8 @@ def matches(path: PurePath, patterns: list[str]) -> bool:
 
 
 def settings_from(options: Options) -> Settings:
-    packages = tuple(options.get("packages") or ())
-    return Settings(
-        Mode(options.get("check", "strict")), options.get("macros") or "", options.get("tags") == "ams", packages
-    )
+    mode, packages = Mode(options.get("check", "strict")), tuple(options.get("packages") or ())
+    return Settings(mode, options.get("macros") or "", options.get("tags") == "ams", packages)
 
 
 def nearest(path: Path) -> Project | None:
@@ -85,9 +79,8 @@ def _project(root: Path, config: Options) -> Project:
     options = plugins.get("kenzan", {})
     for name, choices in (("check", tuple(Mode)), ("tags", TAGS)):
         if options.get(name, choices[0]) not in choices:
-            raise ConfigError(
-                message("command.bad-option", folder=str(root), name=name, choices=tuple(map(str, choices)))
-            )
+            listed = tuple(map(str, choices))
+            raise ConfigError(message("command.bad-option", folder=str(root), name=name, choices=listed))
     if not isinstance(options.get("macros") or "", str):
         raise ConfigError(message("command.macros-not-a-block", folder=str(root)))
     return Project(

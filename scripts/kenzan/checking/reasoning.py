@@ -12,6 +12,7 @@ from kenzan.checking.facts import (
     links_of,
     meant_to_hold,
     origin_of,
+    pose_under,
     selections,
     with_facts,
 )
@@ -22,10 +23,10 @@ from kenzan.core.problem import Fact, Problem
 from kenzan.core.tree import TRUE
 from kenzan.core.verdict import Outcome, Verdict
 from kenzan.engine.requests import CloserLook, FirstLook, Request
-from kenzan.meaning.rows.steps import Assumption, Claim, Step, pose_claim
+from kenzan.meaning.rows.steps import Assumption, Claim, Step
 from kenzan.meaning.scope import Given
 
-__all__ = ["Placed", "Reasoning", "failed"]
+__all__ = ["Reasoning", "failed"]
 
 STRENGTH = (Verdict.PROVED, Verdict.NUMERIC, Verdict.ASSUMED)
 Result = TypeVar("Result")
@@ -146,9 +147,8 @@ class Reasoning:
         used = [facts[number] for number in proof.facts]
         citations = [citation for link in links_of(used) for citation in self.outcomes[link.step].citations]
         verdict = STRENGTH[max(map(self._strength, used))]
-        return Trial(
-            resting(placed.page, replace(proof, verdict=verdict), used, citations), replace(problem, facts=()), used
-        )
+        outcome = resting(placed.page, replace(proof, verdict=verdict), used, citations)
+        return Trial(outcome, replace(problem, facts=()), used)
 
     def _strength(self, fact: Placed) -> int:
         """The weakest link of the chain, as an index into STRENGTH; beyond it if a link does not hold."""
@@ -220,9 +220,8 @@ class Reasoning:
         return before is not None and self._stands(before) and self._strengths.get(step) == Verdict.PROVED
 
     def _posed(self, placed: Placed, claim: Claim, hypotheses: Sequence[Step]) -> Problem | None:
-        also = sum((each.granted for each in hypotheses), Assumption())
         try:
-            return pose_claim(placed.page.scope, claim, placed.step.offset, also)[0]
+            return pose_under(placed, claim, hypotheses)[0]
         except Fault:  # a hypothesis speaks of another kind of thing by the same letter
             return None
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
-from kenzan.checking.facts import candidates
+from kenzan.checking.facts import Placed, candidates, pose_under
 from kenzan.checking.pool import Failure
-from kenzan.checking.reasoning import Placed, Reasoning
+from kenzan.checking.reasoning import Reasoning
 from kenzan.core.op import Op
 from kenzan.core.problem import Fact, Problem
 from kenzan.core.settings import Explain
@@ -16,7 +17,7 @@ from kenzan.core.verdict import Ground, Need, Reasons, Verdict
 from kenzan.engine.requests import Line, Why
 from kenzan.meaning.rows.grounds import Grounds, Pattern, statements_of
 from kenzan.meaning.rows.hiding import Spelling
-from kenzan.meaning.rows.steps import Assumption, Step, pose_claim
+from kenzan.meaning.rows.steps import Step
 
 Said = TypeVar("Said")
 
@@ -31,12 +32,14 @@ class Question:
     certain: list[Need]  # needed, with nothing to try
 
 
-def find_reasons(reasoning: Reasoning, steps: Sequence[Placed], explain: Explain) -> dict[Step, Reasons]:
-    """For each step that has a proof, even one that starts from a citation."""
+def find_reasons(
+    reasoning: Reasoning, steps: Sequence[Placed], explain: Explain, *, hurry: bool
+) -> dict[Step, Reasons]:
+    """For each step that has a proof, even one that starts from a citation. In a `hurry`, only those known."""
     if explain == Explain.NOTHING:
         return {}
     questions = {each.step: found for each in steps if (found := question(reasoning, each, explain))}
-    answers = reasoning.judge.ask([each.request for each in questions.values()])
+    answers = reasoning.judge.ask([each.request for each in questions.values()], postponing=hurry)
     reasons = {}
     for (step, asked), answer in zip(questions.items(), answers, strict=True):
         if not isinstance(answer, Failure):
@@ -53,7 +56,8 @@ def _as_shown(need: Need) -> tuple[int, Path, int]:
 
 def question(reasoning: Reasoning, placed: Placed, explain: Explain) -> Question | None:
     step, outcome = placed.step, reasoning.outcomes[placed.step]
-    if not (step.claim and step.grounds and outcome.verdict in (Verdict.PROVED, Verdict.ASSUMED) and outcome.rules):
+    has_proof = outcome.verdict in (Verdict.PROVED, Verdict.ASSUMED) and outcome.rules
+    if step.is_aside or not (has_proof and step.claim and step.grounds):
         return None
     used, problem = reasoning.used[step], reasoning.problems[step]
     facts = [*used, *(each for each in _on_offer(reasoning, placed) if each not in used)]
@@ -107,9 +111,7 @@ def _origins(placed: Placed, hypotheses: list[Step]) -> tuple[Grounds, dict[Node
     assert step.claim and step.problem and step.grounds
     problem, grounds = step.problem, step.grounds
     if hypotheses:
-        problem, grounds = pose_claim(
-            page.scope, step.claim, step.offset, sum((h.granted for h in hypotheses), Assumption())
-        )
+        problem, grounds = pose_under(placed, step.claim, hypotheses)
     supposed = {given: _row(Placed(page, other)) for other in hypotheses for given in other.granted.givens}
     said = [
         (statement, supposed.get(given) or given.origin)
@@ -142,23 +144,15 @@ def _lines(
     placed: Placed, problem: Problem, all_origins: dict[Node, Need], *, has_facts: bool
 ) -> tuple[dict[Need, Line], list[Need]]:
     """Those that can be dropped, last first, and those that cannot: a draw with no law would pass for a constant."""
-    scope = placed.page.scope
+    properties = placed.page.scope.properties
     origins = {given: all_origins[given] for given in problem.givens if given in all_origins}
-    properties = [
-        (entry, scope.properties[entry.name]) for entry in problem.declarations if entry.name in scope.properties
-    ]
-    definite = {entry.name: need for entry, need in properties if entry.values.name == "definite"}
+    declared = [entry for entry in problem.declarations if entry.name in properties]
+    definite = {entry.name: properties[entry.name] for entry in declared if entry.values.name == "definite"}
     is_moment = problem.claim.has(Op.EXPECT) or (problem.claim.op == Op.ORDER and not has_facts)
     is_random = is_moment and problem.is_random(problem.claim)
-    laws = [need for entry, need in properties if entry.law and is_random]
-    lines = {
-        need: Line(_said_by(need, origins), _said_by(need, definite))
-        for need in sorted(
-            {*origins.values(), *definite.values()}, key=lambda need: (need.path, need.offset), reverse=True
-        )
-        if need not in laws
-    }
-    return lines, laws
+    laws = [properties[entry.name] for entry in declared if entry.law and is_random]
+    needs = sorted({*origins.values(), *definite.values()} - {*laws}, key=attrgetter("path", "offset"), reverse=True)
+    return {need: Line(_said_by(need, origins), _said_by(need, definite)) for need in needs}, laws
 
 
 def _said_by(need: Need, origins: dict[Said, Need]) -> tuple[Said, ...]:
@@ -174,10 +168,8 @@ def _as_written(problem: Problem, sources: list[Grounds], facts: list[Placed]) -
     for step in (fact.step for fact in facts):
         first, last = step.links[0].grounds, step.grounds
         if step.result and first and last:
-            statement = step.result.statement
-            found[statement] = (
-                last.claim if first is last else rel(first.claim.body, statement.name, last.claim.args[1])
-            )
+            whole = step.result.statement
+            found[whole] = last.claim if first is last else rel(first.claim.body, whole.name, last.claim.args[1])
     return tuple(found.items())
 
 

@@ -96,7 +96,7 @@ def _value(node: Node, values: Values) -> Any:
     if node.op == Op.SIZED:
         return _value(node.body, values)
     if node.op in (Op.SUM, Op.PROD) and node.has(Op.SIZED):
-        return _of_arrays(node, values)
+        return _term_by_term(node, values)
     if node.op in RANGING:
         free = sorted(name for name in names(node) if not callable(values[name]))
         at = np.vectorize(lambda *point: _ranging(node, {**values, **dict(zip(free, point, strict=True))}), "d")
@@ -114,36 +114,29 @@ def _value(node: Node, values: Values) -> Any:
 
 
 def _ranging(node: Node, values: Values) -> float:
+    return _integral(node, values) if node.op == Op.INT else float(_term_by_term(node, values))
+
+
+def _term_by_term(node: Node, values: Values) -> Any:
+    """A sum or a product. One that holds matrices is taken at all points at once."""
     low, high = (_value(end, values) for end in node.domain.args)
-
-    def term(at: float) -> float:
-        inner = {**values, node.name: at}
-        return float(_value(node.body, inner) if _value(node.condition, inner) else node.op == Op.PROD)
-
-    if node.op == Op.INT:
-        return _integral(term, low, high, node)
-    terms = [term(index) for index in _indices(node, low, high)]
-    return float(np.sum(terms) if node.op == Op.SUM else np.prod(terms))
-
-
-def _of_arrays(node: Node, values: Values) -> Any:
-    """A sum or product that holds matrices is taken term by term, at all points at once."""
+    if not (float(low).is_integer() and float(high).is_integer()):
+        raise ValueError(message("export.range", part=latex(node), low=str(low), high=str(high)))
     operation, total = FOLDS[Op.ADD if node.op == Op.SUM else Op.MUL]
-    for index in _indices(node, *(_value(end, values) for end in node.domain.args)):
+    for index in range(int(low), int(high) + 1):
         if _value(node.condition, inner := {**values, node.name: index}):
             total = operation(total, _value(node.body, inner))
     return total
 
 
-def _indices(node: Node, low: float, high: float) -> range:
-    if not (float(low).is_integer() and float(high).is_integer()):
-        raise ValueError(message("export.range", part=latex(node), low=str(low), high=str(high)))
-    return range(int(low), int(high) + 1)
-
-
-def _integral(integrand: Callable[[float], float], low: float, high: float, node: Node) -> float:
+def _integral(node: Node, values: Values) -> float:
     from scipy.integrate import quad
 
+    def integrand(at: float) -> float:
+        inner = {**values, node.name: at}
+        return float(_value(node.body, inner)) if _value(node.condition, inner) else 0.0
+
+    low, high = (_value(end, values) for end in node.domain.args)
     value, _, _, *trouble = quad(integrand, low, high, epsabs=1e-14, epsrel=1e-10, limit=200, full_output=True)
     if trouble:
         raise ArithmeticError(message("export.diverges", part=latex(node)))

@@ -40,9 +40,8 @@ def lookup(page: Path, key: str, documents: Documents | None = None) -> Node:
     found = {name: definition.body for name, definition in read.scope.definitions.items()}
     found |= {tag: side for step in read.steps if (side := _last_side(step)) for tag in step.tags}
     if (name := meant(key, found)) is None:
-        raise LookupError(
-            message("export.no-formula", page=str(page), key=key, choices=tuple(map(plain, found)) or "-")
-        )
+        choices = tuple(map(plain, found)) or "-"
+        raise LookupError(message("export.no-formula", page=str(page), key=key, choices=choices))
     shapes = _NamedShapes(read.scope.all_declarations(), 0)
     try:
         return shapes.with_sizes(shapes.settle(found[name]))

@@ -18,14 +18,8 @@ from kenzan.export.lookup import plain
 RELATIONS = {"=": sp.Eq, r"\ne": sp.Ne, "<": sp.Lt, ">": sp.Gt, r"\le": sp.Le, r"\ge": sp.Ge}
 OPERATIONS: dict[Op, Callable[..., Any]] = {
     **{op: getattr(sp, primitive.sympy) for op, primitive in PRIMITIVES.items()},
-    **{
-        Op.ADD: lambda *terms: reduce(operator.add, terms),
-        Op.MUL: sp.Mul,
-        Op.POW: sp.Pow,
-        Op.BINOM: sp.binomial,
-        Op.MAX: sp.Max,
-        Op.MIN: sp.Min,
-    },
+    Op.ADD: lambda *terms: reduce(operator.add, terms),
+    **{Op.MUL: sp.Mul, Op.POW: sp.Pow, Op.BINOM: sp.binomial, Op.MAX: sp.Max, Op.MIN: sp.Min},
     **{Op.AND: sp.And, Op.OR: sp.Or, Op.NOT: sp.Not},
     Op.NAMED: lambda value: value,
     Op.DIV: lambda top, bottom: top / bottom,

@@ -14,12 +14,12 @@ from pathlib import Path
 
 from click import unstyle
 
+from kenzan.checking.pool import CORES, MOST_WORKERS
 from kenzan.checking.progress import Status
 from kenzan.checking.project import Project
 from kenzan.checking.report import Located, advice, blocks
 from kenzan.core.diagnostic import message, say
 from kenzan.site import prose, stray
-from kenzan.site.compose import Composition
 from kenzan.site.draft import Draft
 from kenzan.site.math import head, styles, theme
 from kenzan.site.math.page import Page
@@ -68,19 +68,19 @@ class Build:
         return self._tally[1].markdown()
 
     def lift(self, name: str, url: str, source: Source) -> str:
-        draft = self.drafts[name] = Draft(Composition(self._page(name, url, source), self.slots))
-        return draft.composition.lifted(0, len(source.text))
+        draft = self.drafts[name] = Draft(self._page(name, url, source), self.slots)
+        return draft.lifted(0, len(source.text))
 
     def lift_notebook(self, name: str, url: str, source: Source, metadata: Json, download: str | None) -> str:
         page = self._page(name, url, source)
         notebook = Notebook(page, metadata, Policy.of(self.project, source.path), download)
-        draft = self.drafts[name] = Draft(Composition(page, self.slots), notebook)
-        return notebook.markdown(draft.composition.lifted, self.slots)
+        draft = self.drafts[name] = Draft(page, self.slots, notebook)
+        return notebook.markdown(draft.lifted, self.slots)
 
     def complete(self, rendered: Mapping[str, str], reading_order: Sequence[str], status: Status) -> None:
         """`rendered` has the HTML of each page. The result is in `drafts`, `findings` and `files`."""
         for name, draft in self.drafts.items():
-            draft.html = draft.composition.adopt_strays(rendered[name])
+            draft.html = draft.adopt_strays(rendered[name])
         pages = [draft.page for draft in self.drafts.values()]
         sources = [*(page.source for page in pages), *self.only_checked]
         self.checked = self._workshop.check(sources, self.project, status.checking)
@@ -89,9 +89,8 @@ class Build:
         self._references = References(pages)
         site = (self._options.language, self._options.symbols, self._tally[0].url if self._tally else "")
         self._inputs = inputs_of(pages, self.checked.final, self._workshop.mathjax.version, *site)
-        self._run_and_typeset(
-            Runner(self.project, self.checked.documents, self._workshop.store, self._options.timeout, status)
-        )
+        runner = Runner(self.project, self.checked.documents, self._workshop.store, self._options.timeout, status)
+        self._run_and_typeset(runner)
         for draft in self.drafts.values():
             with draft.alone_at_fault():
                 self._decorate(draft)
@@ -103,7 +102,7 @@ class Build:
 
     def _run_and_typeset(self, runner: Runner) -> None:
         # A notebook takes two processes, and several times the memory of a figure.
-        share = max((os.cpu_count() or 1) // 2, 1)
+        share = max(min(CORES, MOST_WORKERS) // 2, 1)
         kernels, painters = ThreadPoolExecutor(share), ThreadPoolExecutor(share)
         try:
             runs = [kernels.submit(draft.notebook.run, runner) for draft in self.drafts.values() if draft.notebook]
@@ -125,7 +124,7 @@ class Build:
         else:
             symbols = self.drafts.get(self._options.symbols)
             draft.render(self._references, self._tally and self._tally[0].url, symbols.page if symbols else None)
-        draft.composition.fill(draft.rendering.formulas)
+        draft.fill()
 
     def _decorate(self, draft: Draft) -> None:
         page, top = draft.page, draft.rendering.head
@@ -137,9 +136,8 @@ class Build:
             top = notebook.download() + top
 
         def polish(stretch: str) -> str:
-            return self._references.in_html(
-                page, self.figures.embed(page, prose.join_lines(stretch), self.project.docs)
-            )
+            stretch = self.figures.embed(page, prose.join_lines(stretch), self.project.docs)
+            return self._references.in_html(page, stretch)
 
         html = prose.outside_code(draft.html, polish)
         draft.html = prose.after_title(html, self.slots.add(top)) + self.slots.add(draft.rendering.appendix)
@@ -151,9 +149,8 @@ class Build:
             pageless += [Located(source.path, finding, source.cell_at(finding.line)) for finding in report.failures]
         self.findings = [*(each for found in by_page.values() for each in found), *pageless]
         if self._workshop.serving and any(each.fails for each in self.findings):
-            self._show_failures(
-                {name: [each for each in found if each.fails] for name, found in by_page.items()}, pageless
-            )
+            failures = {name: [each for each in found if each.fails] for name, found in by_page.items()}
+            self._show_failures(failures, pageless)
 
     def _show_failures(self, by_page: Mapping[str, list[Located]], pageless: list[Located]) -> None:
         """Every page lists its own and the figures', and names the other pages that fail."""

@@ -1,9 +1,12 @@
-"""Passes over the HTML that Markdown made of a page."""
+"""Passes over text, and over the HTML that Markdown made of a page."""
 
 import re
 from collections.abc import Callable
 
+from kenzan.syntax.scan import Math, scan
+
 CODE = re.compile(r"(<(pre|code|script|style|textarea)\b.*?</\2>)", re.S)
+DELIMITER = re.compile(r"\$|\\[(\[]|\\begin")
 JAPANESE = r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 INLINE_TAGS = r"(?:</?(?:a|em|strong|mark|span)\b[^>]*>)*"
 LINE_BREAK = re.compile(rf"(?<={JAPANESE})({INLINE_TAGS})\n *|\n *(?={INLINE_TAGS}{JAPANESE})")
@@ -14,6 +17,16 @@ def outside_code(html: str, change: Callable[[str], str]) -> str:
     parts[0::3] = map(change, parts[0::3])
     del parts[2::3]
     return "".join(parts)
+
+
+def substitute(text: str, math: Callable[[Math], str], other: Callable[[str], str] = str) -> str:
+    """Change each formula, and what stands between them."""
+    parts, at = [], 0
+    for span in scan(text) if DELIMITER.search(text) else ():
+        if isinstance(span, Math):
+            parts += [other(text[at : span.start]), math(span)]
+            at = span.end
+    return "".join(parts) + other(text[at:])
 
 
 def join_lines(html: str) -> str:

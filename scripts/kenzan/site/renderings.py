@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from kenzan.checking.store import Store, digest, toolchain
 from kenzan.site.math.page import Page
@@ -23,17 +24,17 @@ class Rendering:
 class Renderings:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._recent: dict[str, tuple[str, Rendering]] = {}
+        self._recent: dict[str, tuple[str, dict[str, Any]]] = {}
 
     def get(self, name: str, inputs: str) -> Rendering | None:
-        if name not in self._recent and (stored := self._store.get(digest("rendering", name, toolchain()))):
-            self._recent[name] = stored[0], Rendering(**stored[1])
-        known, rendering = self._recent.get(name, ("", None))
-        return rendering if known == inputs else None
+        if name not in self._recent and (stored := self._store.get(digest("rendering", name))):
+            self._recent[name] = stored
+        known, parts = self._recent.get(name, ("", {}))
+        return Rendering(**parts) if known == inputs else None
 
     def put(self, name: str, inputs: str, rendering: Rendering) -> None:
-        self._recent[name] = inputs, rendering
-        self._store.put(digest("rendering", name, toolchain()), [inputs, vars(rendering)])
+        self._recent[name] = inputs, vars(rendering)
+        self._store.put(digest("rendering", name), self._recent[name])
 
 
 def inputs_of(pages: Sequence[Page], checks: Mapping[Path, str], *site: str) -> dict[str, str]:
@@ -41,7 +42,7 @@ def inputs_of(pages: Sequence[Page], checks: Mapping[Path, str], *site: str) -> 
 
     A page shows rows of those that it uses and refers to, and of others only their titles and addresses.
     """
-    common = digest(*site, *(part for page in pages for part in (page.name, page.url, page.title)))
+    common = digest(toolchain(), *site, *(part for page in pages for part in (page.name, page.url, page.title)))
     by_path = {page.source.path: page for page in pages}
     owners: dict[str, list[Page]] = {}
     for page in pages:

@@ -4,10 +4,8 @@ import re
 from collections.abc import Callable
 from html import unescape
 
-from kenzan.site import prose
-from kenzan.syntax.scan import Math, scan
+from kenzan.site.prose import DELIMITER, outside_code, substitute
 
-DELIMITER = re.compile(r"\$|\\[(\[]|\\begin")
 TAG = re.compile(r"(<!--.*?-->|<kz-m .*?</kz-m>|<[^>]*>)", re.S)
 INDENT = re.compile(r"^[ \t]+", re.M)  # which would make it code in Markdown, and means nothing in HTML
 
@@ -18,18 +16,14 @@ def replace(html: str, replacement: Replacement) -> str:
     def in_text(text: str) -> str:
         if not DELIMITER.search(text):
             return text
-        flush, parts, at = INDENT.sub("", text), [], 0
-        for span in scan(flush):
-            if isinstance(span, Math):
-                typed = flush[span.start : span.end]
-                parts += [flush[at : span.start], replacement(unescape(span.tex), span.display, typed)]
-                at = span.end
+        flush = INDENT.sub("", text)
+        new = substitute(flush, lambda at: replacement(unescape(at.tex), at.display, flush[at.start : at.end]))
         indent = text[: len(text) - len(text.lstrip(" \t"))]
-        return indent + "".join(parts) + flush[at:] if parts else text
+        return text if new == flush else indent + new
 
     def between_tags(stretch: str) -> str:
         parts = TAG.split(stretch)
         parts[0::2] = map(in_text, parts[0::2])
         return "".join(parts)
 
-    return prose.outside_code(html, between_tags) if DELIMITER.search(html) else html
+    return outside_code(html, between_tags) if DELIMITER.search(html) else html

@@ -1,15 +1,17 @@
 """What `mkdocs serve` cannot be asked to watch.
 
 What figures read is known only after each build, and may not exist yet. So we look at those paths ourselves, and
-touch one file that the server does watch. It looks only twice a second, so we also tell it when a page is saved.
+pass an event to the server's observer. That looks only twice a second, so we also have it look when a page is saved.
 """
 
 import math
-import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
+
+from watchdog.events import FileModifiedEvent
+from watchdog.observers.api import BaseObserver
 
 from kenzan.site.build import Build
 from kenzan.site.run.inputs import contents, status
@@ -20,11 +22,8 @@ QUIET = 4  # seconds without a save, after which a provisional build is complete
 
 
 class Watcher:
-    def __init__(self, workshop: Workshop, build: Build, alert: Callable[[], None]) -> None:
-        """`alert` has the server look at its files at once."""
-        self._workshop, self._alert = workshop, alert
-        self._folder = tempfile.TemporaryDirectory(prefix="kenzan-")
-        self.signal = Path(self._folder.name)
+    def __init__(self, workshop: Workshop, build: Build, observer: BaseObserver) -> None:
+        self._workshop, self._observer = workshop, observer
         self._inputs: dict[Path, str] = {}
         self._pages: dict[Path, str] = {}
         self._lock = threading.Lock()
@@ -47,20 +46,19 @@ class Watcher:
         while not self._closed.wait(INTERVAL):
             with self._lock:
                 saved = _changed(self._pages)
-                is_due = (_changed(self._inputs) or self._due < time.monotonic()) and not self._closed.is_set()
+                is_due = _changed(self._inputs) or self._due < time.monotonic()
+                self._due = math.inf if is_due else self._due
+            for poller in list(self._observer.emitters):
                 if is_due:
-                    self._due = math.inf
-                    (self.signal / "changed").write_text(str(time.time()))
-            if saved or is_due:
-                self._alert()
+                    poller.queue_event(FileModifiedEvent(poller.watch.path))
+                if saved:
+                    poller.queue_events(timeout=0)
             if saved:
                 self._due = max(self._due, time.monotonic() + QUIET)
                 self._workshop.look_ahead(saved, self._project)
 
     def close(self) -> None:
-        with self._lock:
-            self._closed.set()
-            self._folder.cleanup()
+        self._closed.set()
 
 
 def _followed(paths: Iterable[Path], known: dict[Path, str]) -> dict[Path, str]:

@@ -60,7 +60,7 @@ class Workshop:
         return checked
 
     def look_ahead(self, saved: Collection[Path], project: Project) -> None:
-        """Check files that were just saved. MkDocs takes half a second to notice them and to read the other pages."""
+        """Check files that were just saved. MkDocs waits a moment, and then reads all the pages."""
         sources = [read(source.path, project) if source.path in saved else source for source in self._built]
         if all(source.text for source in sources if source.path in saved):  # or an editor is still writing
             self._check(sources, project, None, hurry=True)

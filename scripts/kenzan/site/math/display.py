@@ -65,7 +65,8 @@ class Formulas:
         return self._findings[first:last]
 
     def _marked(self, tex: str, offset: int) -> str:
-        first, last = (bisect_left(self._mentions, at, key=_start) for at in (offset, offset + len(tex)))
+        edges = offset, offset + len(tex)
+        first, last = (bisect_left(self._mentions, at, key=lambda mark: mark[0].offset) for at in edges)
         return highlights.marked(tex, offset, self._mentions[first:last])
 
     def _row(self, equation: Equation, findings: list[Finding], columns: int) -> str:
@@ -82,11 +83,8 @@ class Formulas:
         side = f'<span class="kz-side">{number}<span>{marks}</span></span>'
         row = f'<span class="kz-row" id="{equation.anchor}"{extent}><span class="kz-cells">{cells}</span>{side}</span>'
         is_quoted = equation.number or any(_is_quoted(finding) for finding in findings)
-        return (
-            row
-            + (self._result(equation) + self._supposing(equation) if is_quoted else "")
-            + "".join(map(self._evidence.note, noted))
-        )
+        quoted = self._result(equation) + self._supposing(equation) if is_quoted else ""
+        return row + quoted + "".join(map(self._evidence.note, noted))
 
     def _cells(self, equation: Equation, columns: int) -> str:
         row = equation.row
@@ -113,11 +111,8 @@ class Formulas:
         """A result that is quoted elsewhere takes its hypotheses along."""
         steps = self._chains.in_row(equation)
         supposed = premises.hypotheses(self.page, steps[-1], self.references) if steps else []
-        formulas = tuple(
-            self.page.sheet.math(f"{step.left} {step.relation} {step.right}").html
-            for step in supposed
-            if step not in steps
-        )
+        stated = [f"{step.left} {step.relation} {step.right}" for step in supposed if step not in steps]
+        formulas = tuple(self.page.sheet.math(tex).html for tex in stated)
         words = self.page.sheet.say(message("panel.supposing", formulas=formulas))
         return f'<span class="kz-supposing" hidden>{words}</span>' if formulas else ""
 
@@ -140,10 +135,6 @@ class Formulas:
 
 def _beside(equation: Equation) -> str:
     return "" if equation.number in ("", equation.row.written_number) else f"({equation.number})"
-
-
-def _start(mark: highlights.Highlight) -> int:
-    return mark[0].offset
 
 
 def _is_quoted(finding: Finding) -> bool:

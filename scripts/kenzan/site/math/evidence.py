@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from kenzan.core.diagnostic import Message, Span, message
 from kenzan.core.verdict import Citation, Counterexample, Finding, Verdict
 from kenzan.site.math import highlights, places, rows
-from kenzan.site.math.corrections import correction
 from kenzan.site.math.marks import UNDECIDED, mark_of
 from kenzan.site.math.page import Page
 from kenzan.site.math.reasons import Why, listed
-from kenzan.site.math.references import References
+from kenzan.site.math.references import EQREF, NUMBER, References, Target
 from kenzan.site.math.typeset import Sheet
 
 END_OF_NOSCRIPT = re.compile("<(?=/noscript)", re.I)  # TeX can put this into an attribute
 COMPARED = set(Verdict) - {Verdict.DEFINITION, Verdict.HYPOTHESIS}
+HOLDS = (Verdict.PROVED, Verdict.NUMERIC, Verdict.ASSUMED, Verdict.DEFINITION)
 INK = re.compile(r"\\(?:left|right|frac|[bB]igg?[lr]?)(?![A-Za-z])|\\[,;:! ]|(\w)")
 
 
@@ -23,22 +23,18 @@ class Evidence:
     page: Page
     references: References
 
-    @property
-    def _sheet(self) -> Sheet:
-        return self.page.sheet
-
     def button(self, finding: Finding, identifier: str) -> str:
         """A popover's button: it opens by click, tap or key without any script."""
-        mark = mark_of(finding, self.page)
-        label, title = self._sheet.say(message("panel.open", verdict=mark.label)), self._sheet.say(mark.label)
+        mark, say = mark_of(finding, self.page), self.page.sheet.say
+        label, title = say(message("panel.open", verdict=mark.label)), say(mark.label)
         names = f'aria-label="{label}" title="{title}"'
         return f'<button class="kz-mark kz-{mark.name}" popovertarget="{identifier}" {names}></button>'
 
     def card(self, finding: Finding, identifier: str, anchor: str) -> str:
-        say = self._sheet.say
+        say = self.page.sheet.say
         return (
             f'<div class="kz-card" id="{identifier}" popover role="dialog" aria-label="{say(message("panel.name"))}">'
-            f"<header>{mark_of(finding, self.page).badge(self._sheet)}"
+            f"<header>{mark_of(finding, self.page).badge(self.page.sheet)}"
             f'<a href="#{anchor}">{say(message("panel.link"))}</a>'
             f'<button popovertarget="{identifier}" popovertargetaction="hide">{say(message("panel.close"))}</button>'
             f"</header>{_on_demand(self._body(finding))}</div>"
@@ -46,7 +42,7 @@ class Evidence:
 
     def _body(self, finding: Finding) -> str:
         """A proof opens with its reason. Any other verdict first says what it is."""
-        outcome, sheet = finding.outcome, self._sheet
+        outcome, sheet = finding.outcome, self.page.sheet
         reasons = Why(finding, self.page, self.references).sections()
         sections = [
             *reasons,
@@ -63,16 +59,16 @@ class Evidence:
         return f"<p>{verdict}{self._correction(finding)}</p>{entries}"
 
     def _reading(self, typed: str, bracketed: str) -> str:
-        return self._sheet.prose(message("panel.reading", typed=typed, bracketed=bracketed))
+        return self.page.sheet.prose(message("panel.reading", typed=typed, bracketed=bracketed))
 
     def _change(self, finding: Finding) -> str:
         if not (finding.sides and finding.changed and finding.outcome.verdict in COMPARED):
             return ""
         if not any(self._keeps_something(finding, side) for side in finding.sides):
             return ""
-        before = self._sheet.math(finding.left, display=True, marked=self._changed(finding, finding.sides[0]))
-        after = self._sheet.math(finding.right, display=True, marked=self._changed(finding, finding.sides[1]))
-        relation = self._sheet.math(finding.relation)
+        before = self.page.sheet.math(finding.left, display=True, marked=self._changed(finding, finding.sides[0]))
+        after = self.page.sheet.math(finding.right, display=True, marked=self._changed(finding, finding.sides[1]))
+        relation = self.page.sheet.math(finding.relation)
         if before.error or after.error or relation.error:  # such as \xrightarrow, which is nothing without its label
             return ""
         return (
@@ -96,20 +92,37 @@ class Evidence:
         """What must be seen under the row; nothing for a step that holds."""
         outcome, mark = finding.outcome, mark_of(finding, self.page)
         if outcome.verdict is Verdict.EXHIBIT and outcome.counterexample:
-            text = self._sheet.prose(_counterexample(outcome.counterexample)) + self._correction(finding)
+            text = self.page.sheet.prose(_counterexample(outcome.counterexample)) + self._correction(finding)
         elif mark is not UNDECIDED and (outcome.verdict is Verdict.EXHIBIT or not outcome.verdict.passes):
-            text = self._sheet.prose(outcome.message) + self._correction(finding)
+            text = self.page.sheet.prose(outcome.message) + self._correction(finding)
         else:
             return ""
-        return f'<span class="kz-note kz-{mark.name}"><span>{mark.badge(self._sheet)} {text}</span></span>'
+        return f'<span class="kz-note kz-{mark.name}"><span>{mark.badge(self.page.sheet)} {text}</span></span>'
 
     def _correction(self, finding: Finding) -> str:
-        found = finding.outcome.verdict is Verdict.EXHIBIT and correction(finding, self.page, self.references)
+        found = finding.outcome.verdict is Verdict.EXHIBIT and _put_right(finding, self.page, self.references)
         if not found:
             return ""
         owner, equation = found
-        words = self._sheet.say(message("panel.correction"))
+        words = self.page.sheet.say(message("panel.correction"))
         return f' <a class="kz-ref kz-correction" href="{places.href(owner, equation.anchor, self.page)}">{words}</a>'
+
+
+def _put_right(mistake: Finding, page: Page, references: References) -> Target | None:
+    """The row that its hint names, or else the nearest true one with the same left side: after it, then before."""
+    equation = page.equation_at(mistake.offset)
+    hint = equation.row.hint if equation else ""
+    mention = EQREF.search(hint) or NUMBER.search(hint)
+    if mention and len(named := references.candidates(page, mention)) == 1:
+        return named[0]
+    later = [step for step in page.report.findings if step.offset > mistake.offset]
+    earlier = [step for step in page.report.findings if step.offset < mistake.offset]
+    left = "".join(mistake.left.split())
+    for step in [*later, *reversed(earlier)]:
+        if step.outcome.verdict in HOLDS and "".join(step.left.split()) == left:
+            found = page.equation_at(references.chains(page).last(step).offset)
+            return (page, found) if found else None
+    return None
 
 
 def theorem(citation: Citation, sheet: Sheet) -> str:

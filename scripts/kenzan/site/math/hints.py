@@ -7,7 +7,7 @@ from html import escape
 from kenzan.site.math import rows
 from kenzan.site.math.page import Page
 from kenzan.site.math.references import EQREF, NUMBER, References
-from kenzan.site.math.typeset import substitute
+from kenzan.site.prose import substitute
 
 # `(1)` is an equation's number between these, and an argument or a factor anywhere else.
 BEFORE_NUMBER = re.compile(rf"(?:^|\\because|(?<!\\)[,;]|[^\x00-\x7f]){rows.GAP}*$")

@@ -100,13 +100,6 @@ class Page:
         given = self.given_at(offset)
         return "given-" + fingerprint(given.text) if given else ""
 
-    @property
-    def failures(self) -> list[Finding]:
-        """In the order of the file. Where the checker and MathJax stumble at one place, the checker speaks."""
-        taken = {(finding.line, finding.column) for finding in self.report.failures}
-        own = [finding for finding in dict.fromkeys(self.problems) if (finding.line, finding.column) not in taken]
-        return sorted([*self.report.failures, *own], key=lambda finding: (finding.line, finding.column))
-
     def complain(self, offset: int, text: Text) -> None:
         self.problems.append(problem(self.source, offset, text))
 

@@ -54,9 +54,8 @@ class Why:
             owner = self.references.page_at(need.path)
             formula = self.page.sheet.math(need.tex, macros=owner.macros_at(need.offset) if owner else None)
             label = f'aria-label="{escape(formula.text)}"'
-            links.append(
-                f'<a href="{self._address(need, owner)}" {label}>{formula.html}</a>' if owner else formula.html
-            )
+            link = owner and f'<a href="{self._address(need, owner)}" {label}>{formula.html}</a>'
+            links.append(link or formula.html)
         name = self.page.sheet.say(GROUNDS[Ground.GIVEN])
         return f"<span>{name}</span>{listed('ul', links, 'kz-flow')}" if links else ""
 

@@ -1,8 +1,7 @@
 """Turn `式 (4)` and `\\eqref{…}` into links. A reference that leads nowhere is the page's problem."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape, unescape
 from operator import attrgetter
 from pathlib import Path
@@ -13,6 +12,7 @@ from kenzan.site.math.numbering import Equation
 from kenzan.site.math.page import Page
 from kenzan.site.math.places import href
 from kenzan.site.math.results import Chains
+from kenzan.syntax.uses import used_by
 
 TAG = r"(?:[A-Za-z][.\-]?)?[0-9][A-Za-z0-9.\-']*"
 NUMBER = re.compile(rf"[(（]({TAG})[)）]")
@@ -28,14 +28,14 @@ Target = tuple[Page, Equation]
 
 class References:
     def __init__(self, pages: Sequence[Page]) -> None:
-        self._by_path = {os.path.normpath(page.source.path): page for page in pages}
+        self._by_path = {page.source.path: page for page in pages}
         self._by_url = {unquote(urljoin("/", page.url)): page for page in pages}
         self._pages = pages
         self._labels = {label for page in pages for label in page.labelled}
         self._chains: dict[str, Chains] = {}
 
     def page_at(self, path: Path) -> Page | None:
-        return self._by_path.get(os.path.normpath(path))
+        return self._by_path.get(path)
 
     def chains(self, page: Page) -> Chains:
         """Only once the page has its report."""
@@ -47,15 +47,7 @@ class References:
         return self._at(page.report.uses)
 
     def _at(self, paths: Iterable[Path]) -> list[Page]:
-        names = dict.fromkeys(map(os.path.normpath, paths))
-        return [self._by_path[name] for name in names if name in self._by_path]
-
-    def _circles(self, page: Page) -> Iterator[Sequence[Page]]:
-        """Where a number is looked for, nearest first."""
-        yield [page]
-        yield self._at(page.source.path.parent / line.text for line in page.source.uses)
-        yield self.used_by(page)
-        yield self._pages
+        return [self._by_path[path] for path in paths if path in self._by_path]
 
     def link(self, page: Page, mention: re.Match[str], near: int | None) -> str:
         """The link for a match of `NUMBER` or `EQREF`, from the formula at `near` or else from the prose."""
@@ -70,7 +62,8 @@ class References:
         name = mention[2].strip() if mention.re is EQREF else mention[1]
         # `\eqref{4}` may name a tag, too.
         table = attrgetter("labelled" if mention.re is EQREF and name in self._labels else "numbered")
-        for circle in [[on]] if on else self._circles(page):
+        nearest_first = [[page], self._at(used_by(page.source)), self.used_by(page), self._pages]
+        for circle in [[on]] if on else nearest_first:
             if found := [(other, table(other)[name]) for other in circle if name in table(other)]:
                 return found
         return []

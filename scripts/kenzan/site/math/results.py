@@ -10,14 +10,8 @@ from kenzan.site.math.page import Page
 
 EQUALITIES = {"=", ":=", "=:"}
 # Signs that follow on from one another, the one that the whole chain then has first.
-TRANSITIVE = (
-    ("<", r"\le"),
-    (">", r"\ge"),
-    (r"\propto",),
-    (r"\approx",),
-    (r"\implies", r"\iff"),
-    (r"\impliedby", r"\iff"),
-)
+ORDERS = (("<", r"\le"), (">", r"\ge"), (r"\propto",), (r"\approx",))
+TRANSITIVE = (*ORDERS, (r"\implies", r"\iff"), (r"\impliedby", r"\iff"))
 LABELLED_SIGN = re.compile(r"\\(?:overset|underset|stackrel|x[a-z]+)(?![A-Za-z])")
 BROKEN = (Verdict.EXHIBIT, Verdict.REFUTED, Verdict.UNCHECKED)
 GOES_ON = re.compile(rf"{rows.GAP}*(?:[-+/]|\\(?:times|cdot|pm|mp)(?![A-Za-z]))|\s*\\q?quad")
@@ -40,7 +34,7 @@ class Chains:
     def step_at(self, offset: int) -> Finding | None:
         return self._by_offset.get(offset)
 
-    def before(self, step: Finding) -> Finding | None:
+    def _before(self, step: Finding) -> Finding | None:
         return self._by_right_side.get(step.sides[0]) if step.sides else None
 
     def last(self, step: Finding) -> Finding:
@@ -52,7 +46,7 @@ class Chains:
     def up_to(self, step: Finding) -> list[Finding]:
         """The links of its chain, from the first to itself."""
         links = [step]
-        while before := self.before(links[-1]):
+        while before := self._before(links[-1]):
             links.append(before)
         return links[::-1]
 

@@ -14,14 +14,13 @@ MARKUP = re.compile(r"[^\w\x80-\U0010ffff ]|_")
 
 @dataclass
 class Slots:
-    _html: list[str] = field(default_factory=list)
-    _tex: list[str] = field(default_factory=list)
+    _html: dict[int, str] = field(default_factory=dict)
+    _tex: dict[int, str] = field(default_factory=dict)
 
     def reserve(self, text: str = "", tex: str = "") -> tuple[int, str]:
         """An empty slot's index and its markup. `text` stands in for the HTML; `tex` is what the author typed."""
         index = len(self._html)
-        self._html.append("")
-        self._tex.append(tex)
+        self._html[index], self._tex[index] = "", tex
         inert = MARKUP.sub(lambda character: f"&#{ord(character[0])};", text)
         return index, f"<kz-m i={index}>{inert}</kz-m>"
 
@@ -38,7 +37,7 @@ class Slots:
         prose, *rest = SLOT.split(ESCAPED_SLOT.sub(r"\2", html))
         parts = []
         for index, text, following in zip(rest[0::3], rest[1::3], rest[2::3], strict=True):
-            filled = adapt(self._html[int(index)]) if int(index) < len(self._html) else text
+            filled = adapt(self._html.get(int(index), text))
             before = prose[-1] if prose.endswith(tuple(OPENING)) else ""
             after = following[: len(following) - len(following.lstrip(CLOSING))]
             if text and (before or after):  # only a formula in a sentence has a text that stands in for it
@@ -50,4 +49,4 @@ class Slots:
 
     def as_typed(self, html: str) -> str:
         """The HTML as it would be had its math not been lifted out."""
-        return SLOT.sub(lambda slot: escape(self._tex[int(slot[1])]) if int(slot[1]) < len(self._tex) else slot[2], html)
+        return SLOT.sub(lambda slot: escape(self._tex.get(int(slot[1]), slot[2])), html)

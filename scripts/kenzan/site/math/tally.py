@@ -70,14 +70,11 @@ def _citations(pages: Sequence[Page], here: Page) -> str:
             equation = page.equation_at(finding.offset)
             for citation in finding.outcome.citations:
                 links = resting.setdefault(citation, {}).setdefault(places.page_link(page, here), [])
-                if equation:
-                    links.append(places.row_link(page, equation, here))
+                if equation and (link := places.row_link(page, equation, here)) not in links:
+                    links.append(link)
     entries, lead = [], here.sheet.say(message("overview.resting"))
     for citation, by_page in resting.items():
-        lines = [
-            message("overview.rows-on-page", page=page, rows=(*dict.fromkeys(links),))
-            for page, links in by_page.items()
-        ]
+        lines = [message("overview.rows-on-page", page=page, rows=tuple(links)) for page, links in by_page.items()]
         listed = "".join(f"<li>{here.sheet.say(line)}</li>" for line in lines)
         entries.append(f"<li>{cited(citation, here.sheet)}<div>{lead}</div><ul>{listed}</ul></li>")
     if not entries:

@@ -15,6 +15,7 @@ SEARCH_DIALOG = 'data-md-component="search" role="dialog"'
 MARK = re.compile(r'<button class="(kz-mark [^"]*)" popovertarget="[^"]*"([^>]*)></button>')
 ADDRESS = re.compile(r'(?<= href=")(?![a-z]+:|/)([^"#]*)')
 NOT_FOUND = "<h1>404 - Not found</h1>"
+NOT_FOUND_WORDS = message("overview.not-found"), message("overview.not-found-advice")
 
 
 def page(html: str, language: str) -> str:
@@ -23,10 +24,7 @@ def page(html: str, language: str) -> str:
 
 def not_found(html: str, language: str) -> str:
     if language == "ja":  # the theme's own words are English
-        title, advice = (
-            say(message("overview.not-found"), language),
-            say(message("overview.not-found-advice"), language),
-        )
+        title, advice = (say(text, language) for text in NOT_FOUND_WORDS)
         html = html.replace(NOT_FOUND, f"<h1>{title}</h1><p>{advice}</p>", 1)
     return page(html, language)
 

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -11,7 +10,7 @@ from kenzan.checking.store import Store, digest
 from kenzan.core.diagnostic import Message, Text, message, say
 from kenzan.core.settings import Settings
 from kenzan.site.math.mathjax import MEGABYTES, SECONDS, MathJax, SetupError
-from kenzan.syntax.scan import Math, scan
+from kenzan.site.prose import substitute
 
 CODE = re.compile(r"`([^`]+)`")
 UNDEFINED = re.compile(r"Undefined control sequence (\\\S+)")
@@ -104,12 +103,3 @@ def _error(reply: dict[str, Any]) -> Message | None:
 
 def _with_code(text: str) -> str:
     return CODE.sub(r"<code>\1</code>", escape(text))
-
-
-def substitute(text: str, math: Callable[[Math], str], other: Callable[[str], str] = str) -> str:
-    parts, at = [], 0
-    for span in scan(text) if "$" in text else ():
-        if isinstance(span, Math):
-            parts += [other(text[at : span.start]), math(span)]
-            at = span.end
-    return "".join(parts) + other(text[at:])

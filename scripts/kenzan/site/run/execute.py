@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from click import unstyle
 from mkdocs_jupyter.nbconvert2 import get_nbconvert_app
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbconvert.preprocessors import ExecutePreprocessor
@@ -22,7 +23,6 @@ OPENING = f"""\
 {RECORDER}.start()
 """
 CLOSING = f'__import__("builtins").print({RECORDER}.finish())'
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class Executor(ExecutePreprocessor):
@@ -71,7 +71,7 @@ def _record(closing: Any) -> Json:
 
 
 def _error(index: int, output: Json) -> Json:
-    line = re.search(r"In\s*\[\d+\], line (\d+)", COLOUR.sub("", "\n".join(output["traceback"])))
+    line = re.search(r"In\s*\[\d+\], line (\d+)", unstyle("\n".join(output["traceback"])))
     return error(raised(output["ename"], output["evalue"]), cell=index, line=int(line[1]) if line else 1)
 
 

@@ -33,9 +33,8 @@ class Reads:
         assert documents.project
         root, path = documents.project.root, documents.project.docs / page
         if all(page != known for known, *_ in self.formulas):
-            self.pages |= {
-                os.path.relpath(each, root): _page(each, documents) for each in pages_behind(path, documents)
-            }
+            for each in pages_behind(path, documents):
+                self.pages[os.path.relpath(each, root)] = _page(each, documents)
         node = lookup(path, key, documents)
         if (entry := [page, key, digest(repr(node))]) not in self.formulas:
             self.formulas.append(entry)

@@ -8,6 +8,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from click import unstyle
+
 from kenzan.checking.store import digest
 from kenzan.core.diagnostic import Fault, message
 from kenzan.site import prose, stray
@@ -24,7 +26,6 @@ OPTION = re.compile(r"^# ?\| *fig-(alt|cap): *(.*)\n?", re.M)
 PICTURES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg", "image/gif": "gif"}
 # A repr such as `<matplotlib.legend.Legend at 0x…>` says nothing and differs from run to run.
 BARE_OBJECT = re.compile(r"\[?<.* at 0x[0-9a-f]+>\]?|Text\(.*\)", re.S)
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
 HOMES = r"/(?:home|Users)/[\w.-]+|[A-Z]:\\+Users\\+[\w.-]+"  # saved outputs may come from another machine
 
 
@@ -79,14 +80,11 @@ class Outputs:
         return self._with_math(text.strip(), str, escape)
 
     def _with_math(self, text: str, convert: Callable[[str], str], words: Callable[[str], str] = str) -> str:
-        parts, at = [], 0
-        for found in scan(text):
-            if isinstance(found, Fault):
-                self.page.complain(0, found.message)
-            else:
-                parts += [words(text[at : found.start]), self.slots.add(self._math(found.tex, display=found.display))]
-                at = found.end
-        html = convert("".join(parts) + words(text[at:]))
+        for fault in scan(text):
+            if isinstance(fault, Fault):
+                self.page.complain(0, fault.message)
+        text = prose.substitute(text, lambda span: self.slots.add(self._math(span.tex, display=span.display)), words)
+        html = convert(text)
         return self.slots.fill(prose.outside_code(html, lambda part: self.references.in_html(self.page, part)))
 
     def _math(self, tex: str, *, display: bool) -> str:
@@ -109,4 +107,4 @@ def _text(output: Json, data: dict[str, str]) -> str:
         text = "".join(output.get("text", "")) or data.get("text/plain", "")
     if not text.strip() or BARE_OBJECT.fullmatch(text):
         return ""
-    return f"<samp>{escape(COLOUR.sub('', text).rstrip())}</samp>"
+    return f"<samp>{escape(unstyle(text).rstrip())}</samp>"

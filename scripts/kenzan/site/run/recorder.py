@@ -140,9 +140,8 @@ class Recorder:
             return
         if path.parent.name == "__pycache__" and path.name.count(".") == 2:
             path = Path(source_from_cache(str(path)))
-        known, fingerprint = (
-            (self.reads.statuses, inputs.status) if only_status else (self.reads.contents, inputs.contents)
-        )
+        known = self.reads.statuses if only_status else self.reads.contents
+        fingerprint = inputs.status if only_status else inputs.contents
         if (key := os.path.relpath(path, self._root)) not in known:
             known[key] = fingerprint(path) if self._made.isdisjoint([path, *path.parents]) else ""
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from kenzan.checking.documents import Documents
-from kenzan.checking.lifeline import follow_parent, kill_family, lifeline
+from kenzan.checking.lifeline import follow_parent, kill_family, last_words, lifeline, quotable
 from kenzan.checking.progress import Status
 from kenzan.checking.project import Project
 from kenzan.checking.store import Store, digest, toolchain
@@ -76,11 +76,8 @@ class Runner:
                 process.wait()
                 return {"errors": [error(message("running.timeout", seconds=self.seconds))]}
             reply: Json = pickle.loads(mailbox.read_bytes())
-            last_words = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
-        if "errors" in reply:
-            return reply
-        said = _quotable(last_words) or f"exit status {process.returncode}"
-        return {"errors": [error(message("running.ended-early", said=said))]}
+            said = last_words(log.read_bytes(), process.returncode)
+        return reply if "errors" in reply else {"errors": [error(message("running.ended-early", said=said))]}
 
 
 def error(what: Message, **place: object) -> Json:
@@ -97,11 +94,7 @@ def serve(work: Callable[[Json], Json]) -> None:
 
 def raised(kind: str, text: str) -> Message:
     """The message for an exception in the author's code."""
-    said = ": ".join(filter(None, [kind, _quotable(text)]))
+    said = ": ".join(filter(None, [kind, quotable(text)]))
     if kind == "UserWarning" and text.startswith("Glyph"):
         return message("running.missing-glyph", said=said)
     return message("running.raised", said=said)
-
-
-def _quotable(text: str) -> str:
-    return " ".join(text.replace("`", "'").split())[:500]
