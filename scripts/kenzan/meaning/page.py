@@ -14,6 +14,7 @@ from kenzan.meaning.givens import declarations
 from kenzan.meaning.givens.conditions import clauses_of, ranges_of
 from kenzan.meaning.letters.survey import survey
 from kenzan.meaning.rows import marks
+from kenzan.meaning.rows.asides import asides
 from kenzan.meaning.rows.implications import ChainReader
 from kenzan.meaning.rows.newcomers import settle_equivalences
 from kenzan.meaning.rows.placing import Reading
@@ -29,7 +30,7 @@ from kenzan.syntax.ledger import Ledger
 from kenzan.syntax.phrases import in_symbols
 from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Excerpt, Source
-from kenzan.syntax.tidy import tidy
+from kenzan.syntax.tidy import braced_statements, tidy
 from kenzan.syntax.tokens import DEFINERS, Lexer, Tokens, spell, split
 
 DEFINES = (":=", r"\coloneq", r"\triangleq", "≔", "：＝", "def}")
@@ -54,6 +55,7 @@ class Page:
     lacks_a_page: bool = False  # that it uses
     unread_givens: list[UnreadGiven] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
+    braced: list[Tokens] = field(default_factory=list)  # what the labels of braces say
 
     @contextmanager
     def reporting(self, offset: int, *stretches: Tokens) -> Iterator[None]:
@@ -82,7 +84,7 @@ def read_page(page: Page) -> None:
 
 def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Chain]) -> None:
     """Give meaning to the lines of `given:`, and then to the chains."""
-    scope, reading = page.scope, Reading(page.source, page.scope, page.ledger)
+    scope, reading = page.scope, Reading(page.source, page.scope, page.ledger, page.braced)
     stated: list[tuple[Excerpt, Row]] = []
     for line, tokens in lines:
         with _reading_given(page, line, tokens):
@@ -100,9 +102,15 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     reading.stated |= {spell(clause) for _, row in stated if not row.conditions for clause in clauses(row.tokens)}
     reading.letters = letters_in([token for _, row in stated for token in row.tokens])
     page.sound_scope = not (page.lacks_a_page or page.unread_givens)
+    read: list[ChainReader] = []
     for chain in chains:
         with page.reporting(chain.tokens[0].offset, *_all_of(chain)):
-            page.steps += ChainReader(reading, chain).steps()
+            reader = ChainReader(reading, chain)
+            page.steps += reader.steps()
+            read.append(reader)
+    # These come last, so that the names in a hint leave no trace in any step. Neighbouring steps share a side.
+    in_passing = (aside for reader in read for step in reader.found for aside in asides(reader.placer, step))
+    page.steps += {aside.offset: aside for aside in in_passing}.values()
     page.steps.sort(key=lambda step: step.offset)
 
 
@@ -161,7 +169,8 @@ def read_chains(page: Page, lexer: Lexer) -> list[Chain]:
 
 def _add_display(page: Page, chains: list[Chain], math: Math, lexer: Lexer, *, adjoins: bool) -> None:
     try:
-        tokens = tidy(lexer.tokens(math.tex, math.offset))
+        raw = lexer.tokens(math.tex, math.offset)
+        tokens = tidy(raw)
         add_display(chains, tokens, adjoins=adjoins)
     except Fault:
         # The mark speaks of one row, so in a display that cannot be cut into rows it must be at the very end.
@@ -171,6 +180,7 @@ def _add_display(page: Page, chains: list[Chain], math: Math, lexer: Lexer, *, a
         page.steps.append(Step(math.offset + mark.start(), unchecked=True))
     else:
         page.ledger.expect(ink(tokens))
+        page.braced += braced_statements(raw)
 
 
 def _inline_definitions(math: Math, lexer: Lexer) -> list[Chain]:

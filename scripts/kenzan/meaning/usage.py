@@ -12,6 +12,7 @@ Slot = tuple[str, int]  # a family, and a position among its indices
 class Usage:
     varying: set[str] = field(default_factory=set)  # the variables of integrals, derivatives, limits and suprema
     labelled: set[str] = field(default_factory=set)  # names such as `\sigma_x`, whose script says what they are of
+    steady: set[str] = field(default_factory=set)  # those that are seen to stay while that varies, as in `x - \mu_x`
     iterated: set[str] = field(default_factory=set)  # for `read_name`: the w of `w^{(t)}`, `w^S`, Δ
     applied: set[str] = field(default_factory=set)  # names somewhere written like `f(x)`
     parametrised: set[str] = field(default_factory=set)  # families such as `f_\theta`, whose slots take any value

@@ -157,6 +157,12 @@ def script_letters(name: Name) -> frozenset[str]:
     return frozenset(each.text() for each in found if not is_word(each.token))
 
 
+def named_after(name: Name) -> frozenset[str]:
+    """The x of `\\sigma_x` and of `\\Delta x`."""
+    _, increment, letter = name.base.partition(f"{INCREMENT} ")
+    return frozenset([letter]) if increment else script_letters(name)
+
+
 def accented_letters(name: Name) -> frozenset[str]:
     """The letters under a wide accent, as in `\\widehat{f(x_i)}`, which is one token."""
     accented = ACCENTED.fullmatch(name.base)

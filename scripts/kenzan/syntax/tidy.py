@@ -1,12 +1,14 @@
 """Keep what the reader sees and drop the rest: one spelling for each sign, no decoration, no invisible braces."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import spelling
 from kenzan.syntax.brackets import BARS, CLOSERS, DEEPEST, OPENERS, TOO_DEEP, nest
+from kenzan.syntax.chains import ink, is_relation, relates
 from kenzan.syntax.tokens import Stream, Token, Tokens, spell, split, word_of
 from kenzan.syntax.words import bare_words, cut_at_math, is_phrase, joined_signs, prose, upright
 
@@ -29,6 +31,17 @@ def tidy(raw: Tokens, depth: int = 0, *, subscript: bool = False) -> list[Token]
             parts = (nest(found[:index]), nest(found[index + 1 :]))
             return [Token(INFIX[token.text], found[0].offset, found[-1].end, parts=parts)]
     return found
+
+
+def braced_statements(raw: Tokens) -> Iterator[list[Token]]:
+    """What `tidy` drops as the label of a brace. One that opens with a relation is said of what the brace holds."""
+    for at in (at for at, token in enumerate(raw) if token.text in (r"\underbrace", r"\overbrace")):
+        stream = Stream(raw[at + 1 :])
+        with suppress(Fault):  # it stays a remark
+            held = tidy(stream.argument(raw[at]))
+            label = ink(tidy(stream.argument(raw[at]))) if stream.accept("_") or stream.accept("^") else []
+            if relates(label):
+                yield [*held, *label] if is_relation(label[0]) else label
 
 
 class Tidier:

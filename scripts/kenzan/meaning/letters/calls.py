@@ -15,9 +15,11 @@ from kenzan.meaning.letters.unfolding import apply_definition, pieces, refuse_un
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import (
     ENCLOSING,
+    INCREMENT,
     Name,
     accented_letters,
     is_word,
+    named_after,
     names_in,
     read_name,
     script_letters,
@@ -91,17 +93,24 @@ def _undefined(parser: Reader, name: Name, text: str, scripts: list[Tokens], ind
     if scope.is_random(text) and len(args) == len(indices):
         args.append(OUTCOME)
     scope.seen.update((text, name.text()) if not script_letters(name) else (text,))
-    if not is_labelled(name, scope) and (hidden := _held_letters(name, scripts)):
+    if hidden := _held_letters(scope, name, scripts):
         scope.hidden[text] = scope.hidden.get(text, frozenset()) | hidden
     node = Node(Op.CALL, args, text) if args else var(text)
     refuse_hidden(node, parser.bound, scope, name.token)
     return node
 
 
-def _held_letters(name: Name, indices: list[Tokens]) -> frozenset[str]:
-    """The letters of its scripts that have been taken for a label."""
-    cut_out = {each.text() for index in indices for each in names_in(index)}
-    return (script_letters(name) - cut_out) | accented_letters(name)
+def _held_letters(scope: Scope, name: Name, indices: list[Tokens]) -> frozenset[str]:
+    """The letters in the name that it may move with, though the tree has no place for them."""
+    text, letters, usage = name.text(), named_after(name), scope.usage
+    if is_labelled(name, scope):  # what shows that one moment of x is a constant shows it of the others
+        alike = [other for other in usage.labelled if usage.letters.get(other) == letters]
+        return frozenset() if any(scope.knows(other) or other in usage.steady for other in alike) else letters
+    held = script_letters(name) - {each.text() for index in indices for each in names_in(index)}
+    is_steady = scope.knows(text) or (text in usage.steady and letters.isdisjoint(scope.definitions))
+    if name.base.startswith(INCREMENT) and not is_steady:
+        held |= letters - script_letters(name)
+    return held | accented_letters(name)
 
 
 def _built_in(parser: Reader, name: Name) -> Node | None:

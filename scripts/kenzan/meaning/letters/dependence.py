@@ -6,12 +6,15 @@ from collections.abc import Collection
 from kenzan.core.diagnostic import Fault, Placed
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
-from kenzan.core.template import indices, shown
+from kenzan.core.template import arguments, indices, shown
 from kenzan.core.tree import BINDERS, EXTREMA, E, Node, names, var
 from kenzan.meaning.linear.vectors import bold_forms, vectors_holding
 from kenzan.meaning.scope import Scope
+from kenzan.syntax.names import INCREMENT
 
 BOLD = re.compile(r"(\\(hat|bar|tilde)\{)?\\(boldsymbol|vec)\b")
+# One letter in any of these fonts is how some book prints a vector, a matrix or an operator.
+IN_A_FONT = re.compile(r"\\(mathrm|mathtt|mathfrak|mathcal|mathscr|underline)\{([A-Za-z]|\\.+)\}([_^'].*)?")
 # Whatever a bold letter turns out to be, these treat it as they treat a number.
 LINEAR = {Op.ADD, Op.SUM, Op.INT, Op.LIM, Op.EXPECT, Op.NAMED, Op.CALL, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.ALL}
 
@@ -29,6 +32,8 @@ def refuse_hidden(node: Node, varied: Collection[str], scope: Scope, place: Plac
         if reached := _behind(name, scope).intersection(varied):
             if name in scope.usage.recurrent:
                 raise Fault(place, "names.hidden-in-recurrence", name=shown(name), letter=shown(min(reached)))
+            if name in scope.usage.labelled or name.startswith(INCREMENT):
+                raise Fault(place, "names.named-after", name=shown(name), letter=min(reached))
             raise Fault(place, "names.hidden-in-label", name=shown(name), letter=min(reached))
 
 
@@ -64,8 +69,27 @@ def _refuse_as_real_constant(node: Node, claim: Node, scope: Scope, place: Place
     if operand.endswith("'") and operand in claim.free - {node.name} and not scope.knows(operand):
         raise Fault(place, "names.unreadable-derivative", name=operand)
     is_exponential = node.op == Op.EXP or (node.op == Op.POW and node.body == E)
-    if is_exponential and "i" in node.free & claim.free and not (scope.knows("i") or "i" in scope.usage.slots):
+    if is_exponential and "i" in node.free and may_be_imaginary(claim, scope):
         raise Fault(place, "names.imaginary")
+
+
+def may_be_imaginary(claim: Node, scope: Scope) -> bool:
+    """Whether it has a free i that the page neither declares nor counts with."""
+    return "i" in claim.free and not (scope.knows("i") or "i" in scope.usage.slots)
+
+
+def needs_real_i(statement: Node) -> bool:
+    """An identity of plain arithmetic holds for the imaginary unit too. `i^2 \\ge 0` and `|i|^2 = i^2` do not."""
+    parts = [part for part in statement.parts if "i" in part.free]
+    if any(part.op in (Op.REL, Op.MEMBER) and part.name != "=" and var("i") in part.args for part in parts):
+        return False  # `i > 0` says that it is real
+    return not all(map(_is_arithmetic, parts))
+
+
+def _is_arithmetic(node: Node) -> bool:
+    if node.op == Op.POW:
+        return node.args[1].op == Op.NUM and node.args[1].value.denominator == 1
+    return node.op in (Op.VAR, Op.ADD, Op.MUL, Op.DIV, Op.NAMED) or (node.op == Op.REL and node.name == "=")
 
 
 def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
@@ -97,10 +121,16 @@ def _undeclared_bold(node: Node, scope: Scope, place: Placed | int, seen: dict[N
         if bold and not _is_linear(node, found, scope):
             raise Fault(place, "names.undeclared-bold", name=shown(bold[0]))
         if node.op in (Op.VAR, Op.CALL):
-            seen[node] = node.name if is_bold(node.name) and node.name not in scope.all_declarations() else ""
+            seen[node] = node.name if _is_of_unknown_size(node, scope) else ""
         else:
             seen[node] = bold[0] if bold and node.op != Op.REL else ""
     return seen[node]
+
+
+def _is_of_unknown_size(name: Node, scope: Scope) -> bool:
+    if is_bold(name.name):
+        return name.name not in scope.all_declarations()
+    return bool(IN_A_FONT.fullmatch(name.name)) and not (scope.knows(name.name) or arguments(name))
 
 
 def is_bold(name: str) -> bool:

@@ -15,6 +15,7 @@ from kenzan.syntax.names import (
     is_label,
     is_name,
     is_word,
+    named_after,
     names_in,
     read_name,
     script_letters,
@@ -26,6 +27,8 @@ from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
 RANGING = {r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\nabla", r"\int", r"\mathbb{E}", r"\mid", "[ ]"}
 DIFFERENTIALS = {"d", r"\mathrm{d}", r"\partial"}
 AFTER_A_NUMBER = {"", "+", "-", "^", "/", ",", r"\cdot", r"\times", r"\pm", r"\mp", r"\mid", *RELATIONS}
+# In `V(X + Y) = VX + VY` nothing shows that V is a number. Other letters are not used for operators.
+OPERATOR_LETTERS = {*"DFGHLPQTVf", r"\Phi", r"\Psi"}
 NEXT_STEP = re.compile(r"\((\\?[a-zA-Z]+)[+-]\d\)")  # in `w^{(t+1)}` and `\mu_{ML}^{(N-1)}` this is no power
 # A moment's subscript says which variable it is a moment of: `\sigma_x` does not vary with x.
 MOMENTS = {r"\mu", r"\sigma", r"\Sigma", r"\Lambda", r"\rho"}
@@ -198,6 +201,19 @@ def _note_labels(scope: Scope, uses: list[Use]) -> None:
         of_own_argument = set(letters) <= {name.text() for name in use.variables}
         if of_own_argument or ((of_variables or of_coordinates) and plain.intersection(letters)):
             scope.usage.labelled.add(use.name.text())
+        if of_own_argument:
+            scope.usage.steady.add(use.name.text())
+
+
+def _is_beside_its_variable(use: Use) -> bool:
+    """As in `x - \\mu_x`, `x + \\Delta x` and `(x \\mid \\mu_x)`."""
+    letters = named_after(use.name)
+    before = [token.text for token in use.tokens[: use.at]] if letters else []
+    if len(before) < 2:
+        return False
+    return (before[-1] in ("+", "-") and before[-2] in letters) or (
+        before[1] in (r"\mid", ";") and before[0] in letters
+    )
 
 
 def _lettered(name: Name, scope: Scope) -> Reading | None:
@@ -263,6 +279,8 @@ def _note_use(scope: Scope, use: Use) -> None:
     known_as = {text, indexed.template} if indexed else {text}
     if len(use.variables) == 1:
         scope.usage.applied |= known_as
+    if _is_beside_its_variable(use):
+        scope.usage.steady.add(text)
     if _is_number(use):
         scope.numbers |= known_as
 
@@ -280,7 +298,7 @@ def _note_slots(scope: Scope, indexed: Reading) -> None:
 def _is_number(use: Use) -> bool:
     """Whether this place shows that the name is neither a function nor an operator."""
     following = use.following.text if use.following else ""
-    if may_be_operator(use.name):
+    if may_be_operator(use.name) or use.name.base in OPERATOR_LETTERS:
         return following in AFTER_A_NUMBER
     if use.name.text() == "d":
         is_differential = use.following is not None and is_name(use.following)

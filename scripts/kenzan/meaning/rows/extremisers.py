@@ -51,9 +51,9 @@ def attained_at(scope: Scope, extremiser: Extremiser, point: Node, under: Assump
     elsewhere = rel(distance, ">", 0) if is_vector else rel(other, r"\ne", point)
     inside = [substitute(given.statement, {other.name: point}) for given in allowed.givens]
     inside += [part for entry in allowed.kinds if not is_vector for part in _of_kind(point, entry)]
-    statement = joined(Op.AND, [*inside, extremiser.beats(point, other)])
-    under += allowed + Assumption((Given(elsewhere, latex(rel(other, r"\ne", point))),))
-    return Claim(statement, under, written=apply(Op.AND, extremiser.binder, point))
+    # As a given, `elsewhere` would let the judge take for granted that the point is defined.
+    statement = apply(Op.IMPLIES, elsewhere, joined(Op.AND, [*inside, extremiser.beats(point, other)]))
+    return Claim(statement, under + allowed, written=apply(Op.AND, extremiser.binder, point))
 
 
 def _of_kind(point: Node, entry: Declaration) -> list[Node]:

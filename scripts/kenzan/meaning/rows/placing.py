@@ -18,7 +18,7 @@ from kenzan.meaning.givens.conditions import (
     typed,
 )
 from kenzan.meaning.givens.context import within_ranges
-from kenzan.meaning.letters.dependence import refuse_held
+from kenzan.meaning.letters.dependence import may_be_imaginary, needs_real_i, refuse_held
 from kenzan.meaning.rows import marks
 from kenzan.meaning.rows.arrows import Link
 from kenzan.meaning.rows.claims import Unevaluable
@@ -40,6 +40,7 @@ class Reading:
     source: Source
     scope: Scope
     ledger: Ledger = field(default_factory=Ledger)
+    braced: list[Tokens] = field(default_factory=list)  # what the labels of braces say
     stated: set[str] = field(default_factory=set)  # the givens, spelled
     letters: set[str] = field(default_factory=set)  # of the givens and the steps so far
     extremisers: dict[str, Tokens] = field(default_factory=dict)  # names for an `\arg\max` with no closed form
@@ -66,7 +67,7 @@ class Placer:
 
     def step(self, link: Link) -> Step:
         row = self.chain.row_of(link.sign)
-        step = Step(link.sign.offset, link.sign.text, self.typed(link.left), self.typed(link.right))
+        step = Step(link.sign.offset, link.sign.text, self.typed(link.left), self.typed(link.right), link)
         if link.left and link.right:
             step.sides = (_span(link.left), _span(link.right))
         step.where = tuple(typed(self.scope, in_symbols(each) or each) for each in row.conditions if each)
@@ -122,23 +123,31 @@ class Placer:
         return next(filter(None, doubts), None)
 
     def pose(self, step: Step, claim: Claim, link: Link) -> None:
-        refuse_held(claim.written or claim.statement, self.scope, link.sign, claim.varied)
-        statement, implied = within_ranges(claim.statement, self.scope, claim.under.givens)
-        claim = replace(claim, statement=statement, under=claim.under + Assumption(tuple(implied)))
         notes = marks.notes_of(self.chain.row_of(link.sign), link.sign)
         hints = marks.substitutions(self.parser, notes, claim.statement)
-        step.claim = replace(
-            claim, hints=hints, doubt=self.doubt(link.tokens) or claim.doubt or self._unsaid(claim, link)
-        )
+        self.state(step, replace(claim, hints=hints), link.sign)
+        assert step.claim
+        doubt = self.doubt(link.tokens) or claim.doubt or self._unsaid(step.claim, link)
+        step.claim = replace(step.claim, doubt=doubt)
+
+    def state(self, step: Step, claim: Claim, sign: Token) -> None:
+        refuse_held(claim.written or claim.statement, self.scope, sign, claim.varied)
+        statement, implied = within_ranges(claim.statement, self.scope, claim.under.givens)
+        step.claim = replace(claim, statement=statement, under=claim.under + Assumption(tuple(implied)))
         step.problem, step.grounds = pose_claim(self.scope, step.claim, step.offset)
         step.conditions = tuple(dict.fromkeys(given.text for given in step.grounds.known.givens))
-        step.unfolded = tuple(sorted(definitions_in(claim.statement)))
+        step.unfolded = tuple(sorted(definitions_in(statement)))
 
     def _unsaid(self, claim: Claim, link: Link) -> Message | None:
         """What a reader may take for granted, though the page does not say it."""
         words = [name for name in claim.statement.free if UPRIGHT.fullmatch(name) and not self.scope.knows(name)]
         if words and not self.parser.bound.issuperset(words):
             return message("rows.unknown-word", word=min(words))
+        conditions = [given.statement for given in claim.under.givens]
+        if may_be_imaginary(claim.statement, self.scope) and not any("i" in each.free for each in conditions):
+            if needs_real_i(claim.statement):
+                raise Fault(link.sign, "names.imaginary")
+            return message("names.imaginary")
         if link.sign.guessed:
             return message("rows.equivalence")
         is_lone = sum(map(is_relation, self.chain.tokens)) == 1

@@ -10,6 +10,7 @@ from kenzan.core.tree import REALS, Node, apply, conjuncts, names
 from kenzan.core.verdict import Citation
 from kenzan.meaning.chance.marginals import with_densities
 from kenzan.meaning.linear.shapes import Shapes
+from kenzan.meaning.rows.arrows import Link
 from kenzan.meaning.rows.components import by_components
 from kenzan.meaning.rows.grounds import Grounds
 from kenzan.meaning.scope import Background, Given, Scope, definitions_in
@@ -58,6 +59,7 @@ class Step:
     relation: str = ""
     left: str = ""
     right: str = ""
+    link: Link | None = None  # its tokens
     sides: tuple[Span, Span] | None = None
     where: tuple[str, ...] = ()
     changed: tuple[Span, ...] = ()
