@@ -179,7 +179,7 @@ def _add_display(page: Page, chains: list[Chain], math: Math, lexer: Lexer, *, a
             raise
         page.steps.append(Step(math.offset + mark.start(), unchecked=True))
     else:
-        page.ledger.expect(ink(tokens))
+        page.ledger.displays.append(ink(tokens))
         page.braced += braced_statements(raw)
 
 

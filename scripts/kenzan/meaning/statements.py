@@ -27,7 +27,7 @@ from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.phrases import OTHERWISE, in_symbols, wording
 from kenzan.syntax.spelling import AND, OR, ORDERINGS
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, word_of
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, texts, word_of
 
 NUMBER_SETS = {
     r"\mathbb{R}": REALS,
@@ -66,10 +66,10 @@ def read_set(parser: Reader, tokens: Tokens) -> Node:
 
 
 def listed(parser: Reader, items: list[list[Token]]) -> Node:
-    texts = [spell(item) for item in items]
-    if r"\dots" not in texts[1:]:
+    spelled = [spell(item) for item in items]
+    if r"\dots" not in spelled[1:]:
         return apply(Op.VALUES, *map(parser.read, items))
-    first = [parser.read(item) for item in items[: texts.index(r"\dots", 1)]]
+    first = [parser.read(item) for item in items[: spelled.index(r"\dots", 1)]]
     last = [parser.read(item) for item in items[len(first) + 1 :] if spell(item) != r"\dots"]
     is_whole = all(end.op != Op.NUM or end.value.denominator == 1 for end in (*first, *last))
     if not is_whole or not all(
@@ -148,7 +148,7 @@ def read_statement(parser: Reader, tokens: Tokens) -> Node:
     if not any(map(is_relation, tokens)):
         raise Fault(parser.within(tokens).where, "statements.no-relation")
     found = clauses(tokens)
-    if sum(map(has_double_sign, found)) > 1 and any(token.text == "=" for token in tokens):  # the signs go together
+    if sum(map(has_double_sign, found)) > 1 and "=" in texts(tokens):  # the signs go together
         return apply(Op.OR, *(read_statement(parser, _with_signs(tokens, signs)) for signs in DOUBLE_SIGNS))
     return joined(Op.AND, [_clause(parser, clause) for clause in found])
 
@@ -177,7 +177,7 @@ def read_claim(parser: Reader, tokens: Tokens) -> Node:
 
 def _clause(parser: Reader, tokens: Tokens) -> Node:
     if has_double_sign(tokens):
-        op = Op.OR if any(token.text == "=" for token in tokens) else Op.AND
+        op = Op.OR if "=" in texts(tokens) else Op.AND
         return apply(op, *(_clause(parser, _with_signs(tokens, signs)) for signs in DOUBLE_SIGNS))
     operands, relations = sides(tokens)
     found: list[Node] = []

@@ -1,6 +1,5 @@
 """The forms that mean the same on every page: numerals, fractions, roots, brackets and binomial coefficients."""
 
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -36,16 +35,17 @@ def _numeral(parser: Parser[Any]) -> Node:
         fraction = spell([following])
         parser.ambiguous(numeral, rf"{numeral.text} \cdot {fraction}", f"{numeral.text} + {fraction}")
     if following.text in ("e", "E") and third.kind == "number":
-        parser.ambiguous(
-            numeral, rf"{numeral.text} \cdot e \cdot {third.text}", rf"{numeral.text} \times 10^{{{third.text}}}"
-        )
-    return num(Fraction(numeral.text))
+        factors, power = rf"{numeral.text} \cdot e \cdot {third.text}", rf"{numeral.text} \times 10^{{{third.text}}}"
+        parser.ambiguous(numeral, factors, power)
+    return num(int(numeral.text) if numeral.text.isdigit() else Fraction(numeral.text))
 
 
 def _group(parser: Parser[Any]) -> Node:
     inside = parser.take().inside
     is_plain = bool(inside) and parser.token.text not in ("^", "!")
-    node = replace(parser, grouped=inside[0].offset if is_plain else -1).read(inside)
+    inner = parser.within(inside)
+    inner.grouped = inside[0].offset if is_plain else -1
+    node = inner.read(inside)
     if parser.token.text == "( )" and len(parser.token.inside) == 1 and node.has(Op.NAMED):
         argument = spell([parser.token])
         parser.ambiguous(parser.token, rf"(f + g) \cdot {argument}", f"f{argument} + g{argument}")

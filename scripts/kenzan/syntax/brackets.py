@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault, message
-from kenzan.syntax.tokens import Token, Tokens
+from kenzan.syntax.tokens import Token, Tokens, texts
 
 DEEPEST = 40
 LONGEST_NUMBER = 1000
@@ -59,7 +59,7 @@ def _refuse_numbers_apart(tokens: Tokens) -> None:
 
 def _bracket(pair: str, opener: Token, inner: tuple[Token, ...], closer: Token) -> Token:
     """`||x||` prints like a norm, and nobody takes an absolute value twice."""
-    if pair == BARS["|"] and [token.text for token in inner] == [pair]:
+    if pair == BARS["|"] and texts(inner) == [pair]:
         return Token(BARS[r"\|"], opener.offset, closer.end, "bracket", inner[0].parts, guessed=True)
     return Token(pair, opener.offset, closer.end, "bracket", (inner,))
 
@@ -69,17 +69,14 @@ def _pair(tokens: list[Token]) -> tuple[Token, ...]:
     found: list[Token] = []
     opened: list[int] = []
     for token in tokens:
-        last = found[-1] if found else token
-        after_operand = last.kind != "sign" or bool(last.parts) or last.text in ("!", "'", r"\infty")
-        if token.text in BARS and opened and found[opened[-1]].text == token.text and after_operand:
+        if opened and found[opened[-1]].text == token.text and _ends_operand(found[-1]):
             start = opened.pop()
             inner = _conditioning(found[start + 1 :])
             found[start:] = [_bracket(BARS[token.text], found[start], inner, token)]
         elif token.kind == "number" and (digits := _digits_before(found)):
-            text = "".join(part.text for part in found[-digits:]) + token.text
-            found[-digits:] = [
-                Token(text, found[-digits].offset, token.end, "number", guessed=found[-1].guessed or token.guessed)
-            ]
+            text = "".join(texts(found[-digits:])) + token.text
+            guessed = found[-1].guessed or token.guessed
+            found[-digits:] = [Token(text, found[-digits].offset, token.end, "number", guessed=guessed)]
             if len(text) > LONGEST_NUMBER:
                 raise Fault(token, "tex.long-number", limit=LONGEST_NUMBER)
         else:
@@ -91,11 +88,15 @@ def _pair(tokens: list[Token]) -> tuple[Token, ...]:
     return _conditioning(found)
 
 
+def _ends_operand(last: Token) -> bool:
+    return last.kind != "sign" or bool(last.parts) or last.text in ("!", "'", r"\infty")
+
+
 def _digits_before(found: list[Token]) -> int:
     """How many of the last tokens begin the number that a further digit continues."""
     if found and found[-1].kind == "number":
         return 1
-    return 2 * (len(found) > 1 and found[-1].text == "." and found[-2].text.isdigit())
+    return 2 if len(found) > 1 and found[-1].text == "." and found[-2].text.isdigit() else 0
 
 
 def _conditioning(tokens: list[Token]) -> tuple[Token, ...]:

@@ -29,6 +29,10 @@ class Row:
     def spelled(self) -> str:
         return r" \quad ".join(map(spell, [self.tokens, *self.conditions]))
 
+    @property
+    def notes(self) -> list[Tokens]:
+        return [self.because, self.decoration, *self.conditions, *self.remarks]
+
     def absorb(self, more: "Row") -> None:
         self.tokens += more.tokens
         self.tags += more.tags
@@ -38,7 +42,7 @@ class Row:
         self.decoration += more.decoration
 
 
-@dataclass
+@dataclass(eq=False)
 class Chain:
     rows: list[Row] = field(default_factory=list)
     inline: bool = False
@@ -74,8 +78,12 @@ def outer(tokens: Tokens) -> Iterator[tuple[int, Token]]:
         depth += (token.text in OPENERS) - (token.text in CLOSERS)
 
 
+def first_relation(tokens: Tokens) -> int | None:
+    return next((index for index, token in outer(tokens) if is_relation(token)), None)
+
+
 def relates(tokens: Tokens) -> bool:
-    return any(is_relation(token) for _, token in outer(tokens))
+    return first_relation(tokens) is not None
 
 
 def ink(tokens: Tokens) -> list[Token]:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate, product
 
 from kenzan.core.diagnostic import Span
 from kenzan.core.tree import Node
-from kenzan.syntax.parser import Part
+from kenzan.syntax.parser import GROUPS, SUM, Part
 from kenzan.syntax.tokens import Tokens
 
 LEAST_LIKENESS = 0.3  # below this share of common leaves, marking inside two parts scatters more than it shows
@@ -16,17 +15,14 @@ MOST_PAIRS = 2500  # of parts to weigh against each other
 LAYOUT = re.compile(r"&|\\\\|\$")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Branch:
-    part: Part
+    node: Node
+    offset: int
+    end: int
+    head: str
     children: list["Branch"] = field(default_factory=list)
-
-    @cached_property
-    def leaves(self) -> frozenset[Node | str]:
-        below = frozenset[Node | str]().union(*(child.leaves for child in self.children))
-        if self.part.head in Part.GROUPS:
-            return below
-        return below | {self.part.head if self.children else self.part.node}
+    leaves: set[Node | str] = field(default_factory=set)
 
 
 def changes(parts: Iterable[Part], left: Tokens, right: Tokens, text: str) -> tuple[Span, ...]:
@@ -34,36 +30,47 @@ def changes(parts: Iterable[Part], left: Tokens, right: Tokens, text: str) -> tu
     if not (left and right):
         return ()
     start, end = left[0].offset, right[-1].end
-    distinct = {(part.offset, part.end, part.head): part for part in parts if start <= part.offset < end}
-    one, other = (_trees(list(distinct.values()), side) for side in (left, right))
-    spans = {span for branch in _differing(one, other) for span in _markable(branch, text)}
+    distinct: dict[tuple[int, int, str], Node] = {}
+    for node, tokens, head in parts:
+        if tokens and start <= tokens[0].offset < end:
+            last = max(tokens[0].end, tokens[-1].end, tokens[-2:][0].end)  # the power of `x^2_i` is read last
+            distinct[tokens[0].offset, last, head] = node
+    branches = [Branch(node, *place) for place, node in reversed(distinct.items())]
+    differing = _differing(_trees(branches, left), _trees(branches, right))
+    spans = {span for branch in differing for span in _markable(branch, text)}
     return tuple(sorted(spans, key=lambda span: (span.offset, span.end)))
 
 
-def _trees(parts: list[Part], side: Tokens) -> list[Branch]:
-    """A part is recorded after all that it holds, which settles the order of those that cover the same text."""
-    inside = [part for part in reversed(parts) if side[0].offset <= part.offset and part.end <= side[-1].end]
+def _trees(branches: list[Branch], side: Tokens) -> list[Branch]:
+    """Of those that cover the same text, the outer one comes first, since it was built last."""
+    inside = [each for each in branches if side[0].offset <= each.offset and each.end <= side[-1].end]
     roots: list[Branch] = []
     enclosing: list[Branch] = []
-    for part in sorted(inside, key=lambda part: (part.offset, -part.end)):
-        while enclosing and enclosing[-1].part.end < part.end:
+    for branch in sorted(inside, key=lambda each: (each.offset, -each.end)):
+        while enclosing and enclosing[-1].end < branch.end:
             enclosing.pop()
-        branch = Branch(part)
         (enclosing[-1].children if enclosing else roots).append(branch)
         enclosing.append(branch)
     return roots
+
+
+def _leaves(branch: Branch) -> set[Node | str]:
+    if not branch.leaves:
+        branch.leaves.update(*map(_leaves, branch.children))
+        if branch.head not in GROUPS:
+            branch.leaves.add(branch.head if branch.children else branch.node)
+    return branch.leaves
 
 
 def _differing(left: list[Branch], right: list[Branch]) -> Iterator[Branch]:
     """Order is no change: like parts are paired wherever they stand."""
     left, right = list(left), list(right)
     for one in left.copy():
-        if twin := next((other for other in right if other.part.node == one.part.node), None):
+        if twin := next((other for other in right if other.node == one.node), None):
             left.remove(one)
             right.remove(twin)
-    pairs = (
-        [pair for pair in product(left, right) if _comparable(*pair)] if len(left) * len(right) <= MOST_PAIRS else []
-    )
+    weighed = product(left, right) if len(left) * len(right) <= MOST_PAIRS else ()
+    pairs = [(one, other) for one, other in weighed if one.head == other.head and one.children and other.children]
     for one, other in sorted(pairs, key=_likeness, reverse=True) if len(pairs) > 1 else pairs:
         alike = len(left) == len(right) == 1 or _likeness((one, other)) >= LEAST_LIKENESS
         if alike and one in left and other in right:
@@ -71,28 +78,24 @@ def _differing(left: list[Branch], right: list[Branch]) -> Iterator[Branch]:
             right.remove(other)
             yield from _inside(one, other)
     for own, others in ((left, right), (right, left)):
-        opposed = any(other.part.head == "-" for other in others)
-        yield from (branch for branch in own if branch.part.head != "+" or opposed)
-
-
-def _comparable(one: Branch, other: Branch) -> bool:
-    return one.part.head == other.part.head and bool(one.children and other.children)
+        opposed = any(other.head == "-" for other in others)
+        yield from (branch for branch in own if branch.head != "+" or opposed)
 
 
 def _likeness(pair: tuple[Branch, Branch]) -> float:
-    one, other = pair
-    return len(one.leaves & other.leaves) / max(len(one.leaves | other.leaves), 1)
+    one, other = map(_leaves, pair)
+    return len(one & other) / max(len(one | other), 1)
 
 
 def _inside(one: Branch, other: Branch) -> list[Branch]:
     """Where nothing inside differs, as between `a/b` and `b/a`, the two themselves do."""
     found = list(_differing(one.children, other.children))
-    reordered = one.part.head == Part.SUM and len(one.children) > 1
+    reordered = one.head == SUM and len(one.children) > 1
     return found if found or reordered else [one, other]
 
 
 def _markable(branch: Branch, text: str) -> Iterator[Span]:
-    if span := whole_piece(text, branch.part.offset, branch.part.end):
+    if span := whole_piece(text, branch.offset, branch.end):
         yield span
     else:
         for child in branch.children:
@@ -101,9 +104,9 @@ def _markable(branch: Branch, text: str) -> Iterator[Span]:
 
 def whole_piece(text: str, start: int, end: int) -> Span | None:
     """The stretch without the braces of an enclosing command; None if it crosses a row, a group or a bracket."""
-    while start < end and text[start] in "{ " and (text[start] == " " or _surplus(text[start:end]) > 0):
+    while start < end and text[start] in "{ " and (text[start] == " " or sum(_braces(text[start:end])) > 0):
         start += 1
-    while start < end and text[end - 1] in "} " and (text[end - 1] == " " or _surplus(text[start:end]) < 0):
+    while start < end and text[end - 1] in "} " and (text[end - 1] == " " or sum(_braces(text[start:end])) < 0):
         end -= 1
     tex = text[start:end]
     if tex[:1] + tex[-1:] == "{}" and _is_balanced(tex[1:-1]):
@@ -115,10 +118,6 @@ def whole_piece(text: str, start: int, end: int) -> Span | None:
 
 def _braces(tex: str) -> list[int]:
     return [1 if brace == "{" else -1 for brace in re.findall(r"\\.|[{}]", tex) if brace in "{}"]
-
-
-def _surplus(tex: str) -> int:
-    return sum(_braces(tex))
 
 
 def _is_balanced(tex: str) -> bool:

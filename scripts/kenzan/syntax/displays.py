@@ -6,11 +6,23 @@ from itertools import pairwise
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax.brackets import CLOSERS, OPENERS, nest
-from kenzan.syntax.chains import OPERATORS, Chain, Row, ink, is_arrow, is_gap, is_relation, outer, relates, trimmed
+from kenzan.syntax.chains import (
+    OPERATORS,
+    Chain,
+    Row,
+    first_relation,
+    ink,
+    is_arrow,
+    is_gap,
+    is_relation,
+    outer,
+    relates,
+    trimmed,
+)
 from kenzan.syntax.fields import letters_in
 from kenzan.syntax.notes import read_line
 from kenzan.syntax.spelling import AND, ORDERINGS
-from kenzan.syntax.tokens import Token, Tokens, split
+from kenzan.syntax.tokens import Token, Tokens, split, texts
 
 SIGNS = {"-", r"\pm", r"\mp"}  # these may begin a formula as well as continue one
 
@@ -73,9 +85,7 @@ class _Display:
             part.absorb(replace(row, tokens=statement))
             chain = self._continued(part)
             if row.explains and self.opened and not chain:
-                self.chains.insert(
-                    next(at for at, each in enumerate(self.chains) if each is self.opened), Chain([part])
-                )
+                self.chains.insert(self.chains.index(self.opened), Chain([part]))
                 continue
             if chain is None:
                 self.chains.append(chain := Chain(may_continue=self._may_continue(part)))
@@ -112,9 +122,9 @@ class _Display:
 
 def _column(line: Tokens, statement: Tokens) -> int:
     """An alignment has one `&` before the relation of its first column, and two more for each further column."""
-    sign = next((token for _, token in outer(statement) if is_relation(token)), None)
-    at = next((index for index, token in enumerate(line) if token is sign), 0)
-    return sum(token.text == "&" for token in line[:at]) // 2
+    sign = first_relation(statement)
+    at = next((index for index, token in enumerate(line) if sign is not None and token is statement[sign]), 0)
+    return texts(line[:at]).count("&") // 2
 
 
 def _apart_from_arrows(tokens: list[Token]) -> list[list[Token]]:
@@ -150,12 +160,12 @@ def _separates(tokens: list[Token], left: int, cut: int, right: int) -> bool:
     if not before or before[-1].text in OPERATORS:
         return False
     if not after:  # the next column goes on from its own row above
-        return sum(token.text == "&" for token in tokens[cut:right]) > 1
+        return texts(tokens[cut:right]).count("&") > 1
     is_term = after[0].text in OPERATORS and (after[0].text != "-" or tokens[cut].text == "&")
     return not is_term or tokens[cut].text in (",", ";", *AND)
 
 
-def finish(chain: Chain, is_unchecked: Callable[[Row], bool] = lambda row: False) -> None:
+def finish(chain: Chain, is_unchecked: Callable[[Row], bool]) -> None:
     """Pair each row's brackets, now that no more can be joined to it."""
     for row in chain.rows:
         try:

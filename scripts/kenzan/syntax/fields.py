@@ -8,10 +8,11 @@ from kenzan.syntax import phrases
 from kenzan.syntax.brackets import CLOSERS, OPENERS
 from kenzan.syntax.chains import OPERATORS, ink, is_arrow, is_gap, is_relation, outer, relates, trimmed
 from kenzan.syntax.spelling import AND, OR
-from kenzan.syntax.tokens import Token, Tokens, descend, split, word_of
+from kenzan.syntax.tokens import Token, Tokens, descend, split, texts, walk, word_of
 from kenzan.syntax.words import CONSTANT
 
 TAKES_AN_EVENT = re.compile(r"\\\w+\{(?:P|Pr|1|I)\}|\\Pr|P")
+RANGE = re.compile(r"(?:=|\\in \\\{) (?:[^=]+ ,|\d) \\dots")
 LOOKAHEAD = 60  # tokens; no condition is longer, and a long list stays quick
 NAME_PARTS = {"_", "^", "'", "|", r"\lvert", r"\rvert", r"\lvert \rvert", "d", r"\mathrm{d}"}
 
@@ -36,7 +37,7 @@ class Field:
 
 def is_wide(gap: Tokens) -> bool:
     spaces = [token.text for token in gap if token.text not in (r"\,", r"\left.") and token.kind == "space"]
-    return r"\quad" in spaces or len(spaces) > 1 or any(token.text == "&" for token in gap)
+    return r"\quad" in spaces or len(spaces) > 1 or "&" in texts(gap)
 
 
 def joins(token: Token) -> bool:
@@ -61,8 +62,8 @@ def is_simple(tokens: Tokens) -> bool:
 
 
 def _is_among(letter: Token, tokens: Tokens) -> bool:
-    texts = [[token.text for token in part] + [""] for part in descend(tokens)]
-    return any(a == letter.text and b not in ("_", "'") for part in texts for a, b in pairwise(part))
+    pairs = (pair for part in descend(tokens) for pair in pairwise([*texts(part), ""]))
+    return any(a == letter.text and b not in ("_", "'") for a, b in pairs)
 
 
 def is_names(tokens: Tokens) -> bool:
@@ -71,13 +72,12 @@ def is_names(tokens: Tokens) -> bool:
 
 
 def letters_in(tokens: Tokens) -> set[str]:
-    return {token.text for part in descend(tokens) for token in part if token.kind == "name"}
+    return {token.text for token in walk(tokens) if token.kind == "name"}
 
 
 def is_range(tokens: Tokens) -> bool:
     """`k = 1, \\dots, K` or `k \\in \\{1, \\dots, K\\}`."""
-    texts = " ".join(token.text for token in ink(tokens))
-    return is_simple(tokens) and bool(re.search(r"(?:=|\\in \\\{) (?:[^=]+ ,|\d) \\dots", texts))
+    return bool(RANGE.search(" ".join(texts(ink(tokens))))) and is_simple(tokens)
 
 
 def fields(line: Tokens) -> list[Field]:
@@ -117,9 +117,9 @@ def _begins_field(current: Field, gap: Tokens, item: list[Token], ahead: list[li
         return True
     if first.text == "(" and is_note(Field(tokens=item)):
         is_apart = bool(gap) and not joins(last) and not TAKES_AN_EVENT.fullmatch(last.text)
-        return is_apart or any(token.text == r"\because" for token in item)
+        return is_apart or r"\because" in texts(item)
     is_after_words = last.kind == "text" and not joins(last) and not opens_note(last)
-    if not (is_after_words or any(token.text == "," for token in gap)) or not relates(current.tokens):
+    if not (is_after_words or "," in texts(gap)) or not relates(current.tokens):
         return False
     rest = trimmed([token for each in ahead for token in each])
     if is_after_words:

@@ -14,9 +14,6 @@ class Ledger:
         self.displays: list[Tokens] = []
         self.entered: set[int] = set()  # places in the page's text
 
-    def expect(self, display: Tokens) -> None:
-        self.displays.append(display)
-
     def enter(self, *stretches: Tokens) -> None:
         for token in (token for tokens in stretches for token in tokens):
             self.entered.update(range(token.offset, token.end))

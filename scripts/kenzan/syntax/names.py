@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from kenzan.core.template import SLOT
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Token, Tokens, descend, rewritten, spell, split, text_at, walk
 
 MARKS = {r"\cdot": "*", r"\star": r"\star", r"\dagger": r"\dagger", r"\circ": r"\circ"}
 TRANSPOSES = {r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\text{T}"}
@@ -15,6 +16,7 @@ INCREMENT = r"\Delta"
 ENCLOSING = ("( )", "[ ]")
 MARGINS = {"+", ".", r"\cdot", r"\bullet"}  # at either end of a subscript, a place that has been summed over
 ACCENTED = re.compile(r"\\(?:bar|hat|tilde|check)\{(.+)\}")
+COMMAND_BEFORE_SLOT = re.compile(rf"\\[a-z]+(?={SLOT})")
 LETTER = r"\\[a-zA-Z]+|[a-zA-Z]"
 # People often type these labels without `\mathrm`.
 LABELS = {
@@ -24,7 +26,7 @@ LABELS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # only `read_name` changes one, while it makes it
 class Name:
     """A letter and the scripts that belong to it. A power among them is handed back in `rest`."""
 
@@ -33,10 +35,10 @@ class Name:
     superscript: Tokens = ()  # a label, such as (1) or *
     primes: int = 0
     rest: Tokens = ()
+    base: str = field(init=False)  # the letter
 
-    @property
-    def base(self) -> str:
-        return self.token.text if self.token.kind == "name" else rf"\mathrm{{{self.token.text}}}"
+    def __post_init__(self) -> None:
+        self.base = self.token.text if self.token.kind == "name" else rf"\mathrm{{{self.token.text}}}"
 
     @property
     def counter(self) -> Tokens:
@@ -54,10 +56,9 @@ class Name:
 
     def tokens(self) -> list[Token]:
         """What reads back as this name."""
-        sign = replace(self.token, kind="sign")
         scripts = {"^": self.superscript, "_": self.subscript}
-        written = [replace(sign, text=text, parts=(tuple(part),)) for text, part in scripts.items() if part]
-        return [self.token, *[replace(sign, text="'")] * self.primes, *written]
+        written = [self.token.instead(text, "sign", part) for text, part in scripts.items() if part]
+        return [self.token, *[self.token.instead("'")] * self.primes, *written]
 
     def template(self, count: int) -> str:
         return self.text(",".join(SLOT * count))
@@ -79,16 +80,15 @@ def read_name(tokens: Tokens, at: int, iterated: Container[str] = ()) -> tuple[N
     name, at = Name(tokens[at]), at + 1
     if name.base == INCREMENT and INCREMENT in iterated and at < len(tokens) and tokens[at].kind == "name":
         name, at = Name(replace(name.token, text=f"{INCREMENT} {tokens[at].text}", end=tokens[at].end)), at + 1
-    while at < len(tokens):
-        token = tokens[at]
+    while at < len(tokens) and (token := tokens[at]).text in ("_", "^", "'"):
         if token.text == "_" and token.parts and not name.subscript:
-            name = replace(name, subscript=token.inside)
+            name.subscript = token.inside
         elif token.text == "'" and not name.rest:
-            name = replace(name, primes=name.primes + 1)
+            name.primes += 1
         elif token.text == "^" and token.parts and not name.superscript and _is_label(name, token.inside, iterated):
-            name = replace(name, superscript=token.inside)
-        elif token.text == "^" and not name.rest and not name.subscript and _next_is(tokens, at, "_"):
-            name = replace(name, rest=(token,))
+            name.superscript = token.inside
+        elif token.text == "^" and not name.rest and not name.subscript and text_at(tokens, at + 1) == "_":
+            name.rest = (token,)
         else:
             break
         at += 1
@@ -100,10 +100,6 @@ def whole_name(tokens: Tokens, iterated: Container[str] = ()) -> Name | None:
         return None
     name, end = read_name(tokens, 0, iterated)
     return name if end == len(tokens) and not name.rest else None
-
-
-def _next_is(tokens: Tokens, at: int, text: str) -> bool:
-    return at + 1 < len(tokens) and tokens[at + 1].text == text
 
 
 def _is_label(name: Name, script: Tokens, iterated: Container[str]) -> bool:
@@ -133,8 +129,15 @@ def underived(name: Name) -> tuple[Name, int]:
 
 def names_in(tokens: Tokens, iterated: Container[str] = ()) -> Iterator[Name]:
     """Every name at any depth, also those in another's scripts."""
-    for part in descend(tokens):
-        yield from (read_name(part, at, iterated)[0] for at, token in enumerate(part) if is_name(token))
+    return (name for part in descend(tokens) for name, _, _ in placed_names(part, iterated))
+
+
+def placed_names(tokens: Tokens, iterated: Container[str] = ()) -> Iterator[tuple[Name, int, int]]:
+    """The names outside brackets and scripts, each with where it begins and ends."""
+    for at, token in enumerate(tokens):
+        if token.kind in ("name", "text") and is_name(token):
+            name, end = read_name(tokens, at, iterated)
+            yield name, at, end
 
 
 def is_label(script: Tokens) -> bool:
@@ -143,7 +146,7 @@ def is_label(script: Tokens) -> bool:
         return is_word(script[0]) or script[0].kind not in ("name", "number")
     if not script or spell(script) in LABELS:
         return True
-    tokens = [token for part in descend(script) for token in part]
+    tokens = [*walk(script)]
     kinds = ("name",) if any(map(is_word, tokens)) else ("name", "number")
     return not any(token.kind in kinds and not is_word(token) for token in tokens)
 
@@ -166,12 +169,13 @@ def named_after(name: Name) -> frozenset[str]:
 def accented_letters(name: Name) -> frozenset[str]:
     """The letters under a wide accent, as in `\\widehat{f(x_i)}`, which is one token."""
     accented = ACCENTED.fullmatch(name.base)
-    inside = re.sub(r"\\mathrm\{\w*\}|\\(boldsymbol|mathcal)", "", accented[1]) if accented else ""
+    if not accented:
+        return frozenset()
+    inside = re.sub(r"\\mathrm\{\w*\}|\\(boldsymbol|mathcal)", "", accented[1])
     return frozenset() if re.fullmatch(rf"\{{?({LETTER})\}}?", inside) else frozenset(re.findall(LETTER, inside))
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(NamedTuple):
     """A script, with a slot for each index that has been cut out of it."""
 
     text: str
@@ -189,11 +193,11 @@ def cuts(subscript: Tokens) -> list[Cut]:
     if spell(subscript) in LABELS:
         return []
     singles = _singles(subscript)
-    whole, apart = _joined(pieces, []), _joined(singles, [","] * len(singles))
     if len(singles) < 2:
-        return whole
+        return _joined(pieces, [])
+    apart = _joined(singles, [","] * len(singles))
     is_multiple = subscript[0].kind == "number" and subscript[0].text not in ("0", "1")
-    return whole + apart if is_multiple else apart
+    return _joined(pieces, []) + apart if is_multiple else apart
 
 
 def index_lists(subscript: Tokens) -> list[list[Tokens]]:
@@ -206,7 +210,7 @@ def _singles(subscript: Tokens) -> list[list[Token]]:
     found: list[list[Token]] = []
     for token in subscript:
         if token.text.isdigit():
-            found += [[replace(token, text=digit)] for digit in token.text]
+            found += [[token.instead(digit, token.kind)] for digit in token.text]
         elif is_name(token):
             found.append([token])
         elif found and token.text in ("_", "'"):
@@ -220,26 +224,19 @@ def _joined(pieces: list[list[Token]], signs: list[str]) -> list[Cut]:
     found = [_cut_piece(piece) for piece in pieces]
     indices = tuple(index for cut in found for index in cut.indices)
     text = "".join(sign + cut.text for sign, cut in zip(["", *signs], found, strict=False))
-    return [Cut(re.sub(rf"(\\[a-z]+)(?={SLOT})", r"\1 ", text), indices)] if indices else []
+    return [Cut(COMMAND_BEFORE_SLOT.sub(lambda command: f"{command[0]} ", text), indices)] if indices else []
 
 
 def _cut_piece(piece: Tokens) -> Cut:
     """Arithmetic is one index. Among words and marks, as in `\\mathrm{pa}_k` and `\\cdot j`, each letter is one."""
     if is_label(piece):
         return Cut(spell(piece))
-    has_words = any(is_word(token) for part in descend(piece) for token in part)
+    has_words = any(map(is_word, walk(piece)))
     if not has_words and MARGINS.isdisjoint((piece[0].text, piece[-1].text)):
         return Cut(SLOT, (piece,))
-    indices: list[Tokens] = []
-    return Cut(spell(_with_slots(piece, indices)), tuple(indices))
+    slotted = rewritten(piece, lambda token: token.instead(SLOT, token.kind) if _is_index(token) else token)
+    return Cut(spell(slotted), tuple([token] for token in walk(piece) if _is_index(token)))
 
 
-def _with_slots(tokens: Tokens, indices: list[Tokens]) -> tuple[Token, ...]:
-    found = []
-    for token in tokens:
-        if token.kind in ("name", "number") and not is_word(token):
-            indices.append([token])
-            found.append(replace(token, text=SLOT))
-        else:
-            found.append(replace(token, parts=tuple(_with_slots(part, indices) for part in token.parts)))
-    return tuple(found)
+def _is_index(token: Token) -> bool:
+    return token.kind in ("name", "number") and not is_word(token)

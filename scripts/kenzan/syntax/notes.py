@@ -1,16 +1,26 @@
 """Sort the tokens of one line into statements and their notes: numbers, conditions, hints and remarks."""
 
-from dataclasses import replace
 from enum import Enum, auto
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
-from kenzan.syntax.chains import OPERATORS, PUNCTUATION, Row, ink, is_arrow, is_relation, outer, relates, trimmed
+from kenzan.syntax.chains import (
+    OPERATORS,
+    PUNCTUATION,
+    Row,
+    first_relation,
+    ink,
+    is_arrow,
+    is_relation,
+    outer,
+    relates,
+    trimmed,
+)
 from kenzan.syntax.fields import Field, fields, is_names, is_note, is_range, is_simple, joins, letters_in, opens_note
 from kenzan.syntax.numbering import NUMBER, without_numbers
 from kenzan.syntax.spelling import AND, OR
-from kenzan.syntax.tokens import Token, Tokens, word_of
+from kenzan.syntax.tokens import Token, Tokens, texts, word_of
 
 
 class Role(Enum):
@@ -44,7 +54,7 @@ def _with_arrows(line: list[Token]) -> list[Token]:
         if opens_note(token):
             break
         if leads_on and relates(line[:index]) and relates(line[index + 1 :]):
-            line[index] = replace(token, text=r"\therefore", kind="sign")
+            line[index] = token.instead(r"\therefore")
     return line
 
 
@@ -127,11 +137,11 @@ class _Sorter:
     def _introduced(self, tokens: list[Token]) -> None:
         word, rest = tokens[0], tokens[1:]
         defines = any(token.text in (":=", r"\equiv") for _, token in outer(rest))
-        equates = any(token.text == "=" for token in rest) and not is_simple(rest)
+        equates = "=" in texts(rest) and not is_simple(rest)
         if word.text == r"\because":
             self.row.decoration.append(word)
             self._open(Role.HINT, rest)
-        elif phrases.OPENS_HINT.match(word.text) and not any(token.text == r"\to" for token in rest):
+        elif phrases.OPENS_HINT.match(word.text) and r"\to" not in texts(rest):
             self._open(Role.HINT, tokens)
         elif defines or (equates and phrases.EXPLAINS.fullmatch(word.text)):
             self.rows.append(Row(rest, decoration=[word], explains=defines))
@@ -186,7 +196,7 @@ class _Sorter:
             return
         cuts = [index for index, token in outer(self.note) if token.text in (",", ":", ";", "then")]
         rest = self.note[cuts[-1] + 1 :] if cuts else []
-        if relates(rest) and (not is_simple(rest) or any(token.text == "_" for token in rest)):
+        if relates(rest) and (not is_simple(rest) or "_" in texts(rest)):
             self.row.tokens = rest
             self.row.decoration.append(self.note[cuts[-1]])
             del self.note[cuts[-1] :]
@@ -194,7 +204,7 @@ class _Sorter:
 
 def _refuse_link_in_hint(hint: Tokens) -> None:
     """A relation with only words or a reference before it may be the next link of the chain."""
-    at = next((index for index, token in outer(hint) if is_relation(token)), None)
+    at = first_relation(hint)
     if at is None:
         return
     before = "".join(token.text for token in ink(hint[:at]) if not word_of(token))
@@ -221,7 +231,7 @@ def _restricts(tokens: Tokens, body: Tokens) -> bool:
     """In `\\sqrt{x^2} = x, \\quad x > 0` the inequality is a condition, unless it speaks of what the row computes."""
     if not is_simple(tokens) or any(token.text in ("=", ":=", r"\equiv", r"\sim") for token in tokens):
         return False
-    left = body[: next(index for index, token in outer(body) if is_relation(token))]
+    left = body[: first_relation(body)]
     spoken = letters_in(tokens)
     return bool(spoken) and not spoken.isdisjoint(letters_in(body)) and not (is_names(left) and left[0].text in spoken)
 

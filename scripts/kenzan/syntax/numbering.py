@@ -4,7 +4,7 @@ import re
 
 from kenzan.syntax.chains import ink, is_gap, outer, trimmed
 from kenzan.syntax.fields import is_wide, joins, opens_note
-from kenzan.syntax.tokens import Token, Tokens, spell, word_of
+from kenzan.syntax.tokens import Token, Tokens, spell, texts, word_of
 
 NUMBER = re.compile(r"\(((?:[A-Z]\.)?\d[\d.]*[a-z]?'*|\\cdot|\\star|[A-Z※☆★])\)|([①-⑳※☆★])")
 HINT = re.compile(r"\(?\\because")
@@ -17,7 +17,8 @@ def without_numbers(line: Tokens) -> tuple[list[Token], list[Token], list[str]]:
     taken = [token for token in line if token.text in (r"\tag", r"\label") and token.parts]
     tags = [token.inside[0].text for token in taken]
     line = [token for token in line if token not in taken]
-    hint = next((index for index, _ in outer(line) if HINT.match(spell(ink(line[index : index + 3])))), len(line))
+    openers = (index for index, token in outer(line) if is_gap(token) or token.text in ("(", r"\because"))
+    hint = next((index for index in openers if HINT.match(spell(ink(line[index : index + 3])))), len(line))
     for end in dict.fromkeys((len(line), hint)):
         if number := closing_number(line[:end]):
             tags.append(number[1])
@@ -32,7 +33,7 @@ def closing_number(line: Tokens) -> tuple[int, str] | None:
     """Where `\\cdots (1)`, `\\quad (1)` or a circled number begins at the end of a line, and the number."""
     line = trimmed(line)
     at = max((index for index, token in outer(line) if not is_gap(token)), default=0)
-    match = NUMBER.fullmatch("".join(token.text for token in ink(line[at:])))
+    match = NUMBER.fullmatch("".join(texts(ink(line[at:]))))
     if not match:
         return None
     start = at
@@ -41,12 +42,12 @@ def closing_number(line: Tokens) -> tuple[int, str] | None:
     lead, before = line[start:at], ink(line[:start])
     if before and joins(before[-1]):
         return None
-    if any(token.text == r"\dots" for token in lead):
+    if r"\dots" in texts(lead):
         # In `n (n-1) \cdots (1)` it is the last factor.
-        falls = FALLING_FACTOR.search("".join(token.text for token in before)) and match[1] in ("1", "2")
+        falls = FALLING_FACTOR.search("".join(texts(before))) and match[1] in ("1", "2")
         is_number = is_wide(lead) or not falls
     else:
-        is_reference = any(token.text == r"\because" for token in before) or any(map(opens_note, before[-1:]))
+        is_reference = r"\because" in texts(before) or any(map(opens_note, before[-1:]))
         is_number = not is_reference and (bool(match[2]) or (is_wide(lead) and not match[1].isalpha()))
     return (start, match[1] or match[2]) if is_number else None
 

@@ -1,8 +1,8 @@
 """Parse one side of a step, by recursive descent with the page's scope in hand. All input is consumed or refused."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from kenzan.core.diagnostic import Fault, Message, message
 from kenzan.core.op import Op
@@ -12,7 +12,7 @@ from kenzan.syntax.ellipsis import DOTS, double_factorial, filled
 from kenzan.syntax.magnitude import refuse_huge
 from kenzan.syntax.names import TRANSPOSES, index_lists, is_name
 from kenzan.syntax.spelling import RELATIONS
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, pieces, spell, texts
 
 LARGEST_TREE = 20_000
 LONGEST_TERM = 200
@@ -34,37 +34,30 @@ Form = Callable[["Parser[Any]"], Node | None]
 Operator = Callable[["Parser[Any]"], "list[Factor] | None"]
 # An infix gets the factors before its sign too, and gives the whole term.
 Infix = Callable[["Parser[Any]", "list[Factor]"], "list[Factor] | None"]
+# Something that the parser built, its tokens, and its head: a sign, a command, a name, or one of these groups.
+Part = tuple[Node, Tokens, str]
+SUM, TERM, FACTOR = GROUPS = ("a sum", "a term", "a factor")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Factor:
     node: Node
     token: Token
     big: bool = False  # a sum, an integral, a limit...
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
-    """Something that the parser built, and where it stands in the page."""
-
-    node: Node
-    offset: int
-    end: int
-    head: str  # its sign, command or name, or one of the groups that have none
-
-    SUM: ClassVar = "a sum"
-    TERM: ClassVar = "a term"
-    FACTOR: ClassVar = "a factor"
-    GROUPS: ClassVar = (SUM, TERM, FACTOR)
+@dataclass(frozen=True)
+class Grammar:
+    forms: Mapping[str, Sequence[Form]]  # by a token's text, or else its kind; each is tried in turn
+    operators: Mapping[str, Operator]  # by a token's text
+    primed: Callable[["Parser[Any]", Node], Node]  # what a prime makes of something that is no name
+    dotted: Infix  # what a `\cdot` makes of its term, where it is more than a sign of multiplication
 
 
-@dataclass
+@dataclass(slots=True)
 class Parser(Generic[Meanings]):
     scope: Meanings  # only the forms look into it
-    forms: Mapping[str, Sequence[Form]]  # by a token's text, or else its kind; each is tried in turn
-    operators: Mapping[str, Sequence[Operator]]  # by a token's text
-    primed: Callable[["Parser[Any]", Node], Node]  # what a prime makes of something that is no name
-    infixes: Mapping[str, Infix] = field(default_factory=dict)  # by the sign of multiplication
+    grammar: Grammar
     tokens: list[Token] = field(default_factory=list)
     bound: frozenset[str] = frozenset()
     where: int = 0  # for a fault in an empty formula
@@ -73,9 +66,10 @@ class Parser(Generic[Meanings]):
     grouped: int = -1  # where the inside begins of the last bracket that does nothing but group
     at: int = 0
 
-    def within(self, tokens: Tokens, *names: str) -> Self:
+    def within(self, tokens: Tokens, *names: str) -> "Parser[Meanings]":
         where = tokens[0].offset if tokens else self.tokens[self.at - 1].offset if self.at else self.where
-        return replace(self, tokens=list(tokens), bound=self.bound.union(names), where=where, at=0)
+        bound = self.bound.union(names)
+        return Parser(self.scope, self.grammar, [*tokens], bound, where, self.integrated, self.parts, self.grouped)
 
     def read(self, tokens: Tokens, *names: str) -> Node:
         """All of the tokens as one expression, with further names bound."""
@@ -83,7 +77,7 @@ class Parser(Generic[Meanings]):
         node = inner.expression()
         if inner.token is not END:
             raise inner.unexpected()
-        if any(token.text == r"\dots" for token in tokens) and node.has(DOTS.op):
+        if node.has(DOTS.op) and r"\dots" in texts(tokens):
             inner.without_dots(Op.SUM, [DOTS])
         if node.size > LARGEST_TREE:
             raise Fault(inner.where, "formula.too-large", limit=f"{LARGEST_TREE:,}")
@@ -91,13 +85,11 @@ class Parser(Generic[Meanings]):
 
     def _built(self, node: Node, start: int, head: str) -> Node:
         """Record that the tokens from `start` to here gave the node."""
-        if tokens := self.tokens[start : self.at]:
-            ends = (tokens[0].end, tokens[-1].end, tokens[-2:][0].end)  # the power of `x^2_i` is read last
-            self.parts.append(Part(node, tokens[0].offset, max(ends), head))
+        self.parts.append((node, self.tokens[start : self.at], head))
         return node
 
     def arguments(self, bracket: Token) -> list[Node]:
-        return [self.read(piece) for piece in split(bracket.inside, ",", ";", r"\mid")]
+        return [self.read(piece) for piece in pieces(bracket)]
 
     @property
     def token(self) -> Token:
@@ -145,10 +137,10 @@ class Parser(Generic[Meanings]):
         start, terms = self.at, [self.signed(self.term)]
         while self.token.text in ("+", "-"):
             terms.append(self.signed(self.term))
-        return self._built(joined(Op.ADD, self.without_dots(Op.SUM, terms)), start, Part.SUM)
+        return self._built(joined(Op.ADD, self.without_dots(Op.SUM, terms)), start, SUM)
 
     def without_dots(self, op: Op, terms: list[Node]) -> list[Node]:
-        if DOTS not in terms and -DOTS not in terms:
+        if not any(term.has(DOTS.op) and term in (DOTS, -DOTS) for term in terms):
             return terms
         if found := filled(op, terms):
             return found
@@ -160,7 +152,7 @@ class Parser(Generic[Meanings]):
         while sign := self.accept("+", "-"):
             negative ^= sign.text == "-"
             self._built(Node(Op.NUM, name=f"{sign.text}1"), self.at - 1, sign.text)
-        return self._built(-read() if negative else read(), start, Part.TERM)
+        return self._built(-read() if negative else read(), start, TERM)
 
     def term(self) -> Node:
         return product(self.factors())
@@ -169,28 +161,24 @@ class Parser(Generic[Meanings]):
         token = self.token
         if token.kind == "text":
             return is_name(token)
-        return token.kind != "sign" or token.text in self.forms or token.text in self.operators
+        return token.kind != "sign" or token.text in self.grammar.forms or token.text in self.grammar.operators
 
     def factors(self) -> list[Factor]:
         found = self.factor()
         while len(found) < LONGEST_TERM:
             if times := self.accept(*TIMES):
-                if times.text in self.infixes and (term := self.infixes[times.text](self, found)):
+                if times.text == r"\cdot" and (term := self.grammar.dotted(self, found)):
                     return term
                 found += [Factor(self.signed(self.term), times)] if self.token.text in "+-" else self.factor()
             elif slash := self.accept("/"):
                 found += self._divisor(slash, found)
             elif self.starts_factor():
                 found += self.factor()
-            elif len(found) > 1 and any(factor.node == DOTS for factor in found):
-                return self._dotted_product(found)
+            elif len(found) > 1 and (dots := next((each.token for each in found if each.node.op == DOTS.op), None)):
+                return [Factor(node, dots) for node in self.without_dots(Op.PROD, [each.node for each in found])]
             else:
                 return found
         raise Fault(self.where, "formula.too-many-factors", limit=LONGEST_TERM)
-
-    def _dotted_product(self, found: list[Factor]) -> list[Factor]:
-        dots = next(factor.token for factor in found if factor.node == DOTS)
-        return [Factor(node, dots) for node in self.without_dots(Op.PROD, [factor.node for factor in found])]
 
     def _divisor(self, slash: Token, before: list[Factor]) -> list[Factor]:
         start = self.at
@@ -206,18 +194,18 @@ class Parser(Generic[Meanings]):
 
     def factor(self) -> list[Factor]:
         start, token = self.at, self.token
-        for operator in self.operators.get(token.text, ()) if token.kind != "text" else ():
-            if found := operator(self):
-                self._built(product(found), start, token.text)
-                return found
-        return [Factor(self._built(self.postfix(self.atom()), start, Part.FACTOR), token)]
+        operator = self.grammar.operators.get(token.text)
+        if operator and token.kind != "text" and (found := operator(self)):
+            self._built(product(found), start, token.text)
+            return found
+        return [Factor(self._built(self.postfix(self.atom()), start, FACTOR), token)]
 
     def atom(self) -> Node:
         start, token = self.at, self.token
         if token.kind == "text" and not is_name(token):
             raise self.unexpected()
         for key in (FIRST, "name") if token.kind == "text" else (FIRST, token.text, token.kind):
-            for form in self.forms.get(key, ()):
+            for form in self.grammar.forms.get(key, ()):
                 if node := form(self):
                     is_named = is_name(token) and node.op in (Op.VAR, Op.CALL, Op.NAMED)
                     return self._built(node, start, node.name if is_named else token.text)
@@ -233,7 +221,7 @@ class Parser(Generic[Meanings]):
             elif self.token.text == "_" and node.op != Op.NUM:
                 node = apply(Op.ENTRY, node, *self._entry_indices(self.take()))
             elif self.accept("'"):
-                node = self.primed(self, node)
+                node = self.grammar.primed(self, node)
             else:
                 break
             refuse_huge(node, self.peek(-1))

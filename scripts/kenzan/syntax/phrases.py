@@ -116,11 +116,8 @@ def _formula(clause: list[Token]) -> list[Token] | None:
 def _filled(template: Tokens, subject: Tokens, word: Token) -> list[Token]:
     found: list[Token] = []
     for token in template:
-        if token.text == "#1":
-            found += subject
-        else:
-            parts = tuple(tuple(_filled(part, subject, word)) for part in token.parts)
-            found.append(replace(_placed(token, word), parts=parts))
+        parts = (_filled(part, subject, word) for part in token.parts)
+        found += subject if token.text == "#1" else [_placed(token.instead(token.text, token.kind, *parts), word)]
     return found
 
 

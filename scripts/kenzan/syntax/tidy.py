@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import spelling
 from kenzan.syntax.brackets import BARS, CLOSERS, DEEPEST, OPENERS, TOO_DEEP, nest
 from kenzan.syntax.chains import ink, is_relation, relates
-from kenzan.syntax.tokens import Stream, Token, Tokens, spell, split, word_of
+from kenzan.syntax.tokens import Stream, Token, Tokens, spell, split, text_at, texts, word_of
 from kenzan.syntax.words import bare_words, cut_at_math, is_phrase, joined_signs, prose, upright
 
 WITH_ARGUMENTS = spelling.FONTS | spelling.ACCENTS | spelling.TEXTS | {r"\frac", r"\sqrt"}
@@ -24,7 +25,7 @@ def tidy(raw: Tokens, depth: int = 0, *, subscript: bool = False) -> list[Token]
     while tidier.stream.peek():
         tidier.step()
     found = joined_signs(tidier.found, subscript=subscript)
-    if not subscript:
+    if len(found) > 1 and not subscript:
         found = bare_words(found)
     for index, token in enumerate(found):
         if token.text in INFIX:
@@ -53,7 +54,9 @@ class Tidier:
     def step(self) -> None:
         token = self._next()
         text = token.text
-        if text == "{":
+        if text.isalnum():
+            self.found.append(Token(text, token.offset, token.end, _kind(text)))
+        elif text == "{":
             self.stream.stack.append(token)
             self._splice(token, self.stream.argument(token))
         elif text in spelling.TEXTS:
@@ -84,7 +87,7 @@ class Tidier:
     def _next(self) -> Token:
         token = self.stream.stack.pop()
         text = spelling.ALIASES.get(token.text, token.text)
-        return token if text == token.text else replace(token, text=text)
+        return token if text == token.text else token.instead(text)
 
     def _single(self, token: Token) -> Token:
         text, stream = token.text, self.stream
@@ -97,13 +100,11 @@ class Tidier:
             raw_word = stream.argument(token)
             word = Token(Stream(raw_word).word(token), token.offset, raw_word[-1].end, "text")
             return replace(token, end=word.end, parts=((word,),))
-        if text == "\\\\" and stream.stack and stream.stack[-1].text == "[":
-            ahead = "".join(part.text for part in stream.stack[:-16:-1])
-            if re.match(r"\[\s*-?[\d.]+\s*[a-z]{2}\s*\]", ahead):
-                stream.optional()
+        if text == "\\\\" and re.match(r"\[\s*-?[\d.]+\s*[a-z]{2}\s*\]", stream.ahead(15)):
+            stream.optional()
         if text == r"\not" and stream.peek() in ("=", r"\in"):
             return replace(token, text={"=": r"\ne", r"\in": r"\notin"}[self._next().text])
-        if text in (".", r"\cdot") and [part.text for part in stream.stack[-2:]] in ([".", "."], ["・", "・"]):
+        if text in (".", r"\cdot") and stream.ahead(2) in ("..", "・・"):
             end = stream.stack[-2].end
             del stream.stack[-2:]
             return Token(r"\dots", token.offset, end)
@@ -136,19 +137,21 @@ class Tidier:
     def _splice(self, start: Token, raw: list[Token]) -> None:
         """Braces are invisible, so they group nothing: `2{a+b}` shows as 2a + b."""
         inner = tidy(raw[1:-1] if raw[0].text == "{" else raw, self.depth, subscript=self.subscript)
-        ahead = "".join(token.text for token in self.stream.stack[:-8:-1] if token.text not in ("{", "}", r"\mathrm"))
-        if not inner and ahead.lstrip().startswith(("_", "^t")):
+        if not inner and self._bare_ahead().startswith(("_", "^t")):
             inner = [replace(start, text="{}")]
-        elif [token.text for token in inner[:1]] == ["_"] and re.match(r"\s*[CP]", _after_script(inner) + ahead):
+        elif text_at(inner, 0) == "_" and re.match(r"(\\mathrm\{)?[CP]", text_at(inner, 1) or self._bare_ahead()):
             inner.insert(0, replace(start, text="{}"))  # `{ _n C _k}`
-        elif raw[0].text == "{" and [token.text for token in inner] == [","]:
+        elif raw[0].text == "{" and texts(inner) == [","]:
             inner = [replace(inner[0], guessed=True)]  # typed so as to stand between digits
         self._stretch(inner, start, raw[-1].end)
 
+    def _bare_ahead(self) -> str:
+        return re.sub(r"(?<!\\)[{}]|\\mathrm", "", self.stream.ahead(7)).lstrip()
+
     def _stretch(self, inner: list[Token], start: Token, end: int) -> None:
         if inner:
-            inner[0] = inner[0] if inner[0].text in spelling.RELATIONS else replace(inner[0], offset=start.offset)
-            inner[-1] = replace(inner[-1], end=end)
+            inner[0] = inner[0] if inner[0].text in spelling.RELATIONS else inner[0].at(start.offset, inner[0].end)
+            inner[-1] = inner[-1].at(inner[-1].offset, end)
         self.found += inner
 
     def _decoration(self, token: Token) -> None:
@@ -205,7 +208,7 @@ class Tidier:
 
     def _labelled(self, relation: Token, raw: list[Token]) -> Token:
         """A label on a relation is a hint, except the few that change which relation it is."""
-        typed = "".join(token.text for token in raw)
+        typed = "".join(texts(raw))
         word = re.sub(r"\\(text\w*|math\w+|rm)|[^a-zA-Z]", "", typed)
         if relation.text == "=" and word.lower() in ("def", "delta", "triangle"):
             return replace(relation, text=":=")
@@ -225,7 +228,7 @@ class Tidier:
             return
         inner = [token for token in tidy(raw, self.depth, subscript=True) if token.kind != "space"]
         count = next((i for i, token in enumerate(inner) if token.kind not in ("name", "number")), len(inner))
-        if style.text in spelling.ACCENTS and [token.text for token in inner[1:2]] != ["_"]:
+        if style.text in spelling.ACCENTS and texts(inner[1:2]) != ["_"]:
             count = len(inner)
         word = spell(nest(inner[:count]))
         if style.text == r"\mathrm" and re.fullmatch(r"d(\\?[a-zA-Z]+)", word) and count == 2:
@@ -238,7 +241,8 @@ class Tidier:
         self._stretch(inner, style, end)
 
     def _sized(self, size: Token) -> None:
-        token = replace(self._next(), offset=size.offset) if self.stream.peek() else size
+        token = self._next() if self.stream.peek() else size
+        token = token.at(size.offset, token.end)
         if token.text not in (*OPENERS, *CLOSERS, *BARS, r"\mid", ".", "<", ">", "/"):
             raise Fault(size, "tex.size-without-bracket", size=size.text)
         if token.text in BARS and size.text in (r"\left", r"\right"):
@@ -256,9 +260,7 @@ class Tidier:
 
     def _environment(self, begin: Token) -> None:
         name = self.stream.word(begin)
-        if name.endswith(("ed", "array")) and re.match(
-            r"\[[tbc]\]", "".join(t.text for t in self.stream.stack[:-4:-1])
-        ):
+        if name.endswith(("ed", "array")) and re.match(r"\[[tbc]\]", self.stream.ahead(3)):
             self.stream.optional()
         if name.startswith("array") or "alignat" in name or "alignedat" in name:
             self.stream.argument(begin)
@@ -288,6 +290,7 @@ class Tidier:
         raise Fault(begin, "tex.unclosed-environment", name=name)
 
 
+@lru_cache(maxsize=1024)
 def _kind(text: str) -> str:
     if text in spelling.SPACES:
         return "space"
@@ -301,7 +304,3 @@ def _is_remark(label: Tokens, base: Tokens) -> bool:
     words = [token for token in label if token.kind != "space"]
     is_part = [token.kind for token in (*words, *base)] == ["name", "name"]
     return all(map(word_of, words)) and not is_part
-
-
-def _after_script(tokens: Tokens) -> str:
-    return "".join(token.text.removeprefix(r"\mathrm{") for token in tokens[1:2])

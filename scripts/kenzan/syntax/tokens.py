@@ -1,9 +1,9 @@
 """Cut LaTeX into tokens that know their place in the page, and expand the page's macros."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 from kenzan.core.diagnostic import Fault
@@ -15,7 +15,7 @@ UPRIGHT = re.compile(r"\\mathrm\{([A-Za-z]\w+)\}")
 DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareMathOperator", r"\def"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes three times as long to make
 class Token:
     text: str
     offset: int
@@ -23,10 +23,18 @@ class Token:
     kind: str = "sign"  # or: name, number, text, space, bracket (its text is the pair), table (its parts are rows)
     parts: tuple[tuple["Token", ...], ...] = ()  # the arguments of a command, or what a bracket holds
     guessed: bool = False  # readers could take its spelling another way, and it has the usual meaning
+    _tex: str = field(default="", init=False, compare=False, repr=False)  # for `spell` to remember
 
     @property
     def inside(self) -> tuple["Token", ...]:
         return self.parts[0]
+
+    def instead(self, text: str, kind: str = "sign", *parts: "Tokens") -> "Token":
+        """Another token in its place."""
+        return Token(text, self.offset, self.end, kind, tuple(map(tuple, parts)), self.guessed)
+
+    def at(self, offset: int, end: int) -> "Token":
+        return Token(self.text, offset, end, self.kind, self.parts, self.guessed)
 
 
 Tokens = Sequence[Token]
@@ -36,6 +44,15 @@ def word_of(token: Token) -> str:
     """What `\\text{…}` or `\\mathrm{…}` says; empty for any other token."""
     upright = UPRIGHT.fullmatch(token.text)
     return token.text if token.kind == "text" else upright[1] if upright else ""
+
+
+def texts(tokens: Tokens) -> list[str]:
+    return [token.text for token in tokens]
+
+
+def text_at(tokens: Tokens, at: int) -> str:
+    """Empty beyond either end."""
+    return tokens[at].text if 0 <= at < len(tokens) else ""
 
 
 def split(tokens: Tokens, *separators: str) -> list[list[Token]]:
@@ -48,6 +65,15 @@ def split(tokens: Tokens, *separators: str) -> list[list[Token]]:
     return pieces
 
 
+def pieces(bracket: Token) -> list[list[Token]]:
+    """The arguments in a bracket."""
+    return split(bracket.inside, ",", ";", r"\mid")
+
+
+def with_commas(items: Sequence[Tokens]) -> list[Token]:
+    return [token for item in items for token in (item[0].instead(","), *item)][1:]
+
+
 def descend(tokens: Tokens) -> Iterator[Tokens]:
     """This list and every list inside it."""
     yield tokens
@@ -56,15 +82,28 @@ def descend(tokens: Tokens) -> Iterator[Tokens]:
             yield from descend(part)
 
 
+def walk(tokens: Tokens) -> Iterator[Token]:
+    """Every token at any depth, in the order of writing."""
+    for token in tokens:
+        yield token
+        for part in token.parts:
+            yield from walk(part)
+
+
+def rewritten(tokens: Tokens, change: Callable[[Token], Token]) -> tuple[Token, ...]:
+    """With every token changed, each after those that it holds."""
+    inner = (each.instead(each.text, each.kind, *(rewritten(part, change) for part in each.parts)) for each in tokens)
+    return tuple(map(change, inner))
+
+
 def spell(tokens: Tokens) -> str:
     """LaTeX for tidied tokens, the same however they were typed."""
-    pieces: list[str] = []
+    tex = last = ""
     for token in tokens:
-        piece = _spelled(token) if token.parts or token.kind == "text" else token.text
-        if pieces and piece[:1].isalnum() and ENDS_IN_COMMAND.search(pieces[-1]):
-            pieces.append(" ")
-        pieces.append(piece)
-    return "".join(pieces)
+        piece = token._tex = token._tex or _spelled(token)
+        is_apart = "\\" in last and piece[:1].isalnum() and ENDS_IN_COMMAND.search(last)
+        tex, last = f"{tex} {piece}" if is_apart else tex + piece, piece
+    return tex
 
 
 def _spelled(token: Token) -> str:
@@ -73,7 +112,7 @@ def _spelled(token: Token) -> str:
     if token.kind == "bracket":
         opener, closer = token.text.split()
         return f"{opener}{' ' if opener[-1].isalpha() else ''}{spell(token.inside)}{closer}"
-    return token.text + "".join(f"{{{spell(part)}}}" for part in token.parts)
+    return token.text + "".join([f"{{{spell(part)}}}" for part in token.parts])
 
 
 class Stream:
@@ -102,7 +141,10 @@ class Stream:
         return found[1:-1] if len(found) > 1 else found
 
     def word(self, command: Token) -> str:
-        return "".join(token.text for token in self.content(command)).strip()
+        return "".join(texts(self.content(command))).strip()
+
+    def ahead(self, count: int) -> str:
+        return "".join(texts(self.stack[: -count - 1 : -1]))
 
     def optional(self) -> list[Token] | None:
         return self.until("]", self.stack.pop())[:-1] if self.peek() == "[" else None
@@ -162,7 +204,7 @@ class Lexer:
     def _define(self, command: Token, stream: Stream) -> None:
         stream.accept("*")
         name = stream.word(command)
-        count = "".join(token.text for token in stream.optional() or ()).strip() or "0"
+        count = "".join(texts(stream.optional() or ())).strip() or "0"
         while command.text == r"\def" and stream.peek().startswith("#"):
             count = stream.stack.pop().text[1:]
         default, body = stream.optional(), stream.content(command)
@@ -187,7 +229,7 @@ class Lexer:
             found += args[int(token.text[1]) - 1] if token.text.startswith("#") else [token]
             if len(found) > LONGEST_FORMULA:
                 break
-        return [replace(token, offset=use.offset, end=end) for token in found]
+        return [token.at(use.offset, end) for token in found]
 
 
 def _unescaped(tex: str) -> str:

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import spelling
-from kenzan.syntax.tokens import Token, Tokens
+from kenzan.syntax.tokens import Token, Tokens, texts
 
 CONSTANT = r"\const"  # no command of TeX, so the parser refuses it wherever it is not a term of a side
 CONSTANT_WORD = re.compile(r"\(?(?:[Cc]onst(?:ant)?s?|定数項?)\.?\)?")
@@ -24,6 +23,7 @@ CALLED = re.compile(
     r"tr|Tr|lg|sd|sig|Pr|KL|St|MSE|var|cov|erf|abs|sgn|std|sqrt|diag|rank|sign|relu|[A-Z][a-z]{2,}|[a-z]{5,}"
 )
 BARE_PROSE = re.compile(r"if|for|when|where|and|or|otherwise")
+OPERAND_SIGNS = ("(", "[", r"\{", "|", r"\lvert", r"\sum", r"\prod", r"\int")
 CIRCLED = re.compile(r"[①-⑳]")
 JAPANESE = re.compile(r"[ぁ-んァ-ヶー一-龠々]")
 
@@ -91,10 +91,7 @@ def _peeled(text: str) -> tuple[str, str, str]:
 
 def _marks(text: str, place: Token) -> Iterator[Token]:
     for char in text:
-        if char.isspace():
-            yield replace(place, text="\\ ", kind="space")
-        else:
-            yield replace(place, text=spelling.ALIASES.get(char, char))
+        yield place.instead("\\ ", "space") if char.isspace() else place.instead(spelling.ALIASES.get(char, char))
 
 
 def _core(text: str, font: str, place: Token) -> list[Token]:
@@ -148,41 +145,31 @@ def _digit(token: Token) -> str:
 
 def bare_words(tokens: list[Token]) -> list[Token]:
     """`ln x` and `Var[X]` are no products of their letters. `np(1-p)` is one."""
-    runs = [list(run) for _, run in groupby(tokens, key=_RunOfLetters())]
     found: list[Token] = []
-    for index, run in enumerate(runs):
-        following = runs[index + 1][0] if index + 1 < len(runs) else None
-        if len(run) > 1:
-            run = _words_in(run, found[-1] if found else None, following)
-        found += run
-    return joined_signs(found, subscript=True)
+    start = 0
+    for end, following in enumerate([*tokens[1:], None], 1):
+        if not (following and _runs_into(tokens[end - 1], following)):
+            run, start = tokens[start:end], end
+            found += _words_in(run, found[-1] if found else None, following) if len(run) > 1 else run
+    return found if len(found) == len(tokens) else joined_signs(found, subscript=True)
 
 
-class _RunOfLetters:
-    """A key that stays the same along letters that were typed with nothing between them."""
-
-    def __init__(self) -> None:
-        self.count, self.end = 0, -1
-
-    def __call__(self, token: Token) -> int:
-        is_letter = token.kind == "name" and len(token.text) == 1
-        self.count += not (is_letter and token.offset == self.end)
-        self.end = token.end if is_letter else -1
-        return self.count
+def _runs_into(one: Token, other: Token) -> bool:
+    """Whether they are letters that were typed with nothing between them."""
+    return one.kind == other.kind == "name" and len(one.text) == len(other.text) == 1 and one.end == other.offset
 
 
 def _words_in(run: list[Token], before: Token | None, following: Token | None) -> list[Token]:
-    word = "".join(token.text for token in run)
+    word = "".join(texts(run))
     place = Token("", run[0].offset, run[-1].end, guessed=True)
     called = following is not None and following.text in ("(", "[", r"\{")
     apart = all(token is None or token.kind == "space" or token.text in "&(,\\\\" for token in (before, following))
     is_word = FUNCTION.fullmatch(word[1:]) is None and called and CALLED.fullmatch(word)
-    if is_word or CONSTANT_WORD.fullmatch(word) or word in ("argmax", "argmin", "Var", "Cov"):
-        return upright(word, place)
-    if apart and before is not None and BARE_PROSE.fullmatch(word):
+    is_prose = apart and before is not None and BARE_PROSE.fullmatch(word)
+    if is_word or is_prose or CONSTANT_WORD.fullmatch(word) or word in ("argmax", "argmin", "Var", "Cov"):
         return upright(word, place)
     function = FUNCTION.search(word)
-    if not function or not (function.end() < len(word) or _opens_operand(following)):
+    if not function or not (function.end() < len(word) or (following and _opens_operand(following))):
         return run
     start, end = function.span()
     place = replace(place, offset=run[start].offset, end=run[end - 1].end)
@@ -190,11 +177,5 @@ def _words_in(run: list[Token], before: Token | None, following: Token | None) -
     return [*run[:start], *upright(function[0], place), *rest]
 
 
-def _opens_operand(token: Token | None) -> bool:
-    if token is None:
-        return False
-    return (
-        token.kind != "sign"
-        or bool(token.parts)
-        or token.text in ("(", "[", r"\{", "|", r"\lvert", r"\sum", r"\prod", r"\int")
-    )
+def _opens_operand(token: Token) -> bool:
+    return token.kind != "sign" or bool(token.parts) or token.text in OPERAND_SIGNS

@@ -20,7 +20,7 @@ from kenzan.meaning.statements import read_set, read_statement, sides
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import Name, read_name, whole_name
 from kenzan.syntax.parser import Factor, product
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, texts
 
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 
@@ -86,7 +86,7 @@ def _integral(parser: Reader) -> list[Factor]:
 def _region(parser: Reader, operator: Token, variable: Name, above: Tokens, body: Node) -> tuple[Node, Node]:
     below, condition, name = parser.tokens, TRUE, variable.text()
     operands, relations = sides(below)
-    signs = [token.text for token in relations]
+    signs = texts(relations)
     if space := _space(parser, operator, variable, above, body):
         return space, TRUE
     if above:
@@ -180,7 +180,7 @@ def bars_to_brackets(tokens: Tokens) -> list[Token]:
     """`F \\Big|_{x=a}` as `[F]_{x=a}`, where F is the term before the bar."""
     found: list[Token] = []
     for index, token in enumerate(tokens):
-        if token.text == r"\mid" and found and [part.text for part in tokens[index + 1 : index + 2]] in (["_"], ["^"]):
+        if token.text == r"\mid" and found and texts(tokens[index + 1 : index + 2]) in (["_"], ["^"]):
             start = max(
                 (at + 1 for at, part in enumerate(found) if part.text in ("+", "-") or is_relation(part)), default=0
             )

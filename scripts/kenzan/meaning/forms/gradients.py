@@ -16,7 +16,7 @@ from kenzan.meaning.linear.vectors import TRANSPOSING, is_transposed, is_transpo
 from kenzan.meaning.scope import Reader
 from kenzan.syntax.names import is_name, read_name
 from kenzan.syntax.parser import Factor, product
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, texts
 
 NABLA = r"\nabla"
 SEPARATORS = (",", ";", r"\mid")
@@ -172,7 +172,7 @@ def _argument_lists(term: Tokens) -> Iterator[Tokens]:
     """The brackets that follow a name. One with a power is a factor, as in `A (x - b)^T`."""
     for tokens in descend(term):
         for end in (read_name(tokens, at)[1] for at, token in enumerate(tokens) if is_name(token)):
-            following = [token.text for token in tokens[end : end + 2]]
+            following = texts(tokens[end : end + 2])
             if following[:1] == ["( )"] and "^" not in following:
                 yield tokens[end].inside
 

@@ -1,7 +1,6 @@
-"""The whole notation, as the parser's two tables."""
+"""The whole notation, as the parser's tables."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 from kenzan.meaning.chance.forms import PROBABILITY_FORMS
 from kenzan.meaning.forms.calculus import CALCULUS, EVALUATION
@@ -15,21 +14,15 @@ from kenzan.meaning.letters.calls import CALLS
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import TABLES
 from kenzan.syntax.arithmetic import ARITHMETIC
-from kenzan.syntax.parser import Form, Operator
-
-Rule = TypeVar("Rule")
+from kenzan.syntax.parser import Form, Grammar, Parser
 
 
-def _in_turn(*tables: Mapping[str, Rule]) -> dict[str, list[Rule]]:
-    """For each token, the rules that may read it. An earlier table is asked first."""
-    found: dict[str, list[Rule]] = {}
-    for table in tables:
-        for key, rule in table.items():
-            found.setdefault(key, []).append(rule)
-    return found
+def _in_turn(*tables: Mapping[str, Form]) -> dict[str, list[Form]]:
+    """For each token, the forms that may read it. An earlier table is asked first."""
+    return {key: [table[key] for table in tables if key in table] for each in tables for key in each}
 
 
-FORMS: dict[str, list[Form]] = _in_turn(
+FORMS = _in_turn(
     FUNCTIONALS,
     PROBABILITY_FORMS,
     ENTRIES,
@@ -42,11 +35,8 @@ FORMS: dict[str, list[Form]] = _in_turn(
     CALLS,
     ARITHMETIC,
 )
-OPERATORS: dict[str, list[Operator]] = _in_turn(
-    CALCULUS,
-    INDEXED,
-)
+GRAMMAR = Grammar(FORMS, {**CALCULUS, **INDEXED}, primed, dot_product)
 
 
 def parser_for(scope: Scope, where: int) -> Reader:
-    return Reader(scope, FORMS, OPERATORS, primed, {r"\cdot": dot_product}, where=where)
+    return Parser(scope, GRAMMAR, where=where)

@@ -5,18 +5,7 @@ from functools import reduce
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import (
-    ONE,
-    TRUE,
-    Node,
-    apply,
-    bind,
-    conjuncts,
-    joined,
-    rel,
-    substitute,
-    var,
-)
+from kenzan.core.tree import ONE, TRUE, Node, apply, bind, conjuncts, joined, rel, substitute, var
 from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.letters.names import as_indexed
 from kenzan.meaning.letters.ranges import unwritten_domain
@@ -25,7 +14,7 @@ from kenzan.meaning.statements import clauses, listed, read_set, read_statement,
 from kenzan.syntax.ellipsis import DOTS
 from kenzan.syntax.names import names_in, script_letters, whole_name
 from kenzan.syntax.parser import END, Factor, Form, Operator, product
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, spell, split, texts
 
 OPS = {r"\sum": Op.SUM, r"\prod": Op.PROD, r"\sup": Op.SUP, r"\inf": Op.INF, r"\max": Op.GREATEST, r"\min": Op.LEAST}
 TOTALS = {Op.SUM: Op.ADD, Op.PROD: Op.MUL}
@@ -88,7 +77,7 @@ def _read_below(parser: Reader, operator: Token, below: Tokens, above: Tokens) -
     found, restrictions = Below({}, []), list[Tokens](such_that)
     for clause in clauses(subject) or [()]:
         operands, relations = sides(clause)
-        signs = [token.text for token in relations]
+        signs = texts(relations)
         is_new = not parser.bound.union(found.domains) & {name.text() for name in names_in(operands[0])}
         if found.domains and not (signs in (["="], [r"\in"]) and is_new and whole_name(operands[0])):
             restrictions.append(clause)
@@ -108,7 +97,7 @@ def _read_below(parser: Reader, operator: Token, below: Tokens, above: Tokens) -
 
 def _written_domain(parser: Reader, operator: Token, clause: Tokens, above: Tokens) -> Node | None:
     operands, relations = sides(clause)
-    signs = [token.text for token in relations]
+    signs = texts(relations)
     if signs == ["="] and above:
         return apply(Op.RANGE, parser.read(operands[1]), parser.read(above))
     if signs == ["="] and len(items := split(operands[1], ",")) > 1:
@@ -119,7 +108,7 @@ def _written_domain(parser: Reader, operator: Token, clause: Tokens, above: Toke
         raise Fault(operator, "operators.range-form", operator=operator.text)
     if signs != [r"\in"]:
         return None
-    if [token.text for token in operands[1]] == ["[ ]"] and len(split(operands[1][0].inside, ",")) == 1:
+    if texts(operands[1]) == ["[ ]"] and len(split(operands[1][0].inside, ",")) == 1:
         return apply(Op.RANGE, ONE, parser.read(operands[1][0].inside))
     return read_set(parser, operands[1])
 
@@ -190,7 +179,7 @@ def read_approach(parser: Reader, tokens: Tokens) -> tuple[str, Node] | None:
     """`n \\to \\infty`, or `x \\to 0^+` from one side."""
     operands, relations = sides(tokens)
     name = whole_name(operands[0])
-    if not name or [token.text for token in relations] not in ([r"\to"], [r"\searrow"], [r"\nearrow"]):
+    if not name or texts(relations) not in ([r"\to"], [r"\searrow"], [r"\nearrow"]):
         return None
     target, side = operands[1], {r"\searrow": "+", r"\nearrow": "-"}.get(relations[0].text, "")
     for suffix, mark in ((1, "^{%s}"), (1, "%s"), (2, "%s0")):

@@ -15,7 +15,7 @@ from kenzan.syntax.chains import Row
 from kenzan.syntax.fields import is_names, is_range
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.phrases import in_symbols, wording
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, spell, split, texts
 
 Approach = tuple[str, Node]
 
@@ -42,7 +42,7 @@ def clauses_of(conditions: Iterable[Tokens]) -> list[Clause]:
         if symbols is None:
             raise Fault(condition[0], "rows.condition-in-words", words=wording(condition))
         for position, piece in enumerate(split(symbols, r"\forall")):
-            inner = piece[0].inside if [token.text for token in piece] == ["( )"] else piece
+            inner = piece[0].inside if texts(piece) == ["( )"] else piece
             found += [_clause(tokens, for_all=bool(position)) for tokens in clauses(_with_commas(inner))]
     return found
 
@@ -51,9 +51,7 @@ def _with_commas(tokens: Tokens) -> list[Token]:
     """`k = 1 \\dots K` as `k = 1, \\dots, K`."""
     found: list[Token] = []
     for token in tokens:
-        is_bare = (
-            token.text == r"\dots" and [each.text for each in found[-2:-1]] == ["="] and found[-1].kind == "number"
-        )
+        is_bare = token.text == r"\dots" and texts(found[-2:-1]) == ["="] and found[-1].kind == "number"
         comma = replace(token, text=",")
         found += [comma, token, comma] if is_bare else [token]
     return found

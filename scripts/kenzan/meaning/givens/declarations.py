@@ -26,7 +26,7 @@ from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.statements import clauses, membership, read_set, read_statement, sides
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import names_in, whole_name
-from kenzan.syntax.tokens import Tokens, spell, split
+from kenzan.syntax.tokens import Tokens, spell, split, texts
 
 VARIABLES = {*"tuvwxyz", OUTCOME.name}  # letters that no reader takes for one particular point
 POINT = re.compile(r"\^|_\{(?![a-z]\}$)|\\(hat|bar|tilde)\b")  # `x^*`, `x_0`, `\hat{x}`
@@ -66,7 +66,7 @@ def _kind(values: Node) -> Node:
 def declare(parser: Reader, tokens: Tokens) -> None:
     """The first pass over a given: which kind of thing each name is, so that the order of the lines is free."""
     scope = parser.scope
-    if any(token.text == ":=" for token in tokens) or is_about_chance(tokens) or matrix_givens.declare(parser, tokens):
+    if ":=" in texts(tokens) or is_about_chance(tokens) or matrix_givens.declare(parser, tokens):
         return
     if len(parts := split(tokens, ":")) == 2 and len(arrow := split(parts[1], r"\to")) == 2:
         domain = tuple(read_set(parser, factor) for factor in split(arrow[0], r"\times"))
@@ -80,13 +80,13 @@ def declare(parser: Reader, tokens: Tokens) -> None:
         for (lesser, greater), sign in zip(pairwise(operands), relations, strict=True):
             if sign.text in ("<", r"\le") and whole_name(greater):
                 scope.usage.chosen.update(name.text() for name in map(whole_name, split(lesser, ",")) if name)
-        if [token.text for token in relations] == [r"\in"]:
+        if texts(relations) == [r"\in"]:
             kind = _kind(read_set(parser, operands[1]))
             subjects = _subjects(parser, operands[0], sized=kind.op == Op.MATRICES) or []
             for text, count in subjects:
                 _declare(scope, Declaration(text, kind, (REALS,) * count), clause[0].offset)
         # In `U^T U = I` the letter is the identity, not a variable that is being introduced.
-        built_in = {"I"} if any(token.text == "=" for token in relations) else set()
+        built_in = {"I"} if "=" in texts(relations) else set()
         if spell(operands[-1]) != "1":  # `0 < \pi < 1` is a weight
             built_in |= CONSTANTS.keys()
         scope.declared.update(text for text, count in subjects if not count and text not in built_in)
@@ -95,7 +95,7 @@ def declare(parser: Reader, tokens: Tokens) -> None:
 def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[Tokens] = ()) -> None:
     """The second pass, in order: definitions, and everything that restricts the values."""
     operands, relations = sides(tokens)
-    signs = [token.text for token in relations]
+    signs = texts(relations)
     if signs == [":="]:
         define(parser, operands[0], operands[1], conditions)
         return

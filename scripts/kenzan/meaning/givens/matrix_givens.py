@@ -16,7 +16,7 @@ from kenzan.meaning.linear.vectors import TRANSPOSING, only_size, plain_form
 from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.statements import nested, read_set, sides
 from kenzan.syntax.names import Name, whole_name
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, spell, split, texts
 
 SOME_SIZE = var(r"\dim")  # of a definite matrix on a page that gives no size
 DEFINITE = "definite"
@@ -36,7 +36,7 @@ def _listing(tokens: Tokens) -> tuple[Name, Tokens, Tokens] | None:
     """The name, the list and the set of `x = (…) \\in \\mathbb{R}^n`."""
     operands, relations = sides(tokens)
     name = whole_name(operands[0])
-    if name and [token.text for token in relations] in (["="], ["=", r"\in"]) and _listed(operands[1]):
+    if name and texts(relations) in (["="], ["=", r"\in"]) and _listed(operands[1]):
         return name, operands[1], operands[2] if len(operands) > 2 else ()
     return None
 
@@ -73,7 +73,7 @@ def declare(parser: Reader, tokens: Tokens) -> bool:
 def constrain(parser: Reader, tokens: Tokens) -> list[Node] | None:
     """The second pass: the statements of a line that is one of ours, and None for any other."""
     operands, relations = sides(tokens)
-    signs = [token.text for token in relations]
+    signs = texts(relations)
     if signs in ([r"\succ"], [r"\succeq"]) and plain_form(spell(operands[1])) in ("0", "O"):
         subjects = split(operands[0], ",")
         return [part for subject in subjects for part in _definite(parser, subject, relations[0])]

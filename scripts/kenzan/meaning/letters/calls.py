@@ -11,7 +11,7 @@ from kenzan.core.tree import PI, REALS, E, Node, apply, bind, fresh, var
 from kenzan.core.vocabulary import LETTERS
 from kenzan.meaning.letters.dependence import is_bold, refuse_hidden
 from kenzan.meaning.letters.names import as_indexed, is_labelled, key_of, may_be_operator
-from kenzan.meaning.letters.unfolding import apply_definition, pieces, refuse_unusable, unfold
+from kenzan.meaning.letters.unfolding import apply_definition, refuse_unusable, unfold
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import (
     ENCLOSING,
@@ -27,7 +27,7 @@ from kenzan.syntax.names import (
     whole_name,
 )
 from kenzan.syntax.parser import Form
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, pieces, spell, split, texts
 
 CONSTANTS = {"e": E, r"\mathrm{e}": E, r"\pi": PI}
 BRACKETS = ("( )", "[ ]", r"\{ \}")
@@ -43,7 +43,7 @@ def is_differential(parser: Reader, tokens: Tokens, at: int) -> bool:
         return False
     taken = "d" in parser.scope.numbers or "d" in parser.bound or parser.scope.knows("d")
     if tokens[at].text == "d" and tokens[at + 1].text.startswith(r"\boldsymbol"):
-        taken = taken and not any(token.text == r"\int" for token in tokens[:at])
+        taken = taken and r"\int" not in texts(tokens[:at])
     return tokens[at].text == r"\mathrm{d}" or (tokens[at].text == "d" and not taken)
 
 

@@ -9,10 +9,10 @@ from kenzan.core.vocabulary import FUNCTIONS
 from kenzan.meaning.letters.calls import BRACKETS, CONSTANTS
 from kenzan.meaning.letters.dependence import is_bold
 from kenzan.meaning.letters.names import as_indexed, key_of
-from kenzan.meaning.letters.unfolding import pieces, without_lists
+from kenzan.meaning.letters.unfolding import without_lists
 from kenzan.meaning.scope import Parameter, Reader, Scope
 from kenzan.syntax.names import Name, is_name, names_in, read_name, script_letters, whole_name
-from kenzan.syntax.tokens import Token, Tokens, descend, spell
+from kenzan.syntax.tokens import Token, Tokens, descend, pieces, spell, texts
 
 POWERS = {"2": 2, "-1": -1, "-2": -2}  # a variance, an inverse or a precision may stand for the letter itself
 
@@ -177,7 +177,7 @@ def _function(scope: Scope, piece: Tokens, body: Tokens) -> Parameter | None:
     if scope.joints.has(text) and not written:
         return Parameter(text, spelling=text)
     calls = _brackets_after(name, body)
-    if not calls or any(call is None for call in calls) or [token.text for token in written] not in ([], ["( )"]):
+    if not calls or any(call is None for call in calls) or texts(written) not in ([], ["( )"]):
         return None
     plain = [call for call in (*written, *calls) if call and all(map(whole_name, pieces(call)))]
     if not plain and not scope.arity(text):

@@ -22,7 +22,7 @@ from kenzan.syntax.names import (
     whole_name,
 )
 from kenzan.syntax.spelling import RELATIONS
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Token, Tokens, descend, pieces, spell, split, texts
 
 RANGING = {r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\nabla", r"\int", r"\mathbb{E}", r"\mid", "[ ]"}
 DIFFERENTIALS = {"d", r"\mathrm{d}", r"\partial"}
@@ -53,7 +53,7 @@ class Use:
         """The arguments in the round bracket after it, if they are all names."""
         if not self.following or self.following.text != "( )":
             return []
-        found = [whole_name(piece) for piece in split(self.following.inside, ",", ";", r"\mid")]
+        found = [whole_name(piece) for piece in pieces(self.following)]
         return [name for name in found if name] if all(found) else []
 
 
@@ -208,7 +208,7 @@ def _note_labels(scope: Scope, uses: list[Use]) -> None:
 def _is_beside_its_variable(use: Use) -> bool:
     """As in `x - \\mu_x`, `x + \\Delta x` and `(x \\mid \\mu_x)`."""
     letters = named_after(use.name)
-    before = [token.text for token in use.tokens[: use.at]] if letters else []
+    before = texts(use.tokens[: use.at]) if letters else []
     if len(before) < 2:
         return False
     return (before[-1] in ("+", "-") and before[-2] in letters) or (

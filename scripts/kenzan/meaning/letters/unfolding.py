@@ -12,14 +12,9 @@ from kenzan.meaning.letters.names import as_indexed, key_of
 from kenzan.meaning.linear.vectors import plain_form
 from kenzan.meaning.scope import Parameter, Reader, Scope, definitions_in
 from kenzan.syntax.names import Name, is_name, read_name, whole_name
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, pieces, spell
 
 Function = tuple[tuple[str, ...], Node]  # its variables, and its value in terms of them
-
-
-def pieces(bracket: Token) -> list[list[Token]]:
-    """The arguments in a bracket."""
-    return split(bracket.inside, ",", ";", r"\mid")
 
 
 def without_lists(bracket: Token) -> tuple[list[list[Token]], list[str]]:

@@ -93,7 +93,9 @@ class Derivation:
         if opens and not step.is_hypothesis and not claim.varied:
             step.new_name = new_name(self.scope, claim.statement, in_use)
         self.placer.pose(step, claim, link)
-        step.changed = changes(self.placer.parser.parts, link.left, link.right, self.placer.source.text)
+        step.find_changes = partial(
+            changes, [*self.placer.parser.parts], link.left, link.right, self.placer.source.text
+        )
         step.readings = self.reader.readings(link, self.placer.typed)
         composes = claim.statement.op == Op.REL and claim.statement.args == self.reader.read_sides(link)
         step.value = claim.statement.args[1] if composes else None

@@ -11,7 +11,7 @@ from kenzan.meaning.rows.steps import Assumption, Claim
 from kenzan.meaning.rows.two_points import second_point
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.statements import membership
-from kenzan.syntax.tokens import Token, Tokens
+from kenzan.syntax.tokens import Token, Tokens, texts
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,13 @@ class Extremiser:
 
 
 def is_extremiser(side: Tokens) -> bool:
-    return [token.text for token in side[:2]] in ([r"\arg", r"\max"], [r"\arg", r"\min"])
+    return texts(side[:2]) in ([r"\arg", r"\max"], [r"\arg", r"\min"])
 
 
 def read_extremiser(parser: Reader, side: Tokens) -> Extremiser:
     """It takes in the whole side, where `\\max` ends with its term."""
     operator, script, body = side[1], side[2:3], side[3:]
-    if [token.text for token in script] != ["_"] or not body:
+    if texts(script) != ["_"] or not body:
         raise Fault(operator, "claims.extremiser-variable")
     whole = Token("( )", body[0].offset, body[-1].end, "bracket", (tuple(body),))
     binder = parser.read([operator, *script, whole])

@@ -18,7 +18,7 @@ from kenzan.meaning.rows.steps import Arrow, Assumption, Claim, Step
 from kenzan.meaning.scope import Given
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.chains import Chain, is_relation
-from kenzan.syntax.tokens import Token, Tokens, split
+from kenzan.syntax.tokens import Token, Tokens, split, texts
 
 LONGEST_CHAIN = 500
 
@@ -46,7 +46,7 @@ class ChainReader:
             settle_recalled(self.placer.parser, self.chain)
         statements = statements_of(self.chain.tokens)
         if self.chain.inline:
-            statement = next(each for each in statements if any(token.text == ":=" for token in each.tokens))
+            statement = next(each for each in statements if ":=" in texts(each.tokens))
             return [Derivation(self.placer, statement).step(statement.links[0])]
         premise = None
         self.placer.ledger.enter([statement.arrow for statement in statements if statement.arrow])

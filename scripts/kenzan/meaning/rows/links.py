@@ -20,7 +20,7 @@ from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import has_double_sign, read_claim, read_set
 from kenzan.syntax.fields import is_names, letters_in
 from kenzan.syntax.spelling import ORDERINGS
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, spell, split, texts
 
 IN_PROBABILITY = ("p", "P", r"\mathrm{p}", r"\mathrm{P}", r"\mathbb{P}")
 
@@ -78,7 +78,7 @@ class LinkReader:
             if sign.text == "=" and not is_names(link.left):
                 raise Fault(comma, "claims.list-of-values")
             return read_claim(self.parser, tokens)
-        if has_double_sign(tokens) or any(token.text == "," for token in link.left):
+        if has_double_sign(tokens) or "," in texts(link.left):
             return read_claim(self.parser, tokens)
         digits = link.right[:-1] if spell(link.right[-1:]) == r"\dots" else ()
         if sign.text == "=" and "." in spell(digits) and (place := claims.last_place(digits)):
@@ -86,7 +86,7 @@ class LinkReader:
         left, right = self.side(link.left), self.side(link.right)
         if left.has(Op.ORDER_SYMBOL) or right.has(Op.ORDER_SYMBOL):
             return claims.order(left, right, sign, approach)
-        is_by_cases = any([token.text for token in side] == ["cases"] for side in (link.left, link.right))
+        is_by_cases = any(texts(side) == ["cases"] for side in (link.left, link.right))
         return claims.in_every_case(rel(left, sign.text, right)) if is_by_cases else rel(left, sign.text, right)
 
     def _membership(self, link: Link) -> Node:

@@ -21,7 +21,7 @@ from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import Row, ink, is_relation
 from kenzan.syntax.displays import statements_in
 from kenzan.syntax.notes import read_line
-from kenzan.syntax.tokens import Token, Tokens
+from kenzan.syntax.tokens import Token, Tokens, texts
 
 IID = re.compile(r"i\.? ?i\.? ?d\.?|独立同(?:一)?分布", re.I)
 
@@ -56,7 +56,7 @@ def _as_given(token: Token, row: Row) -> Token:
 def grant(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[Clause]) -> None:
     """Add a line to the scope's givens, for all the values that its conditions allow."""
     scope, stated = parser.scope, [clause.tokens for clause in conditions if clause.tokens]
-    if not conditions or any(token.text == ":=" for token in tokens):
+    if not conditions or ":=" in texts(tokens):
         declarations.constrain(parser, tokens, text, stated)
         return
     inner = parser.within(

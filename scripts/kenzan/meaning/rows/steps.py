@@ -1,7 +1,8 @@
 """A step: what a row claims, and the problem that the judge gets for it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from kenzan.core.diagnostic import Fault, Message, Span
 from kenzan.core.op import Op
@@ -62,7 +63,7 @@ class Step:
     link: Link | None = None  # its tokens
     sides: tuple[Span, Span] | None = None
     where: tuple[str, ...] = ()
-    changed: tuple[Span, ...] = ()
+    find_changes: Callable[[], tuple[Span, ...]] = tuple
     readings: tuple[tuple[str, str], ...] = ()
     letters: frozenset[str] = frozenset()  # as its sides print them, with those of its definitions
     fault: Fault | None = None
@@ -91,6 +92,11 @@ class Step:
     value: Node | None = None  # the right side
     result: Fact | None = None  # what the chain has shown by this step: head, relation, right side
     links: list["Step"] = field(default_factory=list)  # the steps that the result rests on
+
+    @cached_property
+    def changed(self) -> tuple[Span, ...]:
+        """The parts of either side that the other lacks. Only a page that is shown needs them."""
+        return self.find_changes()
 
     @property
     def granted(self) -> Assumption:
