@@ -23,7 +23,7 @@ from kenzan.meaning.rows.steps import Assumption, Claim, Step, pose_claim
 from kenzan.meaning.scope import Scope
 from kenzan.meaning.statements import clauses
 from kenzan.syntax.brackets import TOO_DEEP
-from kenzan.syntax.chains import Chain, Row, ink, is_relation, outer
+from kenzan.syntax.chains import Chain, Row, bars_to_brackets, ink, is_relation, outer
 from kenzan.syntax.displays import add_display, finish
 from kenzan.syntax.fields import letters_in
 from kenzan.syntax.ledger import Ledger
@@ -89,6 +89,8 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     for line, tokens in lines:
         with _reading_given(page, line, tokens):
             stated += [(line, row) for row in given_rows(tokens)]
+    for row in (row for chain in chains for row in chain.rows):
+        row.tokens = bars_to_brackets(row.tokens)
     settle_equivalences([row.tokens for _, row in stated], chains)
     rows = [row for chain in chains for row in chain.rows] + [row for _, row in stated]
     scope.source = page.source
@@ -114,9 +116,8 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     page.steps.sort(key=lambda step: step.offset)
 
 
-def _all_of(chain: Chain) -> Iterator[Tokens]:
-    for row in chain.rows:
-        yield from (row.tokens, row.because, row.decoration, *row.conditions, *row.remarks)
+def _all_of(chain: Chain) -> list[Tokens]:
+    return [chain.tokens, *(note for row in chain.rows for note in row.notes)]
 
 
 @contextmanager
@@ -162,7 +163,7 @@ def read_chains(page: Page, lexer: Lexer) -> list[Chain]:
     finished = []
     for chain in chains:
         with page.reporting(chain.tokens[0].offset, *_all_of(chain)):
-            finish(chain, lambda row: marks.says(marks.notes_of(row), marks.UNCHECKED))
+            finish(chain, marks.is_unchecked)
             finished.append(chain)
     return finished
 

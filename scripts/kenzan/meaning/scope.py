@@ -10,9 +10,10 @@ from kenzan.core.diagnostic import Message, message
 from kenzan.core.op import Op
 from kenzan.core.problem import SAMPLE_SPACE, Declaration
 from kenzan.core.template import shown, slots
-from kenzan.core.tree import BINDERS, INTEGERS, Node, names
+from kenzan.core.tree import BINDERS, INTEGERS, REALS, Node, names
 from kenzan.core.verdict import Ground, Need, Symbol
 from kenzan.meaning.joints import Joints
+from kenzan.meaning.trees import definitions_in
 from kenzan.meaning.usage import Usage
 from kenzan.syntax.parser import Parser
 from kenzan.syntax.source import Source
@@ -149,6 +150,10 @@ class Scope:
         brought = {entry.name: entry for known in self.imported.values() for entry in known.declarations}
         return brought | self.declarations
 
+    def declare(self, name: str, values: Node = REALS, count: int = 0) -> None:
+        """With so many indices and arguments, unless the page has said what it is."""
+        self.declarations.setdefault(name, Declaration(name, values, (REALS,) * count))
+
     def is_random(self, name: str) -> bool:
         return name in self.declarations and self.declarations[name].domain[-1:] == (SAMPLE_SPACE,)
 
@@ -158,13 +163,9 @@ class Scope:
     def release(self, name: str) -> None:
         """Let the page give its own meaning to a name that a used page brought."""
         if name in self.imported:
-            del self.imported[name]
-            self.unusable.pop(name, None)
-            self.bars.pop(name, None)
-            self.definitions.pop(name, None)
-            self.declarations.pop(name, None)
-            self.hidden.pop(name, None)
-            self.rules.pop(name, None)
+            tables = (self.unusable, self.bars, self.definitions, self.declarations, self.hidden, self.rules)
+            for table in (self.imported, *tables):
+                table.pop(name, None)
             self.members = {member: own for member, own in self.members.items() if own != name}
 
     def background(self, spoken: Iterable[str], extra: Iterable[Given] = ()) -> Background:
@@ -178,15 +179,10 @@ class Scope:
             size = len(found)
             for entry in (kinds[name] for name in found & kinds.keys()):
                 found.update(*map(names, (entry.values, *entry.domain, *([entry.law] if entry.law else []))))
-            for given in pool:
-                # Two things are not related merely by lying in the same set.
-                mentioned = names(given.statement)
-                if (mentioned - _sets(given.statement) or mentioned) & found:
-                    found |= mentioned
+            found.update(*(names(each.statement) for each in pool if not found.isdisjoint(_ties(each.statement))))
         givens = [given for given in pool if names(given.statement) <= found]
-        return Background(
-            (*dict.fromkeys([*givens, *chosen]),), tuple(kinds[name] for name in sorted(found & kinds.keys()))
-        )
+        declarations = [kinds[name] for name in sorted(found & kinds.keys())]
+        return Background(tuple(dict.fromkeys([*givens, *chosen])), tuple(declarations))
 
     def _at_hand(self, spoken: set[str]) -> tuple[list[Given], dict[str, Declaration]]:
         """The page's own givens and declarations, and those that come with the names from other pages.
@@ -231,8 +227,9 @@ Reader = Parser[Scope]
 
 
 @lru_cache(maxsize=4096)
-def _sets(node: Node) -> frozenset[str]:
-    return frozenset(part.name for part in node.parts if part.op == Op.SET)
+def _ties(given: Node) -> frozenset[str]:
+    """The names through which it bears on a claim. Two things are not related merely by lying in the same set."""
+    return names(given) - {part.name for part in given.parts if part.op == Op.SET} or names(given)
 
 
 @lru_cache(maxsize=4096)
@@ -244,7 +241,3 @@ def _confined(node: Node) -> frozenset[str]:
     if node.op in (Op.VAR, Op.CALL):
         return inside | {node.name}
     return inside - {node.name} if node.op in BINDERS and node.op != Op.DIFF else inside
-
-
-def definitions_in(node: Node) -> frozenset[str]:
-    return frozenset(part.name for part in node.parts if part.op == Op.NAMED)

@@ -1,9 +1,9 @@
 """Parse conditions and sets: `0 < p < 1`, `a, b > 0`, `n \\in \\mathbb{N}`, `x = 1 \\lor x = -1`."""
 
-from dataclasses import replace
 from itertools import pairwise, product
 
 from kenzan.core.diagnostic import Fault
+from kenzan.core.linear import gap
 from kenzan.core.op import Op
 from kenzan.core.tree import (
     BINDERS,
@@ -21,13 +21,14 @@ from kenzan.core.tree import (
     rel,
     within,
 )
+from kenzan.meaning.linear import arrays
 from kenzan.meaning.scope import Reader
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.phrases import OTHERWISE, in_symbols, wording
 from kenzan.syntax.spelling import AND, OR, ORDERINGS
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, texts, word_of
+from kenzan.syntax.tokens import Token, Tokens, rewritten, spell, split, texts, walk, word_of
 
 NUMBER_SETS = {
     r"\mathbb{R}": REALS,
@@ -72,15 +73,11 @@ def listed(parser: Reader, items: list[list[Token]]) -> Node:
     first = [parser.read(item) for item in items[: spelled.index(r"\dots", 1)]]
     last = [parser.read(item) for item in items[len(first) + 1 :] if spell(item) != r"\dots"]
     is_whole = all(end.op != Op.NUM or end.value.denominator == 1 for end in (*first, *last))
-    if not is_whole or not all(
-        b == a + 1 or a == b - 1 or _are_consecutive(a, b) for a, b in [*pairwise(first), *pairwise(last)]
+    if not is_whole or any(
+        gap(b, a) != 1 and b != a + 1 and a != b - 1 for a, b in [*pairwise(first), *pairwise(last)]
     ):
         raise Fault(items[0][0], "statements.bad-dots")
     return apply(Op.RANGE, first[0], last[-1] if last else INFINITY)
-
-
-def _are_consecutive(a: Node, b: Node) -> bool:
-    return a.op == b.op == Op.NUM and b.value - a.value == 1
 
 
 def membership(value: Node, domain: Node) -> Node:
@@ -91,17 +88,23 @@ def membership(value: Node, domain: Node) -> Node:
     return joined(Op.AND, [*(within(value, INTEGERS) if whole else []), choice])
 
 
-def sides(tokens: Tokens, signs: frozenset[str] | None = None) -> tuple[list[list[Token]], list[Token]]:
+def sides(tokens: Tokens) -> tuple[list[list[Token]], list[Token]]:
     """The sides of a chain, and the relations between them."""
     found: list[list[Token]] = [[]]
     relations = []
     for token in tokens:
-        if is_relation(token) and (signs is None or token.text in signs):
+        if is_relation(token):
             relations.append(token)
             found.append([])
         else:
             found[-1].append(token)
     return found, relations
+
+
+def subjects_of(tokens: Tokens) -> list[Tokens]:
+    """What `i = 1`, `w \\in W`, `0 < a < b < 1` or a bare `i, j` speaks of."""
+    operands = sides(tokens)[0]
+    return [piece for operand in operands[1:-1] or operands[:1] for piece in split(operand, ",", "\\\\")]
 
 
 def clauses(tokens: Tokens) -> list[Tokens]:
@@ -133,52 +136,45 @@ def _encloses(before: Tokens, after: Tokens) -> bool:
     return rising and spell(low).lstrip("-")[:1].isdigit() and bool(whole_name(middle[0]) and whole_name(subject))
 
 
-def _split_words(tokens: Tokens, words: set[str]) -> list[list[Token]]:
-    return split([replace(token, kind="sign") if token.text in words else token for token in tokens], *words)
-
-
 def read_statement(parser: Reader, tokens: Tokens) -> Node:
     for op, words in ((Op.OR, OR), (Op.AND, AND)):
-        if len(parts := _split_words(tokens, words)) > 1:
+        if not words.isdisjoint(texts(tokens)):
+            parts = split([token.instead(token.text) if token.text in words else token for token in tokens], *words)
             return joined(op, [read_statement(parser, part) for part in parts])
     if len(tokens) == 1 and tokens[0].kind == "bracket":
         return read_statement(parser, tokens[0].inside)
     if len(tokens) == 1 and tokens[0].kind == "table":  # a system of equations
-        return joined(Op.AND, [read_statement(parser, nested(row)) for row in tokens[0].parts])
+        return joined(Op.AND, [read_statement(parser, _nested(row)) for row in tokens[0].parts])
     if not any(map(is_relation, tokens)):
         raise Fault(parser.within(tokens).where, "statements.no-relation")
     found = clauses(tokens)
     if sum(map(has_double_sign, found)) > 1 and "=" in texts(tokens):  # the signs go together
-        return apply(Op.OR, *(read_statement(parser, _with_signs(tokens, signs)) for signs in DOUBLE_SIGNS))
+        return _with_either_sign(parser, Op.OR, tokens)
     return joined(Op.AND, [_clause(parser, clause) for clause in found])
 
 
-def _with_signs(tokens: Tokens, signs: dict[str, str]) -> list[Token]:
-    return [
-        replace(
-            token,
-            text=signs.get(token.text, token.text),
-            parts=tuple(tuple(_with_signs(part, signs)) for part in token.parts),
-        )
-        for token in tokens
-    ]
+def _with_either_sign(parser: Reader, op: Op, tokens: Tokens) -> Node:
+    def read(signs: dict[str, str]) -> Node:
+        signed = rewritten(tokens, lambda token: token.instead(signs[token.text]) if token.text in signs else token)
+        return read_statement(parser, signed)
+
+    return Node(op, map(read, DOUBLE_SIGNS))
 
 
 def has_double_sign(tokens: Tokens) -> bool:
-    return any(token.text in DOUBLE_SIGNS[0] for part in descend(tokens) for token in part)
+    return any(token.text in DOUBLE_SIGNS[0] for token in walk(tokens))
 
 
 def read_claim(parser: Reader, tokens: Tokens) -> Node:
     """`(a \\pm b)^2 = ...` claims two identities, where `x = \\pm 1` and a condition `x \\pm 1 = 0` offer a choice."""
     if has_double_sign(sides(tokens)[0][0]):
-        return apply(Op.AND, *(read_statement(parser, _with_signs(tokens, signs)) for signs in DOUBLE_SIGNS))
+        return _with_either_sign(parser, Op.AND, tokens)
     return read_statement(parser, tokens)
 
 
 def _clause(parser: Reader, tokens: Tokens) -> Node:
     if has_double_sign(tokens):
-        op = Op.OR if "=" in texts(tokens) else Op.AND
-        return apply(op, *(_clause(parser, _with_signs(tokens, signs)) for signs in DOUBLE_SIGNS))
+        return _with_either_sign(parser, Op.OR if "=" in texts(tokens) else Op.AND, tokens)
     operands, relations = sides(tokens)
     found: list[Node] = []
     for (left, right), sign in zip(pairwise(operands), relations, strict=True):
@@ -232,7 +228,7 @@ def _member(value: Node, domain: Node) -> Node:
 
 def _table(parser: Reader) -> Node:
     table = parser.take()
-    rows = [[nested(cell) for cell in split(row, "&")] for row in table.parts]
+    rows = cells_of(table)
     if table.text == "cases":
         found = [_case(parser, row, table) for row in rows]
         if sum(condition == TRUE for _, condition in found) > 1:
@@ -240,11 +236,15 @@ def _table(parser: Reader) -> Node:
         return apply(Op.CASES, *(part for case in sorted(found, key=lambda case: case[1] == TRUE) for part in case))
     if len({len(row) for row in rows}) != 1:
         raise Fault(table, "statements.ragged-matrix")
-    matrix = apply(Op.MATRIX, *(apply(Op.ROW, *map(parser.read, row)) for row in rows))
+    matrix = arrays.written_out(map(parser.read, row) for row in rows)
     return apply(Op.DET, matrix) if table.text == "vmatrix" else matrix
 
 
-def nested(cell: Tokens) -> Tokens:
+def cells_of(table: Token) -> list[list[Tokens]]:
+    return [[_nested(cell) for cell in split(row, "&")] for row in table.parts]
+
+
+def _nested(cell: Tokens) -> Tokens:
     tokens = list(nest(cell))
     while tokens and tokens[-1].text in (",", ".", ";"):
         tokens.pop()
@@ -256,19 +256,14 @@ def _case(parser: Reader, cells: list[Tokens], table: Token) -> tuple[Node, Node
     written: Tokens = [token for cell in rest for token in cell]
     if not written:
         raise Fault(table, "statements.no-case-condition")
-    written = [part for token in written for part in _without_brackets(token, written)]
+    if texts(formula := [token for token in written if token.kind != "text"]) == ["( )"]:  # these brackets say nothing
+        written = [part for token in written for part in (token.inside if token is formula[0] else [token])]
     if OTHERWISE.fullmatch(wording(written)) and all(word_of(token) or token.text == "." for token in written):
         return parser.read(value), TRUE
     condition = in_symbols(written)
     if not condition:
         raise Fault(written[0], "rows.condition-in-words", words=wording(written))
     return parser.read(value), read_statement(parser, condition)
-
-
-def _without_brackets(token: Token, condition: Tokens) -> Tokens:
-    """The brackets around all of a condition but its words say nothing."""
-    is_all = token.text == "( )" and all(other is token or other.kind == "text" for other in condition)
-    return token.inside if is_all else [token]
 
 
 TABLES = {"table": _table}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kenzan.syntax.brackets import CLOSERS, OPENERS
 from kenzan.syntax.spelling import LOGIC, RELATIONS
-from kenzan.syntax.tokens import Token, Tokens, spell
+from kenzan.syntax.tokens import Token, Tokens, spell, text_at
 
 OPERATORS = {"+", "-", r"\times", r"\cdot", "/", r"\pm", r"\mp"}
 PUNCTUATION = {",", ".", ";", r"\square"}
@@ -84,6 +84,21 @@ def first_relation(tokens: Tokens) -> int | None:
 
 def relates(tokens: Tokens) -> bool:
     return first_relation(tokens) is not None
+
+
+def bars_to_brackets(tokens: Tokens) -> list[Token]:
+    """`F \\Big|_{x=a}` as `[F]_{x=a}`, where F is the term before the bar."""
+    found: list[Token] = []
+    start = 0
+    for index, token in enumerate(tokens):
+        if token.text == r"\mid" and found[start:] and text_at(tokens, index + 1) in ("_", "^"):
+            found[start:] = [Token("[ ]", found[start].offset, token.end, "bracket", (tuple(found[start:]),))]
+        elif (token.kind == "bracket" or token.text == r"\frac") and r"\mid" in spell([token]):
+            found.append(token.instead(token.text, token.kind, *map(bars_to_brackets, token.parts)))
+        else:
+            found.append(token)
+            start = len(found) if token.text in ("+", "-", ",") or is_relation(token) else start
+    return found
 
 
 def ink(tokens: Tokens) -> list[Token]:

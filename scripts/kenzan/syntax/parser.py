@@ -12,7 +12,7 @@ from kenzan.syntax.ellipsis import DOTS, double_factorial, filled
 from kenzan.syntax.magnitude import refuse_huge
 from kenzan.syntax.names import TRANSPOSES, index_lists, is_name
 from kenzan.syntax.spelling import RELATIONS
-from kenzan.syntax.tokens import Token, Tokens, pieces, spell, texts
+from kenzan.syntax.tokens import Token, Tokens, pieces, scripts_at, spell, texts
 
 LARGEST_TREE = 20_000
 LONGEST_TERM = 200
@@ -106,12 +106,8 @@ class Parser(Generic[Meanings]):
         return self.take() if self.token.text in texts and self.token.kind != "text" else None
 
     def scripts(self) -> tuple[Tokens, Tokens]:
-        """What stands below and above an operator."""
-        found: dict[str, Tokens] = {}
-        while self.token.text in ("_", "^") and self.token.parts and self.token.text not in found:
-            script = self.take()
-            found[script.text] = script.inside
-        return found.get("_", ()), found.get("^", ())
+        below, above, self.at = scripts_at(self.tokens, self.at)
+        return below, above
 
     def unexpected(self) -> Fault:
         token = self.token

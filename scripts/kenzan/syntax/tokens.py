@@ -70,6 +70,15 @@ def pieces(bracket: Token) -> list[list[Token]]:
     return split(bracket.inside, ",", ";", r"\mid")
 
 
+def scripts_at(tokens: Tokens, at: int) -> tuple[Tokens, Tokens, int]:
+    """What stands below and above an operator, and where that ends."""
+    found: dict[str, Tokens] = {}
+    while text_at(tokens, at) in {"_", "^"} - found.keys() and tokens[at].parts:
+        found[tokens[at].text] = tokens[at].inside
+        at += 1
+    return found.get("_", ()), found.get("^", ()), at
+
+
 def with_commas(items: Sequence[Tokens]) -> list[Token]:
     return [token for item in items for token in (item[0].instead(","), *item)][1:]
 

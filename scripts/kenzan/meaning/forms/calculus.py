@@ -1,26 +1,23 @@
 """Integrals, and the bars and brackets that evaluate a formula at a point."""
 
-from dataclasses import replace
-
 from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
-from kenzan.core.problem import Declaration
 from kenzan.core.template import shown
 from kenzan.core.tree import ONE, REALS, TRUE, Node, apply, bind, names, substitute
-from kenzan.meaning.forms.derivatives import DERIVATIVES, is_derivative
-from kenzan.meaning.forms.gradients import GRADIENTS
+from kenzan.meaning.forms.derivatives import derivative, is_derivative
+from kenzan.meaning.forms.gradients import nabla
 from kenzan.meaning.forms.operators import take_body
 from kenzan.meaning.letters.calls import is_differential
 from kenzan.meaning.letters.dependence import refuse_local_definition, refuse_unreached
 from kenzan.meaning.letters.ranges import natural_domain
-from kenzan.meaning.linear.vectors import plain_form
+from kenzan.meaning.linear.vectors import plain_form, shape_of_name
 from kenzan.meaning.scope import Reader
 from kenzan.meaning.statements import read_set, read_statement, sides
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import Name, read_name, whole_name
 from kenzan.syntax.parser import Factor, product
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, texts
+from kenzan.syntax.tokens import Token, Tokens, spell, split, texts, walk
 
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 
@@ -32,8 +29,8 @@ def _lift_differentials(parser: Reader) -> None:
         if token.text == r"\frac" and not is_derivative(parser, token):
             top = token.parts[0]
             if (cut := next((i for i in range(len(top)) if is_differential(parser, top, i)), None)) is not None:
-                one = (Token("1", token.offset, token.end, "number"),)
-                parser.tokens[at : at + 1] = [replace(token, parts=(top[:cut] or one, token.parts[1])), *top[cut:]]
+                fraction = token.instead(r"\frac", "sign", top[:cut] or [token.instead("1", "number")], token.parts[1])
+                parser.tokens[at : at + 1] = [fraction, *top[cut:]]
 
 
 def _differentials(parser: Reader, operator: Token, count: int) -> tuple[int, list[Name], int]:
@@ -62,7 +59,9 @@ def _integral(parser: Reader) -> list[Factor]:
     _lift_differentials(parser)
     stop, variables, end = _differentials(parser, operator, INTEGRALS[operator.text])
     letters = [variable.text() for variable in variables]
-    _declare_vector(parser, variables, below)
+    is_bold = len(letters) == 1 and letters[0] != plain_form(letters[0])
+    if is_bold and spell(below).startswith(r"\mathbb{R}^") and not parser.scope.knows(letters[0]):
+        parser.scope.declare(letters[0], read_set(parser, below))  # nothing else has said what it is
     integrand, parser.at = parser.tokens[parser.at : stop], end
     parser.integrated.append(letters[-1])
     rest: list[Factor] = []
@@ -75,10 +74,8 @@ def _integral(parser: Reader) -> list[Factor]:
         below = below[:-1]
     regions = split(below, r"\times")
     for index, name in enumerate(letters):
-        region = regions[index] if len(regions) == len(letters) else below
-        domain, condition = _region(
-            parser.within(region, *letters[index + 1 :]), operator, variables[index], above, body
-        )
+        region = parser.within(regions[index] if len(regions) == len(letters) else below, *letters[index + 1 :])
+        domain, condition = _region(region, operator, variables[index], above, body)
         body = bind(Op.INT, name, body, domain, condition if index == 0 else TRUE)
     return [Factor(body, operator, big=True), *rest]
 
@@ -86,16 +83,12 @@ def _integral(parser: Reader) -> list[Factor]:
 def _region(parser: Reader, operator: Token, variable: Name, above: Tokens, body: Node) -> tuple[Node, Node]:
     below, condition, name = parser.tokens, TRUE, variable.text()
     operands, relations = sides(below)
-    signs = texts(relations)
     if space := _space(parser, operator, variable, above, body):
         return space, TRUE
     if above:
         return Node(Op.INTERVAL, (parser.read(operands[-1]), parser.read(above)), "()"), TRUE
-    if (
-        below
-        and signs in ([], [r"\in"])
-        and not (len(below) == 1 and any(map(is_relation, below[0].inside if below[0].parts else ())))
-    ):
+    is_bracketed_condition = len(below) == 1 and below[0].parts and any(map(is_relation, below[0].inside))
+    if below and texts(relations) in ([], [r"\in"]) and not is_bracketed_condition:
         domain = read_set(parser, operands[-1])
     else:
         condition = read_statement(parser.within(below, name), below) if below else TRUE
@@ -107,22 +100,10 @@ def _region(parser: Reader, operator: Token, variable: Name, above: Tokens, body
     return Node(Op.INTERVAL, domain.args, "()") if domain.op == Op.INTERVAL else domain, condition
 
 
-def _declare_vector(parser: Reader, variables: list[Name], below: Tokens) -> None:
-    """`\\int_{\\mathbb{R}^M} … d\\mathbf{w}` says what a bold letter is, if nothing else has."""
-    name = variables[0].text()
-    if (
-        len(variables) == 1
-        and spell(below).startswith(r"\mathbb{R}^")
-        and name != plain_form(name)
-        and not parser.scope.knows(name)
-    ):
-        parser.scope.declarations[name] = Declaration(name, read_set(parser, below))
-
-
 def _space(parser: Reader, operator: Token, variable: Name, above: Tokens, body: Node) -> Node | None:
     """The range of a declared vector: all its values, however the page says so."""
     scope, name = parser.scope, variable.text()
-    shape = scope.shape(name) or (scope.shape(variable.template(1)) if variable.subscript else ())
+    shape = shape_of_name(scope, variable)
     if not shape:
         return None
     made_of = names(scope.definitions[name].body) if name in scope.definitions else frozenset()
@@ -138,12 +119,12 @@ def _space(parser: Reader, operator: Token, variable: Name, above: Tokens, body:
     return space
 
 
-def evaluated(parser: Reader, body: Tokens, mark: Token) -> Node:
+def _evaluated(parser: Reader, body: Tokens, mark: Token) -> Node:
     """`[F]_a^b` is a difference of limits from inside the range, and `F|_{x=a}` a substitution."""
     below, above = parser.scripts()
     operands, _ = sides(below)
     name = whole_name(operands[0]) if len(operands) == 2 else None
-    letters = {token.text for tokens in descend(body) for token in tokens}
+    letters = {token.text for token in walk(body)}
     integrated = [letter for letter in parser.integrated if letter in letters] or parser.integrated
     letter = name.text() if name else integrated[-1] if integrated else None
     free = parser.read(body).free if letter is None else ()
@@ -168,29 +149,9 @@ def _bracket(parser: Reader) -> Node:
     bracket = parser.take()
     scripts = {parser.token.text, parser.peek(1).text}
     if scripts == {"_", "^"} or (parser.token.text == "_" and "=" in spell(parser.token.inside)):
-        return evaluated(parser, bracket.inside, bracket)
+        return _evaluated(parser, bracket.inside, bracket)
     return parser.read(bracket.inside)
 
 
-CALCULUS = {**dict.fromkeys(INTEGRALS, _integral), **DERIVATIVES, **GRADIENTS}
+CALCULUS = {**dict.fromkeys(INTEGRALS, _integral), r"\frac": derivative, r"\nabla": nabla}
 EVALUATION = {"[ ]": _bracket}
-
-
-def bars_to_brackets(tokens: Tokens) -> list[Token]:
-    """`F \\Big|_{x=a}` as `[F]_{x=a}`, where F is the term before the bar."""
-    found: list[Token] = []
-    for index, token in enumerate(tokens):
-        if token.text == r"\mid" and found and texts(tokens[index + 1 : index + 2]) in (["_"], ["^"]):
-            start = max(
-                (at + 1 for at, part in enumerate(found) if part.text in ("+", "-") or is_relation(part)), default=0
-            )
-            found[start:] = [
-                Token("[ ]", found[min(start, len(found) - 1)].offset, token.end, "bracket", (tuple(found[start:]),))
-            ]
-        else:
-            found.append(
-                replace(token, parts=tuple(tuple(bars_to_brackets(part)) for part in token.parts))
-                if token.kind == "bracket" or token.text == r"\frac"
-                else token
-            )
-    return found

@@ -8,12 +8,13 @@ from kenzan.core.tree import Node, apply, names
 from kenzan.meaning.forms.operators import take_body
 from kenzan.meaning.forms.variation import Target, differentiate, read_target, released
 from kenzan.meaning.letters.calls import BRACKETS
-from kenzan.meaning.letters.names import as_indexed
+from kenzan.meaning.letters.names import key_of
+from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.vectors import shape_of
 from kenzan.meaning.scope import Parameter, Reader
 from kenzan.syntax.names import is_name, read_name
 from kenzan.syntax.parser import Factor, product
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at
 
 D = ("d", r"\mathrm{d}", r"\partial")
 HIGHEST_ORDER = 10
@@ -54,7 +55,7 @@ def _targets(parser: Reader, fraction: Token, order: int) -> list[Target]:
     return [read_target(parser, piece, fraction) for piece in pieces]
 
 
-def _derivative(parser: Reader) -> list[Factor] | None:
+def derivative(parser: Reader) -> list[Factor] | None:
     fraction = parser.token
     if not is_derivative(parser, fraction):
         return None
@@ -88,6 +89,16 @@ def _of_tokens(parser: Reader, operand: Tokens, targets: list[Target], fraction:
     return differentiate(parser.scope, body, targets, fraction)
 
 
+def function_ahead(parser: Reader, tokens: Tokens) -> tuple[str, int] | None:
+    """The function that opens the tokens, perhaps under a logarithm, and where its name ends."""
+    start = 1 if text_at(tokens, 0) == r"\log" else 0
+    if start >= len(tokens) or not is_name(tokens[start]):
+        return None
+    name, end = read_name(tokens, start)
+    key = key_of(name, parser.scope, parser.bound)
+    return (key, end) if parser.scope.arity(key) else None
+
+
 def _is_stray(parser: Reader, body: Node, targets: list[Target]) -> bool:
     """A reader takes y in dy/dx for a function of x. As a variable of its own it would make the derivative 0."""
     unknown = body.op == Op.VAR and body.name not in parser.bound and not parser.scope.knows(body.name)
@@ -96,22 +107,11 @@ def _is_stray(parser: Reader, body: Node, targets: list[Target]) -> bool:
 
 def with_arguments(parser: Reader, tokens: Tokens, targets: list[Target]) -> list[Token]:
     """A function that opens the tokens without its brackets, as in dE/dw, gets its usual arguments."""
-    start = 1 if tokens and tokens[0].text == r"\log" else 0
-    if start >= len(tokens) or not is_name(tokens[start]):
+    key, end = function_ahead(parser, tokens) or ("", 0)
+    if not key or text_at(tokens, end) in BRACKETS or key in parser.bound or parser.scope.is_random(key):
         return list(tokens)
-    name, end = read_name(tokens, start)
-    text = (as_indexed(name, parser.scope, parser.bound) or (name.text(), []))[0]
-    bracketed = end < len(tokens) and tokens[end].text in BRACKETS
-    if bracketed or text in parser.bound or not parser.scope.arity(text) or parser.scope.is_random(text):
-        return list(tokens)
-    bracket = _usual_arguments(parser, text, targets, name.token)
+    bracket = _usual_arguments(parser, key, targets, tokens[text_at(tokens, 0) == r"\log"])
     return [*tokens[:end], bracket, *tokens[end:]] if bracket else list(tokens)
-
-
-def name_list(letters: list[str], place: Token) -> list[Token]:
-    """Tokens that read as these names, with commas between them."""
-    comma = Token(",", place.offset, place.end)
-    return [token for letter in letters for token in (comma, Token(letter, place.offset, place.end, "name"))][1:]
 
 
 def _usual_arguments(parser: Reader, function: str, targets: list[Target], place: Token) -> Token | None:
@@ -122,7 +122,7 @@ def _usual_arguments(parser: Reader, function: str, targets: list[Target], place
         own = definition.patterns[0]
         is_open = own == Parameter(own.name) and not scope.knows(own.name) and letters[0] not in definition.body.free
     if is_open:
-        return Token("( )", place.offset, place.end, "bracket", (tuple(name_list(letters, place)),))
+        return place.instead("( )", "bracket", [place.instead(letters[0], "name")])
     return definition.bracket if definition else None
 
 
@@ -142,7 +142,7 @@ def _jacobian(parser: Reader, fraction: Token) -> Node:
     tops, bottoms = (split(part[1].inside, ",") for part in fraction.parts)
     targets = [read_target(parser, piece, fraction) for piece in bottoms]
     rows = [[_partial(parser, top, target, targets, fraction) for target in targets] for top in tops]
-    return apply(Op.JACOBIAN, apply(Op.MATRIX, *(apply(Op.ROW, *row) for row in rows)))
+    return apply(Op.JACOBIAN, arrays.written_out(rows))
 
 
 def _partial(parser: Reader, top: Tokens, target: Target, targets: list[Target], fraction: Token) -> Node:
@@ -152,6 +152,3 @@ def _partial(parser: Reader, top: Tokens, target: Target, targets: list[Target],
     if defined or _is_stray(parser, body, targets):
         raise Fault(fraction, "derivatives.jacobian", name=spell(top))
     return released(differentiate(parser.scope, body, [target], fraction), targets)
-
-
-DERIVATIVES = {r"\frac": _derivative}

@@ -12,7 +12,7 @@ from kenzan.meaning.linear.vectors import bold_forms, capital, is_index, name_fo
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import Name, index_lists
 from kenzan.syntax.parser import Form
-from kenzan.syntax.tokens import Tokens
+from kenzan.syntax.tokens import Tokens, with_commas
 
 
 def _has_own_meaning(scope: Scope, text: str) -> bool:
@@ -46,11 +46,9 @@ def _holders(scope: Scope, name: Name, indices: list[Tokens]) -> Iterator[tuple[
     if len(indices) == 2 and (matrix := capital(name.base)) != name.base:
         declared = scope.knows(name.template(2)) or scope.knows(name.text())
         letters += bold_forms(matrix) if declared else [*bold_forms(matrix), matrix]
-    comma = replace(name.token, text=",", kind="sign")
     for letter in letters:
         for own in range(len(indices)):
-            subscript = [token for index in indices[:own] for token in (comma, *index)][1:]
-            holder = replace(name, token=replace(name.token, text=letter, kind="name"), subscript=subscript, rest=())
+            holder = Name(name.token.instead(letter, "name"), with_commas(indices[:own]), name.superscript, name.primes)
             if scope.knows(_key(scope, holder, own)):
                 yield holder, own
 

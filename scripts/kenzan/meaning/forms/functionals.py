@@ -7,7 +7,7 @@ from kenzan.core.op import Op
 from kenzan.core.tree import Node, var
 from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.letters.heads import operator_name, phrase_of
-from kenzan.meaning.letters.names import as_indexed
+from kenzan.meaning.letters.names import family_of
 from kenzan.meaning.letters.unfolding import apply_definition, refuse_unusable, unfold
 from kenzan.meaning.scope import Reader
 from kenzan.syntax.names import is_name
@@ -31,7 +31,7 @@ def _defined_by_the_page(parser: Reader) -> Node | None:
     if phrase and stated and len(stated.parameters) == len(letters) and not scope.joints.has(name.base):
         parser.at = end + 1
         return unfold(parser, name.token, name.text() + phrase, [var(letter) for letter in letters])
-    key, indices = as_indexed(name, scope, parser.bound) or (name.text(), [])
+    key, indices = family_of(name, scope, parser.bound)
     if key in scope.unusable and key not in parser.bound:
         refuse_unusable(scope, name.token, key)
     if key not in scope.definitions or not any(each.spelling for each in scope.definitions[key].patterns):

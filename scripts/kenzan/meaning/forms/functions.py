@@ -64,9 +64,8 @@ def _operand(parser: Reader, function: Token) -> Node:
 def _runs_on(parser: Reader) -> bool:
     token = parser.token
     stops = token.text in FUNCTIONS or (token.text in parser.grammar.operators and token.text != r"\frac")
-    return token.text == "/" or (
-        parser.starts_factor() and not stops and not is_differential(parser, parser.tokens, parser.at)
-    )
+    is_factor = parser.starts_factor() and not stops and not is_differential(parser, parser.tokens, parser.at)
+    return is_factor or token.text == "/"
 
 
 def _is_plain(token: Token) -> bool:

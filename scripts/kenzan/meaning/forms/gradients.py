@@ -7,16 +7,16 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.sizes import Shape
 from kenzan.core.tree import ONE, Node, apply, fresh, num, substitute, var
-from kenzan.meaning.forms.derivatives import letters_of, name_list, varies, with_arguments
+from kenzan.meaning.forms.derivatives import function_ahead, letters_of, varies, with_arguments
 from kenzan.meaning.forms.operators import take_body
 from kenzan.meaning.forms.variation import Target, differentiate, gradient, read_target, released
 from kenzan.meaning.letters.calls import BRACKETS
-from kenzan.meaning.letters.names import as_indexed
+from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.vectors import TRANSPOSING, is_transposed, is_transposed_at, shape_of
 from kenzan.meaning.scope import Reader
-from kenzan.syntax.names import is_name, read_name
+from kenzan.syntax.names import placed_names
 from kenzan.syntax.parser import Factor, product
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, texts
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, text_at, with_commas
 
 NABLA = r"\nabla"
 SEPARATORS = (",", ";", r"\mid")
@@ -48,7 +48,7 @@ def _signs(parser: Reader) -> list[Sign]:
     return [replace(sign, below=sign.below or named) for sign in reversed(found)]
 
 
-def _nabla(parser: Reader) -> list[Factor]:
+def nabla(parser: Reader) -> list[Factor]:
     token = parser.token
     signs = _signs(parser)
     targets = [read_target(parser, sign.below, token) for sign in signs if sign.below]
@@ -59,9 +59,8 @@ def _nabla(parser: Reader) -> list[Factor]:
     if application and (position := _argument(parser, application, targets, token)) is not None:
         return [Factor(parser.postfix(_at_argument(parser, application, position, signs)), token)]
     targets = targets or [_only_vector(parser, token)] * len(signs)
-    targets = [
-        replace(each, transposed=each.transposed ^ sign.transposed) for each, sign in zip(targets, signs, strict=True)
-    ]
+    pairs = zip(targets, signs, strict=True)
+    targets = [replace(each, transposed=each.transposed ^ sign.transposed) for each, sign in pairs]
     if application and _ends_operand(parser.tokens[application.bracket + 1 :]):
         value = _value_at(parser, application, parser.tokens[application.bracket].inside, letters_of(targets))
         return [Factor(parser.postfix(differentiate(parser.scope, value, targets, token)), token)]
@@ -75,14 +74,12 @@ def _ends_operand(rest: Tokens) -> bool:
 
 
 def _application(parser: Reader) -> Application | None:
-    start = parser.at + (parser.token.text == r"\log")
-    if start >= len(parser.tokens) or not is_name(parser.tokens[start]):
+    rest = parser.tokens[parser.at :]
+    key, length = function_ahead(parser, rest) or ("", 0)
+    if not key or text_at(rest, length) not in BRACKETS:
         return None
-    name, end = read_name(parser.tokens, start)
-    text = (as_indexed(name, parser.scope, parser.bound) or (name.text(), []))[0]
-    if not parser.scope.arity(text) or end >= len(parser.tokens) or parser.tokens[end].text not in BRACKETS:
-        return None
-    if definition := parser.scope.definitions.get(text):
+    end = parser.at + length
+    if definition := parser.scope.definitions.get(key):
         own = tuple(each.name if each.power == 1 else "" for each in definition.patterns)
         return Application(end, own, definition.body.free - set(definition.parameters))
     return Application(end, (), frozenset())
@@ -113,9 +110,9 @@ def _by_all_arguments(parser: Reader, application: Application, signs: list[Sign
         return None
     vector = _placeholder(parser, application, apply(Op.ROW, *points))
     letters = [f"{{{vector}}}_{{{position}}}" for position in range(len(points))]
-    body = _value_at(parser, application, name_list(letters, bracket), letters)
+    body = _value_at(parser, application, with_commas([[bracket.instead(each, "name")] for each in letters]), letters)
     body = substitute(body, {letter: apply(Op.ENTRY, var(vector), num(at)) for at, letter in enumerate(letters, 1)})
-    column = apply(Op.MATRIX, *(apply(Op.ROW, point) for point in points))
+    column = arrays.written_out([point] for point in points)
     return _gradients(body, vector, column, (num(len(points)), ONE), signs)
 
 
@@ -137,7 +134,7 @@ def _at_argument(parser: Reader, application: Application, position: int, signs:
     letter = _placeholder(parser, application, point)
     cuts = [-1, *(at for at, part in enumerate(bracket.inside) if part.text in SEPARATORS), len(bracket.inside)]
     before, after = bracket.inside[: cuts[position] + 1], bracket.inside[cuts[position + 1] :]
-    body = _value_at(parser, application, [*before, *name_list([letter], bracket), *after], [letter])
+    body = _value_at(parser, application, [*before, bracket.instead(letter, "name"), *after], [letter])
     shape = shape_of(parser.scope, point)
     if not shape and application.parameters:  # as for a zero
         shape = parser.scope.shape(application.parameters[position])
@@ -159,7 +156,7 @@ def _only_vector(parser: Reader, token: Token) -> Target:
     term = parser.tokens[parser.at : end]
     if application := _application(parser):
         term = term[: application.bracket + 1 - parser.at]
-    arguments = {parser.read(piece) for bracket in _argument_lists(term) for piece in split(bracket, *SEPARATORS)}
+    arguments = {argument for bracket in _argument_lists(term) for argument in parser.arguments(bracket)}
     candidates = {arg for arg in arguments if arg.op == Op.VAR and shape_of(parser.scope, arg)}
     candidates = candidates or {var(name) for name in parser.read(term).free if ONE in parser.scope.shape(name)}
     if len(candidates) != 1:
@@ -168,13 +165,12 @@ def _only_vector(parser: Reader, token: Token) -> Target:
     return Target(vector, vector.name)
 
 
-def _argument_lists(term: Tokens) -> Iterator[Tokens]:
+def _argument_lists(term: Tokens) -> Iterator[Token]:
     """The brackets that follow a name. One with a power is a factor, as in `A (x - b)^T`."""
     for tokens in descend(term):
-        for end in (read_name(tokens, at)[1] for at, token in enumerate(tokens) if is_name(token)):
-            following = texts(tokens[end : end + 2])
-            if following[:1] == ["( )"] and "^" not in following:
-                yield tokens[end].inside
+        for _, _, end in placed_names(tokens):
+            if text_at(tokens, end) == "( )" and text_at(tokens, end + 1) != "^":
+                yield tokens[end]
 
 
 def _applied(parser: Reader, factors: list[Factor], targets: list[Target], token: Token) -> list[Factor]:
@@ -204,6 +200,3 @@ def _reach(parser: Reader, factors: list[Factor], targets: list[Target], token: 
     if any(varies(factor.node, targets) for factor in others):
         return 1 if parser.ambiguous(token, r"(\nabla f) g", r"\nabla (f g)") else count
     return 1 if len(others) == count - 1 else count
-
-
-GRADIENTS = {NABLA: _nabla}

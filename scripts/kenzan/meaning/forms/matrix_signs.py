@@ -7,7 +7,7 @@ from kenzan.core.op import Op
 from kenzan.core.tree import ONE, ZERO, Node, apply
 from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.fitting import ANY
-from kenzan.meaning.linear.vectors import BOLD, is_index, name_form, only_size, plain_form, shape_of
+from kenzan.meaning.linear.vectors import BOLD, is_index, name_form, only_size, plain_form, shape_of, shape_of_name
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import Name, index_lists
@@ -78,10 +78,10 @@ def _zero(parser: Reader) -> Node | None:
 
 def _primed(parser: Reader, name: Name) -> Node | None:
     """`X'X`. A primed vector that is a whole argument, as in k(x, x'), is another vector."""
-    scope, plain = parser.scope, replace(name, primes=0, rest=())
+    scope, plain = parser.scope, Name(name.token, name.subscript, name.superscript)
     if name.primes != 1 or scope.knows(name.text()) or scope.knows(name.template(1)) or scope.arity(plain.text()):
         return None
-    shape = scope.shape(plain.text()) or (scope.shape(plain.template(1)) if name.subscript else ())
+    shape = shape_of_name(scope, plain)
     is_alone = len(parser.tokens) == len(name.tokens())
     return apply(Op.TRANSPOSE, parser.read(plain.tokens())) if shape and not (is_alone and ONE in shape) else None
 

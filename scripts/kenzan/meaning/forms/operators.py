@@ -10,7 +10,7 @@ from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.letters.names import as_indexed
 from kenzan.meaning.letters.ranges import unwritten_domain
 from kenzan.meaning.scope import Reader
-from kenzan.meaning.statements import clauses, listed, read_set, read_statement, sides
+from kenzan.meaning.statements import clauses, listed, read_set, read_statement, sides, subjects_of
 from kenzan.syntax.ellipsis import DOTS
 from kenzan.syntax.names import names_in, script_letters, whole_name
 from kenzan.syntax.parser import END, Factor, Form, Operator, product
@@ -44,10 +44,9 @@ def _variables(parser: Reader, operator: Token, clause: Tokens) -> list[str]:
     if len(clause) == 1 and clause[0].text == "( )":
         clause = clause[0].inside
     operands, relations = sides(clause)
-    subjects = operands[1:-1] or operands[:1]
-    if len(operands) == 2 and relations[0].text in ("<", r"\ne") and _is_summed_too(parser, operator, operands[1]):
-        subjects = operands
-    found = [whole_name(piece) for subject in subjects for piece in split(subject, ",")]
+    found = [*map(whole_name, subjects_of(clause))]
+    if texts(relations) in (["<"], [r"\ne"]) and _is_summed_too(parser, operator, operands[1]):
+        found.append(whole_name(operands[1]))
     if not all(found):
         raise Fault(operator, "operators.variable", operator=operator.text)
     return [name.text() for name in found if name]
@@ -66,9 +65,7 @@ def _only_index(parser: Reader, operator: Token) -> Tokens:
     scope, term = parser.scope, split(parser.tokens[parser.at :], "+", "-")[0]
     letters = {letter for name in names_in(term) for letter in script_letters(name) if letter in scope.indices}
     unbound = [letter for letter in letters - parser.bound or letters if not scope.knows(letter)]
-    return (
-        [replace(operator, text=unbound[0], kind="name")] if len(unbound) == 1 and OPS[operator.text] in TOTALS else []
-    )
+    return [operator.instead(unbound[0], "name")] if len(unbound) == 1 and OPS[operator.text] in TOTALS else []
 
 
 def _read_below(parser: Reader, operator: Token, below: Tokens, above: Tokens) -> Below:
@@ -141,10 +138,9 @@ def _indexed(parser: Reader) -> list[Factor] | None:
         name: written or unwritten_domain(parser, operator, name, node, below.conditions, names)
         for name, written in below.domains.items()
     }
+    condition = joined(Op.AND, below.conditions)
     for name in reversed(names):
-        node = _bound(
-            operator, name, node, domains[name], joined(Op.AND, below.conditions) if name == names[-1] else TRUE
-        )
+        node, condition = _bound(operator, name, node, domains[name], condition), TRUE
     return [Factor(node, operator, big=True), *rest]
 
 

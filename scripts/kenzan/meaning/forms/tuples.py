@@ -7,11 +7,12 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.sizes import total
 from kenzan.core.tree import INFINITY, ONE, ZERO, Node, apply, substitute
+from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.fitting import ANY
 from kenzan.meaning.linear.vectors import is_transposed_at, shape_of
 from kenzan.meaning.scope import Reader
-from kenzan.meaning.statements import nested
+from kenzan.meaning.statements import cells_of
 from kenzan.syntax.ellipsis import DOTS
 from kenzan.syntax.parser import Form
 from kenzan.syntax.tokens import Token, Tokens, spell, split
@@ -38,10 +39,8 @@ def _run(binder: Node, place: Token) -> Run:
     if high == INFINITY:
         raise Fault(place, "vectors.endless")
     shift = total([low, -ONE])
-    return Run(
-        lambda index: substitute(binder.body, {binder.name: index if shift == ZERO else index + shift}),
-        total([high, -shift]),
-    )
+    count = total([high, -shift])
+    return Run(lambda index: substitute(binder.body, {binder.name: index if shift == ZERO else index + shift}), count)
 
 
 def _laid_out(items: list[Node | Run], *, across: bool) -> Node:
@@ -49,19 +48,19 @@ def _laid_out(items: list[Node | Run], *, across: bool) -> Node:
     cells = [gather(item.item, item.count) if isinstance(item, Run) else item for item in items]
     if len(cells) == 1:
         return cells[0]
-    return apply(Op.MATRIX, *([apply(Op.ROW, *cells)] if across else [apply(Op.ROW, cell) for cell in cells]))
+    return arrays.written_out([cells] if across else zip(cells))
 
 
-def is_tuple(tokens: Tokens) -> bool:
+def _is_tuple(tokens: Tokens) -> bool:
     """Without dots or a transpose, `(x, y)` may be an inner product or an interval."""
     pieces = split(tokens[0].inside, ",") if tokens and tokens[0].text in ("( )", "[ ]") else []
     if len(pieces) < 2:
         return False
-    return is_transposed_at(tokens, 1) or any(spell(piece) in ELLIPSES for piece in pieces) or is_tuple(tokens[1:])
+    return is_transposed_at(tokens, 1) or any(spell(piece) in ELLIPSES for piece in pieces) or _is_tuple(tokens[1:])
 
 
 def _tuple(parser: Reader) -> Node | None:
-    if not is_tuple(parser.tokens[parser.at :]):
+    if not _is_tuple(parser.tokens[parser.at :]):
         return None
     bracket = parser.take()
     return _laid_out(_items(parser, split(bracket.inside, ","), bracket), across=True)
@@ -70,7 +69,7 @@ def _tuple(parser: Reader) -> Node | None:
 def _table(parser: Reader) -> Node | None:
     """One row or one column, with dots in it."""
     table = parser.token
-    rows = [[nested(cell) for cell in split(row, "&")] for row in table.parts]
+    rows = cells_of(table)
     cells = [cell for row in rows for cell in row]
     if table.text in ("cases", "vmatrix") or not any(spell(cell) in ELLIPSES for cell in cells):
         return None
@@ -80,7 +79,7 @@ def _table(parser: Reader) -> Node | None:
 
 
 def _diag(parser: Reader) -> Node | None:
-    if parser.scope.knows(parser.token.text) or parser.peek(1).text not in ("( )", "[ ]", r"\{ \}"):
+    if parser.scope.knows(parser.token.text) or parser.peek(1).text not in BRACKETS:
         return None
     parser.take()
     bracket = parser.take()
@@ -88,8 +87,7 @@ def _diag(parser: Reader) -> Node | None:
     blocks = [arrays.diagonal(item.item, item.count) if isinstance(item, Run) else item for item in items]
     if len(items) == 1:
         return blocks[0] if isinstance(items[0], Run) else _of_one(parser, blocks[0])
-    rows = [[block if i == j else ZERO for j in range(len(blocks))] for i, block in enumerate(blocks)]
-    return apply(Op.MATRIX, *(apply(Op.ROW, *row) for row in rows))
+    return arrays.written_out([block if i == j else ZERO for j in range(len(blocks))] for i, block in enumerate(blocks))
 
 
 def _of_one(parser: Reader, inside: Node) -> Node:

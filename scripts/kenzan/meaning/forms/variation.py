@@ -15,6 +15,7 @@ from kenzan.meaning.letters.dependence import refuse_hidden
 from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.vectors import bold_forms, capital, is_transposed, plain_form, shape_of
 from kenzan.meaning.scope import Reader, Scope
+from kenzan.meaning.trees import replaced
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.tokens import Token, Tokens
 
@@ -74,17 +75,14 @@ def differentiate(scope: Scope, body: Node, targets: list[Target], place: Token)
         refuse_hidden(body, [target.subject.name], scope, place)
         _refuse_stray(scope, body, target, place)
         slope = _by(scope, body, target, place)
-        body = slope / _by(scope, _held(target.through, target), target, place) if target.through else slope
+        through = target.through and replaced(target.through, target.subject, target.variable)
+        body = slope / _by(scope, through, target, place) if through else slope
     return released(body, targets)
 
 
 def released(node: Node, targets: list[Target]) -> Node:
     """With the defined names that were held as variables put back."""
     return substitute(node, {target.letter: target.subject for target in targets if target.is_held})
-
-
-def _held(node: Node, target: Target) -> Node:
-    return target.variable if node == target.subject else node.map(lambda arg: _held(arg, target))
 
 
 def _by(scope: Scope, body: Node, target: Target, place: Token) -> Node:
@@ -120,9 +118,8 @@ def _by_defined_member(scope: Scope, body: Node, target: Target, place: Token) -
     def unfolded(node: Node) -> Node:
         if (node.op, node.name) != (Op.CALL, name):
             return node.map(unfolded)
-        return Node(
-            Op.NAMED, [substitute(definition.body, dict(zip(definition.parameters, node.args, strict=True)))], name
-        )
+        values = dict(zip(definition.parameters, node.args, strict=True))
+        return Node(Op.NAMED, [substitute(definition.body, values)], name)
 
     if _shared(scope, folded(body), target):
         raise fault
@@ -180,9 +177,7 @@ def _spoken(node: Node) -> frozenset[str]:
 
 def _shared(scope: Scope, body: Node, target: Target) -> set[str]:
     """What a defined name is made of, and the body speaks of apart from it. Counts and indices cannot vary."""
-    return {
-        name for name in _spoken(body) & names(target.subject) if not scope.is_index(name) and name != target.letter
-    }
+    return {name for name in _spoken(body) & names(target.subject) if not scope.is_index(name)} - {target.letter}
 
 
 def _through_definition(body: Node, target: Target, place: Token) -> Node:
@@ -203,10 +198,9 @@ def _refuse_stray(scope: Scope, body: Node, target: Target, place: Token) -> Non
         return
     equations = (names(given.statement) for given in scope.givens if given.statement.name == "=")
     tied = {name for spoken in equations if variable in spoken for name in spoken}
-    if unknown := sorted(
-        name for name in _spoken(body) if (name in tied or not scope.knows(name)) and not scope.is_index(name)
-    ):
-        raise Fault(place, "derivatives.stray", name=shown(unknown[0]), variable=shown(variable))
+    unknown = [name for name in _spoken(body) if (name in tied or not scope.knows(name)) and not scope.is_index(name)]
+    if unknown:
+        raise Fault(place, "derivatives.stray", name=shown(min(unknown)), variable=shown(variable))
 
 
 def _refuse_untied(scope: Scope, body: Node, target: Target, place: Token) -> None:

@@ -10,12 +10,13 @@ from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, REALS, Node, apply, bi
 from kenzan.meaning.forms.operators import read_approach
 from kenzan.meaning.letters.ranges import natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
-from kenzan.meaning.statements import clauses, read_statement, sides
+from kenzan.meaning.statements import clauses, read_statement, sides, subjects_of
+from kenzan.meaning.trees import arguments_in, parts_of
 from kenzan.syntax.chains import Row
 from kenzan.syntax.fields import is_names, is_range
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.phrases import in_symbols, wording
-from kenzan.syntax.tokens import Token, Tokens, spell, split, texts
+from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at, texts
 
 Approach = tuple[str, Node]
 
@@ -32,7 +33,7 @@ class Clause:
 
 
 def _is_dotted_set(parts: Sequence[Tokens]) -> bool:
-    return any(piece and spell(piece) == r"\dots" for part in parts for piece in split(part, ","))
+    return any(spell(piece) == r"\dots" for part in parts for piece in split(part, ","))
 
 
 def clauses_of(conditions: Iterable[Tokens]) -> list[Clause]:
@@ -50,18 +51,16 @@ def clauses_of(conditions: Iterable[Tokens]) -> list[Clause]:
 def _with_commas(tokens: Tokens) -> list[Token]:
     """`k = 1 \\dots K` as `k = 1, \\dots, K`."""
     found: list[Token] = []
-    for token in tokens:
-        is_bare = token.text == r"\dots" and texts(found[-2:-1]) == ["="] and found[-1].kind == "number"
-        comma = replace(token, text=",")
-        found += [comma, token, comma] if is_bare else [token]
+    for at, token in enumerate(tokens):
+        is_bare = token.text == r"\dots" and text_at(tokens, at - 2) == "=" and tokens[at - 1].kind == "number"
+        found += [token.instead(","), token, token.instead(",")] if is_bare else [token]
     return found
 
 
 def _clause(tokens: Tokens, *, for_all: bool) -> Clause:
     operands, signs = sides(tokens)
     compares_two = len(signs) == 1 and signs[0].text in ("<", ">", r"\le", r"\ge", r"\ne") and not for_all
-    subjects = operands if compares_two else operands[1:-1] or operands[:1]
-    found = [whole_name(piece) for side in subjects for piece in split(side, ",")]
+    found = map(whole_name, [*subjects_of(tokens), *(split(operands[1], ",") if compares_two else ())])
     letters = tuple(name.text() for name in found if name and not name.subscript)
     clause = Clause(tokens if signs or not is_names(tokens) else (), letters, for_all)
     return replace(clause, for_all=for_all or clause.is_range or not signs)
@@ -87,7 +86,7 @@ def read_conditions(parser: Reader, found: Iterable[Clause]) -> tuple[Approach |
 
 def _refuse_new_shape(scope: Scope, condition: Node, place: Token) -> None:
     """The row has been read with a number for each letter that the page does not declare."""
-    for member in (part for part in condition.parts if part.op == Op.MEMBER and part.args[1].op == Op.MATRICES):
+    for member in (part for part in parts_of(condition, Op.MEMBER) if part.args[1].op == Op.MATRICES):
         if not scope.shape(member.body.name):
             raise Fault(place, "rows.shape-in-condition", name=latex(member.body))
 
@@ -95,15 +94,6 @@ def _refuse_new_shape(scope: Scope, condition: Node, place: Token) -> None:
 def typed(scope: Scope, tokens: Tokens) -> str:
     """A condition that was in words is shown in symbols."""
     return spell(tokens) if any(token.guessed for token in tokens) else scope.typed(tokens)
-
-
-def arguments_in(statement: Node) -> frozenset[str]:
-    """The free letters that stand in an index or in a function's argument."""
-    found: set[str] = set()
-    for node in statement.parts:
-        if node.op in (Op.CALL, Op.ENTRY):
-            found.update(*(arg.free for arg in node.args[node.op == Op.ENTRY :]))
-    return statement.free & found
 
 
 def over_every_index(scope: Scope, claim: Node, conditions: list[Given]) -> list[Given]:

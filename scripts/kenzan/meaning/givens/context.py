@@ -24,6 +24,7 @@ from kenzan.core.tree import (
 )
 from kenzan.meaning.letters.ranges import index_places
 from kenzan.meaning.scope import Given, Scope
+from kenzan.meaning.trees import parts_of
 from kenzan.meaning.usage import Slot
 
 
@@ -48,14 +49,14 @@ def within_ranges(claim: Node, scope: Scope, conditions: Iterable[Given]) -> tup
 
 def _recurrent_indices(claim: Node, scope: Scope, letters: set[str]) -> list[Given]:
     """A row about `a_n` and `a_{n-1}` speaks of the n for which the recurrence has both."""
-    bound = {part.name for part in claim.parts if part.op in BINDERS}
+    bound = {part.name for part in parts_of(claim, *BINDERS)}
     found = []
-    for call in (part for part in claim.parts if part.op == Op.CALL and part.name in scope.rules):
+    for call in (part for part in parts_of(claim, Op.CALL) if part.name in scope.rules):
         index, members = call.body, scope.rules[call.name].members
         for letter in (index.free & letters) - bound - members.free:
             if (shift := gap(index, var(letter))) is not None and shift.denominator == 1:
                 own = Node(Op.RANGE, [shifted(end, -shift) for end in members.args])
-                found.append(Given(joined(Op.AND, within(var(letter), own)), latex(apply(Op.MEMBER, var(letter), own))))
+                found.append(_ranging(var(letter), own))
     return list(dict.fromkeys(found))
 
 
@@ -64,7 +65,7 @@ def _free_indices(claim: Node, scope: Scope, known: list[Node], letters: set[str
     if not places:
         return []
     ranges: dict[Slot, set[Node]] = {}
-    for node in (part for each in (claim, *known) for part in each.parts if part.op in BINDERS):
+    for node in (part for each in (claim, *known) for part in parts_of(each, *BINDERS)):
         if node.domain.op == Op.RANGE and node.domain != INTEGERS:
             letters = letters - node.domain.free
             for index, slot, _ in index_places(scope, node.body):
@@ -73,9 +74,12 @@ def _free_indices(claim: Node, scope: Scope, known: list[Node], letters: set[str
     for index, slot, size in places:
         own = {apply(Op.RANGE, ONE, size)} if size else ranges.get(slot, set())
         if len(own) == 1 and index.name in letters and index.name in scope.indices and _is_outer(claim, index, slot):
-            domain = next(iter(own))
-            found.append(Given(joined(Op.AND, within(index, domain)), latex(apply(Op.MEMBER, index, domain))))
+            found.append(_ranging(index, *own))
     return list(dict.fromkeys(found))
+
+
+def _ranging(index: Node, domain: Node) -> Given:
+    return Given(joined(Op.AND, within(index, domain)), latex(apply(Op.MEMBER, index, domain)))
 
 
 def _is_outer(node: Node, index: Node, slot: Slot) -> bool:

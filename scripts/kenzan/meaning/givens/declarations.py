@@ -1,7 +1,7 @@
 """Read declarations, constraints and definitions into the scope."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -19,11 +19,12 @@ from kenzan.meaning.givens import matrix_givens
 from kenzan.meaning.givens.definitions import define
 from kenzan.meaning.letters.calls import CONSTANTS
 from kenzan.meaning.letters.dependence import refuse_held
-from kenzan.meaning.letters.names import as_indexed, key_of, may_be_operator
+from kenzan.meaning.letters.names import family_of, key_of, may_be_operator
 from kenzan.meaning.letters.ranges import index_places, natural_domain
 from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.meaning.statements import clauses, membership, read_set, read_statement, sides
+from kenzan.meaning.trees import arguments_in, parts_of
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import names_in, whole_name
 from kenzan.syntax.tokens import Tokens, spell, split, texts
@@ -39,7 +40,7 @@ def _subjects(parser: Reader, tokens: Tokens, *, sized: bool = False) -> list[tu
         if name is None:
             return None
         scope.release(name.text())
-        text, indices = as_indexed(name, scope) or (name.text(), [])
+        text, indices = family_of(name, scope)
         if sized and text not in scope.families and not scope.knows(text):
             text, indices = name.text(), []  # the N of `\mathbf{C}_N` may be its size, so it is part of the name
         if sized or all(map(whole_name, indices)):
@@ -108,8 +109,8 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
     else:
         found = [part for clause in clauses(tokens) for part in _constraints(parser, clause)]
     refuse_held(Node(Op.AND, found), parser.scope, tokens[0])
-    for call in (node for statement in found for node in statement.parts if node.op == Op.CALL):
-        parser.scope.declarations.setdefault(call.name, Declaration(call.name, domain=(REALS,) * len(call.args)))
+    for call in parts_of(Node(Op.AND, found), Op.CALL):
+        parser.scope.declare(call.name, count=len(call.args))
     shapes = Shapes(parser.scope.declarations, tokens[0].offset)
     origin = parser.scope.origin(Ground.GIVEN, tokens[0].offset, text)
     _introduce(parser.scope, tokens, found, origin)
@@ -128,7 +129,7 @@ def _declare_applied(scope: Scope, subject: Tokens) -> None:
     is_probability = scope.joints.has(name.base) or name.base in PROBABILITIES
     is_special = (key, 1) in LETTERS or key in FUNCTIONS or is_probability or may_be_operator(name)
     if not (scope.knows(key) or key in scope.numbers or is_special):
-        scope.declarations[key] = Declaration(key, domain=(REALS,) * (slots(key) + 1))
+        scope.declare(key, count=slots(key) + 1)
 
 
 def _introduce(scope: Scope, tokens: Tokens, statements: list[Node], origin: Need | None) -> None:
@@ -162,13 +163,9 @@ def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) 
     A marked letter, such as `x^*` or `x_0`, is one point.
     """
     scripts = {index.name for index, _, _ in index_places(scope, statement) if index.op == Op.VAR} & statement.free
-    calls = [node for node in statement.parts if node.op in (Op.CALL, Op.ENTRY)]
-    arguments = {name for call in calls for arg in call.args[call.op == Op.ENTRY :] for name in arg.free}
-    slopes = [node for node in statement.parts if node.op == Op.DIFF and node.body.has(Op.CALL)]
-    arguments.update(*(slope.domain.free for slope in slopes))
-    letters = {
-        name for name in arguments & statement.free if name not in scope.declared and _is_generic(name, arguments)
-    }
+    points = [slope.domain.free for slope in parts_of(statement, Op.DIFF) if slope.body.has(Op.CALL)]
+    arguments = arguments_in(statement).union(*points)
+    letters = {name for name in arguments & statement.free - scope.declared if _is_generic(name, arguments)}
     letters -= {name for name in letters - scripts - VARIABLES if _is_one_value(statement, name)}
     if len(scripts) == 1 and not _picks_a_member(scope, statement, min(scripts)):
         letters |= {name for name in scripts if _is_generic(name, set())}
@@ -182,7 +179,7 @@ def for_all(scope: Scope, statement: Node, fixed: frozenset[str] = frozenset()) 
     return statement
 
 
-def _is_generic(name: str, arguments: set[str]) -> bool:
+def _is_generic(name: str, arguments: Collection[str]) -> bool:
     """`x_1` is a point too, except beside `x_2`."""
     numbered = {other for other in arguments if re.fullmatch(re.escape(name.split("_")[0]) + r"_\{[1-9]\}", other)}
     return name == OUTCOME.name or not POINT.search(name) or (name in numbered and len(numbered) > 1)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from fractions import Fraction
 
 from kenzan.core.diagnostic import Fault, message
@@ -17,7 +16,7 @@ from kenzan.meaning.letters.heads import Head, read_head, with_placeholder
 from kenzan.meaning.letters.names import readings
 from kenzan.meaning.letters.recurrences import define_recurrence, fix_member, recurrent_family
 from kenzan.meaning.letters.unfolding import apply_definition
-from kenzan.meaning.linear.shapes import Shapes
+from kenzan.meaning.linear.vectors import shape_of
 from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.statements import read_statement
 from kenzan.syntax.names import names_in, script_letters, whole_name
@@ -30,7 +29,7 @@ def define(parser: Reader, left: Tokens, body: Tokens, conditions: Sequence[Toke
     """Add a definition. Returns its value, and the parameters that stay local for the rest of the chain."""
     if stated := state_factor(parser, left, body, conditions):
         return stated
-    scope, origin, tex = parser.scope, origin_of(parser.scope, left, body), spell(left)
+    scope, origin, tex = parser.scope, _origin_of(parser.scope, left, body), spell(left)
     left, body = with_placeholder(left, body)
     head, seen = read_head(parser, left, body), set(scope.seen)
     if family := recurrent_family(scope, head.name):
@@ -71,11 +70,11 @@ def _definition(scope: Scope, head: Head, value: Node, shifts: Shifts, origin: N
     elif head.power != 1:
         body = body ** num(Fraction(1, head.power))
     parameters = (*shifts, *(parameter.name for parameter in head.parameters))
-    shape = () if head.parameters else _shape(scope, body)
+    shape = () if head.parameters else shape_of(scope, body)
     return Definition(parameters, body, shape, origin, head.parameters, head.bracket, head.power, head.logarithmic)
 
 
-def origin_of(scope: Scope, left: Tokens, body: Tokens) -> Need | None:
+def _origin_of(scope: Scope, left: Tokens, body: Tokens) -> Need | None:
     """The `:=` between the two sides, with the whole definition as it was typed."""
     if not (scope.source and left and body):
         return None
@@ -105,9 +104,7 @@ def _family_defined(scope: Scope, head: Head, body: Tokens) -> tuple[str, Shifts
         if scope.knows(template) and template not in scope.imported and not scope.indices >= shifts.keys():
             continue
         several = len(scope.usage.spellings.get(template, ())) > 1
-        if all(
-            scope.is_index(letter) or letter in scope.declared or (several and letter in plain) for letter in shifts
-        ):
+        if all(scope.is_index(each) or each in scope.declared or (several and each in plain) for each in shifts):
             return template, shifts
     return head.name.text(), {}
 
@@ -117,12 +114,6 @@ def _shifted(scope: Scope, index: Tokens) -> tuple[str, int] | None:
         return name.text(), 0
     is_shift = index[0].text in scope.indices and re.fullmatch(r"[+-]\d{1,3}", spell(index[1:]))
     return (index[0].text, int(spell(index[1:]))) if is_shift else None
-
-
-def _shape(scope: Scope, value: Node) -> tuple[Node, ...]:
-    with suppress(Fault):  # told where the definition is used
-        return Shapes(scope.all_declarations(), 0).of(value, frozenset())[1]
-    return ()
 
 
 def _rest_of_chain(parser: Reader, head: Head, key: str, letters: list[str], value: Node) -> tuple[Node, list[str]]:

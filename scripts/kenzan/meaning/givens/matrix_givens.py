@@ -12,9 +12,9 @@ from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, fresh, joined, r
 from kenzan.meaning.forms.tuples import ELLIPSES
 from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.shapes import Shapes
-from kenzan.meaning.linear.vectors import TRANSPOSING, only_size, plain_form
+from kenzan.meaning.linear.vectors import is_transposed_at, only_size, plain_form
 from kenzan.meaning.scope import Definition, Reader, Scope
-from kenzan.meaning.statements import nested, read_set, sides
+from kenzan.meaning.statements import cells_of, read_set, sides
 from kenzan.syntax.names import Name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split, texts
 
@@ -24,10 +24,10 @@ DEFINITE = "definite"
 
 def _listed(tokens: Tokens) -> list[Tokens]:
     """The items of `(a, b)^\\top` or of a matrix that is written out; none for anything else."""
-    if not tokens or (len(tokens) > 1 and spell(tokens[1:]) not in ("'", *(f"^{{{mark}}}" for mark in TRANSPOSING))):
+    if not tokens or len(tokens) != 1 + is_transposed_at(tokens, 1):
         return []
     if tokens[0].kind == "table" and tokens[0].text not in ("cases", "vmatrix"):
-        return [nested(cell) for row in tokens[0].parts for cell in split(row, "&")]
+        return [cell for row in cells_of(tokens[0]) for cell in row]
     pieces = split(tokens[0].inside, ",") if tokens[0].text in ("( )", "[ ]") else []
     return [*pieces] if len(pieces) > 1 else []
 
@@ -64,8 +64,7 @@ def declare(parser: Reader, tokens: Tokens) -> bool:
     name, listed, _ = listing
     if (numbered := _numbered(parser, listed)) and not name.subscript:
         _, first, last = numbered
-        values = apply(Op.MATRICES, total([last, -first, ONE]), ONE)
-        parser.scope.declarations.setdefault(name.text(), Declaration(name.text(), values))
+        parser.scope.declare(name.text(), apply(Op.MATRICES, total([last, -first, ONE]), ONE))
         parser.scope.declared.add(name.text())
     return True
 
@@ -103,10 +102,9 @@ def _components(parser: Reader, name: Name, listed: Tokens, space: Tokens) -> li
 
 def sizes(scope: Scope, shape: Shape) -> list[Node]:
     """A letter that gives a size is a whole number, and a size is at least 1."""
-    for size in shape:
-        for letter in sorted(size.free):
-            scope.declarations.setdefault(letter, Declaration(letter, INTEGERS))
-            scope.declared.add(letter)
+    for letter in (letter for size in shape for letter in sorted(size.free)):
+        scope.declare(letter, INTEGERS)
+        scope.declared.add(letter)
     return [rel(size, r"\ge", 1) for size in dict.fromkeys(shape) if size.free]
 
 
@@ -129,9 +127,8 @@ def _definite(parser: Reader, subject: Tokens, sign: Token) -> list[Node]:
         _declare(scope, node.name, (only_size(scope) or SOME_SIZE,) * 2, len(node.args))
     shape = _square(scope, node, sign)
     if is_name and strict:
-        scope.declarations[node.name] = replace(
-            scope.declarations[node.name], values=Node(Op.MATRICES, shape, DEFINITE)
-        )
+        values = Node(Op.MATRICES, shape, DEFINITE)
+        scope.declarations[node.name] = replace(scope.declarations[node.name], values=values)
         return sizes(scope, shape)
     indices = [var(letter) for letter in sorted(node.free) if scope.is_index(letter) and not scope.knows(letter)]
     label = rf"\left({spell(subject)}\right)" if strict else rf"\sqrt{{{spell(subject)}}}"

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.problem import OUTCOME, Declaration
+from kenzan.core.problem import OUTCOME
 from kenzan.core.template import slots
-from kenzan.core.tree import PI, REALS, E, Node, apply, bind, fresh, var
+from kenzan.core.tree import PI, E, Node, apply, bind, fresh, var
 from kenzan.core.vocabulary import LETTERS
 from kenzan.meaning.letters.dependence import is_bold, refuse_hidden
-from kenzan.meaning.letters.names import as_indexed, is_labelled, key_of, may_be_operator
+from kenzan.meaning.letters.names import family_of, is_labelled, key_of, may_be_operator
 from kenzan.meaning.letters.unfolding import apply_definition, refuse_unusable, unfold
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import (
@@ -21,13 +21,14 @@ from kenzan.syntax.names import (
     is_word,
     named_after,
     names_in,
+    placed_names,
     read_name,
     script_letters,
     underived,
     whole_name,
 )
 from kenzan.syntax.parser import Form
-from kenzan.syntax.tokens import Token, Tokens, pieces, spell, split, texts
+from kenzan.syntax.tokens import Token, Tokens, pieces, rewritten, spell, split, text_at, texts
 
 CONSTANTS = {"e": E, r"\mathrm{e}": E, r"\pi": PI}
 BRACKETS = ("( )", "[ ]", r"\{ \}")
@@ -64,16 +65,16 @@ def _name(parser: Reader) -> Node:
 
 def resolve(parser: Reader, name: Name) -> Node:
     """What a name that has just been taken stands for, together with its arguments if it has any."""
-    scope = parser.scope
-    if name.text() in scope.declared and name.text() in scope.definitions and scope.arity(name.text()):
-        return _defined(parser, name, name.text(), []) if parser.token.text == "( )" else var(name.text())
-    if name.text() in parser.bound:
+    scope, text = parser.scope, name.text()
+    if text in scope.declared and text in scope.definitions and scope.arity(text):
+        return _defined(parser, name, text, []) if parser.token.text == "( )" else var(text)
+    if text in parser.bound:
         _refuse_as_function(parser, name)
         scope.bound_at.add(name.token.offset)
-        return var(name.text())
+        return var(text)
     if built_in := _built_in(parser, name):
         return built_in
-    text, scripts = as_indexed(name, scope, parser.bound) or (name.text(), [])
+    text, scripts = family_of(name, scope, parser.bound)
     indices = [parser.read(script) for script in scripts]
     if indices and not scope.knows(text) and scope.shape(whole := name.text("")):
         matrix = unfold(parser, name.token, whole, []) if whole in scope.definitions else var(whole)
@@ -190,21 +191,12 @@ def _supply_arguments(parser: Reader, name: Name, text: str) -> None:
     foreign = {letter for letter in parser.bound if not parser.scope.is_index(letter)}
     if foreign and not parser.bound & (definition.body.free | set(definition.parameters)):
         raise Fault(name.token, "names.bare-function", name=name.text(), letter=min(foreign))
-    parser.tokens.insert(parser.at, _moved(definition.bracket, name.token))
+    here = rewritten([definition.bracket], lambda token: token.at(name.token.offset, name.token.end))
+    parser.tokens[parser.at : parser.at] = here
 
 
 def _holds_bare(tokens: Tokens, text: str) -> bool:
-    for name in names_in(tokens):
-        if name.text() == text and name.token in tokens:
-            end = read_name(tokens, tokens.index(name.token))[1]
-            if end == len(tokens) or tokens[end].text not in BRACKETS:
-                return True
-    return False
-
-
-def _moved(token: Token, place: Token) -> Token:
-    parts = tuple(tuple(_moved(each, place) for each in part) for part in token.parts)
-    return replace(token, offset=place.offset, end=place.end, parts=parts)
+    return any(name.text() == text and text_at(tokens, end) not in BRACKETS for name, _, end in placed_names(tokens))
 
 
 def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
@@ -215,8 +207,7 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
     is_no_real = name.base.startswith(r"\mathbb") or text == r"\mathrm{i}"
     if is_operator or is_no_real or (several and (is_word(token) or name.base in CUSTOMARY)):
         raise Fault(token, "names.unknown-word", name=name.text())
-    twins = (other for other in scope.usage.spellings.get(text, ()) if other in scope.definitions)
-    twins = (other for other in twins if other not in scope.members.values())
+    twins = (scope.definitions.keys() & scope.usage.spellings.get(text, ())).difference(scope.members.values())
     if twin := next((other for other in sorted(twins) if scope.usage.letters[other] & script_letters(name)), None):
         raise Fault(token, "names.no-family", name=name.text(), defined=twin)
     if several and is_bold(text):
@@ -252,7 +243,7 @@ def _arguments(parser: Reader, name: Name, text: str) -> list[Node]:
         return parser.arguments(parser.take()) if count and spell(bracket.inside) == r"\omega" else []
     is_number = text in scope.declared or (text in scope.numbers and text not in scope.usage.applied)
     if arity is None and count > 1:
-        scope.declarations[text] = Declaration(text, domain=(REALS,) * (slots(text) + count))
+        scope.declare(text, count=slots(text) + count)
     elif arity is None and count and not is_number:
         shape = bracket.text.replace(" ", "…")
         raise Fault(name.token, "names.function-or-product", name=name.text(), bracket=shape)
@@ -289,7 +280,7 @@ def _derivative(parser: Reader, name: Name) -> Node | None:
     if parser.token.text != "( )":
         return None
     point, letter = parser.read(parser.token.inside), fresh("t'", scope.seen | parser.bound)
-    call = replace(parser.take(), parts=((Token(letter, name.token.offset, name.token.end, "name"),),))
+    call = parser.take().instead("( )", "bracket", [name.token.instead(letter, "name")])
     body = parser.read([*plain.tokens(), call], letter)
     for _ in range(count - 1):
         body = bind(Op.DIFF, letter, body, var(letter))

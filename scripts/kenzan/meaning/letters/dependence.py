@@ -10,6 +10,7 @@ from kenzan.core.template import arguments, indices, shown
 from kenzan.core.tree import BINDERS, EXTREMA, E, Node, names, var
 from kenzan.meaning.linear.vectors import bold_forms, vectors_holding
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.trees import parts_of
 from kenzan.syntax.names import INCREMENT
 
 BOLD = re.compile(r"(\\(hat|bar|tilde)\{)?\\(boldsymbol|vec)\b")
@@ -21,7 +22,7 @@ LINEAR = {Op.ADD, Op.SUM, Op.INT, Op.LIM, Op.EXPECT, Op.NAMED, Op.CALL, Op.AND, 
 
 def refuse_hidden(node: Node, varied: Collection[str], scope: Scope, place: Placed | int) -> None:
     """A label, or a family that a recurrence defines, depends on letters that are not among its children."""
-    for region in (part.name for part in node.parts if part.op == Op.SET) if varied and node.has(Op.SET) else ():
+    for region in (part.name for part in parts_of(node, Op.SET)):
         if region in scope.usage.elements and (moving := scope.usage.letters[region].intersection(varied)):
             raise Fault(place, "names.hidden-in-set", name=region, letter=min(moving))
     if not (varied and scope.hidden):
@@ -51,26 +52,22 @@ def _behind(name: str, scope: Scope) -> set[str]:
 def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collection[str] = ()) -> None:
     """The claim as it was read, with `varied` for the variables that it varies without a binder, as `\\propto` does."""
     refuse_unreached(claim, varied, scope, place)
-    for node in claim.parts:
-        if node.op in BINDERS and node.op != Op.ALL:
+    binders = parts_of(claim, *BINDERS)
+    for node in binders:
+        if node.op != Op.ALL:
             refuse_unreached(node.body, [node.name], scope, place)
         if node.op in (Op.INT, Op.LIM, *EXTREMA):
             refuse_local_definition(node.body, node.name, scope, place)
-        _refuse_as_real_constant(node, claim, scope, place)
-    sized = [node.name for node in claim.parts if node.op in BINDERS and Op.MATRICES in node.domain.ops]
-    directions = [node.name for node in claim.parts if node.op == Op.GRADIENT]
-    second_points = [name for name in claim.free if name.rstrip("'") in varied and scope.shape(name.rstrip("'"))]
-    _undeclared_bold(claim, scope, place, {var(name): "" for name in (*sized, *directions, *second_points)})
-
-
-def _refuse_as_real_constant(node: Node, claim: Node, scope: Scope, place: Placed | int) -> None:
-    """Undeclared, the y' of `\\frac{d}{dx} y'` is a derivative and the i of `e^{ix}` is imaginary."""
-    operand = node.body.name if node.op == Op.DIFF and node.body.op == Op.VAR else ""
-    if operand.endswith("'") and operand in claim.free - {node.name} and not scope.knows(operand):
-        raise Fault(place, "names.unreadable-derivative", name=operand)
-    is_exponential = node.op == Op.EXP or (node.op == Op.POW and node.body == E)
-    if is_exponential and "i" in node.free and may_be_imaginary(claim, scope):
+        operand = node.body.name if node.op == Op.DIFF and node.body.op == Op.VAR else ""
+        if operand.endswith("'") and operand in claim.free - {node.name} and not scope.knows(operand):
+            raise Fault(place, "names.unreadable-derivative", name=operand)  # the y' of `\frac{d}{dx} y'`
+    exponentials = (node for node in claim.parts if node.op == Op.EXP or (node.op == Op.POW and node.body == E))
+    if may_be_imaginary(claim, scope) and any("i" in node.free for node in exponentials):
         raise Fault(place, "names.imaginary")
+    sized = [node.name for node in binders if node.op == Op.GRADIENT or node.domain.has(Op.MATRICES)]
+    second_points = [name for name in claim.free if name.rstrip("'") in varied and scope.shape(name.rstrip("'"))]
+    if any(_is_of_unknown_size(name, scope) for name in parts_of(claim, Op.VAR, Op.CALL)):
+        _undeclared_bold(claim, scope, place, {var(name): "" for name in (*sized, *second_points)})
 
 
 def may_be_imaginary(claim: Node, scope: Scope) -> bool:
@@ -99,7 +96,7 @@ def refuse_unreached(body: Node, varied: Collection[str], scope: Scope, place: P
         if held := names(body).intersection(vectors_holding(scope, letter)):
             raise Fault(place, "vectors.component-held", component=letter, vector=min(held))
     for letter in (letter for letter in varied if letter in scope.usage.elements):
-        for call in (part for part in body.parts if part.op == Op.CALL and part.name == scope.usage.elements[letter]):
+        for call in (part for part in parts_of(body, Op.CALL) if part.name == scope.usage.elements[letter]):
             summed = any(index.free - body.free for index in indices(call))
             if summed or latex(call).replace(" ", "") == letter.replace(" ", ""):
                 raise Fault(place, "names.member-held", member=letter, family=latex(call))

@@ -8,11 +8,11 @@ from kenzan.core.template import SLOT, shown
 from kenzan.core.vocabulary import FUNCTIONS
 from kenzan.meaning.letters.calls import BRACKETS, CONSTANTS
 from kenzan.meaning.letters.dependence import is_bold
-from kenzan.meaning.letters.names import as_indexed, key_of
+from kenzan.meaning.letters.names import as_indexed
 from kenzan.meaning.letters.unfolding import without_lists
 from kenzan.meaning.scope import Parameter, Reader, Scope
-from kenzan.syntax.names import Name, is_name, names_in, read_name, script_letters, whole_name
-from kenzan.syntax.tokens import Token, Tokens, descend, pieces, spell, texts
+from kenzan.syntax.names import Name, is_name, names_in, placed_names, read_name, whole_name
+from kenzan.syntax.tokens import Token, Tokens, descend, pieces, rewritten, spell, text_at, texts, with_commas
 
 POWERS = {"2": 2, "-1": -1, "-2": -2}  # a variance, an inverse or a precision may stand for the letter itself
 
@@ -47,24 +47,10 @@ def operator_name(tokens: Tokens, at: int, scope: Scope) -> tuple[Name, int]:
 def read_head(parser: Reader, tokens: Tokens, body: Tokens) -> Head:
     if head := _head(parser.scope, tokens, body):
         return head
-    if (name := next(names_in(tokens), None)) and not (
-        parser.scope.knows(name.text()) or name.text() in parser.scope.seen
-    ):
-        parser.scope.unusable[name.text()] = message("definitions.unreadable", name=name.text())
+    text = next((name.text() for name in names_in(tokens)), "")
+    if text and not (parser.scope.knows(text) or text in parser.scope.seen):
+        parser.scope.unusable[text] = message("definitions.unreadable", name=text)
     raise Fault(parser.within(tokens).where, "definitions.head")
-
-
-def is_new_head(scope: Scope, tokens: Tokens, body: Tokens) -> bool:
-    """Whether the left of `\\equiv` brings in an operator, an inverse, or the next member of a recurrence."""
-    head = _head(scope, tokens, body)
-    if head is None:
-        return False
-    key = key_of(head.name, scope)
-    if key in scope.usage.recurrent:
-        return key not in scope.rules and bool(script_letters(head.name))
-    is_special = head.power != 1 or any(parameter.spelling for parameter in head.parameters)
-    recurs = any(name.text() == head.name.text() for name in names_in(body))
-    return is_special and not (recurs or scope.knows(key) or key in scope.seen)
 
 
 def is_built_in(scope: Scope, tokens: Tokens) -> bool:
@@ -102,14 +88,12 @@ def _power(tokens: list[Token]) -> tuple[int, list[Token]]:
 
 
 def _with_bracket(scope: Scope, name: Name, bracket: Token, body: Tokens) -> Head | None:
-    found = [_function(scope, piece, body) or _number(scope, piece) for piece in without_lists(bracket)[0]]
+    found = [_parameter(scope, piece, body) for piece in without_lists(bracket)[0]]
     parameters = tuple(parameter for parameter in found if parameter)
     complete = len({parameter.spelling or parameter.name for parameter in parameters}) == len(found)
     used = {each.text() for each in names_in(body)}
     # The X of `H(X) := -\sum_x p(x) \ln p(x)` says which variable is meant.
-    names_variables = bool(parameters) and all(
-        each.name not in used and each.name.lower() in used for each in parameters
-    )
+    names_variables = parameters and all(each.name not in used and each.name.lower() in used for each in parameters)
     has_parameters = bracket.text == "( )" and not names_variables
     if complete and (has_parameters or any(parameter.spelling for parameter in parameters)):
         return Head(name, parameters, bracket)
@@ -140,26 +124,28 @@ def with_placeholder(left: Tokens, body: Tokens) -> tuple[Tokens, Tokens]:
     script = next((token for token in left if token.text == "_"), None)
     if not (script and _is_blank(left[-1])):
         return left, body
-    call = (replace(script, text=r"\bullet", kind="name", parts=()), replace(script, text="( )", kind="bracket"))
+    call = [script.instead(r"\bullet", "name"), script.instead("( )", "bracket", script.inside)]
 
-    def filled(tokens: Tokens) -> tuple[Token, ...]:
-        return tuple(
-            replace(each, parts=(call,) if _is_blank(each) else tuple(map(filled, each.parts))) for each in tokens
-        )
+    def filled(token: Token) -> Token:
+        return token.instead(token.text, token.kind, call) if _is_blank(token) else token
 
-    return filled(left), filled(body)
+    return rewritten(left, filled), rewritten(body, filled)
 
 
 def _is_blank(token: Token) -> bool:
     return token.text in BRACKETS and spell(token.inside) in ("", r"\cdot", r"\bullet")
 
 
-def _number(scope: Scope, piece: Tokens) -> Parameter | None:
-    """`x`, `\\sigma^2`, or a member such as `z_{nk}`, whose indices go with it."""
+def _parameter(scope: Scope, piece: Tokens, body: Tokens) -> Parameter | None:
     if not (piece and is_name(piece[0])):
         return None
     name, end = read_name(piece, 0)
-    power, rest = _power([*name.rest, *piece[end:]])
+    return _function(scope, name, piece[end:], body) or _number(scope, name, piece[end:])
+
+
+def _number(scope: Scope, name: Name, after: Tokens) -> Parameter | None:
+    """`x`, `\\sigma^2`, or a member such as `z_{nk}`, whose indices go with it."""
+    power, rest = _power([*name.rest, *after])
     if rest or power == -2:
         return None
     indexed = as_indexed(name, scope)
@@ -168,21 +154,19 @@ def _number(scope: Scope, piece: Tokens) -> Parameter | None:
     return Parameter(name.text(), power)
 
 
-def _function(scope: Scope, piece: Tokens, body: Tokens) -> Parameter | None:
+def _function(scope: Scope, name: Name, written: Tokens, body: Tokens) -> Parameter | None:
     """The `f(w)` of `\\mathbb{E}_w[f(w)]`, or the `q` of `\\mathcal{L}(q)`: the body calls it, and only calls it."""
-    if not (piece and is_name(piece[0])):
-        return None
-    name, end = read_name(piece, 0)
-    text, written = name.text(), piece[end:]
+    text = name.text()
     if scope.joints.has(text) and not written:
         return Parameter(text, spelling=text)
-    calls = _brackets_after(name, body)
-    if not calls or any(call is None for call in calls) or texts(written) not in ([], ["( )"]):
+    uses = _brackets_after(name, body)
+    calls = [call for call in uses if call]
+    if not calls or len(calls) < len(uses) or texts(written) not in ([], ["( )"]):
         return None
-    plain = [call for call in (*written, *calls) if call and all(map(whole_name, pieces(call)))]
+    plain = [call for call in (*written, *calls) if all(map(whole_name, pieces(call)))]
     if not plain and not scope.arity(text):
         return None  # the p of `p(1 - p)`
-    if len({len(pieces(call)) for call in (*written, *calls) if call}) > 1 or (written and written[0] not in plain):
+    if len({len(pieces(call)) for call in (*written, *calls)}) > 1 or (written and written[0] not in plain):
         return None
     call = plain[0] if plain else _placeholder_call(calls[0])
     letters = tuple(each.text() for each in map(whole_name, pieces(call)) if each)
@@ -195,17 +179,12 @@ def _brackets_after(name: Name, body: Tokens) -> list[Token | None]:
     """For each use of the name or of a derivative of it, its round bracket if it has one."""
     found = []
     for tokens in descend(body):
-        for at in (at for at, token in enumerate(tokens) if token.text == name.token.text and is_name(token)):
-            use, end = read_name(tokens, at)
-            if replace(use, primes=name.primes).text() == name.text():
-                found.append(tokens[end] if end < len(tokens) and tokens[end].text == "( )" else None)
+        for use, _, end in placed_names(tokens):
+            if use.base == name.base and replace(use, primes=name.primes).text() == name.text():
+                found.append(tokens[end] if text_at(tokens, end) == "( )" else None)
     return found
 
 
-def _placeholder_call(bracket: Token | None) -> Token:
-    assert bracket
-    inside: list[Token] = []
-    for position in range(len(pieces(bracket))):
-        letter = Token("u" + "'" * (position + 2), bracket.offset, bracket.end, "name")
-        inside += [replace(letter, text=",", kind="sign"), letter]
-    return replace(bracket, parts=(tuple(inside[1:]),))
+def _placeholder_call(bracket: Token) -> Token:
+    letters = [[bracket.instead("u" + "'" * (position + 2), "name")] for position in range(len(pieces(bracket)))]
+    return bracket.instead("( )", "bracket", with_commas(letters))

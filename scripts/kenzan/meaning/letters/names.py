@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kenzan.core.template import SLOT
 from kenzan.meaning.scope import Scope
-from kenzan.syntax.names import Cut, Name, cuts, is_label, is_name, is_word, names_in, read_name, script_letters
+from kenzan.syntax.names import Cut, Name, cuts, is_label, is_word, names_in, placed_names, script_letters
 from kenzan.syntax.tokens import Tokens
 
 SHORTEST_WORD = 3  # letters; a shorter script is never taken for a word that lacks its `\mathrm`
@@ -26,7 +26,7 @@ def reading(name: Name, above: bool, below: Cut | None) -> Reading:
 def readings(name: Name) -> Iterator[Reading]:
     """Every way to take the name for a member of a family, the likeliest first."""
     below = cuts(name.subscript) if name.subscript else []
-    if not is_label(name.counter):
+    if name.superscript and not is_label(name.counter):
         yield from (reading(name, True, cut) for cut in (*below, None))
     yield from (reading(name, False, cut) for cut in below)
 
@@ -64,21 +64,21 @@ def is_labelled(name: Name, scope: Scope) -> bool:
 
 def may_be_operator(name: Name) -> bool:
     """Before another factor, as in `\\mathrm{sd} \\, X` and `\\Delta x`, no one takes these for numbers."""
-    return (
-        is_word(name.token)
-        or name.text() in ("E", r"\Delta", r"\delta")
-        or name.base.startswith((r"\mathbb", r"\mathcal"))
-    )
+    is_in_a_font = is_word(name.token) or name.base.startswith((r"\mathbb", r"\mathcal"))
+    return is_in_a_font or name.text() in ("E", r"\Delta", r"\delta")
 
 
-def key_of(name: Name, scope: Scope) -> str:
-    """What the scope calls the name: its family, or else its own text."""
-    indexed = as_indexed(name, scope)
-    return indexed.template if indexed else name.text()
+def family_of(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) -> Reading:
+    """What the scope calls the name, and its indices: none if it is no member of a family."""
+    return as_indexed(name, scope, bound) or Reading(name.text(), [])
+
+
+def key_of(name: Name, scope: Scope, bound: frozenset[str] = frozenset()) -> str:
+    return family_of(name, scope, bound).template
 
 
 def _outer_names(script: Tokens) -> list[Name]:
-    return [read_name(script, at)[0] for at, token in enumerate(script) if is_name(token)]
+    return [name for name, _, _ in placed_names(script)]
 
 
 def _runs(name: Name, scope: Scope) -> bool:
@@ -92,11 +92,9 @@ def _fits(found: Reading, scope: Scope, bound: frozenset[str]) -> bool:
     if found.template in scope.usage.parametrised:
         return True
     declared, fillers = found.template in scope.declarations, scope.usage.fillers.get(found.template, ())
-    return _any_runs(found.indices, scope) or all(
-        (text := name.text()) in fillers or scope.is_index(text) or (declared and (scope.knows(text) or text in bound))
-        for index in found.indices
-        for name in _outer_names(index)
-    )
+    letters = [name.text() for index in found.indices for name in _outer_names(index)]
+    others = [text for text in letters if text not in fillers and not scope.is_index(text)]
+    return all(declared and (scope.knows(text) or text in bound) for text in others) or _any_runs(found.indices, scope)
 
 
 def _any_runs(indices: list[Tokens], scope: Scope) -> bool:

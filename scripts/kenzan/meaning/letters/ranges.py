@@ -1,15 +1,17 @@
 """Ranges that the page leaves unwritten: that of a sum's variable, and that of an index that a row leaves free."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from fractions import Fraction
 
 from kenzan.core.diagnostic import Fault
+from kenzan.core.linear import shifted
 from kenzan.core.op import Op
-from kenzan.core.problem import Declaration
 from kenzan.core.template import arguments, indices, slots
 from kenzan.core.tree import INFINITY, INTEGERS, ONE, REALS, Node, apply, conjuncts, infinite, rel, var
 from kenzan.meaning.joints import whole_range
 from kenzan.meaning.linear.vectors import shape_of
 from kenzan.meaning.scope import Given, Reader, Scope
+from kenzan.meaning.trees import parts_of
 from kenzan.meaning.usage import SUMS, Slot
 from kenzan.syntax.names import names_in
 from kenzan.syntax.tokens import Token
@@ -19,17 +21,18 @@ COUNTS = ("n", "N")  # what i and j run up to, unless the page says otherwise
 
 def natural_domain(scope: Scope, name: str, *uses: Node) -> Node | None:
     """The set that a variable runs over when none is written: where the functions that it is given to live."""
-    for node in (node for use in uses if name in use.free for node in use.parts):
+    nodes = [node for use in uses if name in use.free for node in parts_of(use, Op.CALL, Op.NAMED)]
+    for node in nodes:
         if node.op == Op.CALL and node.name in scope.declarations:
             domains = scope.declarations[node.name].domain[slots(node.name) :]
             for arg, domain in zip(arguments(node), domains, strict=False):
                 if arg == var(name) and domain != REALS:
                     return domain
-    for node in (node for use in uses if name in use.free for node in use.parts):
+    for node in nodes:
         if node.op == Op.NAMED and node.body.op == Op.CASES and len(node.body.args) == 2:
             guard = conjuncts(node.body.args[1])
             is_whole = apply(Op.MEMBER, var(name), INTEGERS) in guard or scope.is_index(name)
-            if not is_whole and (defined_on := _between(name, guard, [], whole=False)):
+            if not is_whole and (defined_on := between(name, guard, [], whole=False)):
                 return defined_on
     declared = scope.declarations.get(name)
     return declared.values if declared and declared.values.op == Op.SET else whole_range(scope.joints, name, uses)
@@ -37,17 +40,14 @@ def natural_domain(scope: Scope, name: str, *uses: Node) -> Node | None:
 
 def index_places(scope: Scope, node: Node) -> Iterator[tuple[Node, Slot, Node | None]]:
     """Each index in a formula with the slot that it fills and, for a component, the size that bounds it."""
-    for part in node.parts:
+    for part in parts_of(node, Op.CALL, Op.ENTRY):
         if part.op == Op.CALL:
             yield from ((index, (part.name, position), None) for position, index in enumerate(indices(part)))
-        elif part.op == Op.ENTRY:
-            sizes = [
-                size
-                for size in scope.shape(part.body.name) or shape_of(scope, part.body)
-                if size != ONE or len(part.args) > 2
-            ]
-            for position, index in enumerate(part.args[1:]):
-                yield index, (part.body.name, position), sizes[position] if position < len(sizes) else None
+            continue
+        shape = scope.shape(part.body.name) or shape_of(scope, part.body)
+        sizes = [size for size in shape if size != ONE or len(part.args) > 2]
+        for position, index in enumerate(part.args[1:]):
+            yield index, (part.body.name, position), sizes[position] if position < len(sizes) else None
 
 
 def _is_subscript(scope: Scope, name: str, body: Node) -> bool:
@@ -74,7 +74,7 @@ def _other_side(part: Node, name: str) -> Node:
     return part.args[part.args[0] == var(name)]
 
 
-def _between(name: str, conditions: list[Node], later: list[str], whole: bool) -> Node | None:
+def between(name: str, conditions: list[Node], later: Collection[str], whole: bool) -> Node | None:
     """Turn the conditions that bound a variable into its domain, and take them off the list."""
     lows, highs = _bounds(name, conditions)
     ends = [next((part for part in side if part.free.isdisjoint(later)), None) for side in (lows, highs)]
@@ -88,7 +88,7 @@ def _between(name: str, conditions: list[Node], later: list[str], whole: bool) -
             if part.name in (r"\le", r"\ge"):
                 brackets[side] = "[]"[side]
             elif whole:
-                limits[side] += 1 - 2 * side
+                limits[side] = shifted(limits[side], Fraction(1 - 2 * side))
     if whole and not ends[1] and highs:  # in 1 <= i < j <= n, i ends where j does
         follower = _other_side(highs[0], name).name
         limits[1] = next((_other_side(part, follower) for part in _bounds(follower, conditions)[1]), INFINITY)
@@ -123,7 +123,7 @@ def unwritten_domain(
     if scope.shape(name):
         return scope.declarations[name].values if name in scope.declarations else Node(Op.MATRICES, scope.shape(name))
     whole = _is_whole(parser, operator, name, body, conditions)
-    if bounded := _between(name, conditions, later, whole):
+    if bounded := between(name, conditions, later, whole):
         return _closed(parser, operator, name, body, bounded) if whole else bounded
     if natural:
         return natural
@@ -131,7 +131,7 @@ def unwritten_domain(
     if choice := next((part for part in stated if part.op == Op.OR and _is_choice(part, name)), None):
         return Node(Op.VALUES, (part.args[1] for part in choice.args))
     if not whole or all(_bounds(name, stated)):
-        return _between(name, stated, [], whole) or REALS
+        return between(name, stated, [], whole) or REALS
     return _index_range(parser, operator, name, body)
 
 
@@ -212,6 +212,6 @@ def _count(scope: Scope, letters: set[str]) -> str:
         counts = ["m"]
     name = counts[0] if len(counts) == 1 else rf"{min(letters)}_{{\max}}"
     if name not in scope.declarations:
-        scope.declarations[name] = Declaration(name, INTEGERS)
+        scope.declare(name, INTEGERS)
         scope.givens.append(Given(rel(var(name), r"\ge", 1), rf"{name} \in \mathbb{{N}}"))
     return name

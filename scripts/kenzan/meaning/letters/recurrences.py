@@ -7,15 +7,16 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.linear import gap, shifted
 from kenzan.core.op import Op
-from kenzan.core.problem import Declaration
 from kenzan.core.template import indices, shown, slots
-from kenzan.core.tree import INFINITY, INTEGERS, REALS, Node, apply, bind, conjuncts, names, num, rel, var
+from kenzan.core.tree import INFINITY, INTEGERS, REALS, Node, apply, bind, conjuncts, infinite, names, num, rel, var
 from kenzan.core.verdict import Need
 from kenzan.meaning.letters.heads import Head
 from kenzan.meaning.letters.names import Reading, readings
+from kenzan.meaning.letters.ranges import between
 from kenzan.meaning.linear.shapes import Shapes
-from kenzan.meaning.scope import Given, Reader, Rule, Scope, definitions_in
+from kenzan.meaning.scope import Given, Reader, Rule, Scope
 from kenzan.meaning.statements import read_statement
+from kenzan.meaning.trees import definitions_in, parts_of
 from kenzan.syntax.names import Name, script_letters, whole_name
 from kenzan.syntax.tokens import Tokens
 
@@ -73,7 +74,7 @@ def _shifts(scope: Scope, member: Node, value: Node, letter: str, offset: int) -
     if shift is None or shift.denominator != 1:
         raise Fault(offset, "definitions.recurrence-form")
     reach = shift - 1
-    for call in (part for part in value.parts if part.op == Op.CALL and part.name in scope.usage.recurrent):
+    for call in (part for part in parts_of(value, Op.CALL) if part.name in scope.usage.recurrent):
         earlier = gap(indices(call)[0], var(letter))
         settled = call.name != member.name and call.name in scope.rules
         if earlier is None or earlier.denominator != 1 or earlier > (shift if settled else shift - 1):
@@ -84,19 +85,13 @@ def _shifts(scope: Scope, member: Node, value: Node, letter: str, offset: int) -
 
 def _steps(parser: Reader, letter: str, conditions: Sequence[Tokens]) -> Node | None:
     """The range that `(n = 0, 1, \\dots)` or `(n \\ge 1)` gives."""
-    ends: list[Node | None] = [None, INFINITY]
-    for tokens in conditions:
-        for part in conjuncts(read_statement(parser.within(tokens, letter), tokens)):
-            if part.op == Op.REL and part.name in (r"\ge", r"\le") and var(letter) in part.args:
-                on_the_left = part.args[0] == var(letter)
-                ends[(part.name == r"\le") == on_the_left] = part.args[on_the_left]
-            elif part.op == Op.REL and part.name == ">" and part.args[0] == var(letter) and part.args[1].op == Op.NUM:
-                ends[0] = num(int(part.args[1].value // 1) + 1)
-            elif part != apply(Op.MEMBER, var(letter), INTEGERS):
-                raise Fault(tokens[0], "definitions.recurrence-range")
-    if conditions and ends[0] is None:
+    if not conditions:
+        return None
+    bounds = [part for each in conditions for part in conjuncts(read_statement(parser.within(each, letter), each))]
+    domain = between(letter, bounds, [], whole=True)
+    if not domain or infinite(domain.body) or set(bounds) - {apply(Op.MEMBER, var(letter), INTEGERS)}:
         raise Fault(conditions[0][0], "definitions.recurrence-range")
-    return Node(Op.RANGE, filter(None, ends)) if conditions else None
+    return domain
 
 
 def _start(scope: Scope, key: str, reach: Fraction) -> Fraction:
@@ -111,7 +106,7 @@ def _declare(scope: Scope, key: str) -> None:
     """A family that the givens do not declare has the shape of its first member."""
     shapes = [scope.shape(name) for member, name in scope.members.items() if member.name == key]
     values = next((Node(Op.MATRICES, shape) for shape in shapes if shape), REALS)
-    scope.declarations.setdefault(key, Declaration(key, values, (REALS,)))
+    scope.declare(key, values, 1)
 
 
 def _state_first_member(scope: Scope, member: Node, offset: int) -> None:

@@ -1,7 +1,6 @@
 """Size the bold arguments of a function that the page defines by their components."""
 
 from kenzan.core.op import Op
-from kenzan.core.problem import Declaration
 from kenzan.core.template import family
 from kenzan.core.tree import INTEGERS, ONE, apply, rel, var
 from kenzan.meaning.linear.vectors import plain_form
@@ -14,15 +13,18 @@ DENSITIES = ("p", "q", "P")  # their arguments name random variables, which noth
 
 def size_bold_letters(scope: Scope, formulas: list[Tokens]) -> None:
     """Once `f(\\boldsymbol{\\alpha}) := \\sum_{k=1}^K \\alpha_k`, a bold letter is the vector of its K components."""
+    parameters = {letter for formula in formulas for letter in _parameters(formula) if plain_form(letter) != letter}
+    if not parameters:
+        return
     declarations = [split(formula, r"\in", "=", ":=", r"\succ", ":")[0] for formula in formulas]
     introduced = {name.text() for left in declarations for name in map(whole_name, split(left, ",")) if name}
     bold = {name.text() for formula in formulas for name in names_in(formula) if plain_form(name.base) != name.base}
     sizes = {text: size for text in sorted(bold - introduced) if not scope.knows(text) and (size := _size(scope, text))}
-    if not any(sizes.keys() & _parameters(formula) for formula in formulas):
+    if parameters.isdisjoint(sizes):
         return
     for text, size in sizes.items():
-        scope.declarations[text] = Declaration(text, apply(Op.MATRICES, var(size), ONE))
-        scope.declarations.setdefault(size, Declaration(size, INTEGERS))
+        scope.declare(text, apply(Op.MATRICES, var(size), ONE))
+        scope.declare(size, INTEGERS)
         scope.declared.update((text, size))
         scope.givens.append(Given(rel(var(size), r"\ge", 1), rf"{text} \in \mathbb{{R}}^{{{size}}}"))
 

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, islice, pairwise
+from typing import NamedTuple
 
+from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.letters.names import Reading, as_indexed, may_be_operator, readings
 from kenzan.meaning.letters.sized import size_bold_letters
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.statements import subjects_of
 from kenzan.meaning.usage import SUMS
 from kenzan.syntax.names import (
     INCREMENT,
@@ -17,12 +20,13 @@ from kenzan.syntax.names import (
     is_word,
     named_after,
     names_in,
+    placed_names,
     read_name,
     script_letters,
     whole_name,
 )
 from kenzan.syntax.spelling import RELATIONS
-from kenzan.syntax.tokens import Token, Tokens, descend, pieces, spell, split, texts
+from kenzan.syntax.tokens import Token, Tokens, descend, pieces, scripts_at, spell, split, text_at, texts, walk
 
 RANGING = {r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\nabla", r"\int", r"\mathbb{E}", r"\mid", "[ ]"}
 DIFFERENTIALS = {"d", r"\mathrm{d}", r"\partial"}
@@ -35,8 +39,7 @@ MOMENTS = {r"\mu", r"\sigma", r"\Sigma", r"\Lambda", r"\rho"}
 STATISTICS = {"m", "s", "S", "v", r"\tau", r"\lambda", r"\beta"}  # likewise, but only of x, y and z
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     """A name at one place."""
 
     name: Name
@@ -61,7 +64,7 @@ def survey(scope: Scope, formulas: list[Tokens]) -> None:
     formulas = [[replace(each, text=":=") if each.text == r"\equiv" else each for each in one] for one in formulas]
     lists = [tokens for formula in formulas for tokens in descend(formula)]
     _note_spellings(scope, formulas, lists)
-    for tokens in lists:
+    for tokens in (tokens for tokens in lists if len(tokens) > 1):
         _note_operators(scope, tokens)
         _note_counters(scope, tokens)
     uses = [use for tokens in lists for use in _uses(scope, tokens)]
@@ -83,10 +86,8 @@ def survey(scope: Scope, formulas: list[Tokens]) -> None:
 
 
 def _uses(scope: Scope, tokens: Tokens) -> Iterator[Use]:
-    for at, token in enumerate(tokens):
-        is_incremented = at > 0 and tokens[at - 1].text == INCREMENT and INCREMENT in scope.usage.iterated
-        if is_name(token) and not is_incremented:
-            name, end = read_name(tokens, at, scope.usage.iterated)
+    for name, at, end in placed_names(tokens, scope.usage.iterated):
+        if not (INCREMENT in scope.usage.iterated and text_at(tokens, at - 1) == INCREMENT):
             yield Use(name, tokens, at, end)
 
 
@@ -102,26 +103,20 @@ def _note_spellings(scope: Scope, formulas: list[Tokens], lists: list[Tokens]) -
 
 
 def _subjects(script: Tokens) -> list[str]:
-    """The variables in `i = 1`, `w \\in W`, `0 < a < b < 1` or `i, j`."""
-    operands = split(script, *RELATIONS)
-    pieces = [piece for operand in operands[1:-1] or operands[:1] for piece in split(operand, ",", "\\\\")]
-    return [name.text() for name in map(whole_name, pieces) if name]
+    return [name.text() for name in map(whole_name, subjects_of(script)) if name]
 
 
 def _note_operators(scope: Scope, tokens: Tokens) -> None:
     for at, (token, following) in enumerate(pairwise(tokens)):
-        scripts = {each.text: each.inside for each in tokens[at + 1 : at + 3] if each.text in ("_", "^") and each.parts}
-        below = scripts.get("_", ()) if following.text in scripts else ()
         if token.text in SUMS:
-            _note_sum(scope, below, scripts.get("^", ()))
-        elif token.text in RANGING:
-            random = {letter for letter in _subjects(below) if letter.isupper()}
-            scope.usage.varying.update(set(_subjects(below)) - random)
+            _note_sum(scope, *scripts_at(tokens, at + 1)[:2])
+        elif token.text in RANGING:  # a capital there is a random variable
+            scope.usage.varying.update(each for each in _subjects(scripts_at(tokens, at + 1)[0]) if not each.isupper())
         elif token.text in DIFFERENTIALS and is_name(following):
             scope.usage.varying.add(read_name(tokens, at + 1)[0].text())
         elif token.text == r"\partial" and following.text == "( )":
             scope.usage.varying.update(_subjects(following.inside))
-        elif following.text == r"\to" and is_name(token) and all(each.text != ":" for each in tokens):
+        elif following.text == r"\to" and is_name(token) and ":" not in texts(tokens):
             scope.usage.varying.add(token.text)
     start, *rest = split(tokens, "=")
     if len(rest) == 1 and len(items := split(rest[0], ",")) > 2 and spell(items[-2]) == r"\dots":
@@ -143,7 +138,7 @@ def _note_range(scope: Scope, letters: list[str], low: Tokens, high: Tokens) -> 
 
 def _note_counters(scope: Scope, tokens: Tokens) -> None:
     """A letter counts if it stands as in `x^{(t)}`, or in a subscript as in `x_{t-1}`."""
-    for use in _uses(scope, tokens):
+    for use in (use for use in _uses(scope, tokens) if use.end > use.at + 1 or text_at(tokens, use.end) == "^"):
         counter = whole_name(use.name.counter)
         if counter and not is_word(counter.token):
             scope.usage.iterated.add(use.name.base)
@@ -170,13 +165,12 @@ def _note_parameters(scope: Scope, formula: Tokens) -> None:
 
 
 def _note_loose_letters(scope: Scope, formula: Tokens) -> None:
+    offsets = [token.offset for token in walk(formula) if token.text in SUMS]
     loose: set[str] = set()
-    offsets = []
-    for term in split(formula, "+", "-", *RELATIONS):
+    for term in split(formula, "+", "-", *RELATIONS) if offsets else ():
         summed: set[str] = set()
         for token, script in (pair for tokens in descend(term) for pair in pairwise(tokens)):
             if token.text in SUMS and script.text == "_" and script.parts:
-                offsets.append(token.offset)
                 summed.update(name.text() for name in names_in(script.inside))
         loose |= {name.text() for name in names_in(term)} - summed
     scope.usage.loose |= dict.fromkeys(offsets, frozenset(loose))
@@ -190,7 +184,7 @@ def _note_labels(scope: Scope, uses: list[Use]) -> None:
     """`\\sigma_x` beside x, and the `p_y` of `p_y(y)`, are named after a variable and do not depend on it."""
     in_scripts = {id(tokens) for use in uses for tokens in descend(use.name.subscript)}
     outside = [use for use in uses if id(use.tokens) not in in_scripts]
-    plain = {use.name.text() for use in outside if not use.at or use.tokens[use.at - 1].text not in DIFFERENTIALS}
+    plain = {use.name.text() for use in outside if text_at(use.tokens, use.at - 1) not in DIFFERENTIALS}
     for use in uses:
         letters = [token.text for token in use.name.subscript if token.text not in (",", r"\mid")]
         if not letters or scope.indices.intersection(letters):
@@ -225,6 +219,7 @@ def _lettered(name: Name, scope: Scope) -> Reading | None:
 def _note_families(scope: Scope, uses: list[Use]) -> None:
     """`x_{2k}` comes last, since it has two indices only on a page that has `x_{ik}`."""
     usage = scope.usage
+    uses = [use for use in uses if use.name.subscript or use.name.superscript]
     for use in uses:
         for each in readings(use.name):
             usage.spellings.setdefault(each.template, set()).add(use.name.text())
@@ -297,11 +292,11 @@ def _note_slots(scope: Scope, indexed: Reading) -> None:
 
 def _is_number(use: Use) -> bool:
     """Whether this place shows that the name is neither a function nor an operator."""
-    following = use.following.text if use.following else ""
+    following = text_at(use.tokens, use.end)
     if may_be_operator(use.name) or use.name.base in OPERATOR_LETTERS:
         return following in AFTER_A_NUMBER
     if use.name.text() == "d":
         is_differential = use.following is not None and is_name(use.following)
         if is_differential or (len(use.tokens) <= 2 and not use.at):
             return False
-    return following not in ("( )", "[ ]", r"\{ \}", ":")
+    return following not in (*BRACKETS, ":")

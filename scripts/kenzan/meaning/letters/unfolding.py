@@ -10,8 +10,9 @@ from kenzan.core.vocabulary import root
 from kenzan.meaning.letters.dependence import refuse_hidden
 from kenzan.meaning.letters.names import as_indexed, key_of
 from kenzan.meaning.linear.vectors import plain_form
-from kenzan.meaning.scope import Parameter, Reader, Scope, definitions_in
-from kenzan.syntax.names import Name, is_name, read_name, whole_name
+from kenzan.meaning.scope import Parameter, Reader, Scope
+from kenzan.meaning.trees import definitions_in
+from kenzan.syntax.names import Name, placed_names, whole_name
 from kenzan.syntax.tokens import Token, Tokens, pieces, spell
 
 Function = tuple[tuple[str, ...], Node]  # its variables, and its value in terms of them
@@ -56,7 +57,8 @@ def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], 
     squares: dict[str, Node] = {}
     for parameter, argument in zip(definition.patterns, arguments, strict=True):
         if parameter.call:
-            functions |= _function_given(parser, parameter, argument)
+            value = parser.read(_called(parser, argument, parameter.call), *parameter.letters)
+            functions[parameter.name] = parameter.letters, value
             continue
         values = _indices_given(parser, parameter, argument) | values
         value = _density_given(parser, name, argument) if parameter.is_density else parser.read(argument)
@@ -79,15 +81,15 @@ def _used(parser: Reader, token: Token, name: str, body: Node) -> Node:
         for letter in sorted(hiding & definitions_in(body)):
             if scope.definitions[letter].logarithmic or scope.definitions[letter].power != 1:
                 raise Fault(token, "definitions.indirect", name=shown(name), letter=letter)
-        body = shadowed(body, hiding)
+        body = _shadowed(body, hiding)
     refuse_hidden(body, parser.bound, scope, token)
     return Node(Op.NAMED, (body,), name)
 
 
-def shadowed(node: Node, bound: frozenset[str]) -> Node:
+def _shadowed(node: Node, bound: frozenset[str]) -> Node:
     if node.op == Op.NAMED and node.name in bound:
         return var(node.name)
-    return node.map(lambda arg: shadowed(arg, bound)) if bound and node.has(Op.NAMED) else node
+    return node.map(lambda arg: _shadowed(arg, bound)) if node.has(Op.NAMED) else node
 
 
 def _refuse_changed_letters(parser: Reader, token: Token, name: str) -> None:
@@ -158,27 +160,15 @@ def _density_given(parser: Reader, functional: Name, argument: Tokens) -> Node:
     return var(letter.text())
 
 
-def _function_given(parser: Reader, parameter: Parameter, argument: Tokens) -> dict[str, Function]:
-    """The argument as a function of the variables that the definition gives to its parameter."""
-    assert parameter.call
-    value = parser.read(_called(parser, argument, parameter.call), *parameter.letters)
-    return {parameter.name: (parameter.letters, value)}
-
-
 def _called(parser: Reader, tokens: Tokens, call: Token) -> list[Token]:
     """`f + g` as `f(x) + g(x)`."""
-    scope, found, at = parser.scope, list[Token](), 0
-    while at < len(tokens):
-        if not is_name(tokens[at]):
-            found.append(tokens[at])
-            at += 1
-            continue
-        name, end = read_name(tokens, at)
+    scope, found = parser.scope, list(tokens)
+    for name, _, end in reversed([*placed_names(tokens)]):
         key = key_of(name, scope)
         is_function = scope.arity(key) or key in scope.usage.applied or f"{key}()" in parser.bound
         has_bracket = end < len(tokens) and tokens[end].kind == "bracket"
-        found += [*tokens[at:end], *([call] if is_function and not has_bracket and not scope.is_random(key) else [])]
-        at = end
+        if is_function and not has_bracket and not scope.is_random(key):
+            found.insert(end, call)
     return found
 
 

@@ -1,6 +1,6 @@
 """Vectors and matrices that are given entry by entry, as sums over unit vectors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from kenzan.core.op import Op
 from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, bind, fresh, joined, rel, substitute, var
@@ -18,6 +18,10 @@ def transposed(matrix: Node) -> Node:
 
 def outer(left: Node, right: Node) -> Node:
     return apply(Op.MATMUL, left, transposed(right))
+
+
+def written_out(rows: Iterable[Iterable[Node]]) -> Node:
+    return Node(Op.MATRIX, (Node(Op.ROW, row) for row in rows))
 
 
 def summed(term: Entries, size: Node) -> Node:
@@ -68,7 +72,7 @@ def place(sizes: list[Node], position: int) -> Node:
     """The columns of the identity that pick one of the blocks with these sizes."""
     size = sizes[position]
     blocks = [apply(Op.IDENTITY, size) if at == position else zeros(other, size) for at, other in enumerate(sizes)]
-    return apply(Op.MATRIX, *(apply(Op.ROW, each) for each in blocks))
+    return written_out([each] for each in blocks)
 
 
 def block(matrix: Node, rows: Node, columns: Node) -> Node:

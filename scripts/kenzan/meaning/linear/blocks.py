@@ -2,6 +2,7 @@
 
 from kenzan.core.op import Op
 from kenzan.core.tree import ONE, ZERO, Node, apply
+from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.fitting import ANY, Fitter, is_zero
 
 
@@ -10,7 +11,7 @@ def matrix(fitter: Fitter, rows: list[list[Node]]) -> Node:
         return rows[0][0]
     if any(fitter.shape(cell) for row in rows for cell in row):
         rows = _fitted(fitter, rows)
-    return fitter.collapsed(apply(Op.MATRIX, *(apply(Op.ROW, *row) for row in rows)))
+    return fitter.collapsed(arrays.written_out(rows))
 
 
 def _is_identity(rows: list[list[Node]]) -> bool:

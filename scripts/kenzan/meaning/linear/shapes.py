@@ -22,9 +22,7 @@ LINEAR = (Op.SUM, Op.INT, Op.DIFF, Op.LIM)
 RULES: dict[Op, Callable[[Fitter, Node], Node]] = {
     Op.ADD: products.addition,
     Op.REL: products.comparison,
-    Op.MUL: products.product,
-    Op.SCALE: products.product,
-    Op.MATMUL: products.product,
+    **dict.fromkeys((Op.MUL, Op.SCALE, Op.MATMUL), products.product),
     Op.DIV: products.quotient,
     Op.POW: products.power,
     Op.INVERSE: products.inverse,
@@ -35,9 +33,7 @@ RULES: dict[Op, Callable[[Fitter, Node], Node]] = {
     Op.ENTRY: products.entry,
     Op.DIAG: products.diagonal,
     Op.CASES: products.cases,
-    Op.TRANSPOSE: lambda fitter, node: node,
-    Op.ROOT: lambda fitter, node: node,
-    Op.EXPECT: lambda fitter, node: node,
+    **dict.fromkeys((Op.TRANSPOSE, Op.ROOT, Op.EXPECT), lambda fitter, node: node),
     Op.JACOBIAN: lambda fitter, node: node.body,
 }
 
@@ -85,7 +81,7 @@ class Shapes:
 
     def _with_jacobians(self, node: Node, rebuilt: Node) -> Node:
         """A Jacobian that is compared with a number is its determinant."""
-        if not any(_unnamed(arg).op == Op.JACOBIAN for arg in node.args):
+        if not node.has(Op.JACOBIAN) or not any(_unnamed(arg).op == Op.JACOBIAN for arg in node.args):
             return rebuilt
         if node.op == Op.ABS:
             return arrays.unsigned(self._determinant(rebuilt.body))
@@ -133,11 +129,8 @@ class Shapes:
     def _apart(self, binder: Node) -> Node:
         """With a variable that is neither a declared matrix nor the size of one in its body."""
         shapes = dict(self.matrices)
-        sized = [
-            name
-            for name in names(binder.body) & shapes.keys()
-            if any(binder.name in size.free for size in shapes[name])
-        ]
+        spoken = names(binder.body) & shapes.keys()
+        sized = [name for name in spoken if any(binder.name in size.free for size in shapes[name])]
         if sized and binder.op in (Op.DIFF, Op.LIM, Op.ORDER):
             raise Fault(self.offset, "shapes.size-varies", letter=binder.name, name=shown(min(sized)))
         return renamed(binder, [*shapes, binder.name]) if sized or binder.name in shapes else binder

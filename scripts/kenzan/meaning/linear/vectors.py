@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
@@ -13,7 +14,7 @@ from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import TRANSPOSES, Name, read_name
 from kenzan.syntax.parser import Form
-from kenzan.syntax.tokens import Tokens, descend, spell
+from kenzan.syntax.tokens import Tokens, spell, text_at, walk
 
 BOLD = r"\boldsymbol"
 TRANSPOSING = frozenset({*TRANSPOSES, "T", "t"})
@@ -26,14 +27,17 @@ def shape_of(scope: Scope, node: Node) -> Shape:
     return ()
 
 
+def shape_of_name(scope: Scope, name: Name) -> Shape:
+    """Its own, or that of its family."""
+    return scope.shape(name.text()) or (scope.shape(name.template(1)) if name.subscript else ())
+
+
 def is_transposed(node: Node) -> bool:
     return node.op == Op.TRANSPOSE or (node.op == Op.POW and node.args[1] in (var("T"), var("t")))
 
 
 def is_transposed_at(tokens: Tokens, at: int) -> bool:
-    return any(
-        mark.text == "'" or (mark.text == "^" and spell(mark.inside) in TRANSPOSING) for mark in tokens[at : at + 1]
-    )
+    return text_at(tokens, at) == "'" or (text_at(tokens, at) == "^" and spell(tokens[at].inside) in TRANSPOSING)
 
 
 def bold_forms(letter: str) -> list[str]:
@@ -48,16 +52,15 @@ def capital(letter: str) -> str:
     return re.sub(r"(?<![a-zA-Z])[a-z](?=[a-z]*\}*$)", lambda found: found[0].upper(), letter)
 
 
+@lru_cache(maxsize=4096)
 def plain_form(letter: str) -> str:
     return re.sub(r"\\(?:boldsymbol|vec)\{((?:[^{}]|\{[^{}]*\})*)\}", r"\1", letter)
 
 
 def _is_listed(node: Node) -> bool:
-    return (
-        _is_listed(node.body)
-        if is_transposed(node)
-        else node.op == Op.MATRIX or (node.op == Op.SUM and node.has(Op.UNIT))
-    )
+    while is_transposed(node):
+        node = node.body
+    return node.op == Op.MATRIX or (node.op == Op.SUM and node.has(Op.UNIT))
 
 
 def vectors_holding(scope: Scope, variable: str) -> list[str]:
@@ -79,11 +82,9 @@ def only_size(scope: Scope) -> Node | None:
 
 
 def is_index(parser: Reader, index: Tokens) -> bool:
-    words = [token for tokens in descend(index) for token in tokens if token.kind in ("name", "text")]
-    known = all(
-        token.kind == "name" and (parser.scope.is_index(token.text) or token.text in parser.bound) for token in words
-    )
-    return bool(index) and known and spell(index) != "0"
+    words = [token for token in walk(index) if token.kind in ("name", "text")]
+    known = (each.kind == "name" and (parser.scope.is_index(each.text) or each.text in parser.bound) for each in words)
+    return bool(index) and all(known) and spell(index) != "0"
 
 
 def name_form(*readings: Callable[[Reader, Name], Node | None]) -> Form:

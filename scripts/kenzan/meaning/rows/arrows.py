@@ -43,30 +43,26 @@ class Statement:
         """Whether it is one condition, and no derivation: `0 < x < 1`, `a = b = 0`, `x = 1 \\lor x = 2`."""
         links = self.links
         if len(links) < 2:
-            return not links and any(
-                is_relation(token) for group in self._groups for part in group.parts for token in part
-            )
+            return not links and self._is_grouped
         if self.has_connectives:
             return True
         signs = {link.sign.text for link in links}
         if signs == {"="}:
             return all(is_names(link.left) for link in links) and len({spell(link.left) for link in links}) > 1
         is_monotone = signs <= {"<", r"\le"} or signs <= {">", r"\ge"}
-        return is_monotone and all(letters_in(link.left) - self._outer_letters for link in links[1:])
+        outermost = letters_in([*links[0].left, *links[-1].right])
+        return is_monotone and all(letters_in(link.left) - outermost for link in links[1:])
 
     @property
-    def _groups(self) -> list[Token]:
-        """Its brackets and tables, if it is no more than those: `(x > 0) \\land (y > 0)`, or a system."""
+    def _is_grouped(self) -> bool:
+        """Whether its relations are all in brackets and tables: `(x > 0) \\land (y > 0)`, or a system."""
         groups = [token for token in self.tokens if token.text not in AND | OR]
-        return groups if all(token.kind in ("table", "bracket") for token in groups) else []
+        inside = [token for group in groups for part in group.parts for token in part]
+        return all(token.kind in ("table", "bracket") for token in groups) and any(map(is_relation, inside))
 
     @property
     def has_connectives(self) -> bool:
         return any(token.text in (",", *AND, *OR) for link in self.links[1:] for token in link.left)
-
-    @property
-    def _outer_letters(self) -> set[str]:
-        return letters_in([*self.links[0].left, *self.links[-1].right])
 
     @property
     def set_to_zero(self) -> Link | None:
@@ -95,7 +91,7 @@ def statements_of(tokens: Tokens) -> list[Statement]:
 
 def is_plain(tokens: Tokens, signs: frozenset[str] = COMPARISONS) -> bool:
     """Whether it is true or false at each point, so that an arrow can lead from it or to it."""
-    is_special = any(spell([token]) in (CONSTANT, f"({CONSTANT})", r"\arg") for token in tokens) or ORDER_SYMBOL.search(
-        spell(tokens)
+    is_special = any(spell([token]) in (CONSTANT, f"({CONSTANT})", r"\arg") for token in tokens)
+    return not (is_special or ORDER_SYMBOL.search(spell(tokens))) and all(
+        sign.text in signs for sign in sides(tokens)[1]
     )
-    return not is_special and all(sign.text in signs for sign in sides(tokens)[1])

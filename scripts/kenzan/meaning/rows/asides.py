@@ -11,7 +11,6 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import BINDERS, Node, conjuncts, rel, var, within
-from kenzan.meaning.forms.calculus import bars_to_brackets
 from kenzan.meaning.rows import marks
 from kenzan.meaning.rows.arrows import Link, Statement, is_plain
 from kenzan.meaning.rows.placing import Placer
@@ -20,7 +19,7 @@ from kenzan.meaning.scope import Given, Scope
 from kenzan.meaning.statements import NUMBER_SETS
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
-from kenzan.syntax.chains import is_relation, trimmed
+from kenzan.syntax.chains import bars_to_brackets, is_relation, trimmed
 from kenzan.syntax.spelling import ORDERINGS
 from kenzan.syntax.tokens import Tokens, split
 
@@ -44,7 +43,7 @@ def asides(placer: Placer, step: Step) -> Iterator[Step]:
 def _links(note: Tokens) -> Iterator[Link]:
     if phrases.RESTRICTS.search(phrases.wording(note)):
         return
-    for is_words, run in groupby(nest(note), key=lambda token: token.kind == "text"):
+    for is_words, run in groupby(bars_to_brackets(nest(note)), key=lambda token: token.kind == "text"):
         for piece in split(trimmed([*run]), ",") if not is_words else ():
             if is_plain(piece, ORDERINGS):
                 yield from Statement(piece, None).links
@@ -54,7 +53,7 @@ def _posed(placer: Placer, row: Claim, link: Link) -> Step | None:
     scope = placer.scope
     binders = [part for part in row.statement.parts if part.op in BINDERS and part.domain != var(part.name)]
     bound = {binder.name for binder in binders}
-    left, right = (placer.parser.read(bars_to_brackets(side), *bound) for side in (link.left, link.right))
+    left, right = (placer.parser.read(side, *bound) for side in (link.left, link.right))
     statement = rel(left, link.sign.text, right)
     binders = [binder for binder in binders if binder.name in statement.free]
     is_substitution = statement.has(Op.DIFFERENTIAL) or (

@@ -8,6 +8,7 @@ from itertools import combinations, product
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import CONVERSE, ONE, TRUE, ZERO, Node, apply, bind, conjuncts, joined, num, rel, var
+from kenzan.meaning.trees import parts_of, replaced
 from kenzan.syntax.tokens import Token, Tokens, spell
 from kenzan.syntax.words import CONSTANT
 
@@ -21,7 +22,7 @@ class Unevaluable(Exception):
 
 def without_differentials(claim: Node) -> Node:
     """`dz` for a defined z becomes its derivative times `d\\tau`, which is one more free variable."""
-    found = {node.name: node.body for node in claim.parts if node.op == Op.DIFFERENTIAL}
+    found = {node.name: node.body for node in parts_of(claim, Op.DIFFERENTIAL)}
     if not found:
         return claim
     defined = {name: value for name, value in found.items() if value.op == Op.NAMED and len(found) > 1}
@@ -105,17 +106,14 @@ def _exclude_each_other(one: Node, other: Node) -> bool:
 
 def order(left: Node, right: Node, sign: Token, approach: tuple[str, Node] | None) -> Node:
     """Solve `left = right` for the one o or O in it, and divide by its argument."""
-    symbols = [node for node in right.parts if node.op == Op.ORDER_SYMBOL]
+    symbols = parts_of(right, Op.ORDER_SYMBOL)
     if sign.text != "=" or len(symbols) != 1 or left.has(Op.ORDER_SYMBOL) or not _is_linear(right):
         raise Fault(sign, "claims.order-misplaced")
     if approach is None:
         raise Fault(sign, "claims.order-without-limit")
     symbol = symbols[0]
-
-    def at(value: Node, node: Node = right) -> Node:
-        return value if node == symbol else node.map(lambda arg: at(value, arg))
-
-    remainder = left if right == symbol else (left - at(ZERO)) / (at(ONE) - at(ZERO))
+    at_zero, at_one = replaced(right, symbol, ZERO), replaced(right, symbol, ONE)
+    remainder = left if right == symbol else (left - at_zero) / (at_one - at_zero)
     ratio = remainder if symbol.body == ONE else remainder / symbol.body
     if symbol.name == "o":
         return rel(bind(Op.LIM, approach[0], ratio, approach[1]), "=", ZERO)

@@ -7,7 +7,6 @@ from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
 from kenzan.core.problem import Fact
 from kenzan.core.tree import CONVERSE, TRUE, ZERO, Node, apply, conjuncts, names, rel
-from kenzan.meaning.forms.calculus import bars_to_brackets
 from kenzan.meaning.givens.conditions import quantified
 from kenzan.meaning.givens.definitions import define
 from kenzan.meaning.rows.arrows import ASSUMABLE, Link, Statement, is_plain
@@ -56,13 +55,13 @@ class Derivation:
             raise Fault(link.sign, doubt)
         conditions = [clause.tokens for clause in self.placer.clauses(link.tokens) if clause.tokens]
         if is_extremiser(body):
-            read_extremiser(self.placer.parser, bars_to_brackets(body))
+            read_extremiser(self.placer.parser, body)
             equations = takewhile(lambda each: each.sign.text == "=", self.statement.links[1:])
             body = [body, *(each.right for each in equations)][-1]
         if is_extremiser(body):
             self._name_extremiser(step, head, body)
             return
-        value, parameters = define(self.placer.parser, head, bars_to_brackets(body), conditions)
+        value, parameters = define(self.placer.parser, head, body, conditions)
         self.placer.parser.bound = frozenset(parameters)
         self.reader.values[tuple(head)] = self.reader.values[tuple(body)] = value
         step.defines, step.value = value.name, value

@@ -1,6 +1,5 @@
 """What a step was posed from: its givens, and its claim with the defined names still in it."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,6 +12,7 @@ from kenzan.core.template import written
 from kenzan.core.tree import Node, conjuncts, match, var
 from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Background, Definition, Given, Scope
+from kenzan.meaning.trees import parts_of
 
 
 @dataclass(frozen=True)
@@ -23,27 +23,16 @@ class Pattern:
     parameters: tuple[str, ...]
     body: Node
 
+    @lru_cache(maxsize=4096)  # noqa: B019, as a pattern is a value and holds on to nothing
     def values(self, use: Node) -> dict[str, Node] | None:
         """What each letter of the body has become in one use of the name."""
-        return _values(self, use)
+        found: dict[str, Node] = {}
+        return found if use.body == self.body or match(self.body, use.body, self.body.free, found) else None
 
     def label(self, use: Node) -> str:
         if (values := self.values(use)) is None:
             return ""
         return written(self.name, [latex(values.get(letter, var(letter))) for letter in self.parameters])
-
-
-@lru_cache(maxsize=4096)
-def _values(pattern: Pattern, use: Node) -> dict[str, Node] | None:
-    if use.body == pattern.body:
-        return {}
-    found: dict[str, Node] = {}
-    return found if match(pattern.body, use.body, pattern.body.free, found) else None
-
-
-def uses(node: Node) -> Iterator[Node]:
-    """Outermost first."""
-    return (part for part in node.parts if part.op == Op.NAMED) if node.has(Op.NAMED) else iter(())
 
 
 @dataclass(frozen=True)
@@ -55,8 +44,8 @@ class Grounds:
     @classmethod
     def of(cls, scope: Scope, claim: Node, known: Background) -> "Grounds":
         statements = [claim, *(given.written or given.statement for given in known.givens)]
-        spoken = [use.name for statement in statements for use in uses(statement)]
-        spoken += [part.name for part in claim.parts if part.op in (Op.INT, Op.SUM)]  # as a substitution
+        spoken = [use.name for statement in statements for use in parts_of(statement, Op.NAMED)]
+        spoken += [part.name for part in parts_of(claim, Op.INT, Op.SUM)]  # as a substitution
         return cls(claim, known, {name: scope.definitions[name] for name in spoken if name in scope.definitions})
 
     @cached_property
@@ -65,6 +54,8 @@ class Grounds:
 
     def values(self) -> tuple[tuple[str, Node], ...]:
         """Each name that the row itself spells, as LaTeX and as the engines see it. A built-in one has no label."""
+        if not self.claim.has(Op.NAMED):
+            return ()
         shapes, found = Shapes({entry.name: entry for entry in self.known.declarations}, 0), []
 
         def visit(node: Node) -> None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.problem import Declaration, Problem
+from kenzan.core.problem import Declaration, Fact, Problem
 from kenzan.core.tree import BINDERS, REALS, Node, apply, var
 from kenzan.meaning.linear.shapes import Shapes
-from kenzan.meaning.rows.grounds import Pattern, uses
+from kenzan.meaning.rows.grounds import Pattern
+from kenzan.meaning.trees import parts_of
 
 
 class Unhidable(Exception):
@@ -51,23 +52,14 @@ class Spelling:
         def again(statements: Iterable[Node]) -> tuple[Node, ...]:
             return tuple(others.get(statement, statement) for statement in statements)
 
-        return replace(
-            problem,
-            claim=claim,
-            givens=again(problem.givens),
-            declarations=tuple(hider.kinds.values()),
-            hints=tuple(hint for hint in problem.hints if hint.body.name not in hidden),
-            facts=tuple(
-                replace(
-                    fact,
-                    statement=others.get(fact.statement, fact.statement),
-                    givens=again(fact.givens),
-                    declarations=(*fact.declarations, *hider.opaque),
-                )
-                for fact in problem.facts
-            ),
-            named=(),
-        )
+        def restated(fact: Fact) -> Fact:
+            (statement,) = again([fact.statement])
+            return Fact(statement, again(fact.givens), (*fact.declarations, *hider.opaque))
+
+        hints = tuple(hint for hint in problem.hints if hint.body.name not in hidden)
+        kinds, facts = tuple(hider.kinds.values()), tuple(map(restated, problem.facts))
+        givens = again(problem.givens)
+        return replace(problem, claim=claim, givens=givens, declarations=kinds, hints=hints, facts=facts, named=())
 
 
 class Hider:
@@ -79,7 +71,7 @@ class Hider:
         self.shapes, self.opaque = Shapes(dict(self.kinds), 0), list[Declaration]()
         whole = apply(Op.AND, spelling.claim, *(spelled for _, spelled in spelling.others))
         self.varying = {part.name for part in whole.parts if part.op in BINDERS}
-        for use in uses(whole):
+        for use in parts_of(whole, Op.NAMED):
             if use.name in self.patterns:
                 values = self.patterns[use.name].values(use) or {}
                 self.varying.update(name for name, value in values.items() if value != var(name))

@@ -6,7 +6,6 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Fact
 from kenzan.core.tree import INFINITY, Node, apply
-from kenzan.meaning.forms.calculus import bars_to_brackets
 from kenzan.meaning.rows import marks
 from kenzan.meaning.rows.arrows import ASSUMABLE, Link, Statement, is_plain, statements_of
 from kenzan.meaning.rows.claims import Unevaluable, without_differentials
@@ -17,7 +16,7 @@ from kenzan.meaning.rows.premises import generalised, relates_densities
 from kenzan.meaning.rows.steps import Arrow, Assumption, Claim, Step
 from kenzan.meaning.scope import Given
 from kenzan.meaning.statements import read_statement
-from kenzan.syntax.chains import Chain, is_relation
+from kenzan.syntax.chains import Chain, first_relation, is_relation
 from kenzan.syntax.tokens import Token, Tokens, split, texts
 
 LONGEST_CHAIN = 500
@@ -103,18 +102,17 @@ class ChainReader:
         if not statement.tokens or statement.arrow:
             raise Fault(statement.arrow or self.chain.tokens[0], "rows.arrow-without-statement")
         rows = self.chain.rows
-        if any(marks.says(marks.notes_of(row), marks.UNCHECKED) for row in rows):
+        if any(map(marks.is_unchecked, rows)):
             self.found.append(Step(statement.tokens[0].offset, unchecked=True))
         else:
             for piece in split(statement.tokens, ","):
-                self.placer.parser.read(bars_to_brackets(piece))
+                self.placer.parser.read(piece)
             self.placer.conditions(statement.tokens)
-        for row in rows:
-            self.placer.ledger.enter(statement.tokens, row.because, row.decoration, *row.conditions, *row.remarks)
+        self.placer.ledger.enter(statement.tokens, *(note for row in rows for note in row.notes))
 
     def _whole(self, statement: Statement, *, supposed: bool) -> Step:
         tokens = statement.tokens
-        at = next((index for index, token in enumerate(tokens) if is_relation(token)), None)
+        at = first_relation(tokens)
         link = Link((), tokens[0], tokens) if at is None else Link(tokens[:at], tokens[at], tokens[at + 1 :])
         step = self.placer.step(link)
         self.found.append(step)
@@ -190,7 +188,7 @@ class ChainReader:
             self.placer.witness(origin, [solved] if same else [solved, origin.claim.statement], under)
 
     def _read(self, tokens: Tokens) -> Node:
-        return without_differentials(read_statement(self.placer.parser, bars_to_brackets(tokens)))
+        return without_differentials(read_statement(self.placer.parser, tokens))
 
     def _pose(self, step: Step, link: Link, statement: Node, tokens: Tokens) -> None:
         conditions = self.placer.conditions(tokens)[1]

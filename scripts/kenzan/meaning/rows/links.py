@@ -7,7 +7,6 @@ from kenzan.core.diagnostic import Fault, message
 from kenzan.core.op import Op
 from kenzan.core.tree import ONE, Node, bind, joined, names, rel
 from kenzan.meaning.chance.laws import independence_claim
-from kenzan.meaning.forms.calculus import bars_to_brackets
 from kenzan.meaning.forms.operators import read_approach
 from kenzan.meaning.givens.conditions import Approach
 from kenzan.meaning.givens.matrix_givens import definite_claim
@@ -36,7 +35,7 @@ class LinkReader:
     def side(self, tokens: Tokens) -> Node:
         key = tuple(tokens)
         if key not in self.values:
-            self.values[key] = self.parser.read(bars_to_brackets(tokens))
+            self.values[key] = self.parser.read(tokens)
         return self.values[key]
 
     def read_sides(self, link: Link) -> tuple[Node | None, ...]:
@@ -116,9 +115,7 @@ class LinkReader:
             raise claims.Unevaluable
         left, right = self.side(link.left), self.side(link.right)
         if modes:
-            return claims.order(
-                left, right + Node(Op.ORDER_SYMBOL, [ONE], "o_p"), replace(link.sign, text="="), approach
-            )
+            return claims.order(left, right + Node(Op.ORDER_SYMBOL, [ONE], "o_p"), link.sign.instead("="), approach)
         return rel(bind(Op.LIM, approach[0], left, approach[1]), "=", right)
 
     def _approximation(self, link: Link) -> Claim:
@@ -145,8 +142,8 @@ class LinkReader:
 
     def _extremiser(self, link: Link, under: Callable[[Node], Assumption]) -> Claim:
         first, second = sorted((link.left, link.right), key=extremisers.is_extremiser, reverse=True)
-        scope, best = self.parser.scope, extremisers.read_extremiser(self.parser, bars_to_brackets(first))
+        scope, best = self.parser.scope, extremisers.read_extremiser(self.parser, first)
         if extremisers.is_extremiser(second):
-            other = extremisers.read_extremiser(self.parser, bars_to_brackets(second))
+            other = extremisers.read_extremiser(self.parser, second)
             return extremisers.same_point(scope, best, other, under(best.binder))
         return extremisers.attained_at(scope, best, self.side(second), under(best.binder))

@@ -10,12 +10,13 @@ from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.rows.steps import Step
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import sides
+from kenzan.meaning.trees import parts_of
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import Row, is_arrow, is_gap, is_relation
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.source import Source
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, word_of
+from kenzan.syntax.tokens import Token, Tokens, spell, split, walk, word_of
 
 MISTAKE = {"誤り", "mistake", "wrong"}
 LATER = {"後述", "shown below", "see below"}
@@ -34,13 +35,17 @@ def says(notes: Tokens, words: set[str]) -> bool:
     return any(word.lower() in words for word in _words(notes))
 
 
+def is_unchecked(row: Row) -> bool:
+    return says(notes_of(row), UNCHECKED)
+
+
 def supposes(notes: Tokens) -> bool:
     """With a formula or a number after it, the word points to a hypothesis and does not make the row one."""
     return says(notes, HYPOTHESIS) and all(word_of(token) or is_gap(token) for token in notes)
 
 
 def _words(notes: Tokens) -> list[str]:
-    return [word for tokens in descend(notes) for token in tokens if (word := word_of(token))]
+    return [word for token in walk(notes) if (word := word_of(token))]
 
 
 def mark(step: Step, source: Source, row: Row, sign: Token, *, is_last: bool) -> None:
@@ -59,9 +64,8 @@ def mark(step: Step, source: Source, row: Row, sign: Token, *, is_last: bool) ->
 def has_own_reason(source: Source, row: Row) -> bool:
     """Whether the row says why it is there, which then is not only to be supposed."""
     notes = notes_of(row, *filter(is_relation, row.tokens))
-    return not any(map(is_arrow, row.tokens)) and bool(
-        _citation(source, notes) or says(notes, MISTAKE | LATER | UNCHECKED)
-    )
+    has_reason = bool(_citation(source, notes)) or says(notes, MISTAKE | LATER | UNCHECKED)
+    return has_reason and not any(map(is_arrow, row.tokens))
 
 
 def _citation(source: Source, notes: Tokens) -> Citation | None:
@@ -96,11 +100,13 @@ def doubt_in_remarks(scope: Scope, source: Source, row: Row) -> Message | None:
 def substitutions(parser: Reader, notes: Tokens, claim: Node) -> tuple[Node, ...]:
     """Those to try: the ones after `\\because`, and the definitions of the variables of integration."""
     scope = parser.scope
-    letters = sorted({node.name for node in claim.parts if node.op in (Op.INT, Op.SUM)})
+    letters = sorted({node.name for node in parts_of(claim, Op.INT, Op.SUM)})
     found = []
     for letter in letters:
         if (meaning := scope.definitions.get(letter)) and not meaning.parameters:
             found.append(rel(var(letter), "=", meaning.body))
+    if not (found or notes):
+        return ()
     seen = set(scope.seen)
     try:
         for piece in split(nest([token for token in notes if token.kind != "text"]), ","):

@@ -7,14 +7,13 @@ from kenzan.core.op import Op
 from kenzan.core.tree import Node, names
 from kenzan.meaning.chance.factors import is_determined
 from kenzan.meaning.joints import is_density
+from kenzan.meaning.letters.calls import CONSTANTS
 from kenzan.meaning.letters.heads import is_built_in
 from kenzan.meaning.rows.arrows import Link, statements_of
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.chains import Chain
 from kenzan.syntax.names import is_name, names_in, read_name
 from kenzan.syntax.tokens import Token, Tokens, spell
-
-CONSTANTS = {"e", r"\mathrm{e}", r"\pi", "I", r"\delta"}
 
 
 def settle_equivalences(givens: Sequence[Tokens], chains: Sequence[Chain]) -> None:
@@ -64,7 +63,12 @@ def _is_new(side: Tokens, earlier: Sequence[Tokens]) -> bool:
         return False
     if after in (["( )"], ["[ ]"]):
         return not any(spell(side) in spell(tokens) for tokens in earlier)
-    return name.text() not in {*CONSTANTS, *(other.text() for tokens in earlier for other in names_in(tokens))}
+    return name.text() not in {
+        *CONSTANTS,
+        "I",
+        r"\delta",
+        *(each.text() for part in earlier for each in names_in(part)),
+    }
 
 
 def new_name(scope: Scope, equation: Node, in_use: set[str]) -> Node | None:

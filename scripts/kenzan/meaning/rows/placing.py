@@ -24,7 +24,8 @@ from kenzan.meaning.rows.arrows import Link
 from kenzan.meaning.rows.claims import Unevaluable
 from kenzan.meaning.rows.premises import suppose
 from kenzan.meaning.rows.steps import Assumption, Claim, Step, pose_claim
-from kenzan.meaning.scope import Given, Scope, definitions_in
+from kenzan.meaning.scope import Given, Scope
+from kenzan.meaning.trees import definitions_in
 from kenzan.syntax.chains import Chain, Row, is_relation
 from kenzan.syntax.fields import letters_in
 from kenzan.syntax.ledger import Ledger

@@ -9,13 +9,14 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.tree import Node
 from kenzan.meaning.givens import declarations
-from kenzan.meaning.givens.conditions import Clause, arguments_in, quantified
+from kenzan.meaning.givens.conditions import Clause, quantified
 from kenzan.meaning.givens.context import within_ranges
 from kenzan.meaning.joints import is_density
 from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.rows.steps import Assumption
 from kenzan.meaning.scope import Given, Reader
 from kenzan.meaning.statements import read_statement
+from kenzan.meaning.trees import arguments_in
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import Row, ink, is_relation
@@ -49,7 +50,7 @@ def given_rows(tokens: Tokens) -> list[Row]:
 
 def _as_given(token: Token, row: Row) -> Token:
     if token.text == r"\sim" and any(IID.fullmatch(phrases.wording(remark)) for remark in row.remarks):
-        return replace(token, parts=((replace(token, text="iid", kind="text"),),))
+        return token.instead(token.text, "sign", [token.instead("iid", "text")])
     return replace(token, text=":=") if token.text == r"\equiv" else token
 
 
@@ -59,9 +60,8 @@ def grant(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[Clause
     if not conditions or ":=" in texts(tokens):
         declarations.constrain(parser, tokens, text, stated)
         return
-    inner = parser.within(
-        tokens, *(letter for clause in conditions for letter in clause.letters if _is_local(parser, clause, letter))
-    )
+    local = [each for clause in conditions for each in clause.letters if clause.for_all or not scope.knows(each)]
+    inner = parser.within(tokens, *local)
     guards = [read_statement(inner, each) for each in stated]
     count = len(scope.givens)
     declarations.constrain(inner, tokens, text)
@@ -73,10 +73,6 @@ def grant(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[Clause
         own = [guard for guard in guards if guard.free & letters or not guard.free & ranged]
         statement = quantified(scope, written, letters, own)
         scope.givens[index] = replace(given, statement=shapes.settle(statement), written=statement)
-
-
-def _is_local(parser: Reader, clause: Clause, letter: str) -> bool:
-    return clause.for_all or not parser.scope.knows(letter)
 
 
 def suppose(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[Clause]) -> Assumption:
@@ -112,7 +108,7 @@ def generalised(parser: Reader, statement: Node, text: str, conditions: Sequence
     statement, implied = within_ranges(statement, scope, stated)
     ranged = {letter for clause in conditions if clause.for_all for letter in clause.letters} & statement.free
     ranged |= {
-        name for given in implied for name in given.statement.free if scope.is_index(name) and not scope.knows(name)
+        name for each in implied for name in each.statement.free if scope.is_index(name) and not scope.knows(name)
     }
     guards = [given.statement for given in (*stated, *implied)]
     unknowns = {name for name in statement.free if name not in scope.usage.slots or scope.knows(name)}

@@ -14,7 +14,8 @@ from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.rows.arrows import Link
 from kenzan.meaning.rows.components import by_components
 from kenzan.meaning.rows.grounds import Grounds
-from kenzan.meaning.scope import Background, Given, Scope, definitions_in
+from kenzan.meaning.scope import Background, Given, Scope
+from kenzan.meaning.trees import definitions_in, parts_of
 
 
 @dataclass(frozen=True)
@@ -114,13 +115,11 @@ def _pose(
     kinds = {entry.name: entry for entry in (*known.declarations, *extra)}
     shapes = Shapes(kinds, offset)
     claim = shapes.settle(claim)
-    givens = [
-        part
-        for given in known.givens
-        for part in conjuncts(shapes.settle(given.statement) if given in conditions else given.statement)
-    ]
+    settled = [shapes.settle(given.statement) if given in conditions else given.statement for given in known.givens]
+    givens = [part for statement in settled for part in conjuncts(statement)]
     whole = apply(Op.AND, claim, *givens)
-    for call in (node for node in whole.parts if node.op == Op.CALL and node.name in kinds):
+    on_sets = any(domain.op == Op.SET for entry in kinds.values() for domain in entry.domain)
+    for call in (node for node in parts_of(whole, Op.CALL) if node.name in kinds) if on_sets else ():
         for arg, domain in zip(call.args, kinds[call.name].domain, strict=False):
             # Whatever is handed to a function on an abstract set is an element of that set.
             if domain.op == Op.SET and (arg.op == Op.CALL or arg.name in whole.free) and arg.name not in kinds:

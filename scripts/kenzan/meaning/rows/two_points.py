@@ -11,8 +11,9 @@ from kenzan.core.problem import OUTCOME
 from kenzan.core.tree import BINDERS, INTEGERS, TRUE, Node, apply, fresh, joined, names, rel, substitute, var
 from kenzan.meaning.rows.steps import Assumption, Claim
 from kenzan.meaning.scope import Given, Scope
-from kenzan.syntax.names import is_name, read_name
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.meaning.trees import parts_of, replaced
+from kenzan.syntax.names import placed_names
+from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at
 
 COLLECTION = re.compile(r"\\(?:boldsymbol|mathcal|vec)\{(\\?[A-Za-z]+)\}")
 MEMBER = re.compile(r"(?:\\boldsymbol\{)?(\\?[A-Za-z]+)\}?[_^]\{\(?(?:#|[1-9])")
@@ -30,17 +31,12 @@ def arguments_of(head: Tokens, sign: Token) -> list[Tokens]:
 
 
 def _calls(tokens: Tokens) -> Iterator[Tokens]:
-    at = 0
-    while at < len(tokens):
-        token, at = tokens[at], at + 1
-        if is_name(token):
-            at = read_name(tokens, at - 1)[1]
-            if at < len(tokens) and tokens[at].text == "( )" and _lists_arguments(tokens[at].inside):
-                yield tokens[at].inside
-                at += 1
+    called = {end for _, _, end in placed_names(tokens) if text_at(tokens, end) == "( )"}
+    for at, token in enumerate(tokens):
+        if at in called and _lists_arguments(token.inside):
+            yield token.inside
         elif token.kind == "bracket" or token.text == r"\frac":
-            for part in token.parts:
-                yield from _calls(part)
+            yield from (call for part in token.parts for call in _calls(part))
 
 
 def _lists_arguments(inside: Tokens) -> bool:
@@ -72,7 +68,7 @@ def _varied_names(scope: Scope, variable: Node, quantity: Node, sign: Token) -> 
         return [variable.name or variable.body.name]
     # To vary `\sigma^2` or a defined name is to vary what it is made of. With several parts, it is not said which.
     parts = {name for name in names(variable) if not _is_size(scope, name)}
-    elsewhere = names(_without(quantity, variable))
+    elsewhere = names(replaced(quantity, variable, TRUE))
     if not parts or (len(parts) > 1 and parts & elsewhere):
         raise Fault(sign, "claims.cannot-vary", variable=variable.name if variable.op == Op.NAMED else latex(variable))
     return sorted(parts)
@@ -83,10 +79,6 @@ def _is_size(scope: Scope, name: str) -> bool:
     return entry is not None and entry.values == INTEGERS and not entry.domain
 
 
-def _without(node: Node, part: Node) -> Node:
-    return TRUE if node == part else node.map(lambda arg: _without(arg, part))
-
-
 def _members(scope: Scope, name: str, quantity: Node) -> list[str]:
     """An undeclared bold Z stands for all the `z_{nk}`."""
     whole = COLLECTION.fullmatch(name)
@@ -94,11 +86,8 @@ def _members(scope: Scope, name: str, quantity: Node) -> list[str]:
         return []
     found = {other: member[1] for other in names(quantity) if (member := MEMBER.match(other))}
     is_capital = whole[1] != whole[1].lower()
-    return sorted(
-        other
-        for other, letter in found.items()
-        if letter.lower() == whole[1].lower() and (is_capital or other.startswith(whole[1]))
-    )
+    alike = [other for other, letter in found.items() if letter.lower() == whole[1].lower()]
+    return sorted(other for other in alike if is_capital or other.startswith(whole[1]))
 
 
 def _renamed(node: Node, primed: Mapping[str, str]) -> Node:
@@ -135,7 +124,7 @@ def _with_element(quantity: Node, element: Node, primed: Mapping[str, str], sign
 
 def _refuse_law_parameter(scope: Scope, varied: Collection[str], quantity: Node, sign: Token) -> None:
     """An expectation over samples depends on the parameters of their law, which are not among its parts."""
-    drawn = {name for part in quantity.parts if part.op == Op.EXPECT for name in names(part)}
+    drawn = {name for part in parts_of(quantity, Op.EXPECT) for name in names(part)}
     for law in filter(None, map(scope.law, sorted(drawn))):
         if hidden := sorted(law.free.intersection(varied)):
             raise Fault(sign, "claims.law-parameter", variable=hidden[0])
