@@ -71,7 +71,7 @@ def test_the_evidence_shows_how_far_an_operand_reaches(check):
 
 def test_the_ledger_finds_what_went_nowhere():
     tokens, ledger = tidy(Lexer().tokens(r"a = b, \quad c", 0)), Ledger()
-    ledger.expect(tokens)
+    ledger.displays.append(tokens)
     ledger.enter(tokens[:3])
     assert spell([*ledger.left_over()]) == "c"
 
