@@ -17,7 +17,7 @@ from kenzan.site.build import Build
 from kenzan.site.run.inputs import contents, status
 from kenzan.site.workshop import Workshop
 
-INTERVAL = 0.1  # seconds
+INTERVAL, SHARE = 0.02, 0.02  # seconds between looks, or more on a site where they would take this share of a core
 QUIET = 4  # seconds without a save, after which a provisional build is completed
 
 
@@ -43,11 +43,14 @@ class Watcher:
             self._due = time.monotonic() + QUIET if build.checked.is_provisional else math.inf
 
     def _poll(self) -> None:
-        while not self._closed.wait(INTERVAL):
+        spent = 0.0
+        while not self._closed.wait(max(INTERVAL, spent / SHARE)):
+            start = time.thread_time()
             with self._lock:
                 saved = _changed(self._pages)
                 is_due = _changed(self._inputs) or self._due < time.monotonic()
                 self._due = math.inf if is_due else self._due
+            spent = time.thread_time() - start
             for poller in list(self._observer.emitters):
                 if is_due:
                     poller.queue_event(FileModifiedEvent(poller.watch.path))

@@ -96,6 +96,8 @@ class References:
         def in_text(text: str) -> str:
             return ENGLISH_MENTION.sub(lambda found: NUMBER.sub(linked_if_own, found[0]), MENTION.sub(linked, text))
 
+        if not (MENTION.search(html) or ENGLISH_MENTION.search(html)):
+            return html
         parts = LINK_OR_TAG.split(html)
         parts[0::3] = map(in_text, parts[0::3])
         parts[1::3] = [self._retarget(page, *pair) for pair in zip(parts[1::3], parts[2::3], strict=True)]

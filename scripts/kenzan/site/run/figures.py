@@ -68,7 +68,7 @@ class Figures:
             image = f'<img{listed}{"" if "width" in attributes else size(self.images[name])} loading="lazy">'
             return figure(image, caption) if alone else f"{match['open'] or ''}{image}{match['close'] or ''}"
 
-        return IMAGE.sub(rewrite, html)
+        return IMAGE.sub(rewrite, html) if "<img" in html else html
 
 
 def _address(path: Path, function: str) -> str:
