@@ -104,6 +104,10 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     reading.stated |= {spell(clause) for _, row in stated if not row.conditions for clause in clauses(row.tokens)}
     reading.letters = letters_in([token for _, row in stated for token in row.tokens])
     page.sound_scope = not (page.lacks_a_page or page.unread_givens)
+    _read_steps(page, reading, chains)
+
+
+def _read_steps(page: Page, reading: Reading, chains: list[Chain]) -> None:
     read: list[ChainReader] = []
     for chain in chains:
         with page.reporting(chain.tokens[0].offset, *_all_of(chain)):

@@ -39,7 +39,7 @@ def symbols(source: Source, scope: Scope) -> tuple[Symbol, ...]:
 
 def _formulas(source: Source) -> Iterator[Tokens]:
     """Those in the prose too. One that cannot be read mentions nothing."""
-    lexer = Lexer.knowing(source.settings.macros, escaped=False)
+    lexer = Lexer.knowing(source.settings.macros)
     for math in (found for found in source.math if isinstance(found, Math)):
         with suppress(Fault, RecursionError):
             yield tidy(lexer.tokens(math.tex, math.offset))

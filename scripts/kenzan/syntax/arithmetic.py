@@ -67,10 +67,10 @@ def _left_script(parser: Parser[Any]) -> Node | None:
 
 ARITHMETIC: dict[str, Form] = {
     "number": _numeral,
-    r"\infty": lambda parser: Node(Op.INFINITY, map(parser.read, parser.take().parts)),
+    r"\infty": _command(Op.INFINITY),
     r"\frac": _command(Op.DIV),
     r"\binom": _binomial,
-    r"\dots": lambda parser: Node(Op.DOTS, map(parser.read, parser.take().parts)),
+    r"\dots": _command(Op.DOTS),
     r"\sqrt": _square_root,
     "{}": _left_script,
     r"\lvert \rvert": _command(Op.ABS),

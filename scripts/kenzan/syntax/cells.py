@@ -43,7 +43,7 @@ def read_cells(notebook: str) -> tuple[Cell, ...]:
     for kind, text, cell in zip(kinds, texts, stored, strict=True):
         opening = _source_of(cell, notebook, at)
         line, at = line + notebook.count("\n", at, opening.end()), opening.end()
-        step = bool(opening[1])  # a list of strings has a line for each
+        step = 1 if opening[1] else 0  # a list of strings has a line for each
         cells.append(Cell(kind, text, tuple(line + row * step for row in range(text.count("\n") + 1)), cell))
     return tuple(cells)
 

@@ -12,6 +12,7 @@ from kenzan.core.tree import BINDERS, INFINITY, INTEGERS, ONE, Node, apply, bind
 from kenzan.core.vocabulary import gamma
 
 DOTS = Node(Op.DOTS)
+UNIT: Linear = {"": Fraction(1)}
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Gap:
     start: Linear
     end: Linear
     counts: bool  # it is an index or an exponent
+
+    @property
+    def width(self) -> Linear:
+        return combined((1, self.end), (-1, self.start))
 
 
 def _template(
@@ -54,21 +59,20 @@ class Run:
 
     def term(self, position: Linear) -> Node:
         moves = enumerate(zip(self.starts, self.steps, strict=True), 1)
-        return substitute(
-            self.template, {f"<{at}>": as_node(combined((1, start), (step, position))) for at, (start, step) in moves}
-        )
+        values = {f"<{at}>": as_node(combined((1, start), (step, position))) for at, (start, step) in moves}
+        return substitute(self.template, values)
 
     def offsets(self, term: Node, position: Linear) -> list[Fraction] | None:
         """By how much a term misses its place, if only by constants."""
         if not _template(self.term(position), term, gaps := list[Gap]()):
             return None
-        found = [constant(combined((1, gap.end), (-1, gap.start))) for gap in gaps]
+        found = [constant(gap.width) for gap in gaps]
         return None if None in found else [offset for offset in found if offset]
 
     def fitting(self, terms: list[Node], origin: Linear, direction: int) -> int | None:
         """How many of the terms go on with the run. None if the next one seems to and does not."""
         for count, term in enumerate(terms):
-            offsets = self.offsets(term, combined((1, origin), (direction * (count + 1), {"": Fraction(1)})))
+            offsets = self.offsets(term, combined((1, origin), (direction * (count + 1), UNIT)))
             if offsets != []:
                 return None if offsets and term.free == terms[count - 1].free and count else count
         return len(terms)
@@ -77,15 +81,18 @@ class Run:
 def _steps(before: list[Node], template: Node, gaps: list[Gap]) -> list[Fraction]:
     """From the last two terms before the dots, or else one up or down towards the end."""
     if len(before) > 1 and _template(before[-2], before[-1], earlier := list[Gap]()) == template:
-        steps = [constant(combined((1, gap.end), (-1, gap.start))) for gap in earlier]
+        steps = [constant(gap.width) for gap in earlier]
         if all(steps):
             return [step for step in steps if step]
-    distances = [combined((1, gap.end), (-1, gap.start)) for gap in gaps]
-    signs = [{value > 0 for letter, value in each.items() if letter or len(each) == 1} for each in distances]
-    return [
-        Fraction(1 if sign == {True} or (gap.counts and len(sign) > 1) else -(sign == {False}))
-        for gap, sign in zip(gaps, signs, strict=True)
-    ]
+    return [_direction(gap) for gap in gaps]
+
+
+def _direction(gap: Gap) -> Fraction:
+    """0 if it is not plain which end is the greater. An index is then taken to rise."""
+    rises = {value > 0 for letter, value in gap.width.items() if letter or len(gap.width) == 1}
+    if rises == {True} or (gap.counts and len(rises) > 1):
+        return Fraction(1)
+    return Fraction(-1 if rises == {False} else 0)
 
 
 def _run(before: list[Node], after: list[Node]) -> tuple[Run, Linear | None] | None:
@@ -94,7 +101,7 @@ def _run(before: list[Node], after: list[Node]) -> tuple[Run, Linear | None] | N
     template = _template(pair[0], pair[1], gaps) if before and len(pair) == 2 else None
     if not template or not gaps or not all(steps := _steps(before, template, gaps)):
         return None
-    lengths = [combined((1 / step, gap.end), (-1 / step, gap.start)) for gap, step in zip(gaps, steps, strict=True)]
+    lengths = [combined((1 / step, gap.width)) for gap, step in zip(gaps, steps, strict=True)]
     if any(length != lengths[0] or any(value.denominator > 1 for value in length.values()) for length in lengths):
         return None
     if after:
@@ -112,17 +119,15 @@ def filled(op: Op, terms: list[Node]) -> list[Node] | None:
     if (op == Op.SUM and len(negative) > 1) or not (found := _run(before, after)):
         return None
     run, last = found
-    earlier, later = (
-        run.fitting(before[::-1], {"": Fraction(1)}, -1),
-        run.fitting(after, combined((1, last or {}), (-1, {"": Fraction(1)})), 1),
-    )
+    earlier = run.fitting(before[::-1], UNIT, -1)
+    later = run.fitting(after, combined((1, last or {}), (-1, UNIT)), 1)
     if earlier is None or later is None:
         return None
     # The index is the first gap itself where that counts upwards, and otherwise starts from 1.
     zero = run.starts[0] if run.steps[0] == 1 and constant(run.starts[0]) is not None else {"": Fraction(earlier)}
-    letter, one = fresh("k", {part.name for term in terms for part in term.parts}), {"": Fraction(1)}
-    high = INFINITY if last is None else as_node(combined((1, zero), (1, last), (later - 1, one)))
-    domain = apply(Op.RANGE, as_node(combined((1, zero), (1 - earlier, one))), high)
+    letter = fresh("k", {part.name for term in terms for part in term.parts})
+    high = INFINITY if last is None else as_node(combined((1, zero), (1, last), (later - 1, UNIT)))
+    domain = apply(Op.RANGE, as_node(combined((1, zero), (1 - earlier, UNIT))), high)
     whole = bind(op, letter, run.term(combined((1, {letter: Fraction(1)}), (-1, zero))), domain)
     rest = [*before[: len(before) - earlier], whole, *after[later:]]
     return filled(op, rest) if DOTS in rest or -DOTS in rest else rest

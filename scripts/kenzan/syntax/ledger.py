@@ -1,6 +1,7 @@
 """Account for every visible token of a display, so that a kind of text that nobody foresaw cannot be dropped."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from kenzan.syntax.chains import is_gap
 from kenzan.syntax.spelling import AND
@@ -15,7 +16,7 @@ class Ledger:
         self.entered: set[int] = set()  # places in the page's text
 
     def enter(self, *stretches: Tokens) -> None:
-        for token in (token for tokens in stretches for token in tokens):
+        for token in chain(*stretches):
             self.entered.update(range(token.offset, token.end))
 
     def left_over(self) -> Iterator[Token]:

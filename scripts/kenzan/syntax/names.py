@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from kenzan.core.template import SLOT
@@ -31,7 +32,7 @@ class Name:
     """A letter and the scripts that belong to it. A power among them is handed back in `rest`."""
 
     token: Token
-    subscript: Tokens = ()
+    subscript: tuple[Token, ...] = ()
     superscript: Tokens = ()  # a label, such as (1) or *
     primes: int = 0
     rest: Tokens = ()
@@ -47,6 +48,8 @@ class Name:
 
     def text(self, subscript: str | None = None, superscript: str | None = None) -> str:
         """With other scripts in place of its own, where they are given."""
+        if not (self.subscript or self.superscript or self.primes or subscript or superscript):
+            return self.base
         if subscript is None and self.subscript:
             subscript = spell(self.subscript)
         if superscript is None and self.superscript:
@@ -182,7 +185,8 @@ class Cut(NamedTuple):
     indices: tuple[Tokens, ...] = ()
 
 
-def cuts(subscript: Tokens) -> list[Cut]:
+@lru_cache(maxsize=4096)  # every question about a name asks for them again
+def cuts(subscript: tuple[Token, ...]) -> list[Cut]:
     """The ways to read a subscript as indices, the likeliest first: `ij` is two, `2k` and `n+1` are one."""
     if len(subscript) == 1 and subscript[0].text in ENCLOSING:
         return [Cut(subscript[0].text.replace(" ", cut.text), cut.indices) for cut in cuts(subscript[0].inside)]
@@ -202,7 +206,7 @@ def cuts(subscript: Tokens) -> list[Cut]:
 
 def index_lists(subscript: Tokens) -> list[list[Tokens]]:
     """The readings of a subscript that holds nothing but indices."""
-    return [list(cut.indices) for cut in cuts(subscript) if set(cut.text) <= {SLOT, ","}]
+    return [list(cut.indices) for cut in cuts(tuple(subscript)) if set(cut.text) <= {SLOT, ","}]
 
 
 def _singles(subscript: Tokens) -> list[list[Token]]:

@@ -131,7 +131,8 @@ class Scanner:
 
     def _stray_closer(self, event: re.Match[str]) -> int:
         line_start = max(self.text.rfind("\n", 0, event.start()) + 1, event.start() - 80)
-        before = self.text[max(line_start, self._last_end()) : event.start()]
+        last_end = self.found[-1].end if self.found and isinstance(self.found[-1], Math) else 0
+        before = self.text[max(line_start, last_end) : event.start()]
         if event[0].startswith(r"\end"):
             is_math = bool(BEGIN.fullmatch(event[0].replace("end", "begin", 1)))
         else:
@@ -139,9 +140,6 @@ class Scanner:
         if is_math:
             self.found.append(Fault(event.start(), "markdown.unopened", closer=event[0]))
         return event.end()
-
-    def _last_end(self) -> int:
-        return self.found[-1].end if self.found and isinstance(self.found[-1], Math) else 0
 
     def _is_alone(self, start: int, end: int) -> bool:
         before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
@@ -192,9 +190,8 @@ class Scanner:
             if line.strip() and delimiters.is_escaped_bracket(line.partition("]")[0], alone=False):
                 return event.end()
             return self._unclosed(event, r"\]")
-        if delimiters.is_escaped_bracket(
-            self.text[event.end() : close], alone=self._is_alone(event.start(), close + 2)
-        ):
+        inside = self.text[event.end() : close]
+        if delimiters.is_escaped_bracket(inside, alone=self._is_alone(event.start(), close + 2)):
             return event.end()
         self._add(event.start(), event.end(), close, close + 2, display=True)
         return close + 2
@@ -202,9 +199,8 @@ class Scanner:
     def _parenthesis(self, event: re.Match[str]) -> int:
         close = self._closing(r"\)", event.end())
         inside = self.text[event.end() : close or self._inline_limit(event.end())]
-        if delimiters.is_escaped_parenthesis(inside if close else inside.partition(")")[0]) and (
-            close or ")" in inside
-        ):
+        enclosed, bracket, _ = (inside, ")", "") if close else inside.partition(")")
+        if bracket and delimiters.is_escaped_parenthesis(enclosed):
             return event.end()
         if close is None or r"\(" in delimiters.outside_braces(inside):
             self._unclosed(event, r"\)")

@@ -55,7 +55,7 @@ class Source:
         return numbers[0] if len(numbers) == 1 else None
 
     @cached_property
-    def _scans(self) -> list[Scanner]:
+    def scans(self) -> list[Scanner]:
         """Each cell is scanned alone, so that what one leaves open cannot hide the next."""
         ranges = sorted(self.cells.values()) or [(0, len(self.text))]
         return [scanned(self.text[:end], max(start, self.body)) for start, end in ranges]
@@ -63,21 +63,16 @@ class Source:
     @cached_property
     def math(self) -> tuple[Math | Fault, ...]:
         """The body's formulas in order, with a fault in the place of each that is never closed."""
-        return tuple(found for scan in self._scans for found in scan.found)
+        return tuple(found for scan in self.scans for found in scan.found)
 
     @property
     def headings(self) -> list[tuple[int, int]]:
         """The offset and level of each."""
-        return [heading for scan in self._scans for heading in scan.outline.headings]
+        return [heading for scan in self.scans for heading in scan.outline.headings]
 
     @property
     def dollar_signs(self) -> list[Span]:
-        return [span for scan in self._scans for span in scan.dollar_signs]
-
-    @property
-    def stray_settings(self) -> list[int]:
-        """Where the body has a line that belongs in the front matter."""
-        return [offset for scan in self._scans for offset in scan.outline.settings]
+        return [span for scan in self.scans for span in scan.dollar_signs]
 
 
 def load(path: Path, settings: Settings = DEFAULTS) -> Source:
@@ -137,9 +132,8 @@ def _is_raw_markdown(cell: Cell) -> bool:
 
 def _completed(source: Source) -> Source:
     if len(source.text) > LARGEST_PAGE:
-        return unreadable(
-            source.path, "", source.settings, Fault(0, "document.too-many-characters", limit=f"{LARGEST_PAGE:,}")
-        )
+        too_long = Fault(0, "document.too-many-characters", limit=f"{LARGEST_PAGE:,}")
+        return unreadable(source.path, "", source.settings, too_long)
     try:
         front = read_front_matter(source.text)
     except Fault as fault:
@@ -149,6 +143,7 @@ def _completed(source: Source) -> Source:
     mode = front.mode or (Mode.STRICT if "given" in front.keys else source.settings.mode)
     source = replace(source, body=front.end, givens=front.givens, uses=front.uses, mode=mode)
     source.cite, source.conditions = front.cite, front.conditions
-    if source.stray_settings and front.mode != Mode.NONE:
-        source.fault, source.mode = Fault(source.stray_settings[0], "document.front-matter-misplaced"), Mode.STRICT
+    stray = [offset for scan in source.scans for offset in scan.outline.settings]
+    if stray and front.mode != Mode.NONE:
+        source.fault, source.mode = Fault(stray[0], "document.front-matter-misplaced"), Mode.STRICT
     return source

@@ -79,8 +79,8 @@ def scripts_at(tokens: Tokens, at: int) -> tuple[Tokens, Tokens, int]:
     return found.get("_", ()), found.get("^", ()), at
 
 
-def with_commas(items: Sequence[Tokens]) -> list[Token]:
-    return [token for item in items for token in (item[0].instead(","), *item)][1:]
+def with_commas(items: Sequence[Tokens]) -> tuple[Token, ...]:
+    return tuple(token for item in items for token in (item[0].instead(","), *item))[1:]
 
 
 def descend(tokens: Tokens) -> Iterator[Tokens]:

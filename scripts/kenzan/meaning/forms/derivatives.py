@@ -110,7 +110,7 @@ def with_arguments(parser: Reader, tokens: Tokens, targets: list[Target]) -> lis
     key, end = function_ahead(parser, tokens) or ("", 0)
     if not key or text_at(tokens, end) in BRACKETS or key in parser.bound or parser.scope.is_random(key):
         return list(tokens)
-    bracket = _usual_arguments(parser, key, targets, tokens[text_at(tokens, 0) == r"\log"])
+    bracket = _usual_arguments(parser, key, targets, tokens[end - 1])
     return [*tokens[:end], bracket, *tokens[end:]] if bracket else list(tokens)
 
 

@@ -1,17 +1,15 @@
 """A vector and its components are one thing: `w_j` is an entry of the bold w, and a bold y gathers the defined y_n."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from kenzan.core.op import Op
 from kenzan.core.template import family
 from kenzan.core.tree import ONE, Node, apply, fresh, names, substitute
 from kenzan.meaning.letters.names import key_of
 from kenzan.meaning.linear import arrays
-from kenzan.meaning.linear.vectors import bold_forms, capital, is_index, name_form, plain_form, shape_of
+from kenzan.meaning.linear.vectors import bold_forms, capital, is_index, plain_form, shape_of
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import Name, index_lists
-from kenzan.syntax.parser import Form
 from kenzan.syntax.tokens import Tokens, with_commas
 
 
@@ -19,7 +17,7 @@ def _has_own_meaning(scope: Scope, text: str) -> bool:
     return bool(text in scope.definitions or scope.shape(text) or scope.is_random(text) or scope.law(text))
 
 
-def _component(parser: Reader, name: Name) -> Node | None:
+def component(parser: Reader, name: Name) -> Node | None:
     if not name.subscript or name.base != plain_form(name.base) or _has_own_meaning(parser.scope, name.text()):
         return None
     for indices in index_lists(name.subscript):
@@ -46,7 +44,8 @@ def _holders(scope: Scope, name: Name, indices: list[Tokens]) -> Iterator[tuple[
     if len(indices) == 2 and (matrix := capital(name.base)) != name.base:
         declared = scope.knows(name.template(2)) or scope.knows(name.text())
         letters += bold_forms(matrix) if declared else [*bold_forms(matrix), matrix]
-    for letter in letters:
+    known = (*scope.declarations, *scope.definitions, *scope.declared)
+    for letter in (letter for letter in letters if any(name.startswith(letter) for name in known)):
         for own in range(len(indices)):
             holder = Name(name.token.instead(letter, "name"), with_commas(indices[:own]), name.superscript, name.primes)
             if scope.knows(_key(scope, holder, own)):
@@ -65,27 +64,25 @@ def _entry_of(parser: Reader, name: Name, holder: Name, own: int, indices: list[
         return None
     if text in scope.definitions and holder.base == name.base and scope.knows(members):
         return None  # m and the family m_k are different names
-    whole = parser.read([*holder.tokens(), parser.take()] if is_applied else holder.tokens())
+    whole = parser.read([*holder.tokens(), parser.token] if is_applied else holder.tokens())
     rank = sum(size != ONE for size in shape_of(scope, whole) or scope.shape(text))
     if rank != len(indices) - own or not names(whole).isdisjoint({members, name.text()}):
-        parser.at -= is_applied
         return None
+    if is_applied:
+        parser.take()
     scope.seen.add(members)
     return apply(Op.ENTRY, whole, *map(parser.read, indices[own:]))
 
 
-def _gathered(parser: Reader, name: Name) -> Node | None:
+def gathered(parser: Reader, name: Name) -> Node | None:
     scope, shape, letter = parser.scope, parser.scope.shape(name.text()), plain_form(name.base)
     members = family(letter)
     if shape[1:] != (ONE,) or name.text() != name.base or name.text() in scope.definitions or scope.shape(members):
         return None
     if not _has_own_meaning(scope, members) or (scope.arity(members) and not scope.is_random(members)):
         return None
-    index = replace(name.token, text=fresh("k", scope.seen | parser.bound), kind="name")
-    member = parser.read(Name(replace(name.token, text=letter), (index,)).tokens(), index.text)
+    index = name.token.instead(fresh("k", scope.seen | parser.bound), "name")
+    member = parser.read(Name(name.token.instead(letter, "name"), (index,)).tokens(), index.text)
     if shape_of(scope, member) or name.text() in member.free:
         return None
     return Node(Op.NAMED, [arrays.column(lambda at: substitute(member, {index.text: at}), shape[0])], name.text())
-
-
-ENTRIES: dict[str, Form] = {"name": name_form(_component, _gathered)}

@@ -52,8 +52,9 @@ def _operand(parser: Reader, function: Token) -> Node:
     while _runs_on(parser):
         middle, slash = parser.at, parser.token.text == "/"
         following = [] if slash else parser.factor()
-        if slash or not all(_is_plain(parser.tokens[at]) for at in range(start, parser.at)):
-            head, tail = spell(parser.tokens[start:middle]), spell(parser.tokens[middle : parser.at + 2 * slash])
+        if slash or not all(map(_is_plain, parser.tokens[start : parser.at])):
+            end = middle + 2 if slash else parser.at
+            head, tail = spell(parser.tokens[start:middle]), spell(parser.tokens[middle:end])
             parser.ambiguous(parser.tokens[middle], f"{name}({head}) {tail}", f"{name}({head} {tail})")
             parser.at = middle
             break

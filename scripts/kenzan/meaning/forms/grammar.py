@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from kenzan.meaning.chance.forms import PROBABILITY_FORMS
 from kenzan.meaning.forms.calculus import CALCULUS, EVALUATION
-from kenzan.meaning.forms.entries import ENTRIES
 from kenzan.meaning.forms.functionals import FUNCTIONALS
 from kenzan.meaning.forms.functions import FUNCTION_FORMS, primed
 from kenzan.meaning.forms.matrix_signs import MATRIX_SIGNS, dot_product
@@ -25,7 +24,6 @@ def _in_turn(*tables: Mapping[str, Form]) -> dict[str, list[Form]]:
 FORMS = _in_turn(
     FUNCTIONALS,
     PROBABILITY_FORMS,
-    ENTRIES,
     MATRIX_SIGNS,
     TUPLES,
     EVALUATION,

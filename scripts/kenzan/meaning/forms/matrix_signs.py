@@ -5,12 +5,13 @@ from dataclasses import replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import ONE, ZERO, Node, apply
+from kenzan.meaning.forms.entries import component, gathered
 from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.fitting import ANY
-from kenzan.meaning.linear.vectors import BOLD, is_index, name_form, only_size, plain_form, shape_of, shape_of_name
+from kenzan.meaning.linear.vectors import BOLD, is_index, only_size, plain_form, shape_of, shape_of_name
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.names import Name, index_lists
+from kenzan.syntax.names import Name, index_lists, read_name
 from kenzan.syntax.parser import Factor, Form, product
 from kenzan.syntax.tokens import Tokens, spell, split
 
@@ -41,7 +42,8 @@ def _delta(parser: Reader, name: Name) -> Node | None:
 
 
 def _constant(parser: Reader, name: Name) -> Node | None:
-    scope, letter, following = parser.scope, plain_form(name.base), parser.token
+    scope, following = parser.scope, parser.token
+    letter = "I" if name.base == r"\mathrm{I}" else plain_form(name.base)
     if letter not in ("I", "O", "1") or name.primes or not _is_free(scope, name):
         return None
     if not (_has_matrices(scope) or (letter == "I" and BOLD in name.base)):
@@ -78,10 +80,11 @@ def _zero(parser: Reader) -> Node | None:
 
 def _primed(parser: Reader, name: Name) -> Node | None:
     """`X'X`. A primed vector that is a whole argument, as in k(x, x'), is another vector."""
-    scope, plain = parser.scope, Name(name.token, name.subscript, name.superscript)
-    if name.primes != 1 or scope.knows(name.text()) or scope.knows(name.template(1)) or scope.arity(plain.text()):
+    scope = parser.scope
+    if name.primes != 1 or scope.knows(name.text()) or scope.knows(name.template(1)):
         return None
-    shape = shape_of_name(scope, plain)
+    plain = replace(name, primes=0, rest=())
+    shape = () if scope.arity(plain.text()) else shape_of_name(scope, plain)
     is_alone = len(parser.tokens) == len(name.tokens())
     return apply(Op.TRANSPOSE, parser.read(plain.tokens())) if shape and not (is_alone and ONE in shape) else None
 
@@ -120,8 +123,20 @@ def dot_product(parser: Reader, before: list[Factor]) -> list[Factor] | None:
     return [Factor(apply(Op.TRANSPOSE, left), before[0].token), *after]
 
 
+def _in_linear_algebra(parser: Reader) -> Node | None:
+    """Takes a name, and gives it back unless one of the readings makes something of it."""
+    start = parser.at
+    name, parser.at = read_name(parser.tokens, start, parser.scope.usage.iterated)
+    for reading in (component, gathered, _delta, _constant, _primed) if name.text() not in parser.bound else ():
+        if found := reading(parser, name):
+            parser.tokens[parser.at : parser.at] = name.rest
+            return found
+    parser.at = start
+    return None
+
+
 MATRIX_SIGNS: dict[str, Form] = {
-    "name": name_form(_delta, _constant, _primed),
+    "name": _in_linear_algebra,
     "0": _zero,
     r"\lVert \rVert": _norm,
     r"\langle \rangle": _angles,

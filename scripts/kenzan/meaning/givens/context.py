@@ -23,9 +23,8 @@ from kenzan.core.tree import (
     within,
 )
 from kenzan.meaning.letters.ranges import index_places
-from kenzan.meaning.scope import Given, Scope
+from kenzan.meaning.scope import Given, Scope, Slot
 from kenzan.meaning.trees import parts_of
-from kenzan.meaning.usage import Slot
 
 
 def within_ranges(claim: Node, scope: Scope, conditions: Iterable[Given]) -> tuple[Node, list[Given]]:

@@ -24,7 +24,7 @@ DEFINITE = "definite"
 
 def _listed(tokens: Tokens) -> list[Tokens]:
     """The items of `(a, b)^\\top` or of a matrix that is written out; none for anything else."""
-    if not tokens or len(tokens) != 1 + is_transposed_at(tokens, 1):
+    if len(tokens) != (2 if is_transposed_at(tokens, 1) else 1):
         return []
     if tokens[0].kind == "table" and tokens[0].text not in ("cases", "vmatrix"):
         return [cell for row in cells_of(tokens[0]) for cell in row]

@@ -48,7 +48,7 @@ def is_differential(parser: Reader, tokens: Tokens, at: int) -> bool:
     return tokens[at].text == r"\mathrm{d}" or (tokens[at].text == "d" and not taken)
 
 
-def take_name(parser: Reader) -> Name:
+def _take_name(parser: Reader) -> Name:
     name, parser.at = read_name(parser.tokens, parser.at, parser.scope.usage.iterated)
     parser.tokens[parser.at : parser.at] = name.rest
     return name
@@ -57,9 +57,9 @@ def take_name(parser: Reader) -> Name:
 def _name(parser: Reader) -> Node:
     if is_differential(parser, parser.tokens, parser.at):
         parser.take()
-        name = take_name(parser)
+        name = _take_name(parser)
         return Node(Op.DIFFERENTIAL, (resolve(parser.within([]), name),), name.text())
-    name = take_name(parser)
+    name = _take_name(parser)
     return _derivative(parser, name) or resolve(parser, name)
 
 
@@ -118,11 +118,7 @@ def _built_in(parser: Reader, name: Name) -> Node | None:
     scope, text, bracket = parser.scope, name.text(), parser.token
     if text in CONSTANTS and _is_constant(parser, name):
         return CONSTANTS[text]
-    if scope.knows(text):
-        return None
-    if name.base == r"\mathrm{I}" and any(map(scope.shape, scope.declarations)):
-        return apply(Op.IDENTITY, *([parser.read(name.subscript)] if name.subscript else []))
-    if bracket.text not in BRACKETS:
+    if scope.knows(text) or bracket.text not in BRACKETS:
         return None
     order = ORDERS.get(text.replace(r"\mathcal{O}", "O").replace(r"\mathrm{p}", "p"))
     if order and text not in scope.numbers:

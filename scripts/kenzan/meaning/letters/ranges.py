@@ -10,9 +10,8 @@ from kenzan.core.template import arguments, indices, slots
 from kenzan.core.tree import INFINITY, INTEGERS, ONE, REALS, Node, apply, conjuncts, infinite, rel, var
 from kenzan.meaning.joints import whole_range
 from kenzan.meaning.linear.vectors import shape_of
-from kenzan.meaning.scope import Given, Reader, Scope
+from kenzan.meaning.scope import SUMS, Given, Reader, Scope, Slot
 from kenzan.meaning.trees import parts_of
-from kenzan.meaning.usage import SUMS, Slot
 from kenzan.syntax.names import names_in
 from kenzan.syntax.tokens import Token
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.letters.names import Reading, as_indexed, may_be_operator, readings
 from kenzan.meaning.letters.sized import size_bold_letters
-from kenzan.meaning.scope import Scope
-from kenzan.meaning.statements import subjects_of
-from kenzan.meaning.usage import SUMS
+from kenzan.meaning.linear.vectors import plain_form
+from kenzan.meaning.scope import SUMS, Scope
+from kenzan.meaning.statements import sides, subjects_of
 from kenzan.syntax.names import (
     INCREMENT,
     Name,
@@ -26,7 +26,7 @@ from kenzan.syntax.names import (
     whole_name,
 )
 from kenzan.syntax.spelling import RELATIONS
-from kenzan.syntax.tokens import Token, Tokens, descend, pieces, scripts_at, spell, split, text_at, texts, walk
+from kenzan.syntax.tokens import Tokens, descend, pieces, scripts_at, spell, split, text_at, texts, walk
 
 RANGING = {r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\nabla", r"\int", r"\mathbb{E}", r"\mid", "[ ]"}
 DIFFERENTIALS = {"d", r"\mathrm{d}", r"\partial"}
@@ -48,15 +48,13 @@ class Use(NamedTuple):
     end: int
 
     @property
-    def following(self) -> Token | None:
-        return self.tokens[self.end] if self.end < len(self.tokens) else None
+    def following(self) -> str:
+        return text_at(self.tokens, self.end)
 
     @property
     def variables(self) -> list[Name]:
         """The arguments in the round bracket after it, if they are all names."""
-        if not self.following or self.following.text != "( )":
-            return []
-        found = [whole_name(piece) for piece in pieces(self.following)]
+        found = [*map(whole_name, pieces(self.tokens[self.end]))] if self.following == "( )" else []
         return [name for name in found if name] if all(found) else []
 
 
@@ -125,8 +123,8 @@ def _note_operators(scope: Scope, tokens: Tokens) -> None:
 
 def _note_sum(scope: Scope, below: Tokens, above: Tokens) -> None:
     clause = split(below, "\\\\")[0]
-    if above and len(sides := split(clause, "=")) == 2:
-        _note_range(scope, _subjects(sides[0]), split(sides[1], ",")[0], above)
+    if above and len(ends := split(clause, "=")) == 2:
+        _note_range(scope, _subjects(ends[0]), split(ends[1], ",")[0], above)
     scope.indices.update(_subjects(clause))
 
 
@@ -138,12 +136,12 @@ def _note_range(scope: Scope, letters: list[str], low: Tokens, high: Tokens) -> 
 
 def _note_counters(scope: Scope, tokens: Tokens) -> None:
     """A letter counts if it stands as in `x^{(t)}`, or in a subscript as in `x_{t-1}`."""
-    for use in (use for use in _uses(scope, tokens) if use.end > use.at + 1 or text_at(tokens, use.end) == "^"):
+    for use in (use for use in _uses(scope, tokens) if use.end > use.at + 1 or use.following == "^"):
         counter = whole_name(use.name.counter)
         if counter and not is_word(counter.token):
             scope.usage.iterated.add(use.name.base)
             scope.indices.update([counter.text()] if not counter.text().isupper() else [])
-        above = spell(use.following.inside) if use.following and use.following.text == "^" else ""
+        above = spell(tokens[use.end].inside) if use.following == "^" else ""
         is_labelled = bool(use.name.subscript) and is_label(use.name.subscript) and use.name.subscript[0].kind == "name"
         if (step := NEXT_STEP.fullmatch(above)) and (step[1] in ("t", r"\tau") or is_labelled):
             scope.usage.iterated.add(use.name.base)
@@ -156,9 +154,9 @@ def _note_counters(scope: Scope, tokens: Tokens) -> None:
 
 def _note_parameters(scope: Scope, formula: Tokens) -> None:
     """The arguments of a chain's first side vary too, where it is defined or is said to be proportional."""
-    head, *others = split(formula, *RELATIONS)
     if not any(token.text in (":=", r"\propto", r"\const") for token in formula):
         return
+    head, *others = sides(formula)[0]
     parameters = {name.text() for use in _uses(scope, head) for name in use.variables}
     in_scripts = {letter for side in others for name in names_in(side) for letter in script_letters(name)}
     scope.usage.varying |= parameters & in_scripts
@@ -176,10 +174,6 @@ def _note_loose_letters(scope: Scope, formula: Tokens) -> None:
     scope.usage.loose |= dict.fromkeys(offsets, frozenset(loose))
 
 
-def _bare(letter: str) -> str:
-    return letter.removeprefix(r"\boldsymbol{").removesuffix("}")
-
-
 def _note_labels(scope: Scope, uses: list[Use]) -> None:
     """`\\sigma_x` beside x, and the `p_y` of `p_y(y)`, are named after a variable and do not depend on it."""
     in_scripts = {id(tokens) for use in uses for tokens in descend(use.name.subscript)}
@@ -189,7 +183,7 @@ def _note_labels(scope: Scope, uses: list[Use]) -> None:
         letters = [token.text for token in use.name.subscript if token.text not in (",", r"\mid")]
         if not letters or scope.indices.intersection(letters):
             continue
-        base, bare = _bare(use.name.base), set(map(_bare, letters))
+        base, bare = plain_form(use.name.base), set(map(plain_form, letters))
         of_variables = base in MOMENTS and bare <= set("xyzwabXYZW")
         of_coordinates = base in STATISTICS and bare <= set("xyz")
         of_own_argument = set(letters) <= {name.text() for name in use.variables}
@@ -253,7 +247,7 @@ def _note_recurrence(scope: Scope, formulas: list[Tokens], position: int) -> Non
         found = (each for name in names_in(tokens, scope.usage.iterated) for each in readings(name))
         return [each for each in found if each.template == indexed.template]
 
-    right = members(split(body[0], *RELATIONS)[0])
+    right = members(sides(body[0])[0][0])
     is_used = script_letters(use.name) <= scope.indices and any(map(members, formulas[:position]))
     if any(map(_is_shifted, right)) or (_is_shifted(indexed) and (right or is_used)):
         scope.usage.recurrent.add(indexed.template)
@@ -292,11 +286,9 @@ def _note_slots(scope: Scope, indexed: Reading) -> None:
 
 def _is_number(use: Use) -> bool:
     """Whether this place shows that the name is neither a function nor an operator."""
-    following = text_at(use.tokens, use.end)
     if may_be_operator(use.name) or use.name.base in OPERATOR_LETTERS:
-        return following in AFTER_A_NUMBER
-    if use.name.text() == "d":
-        is_differential = use.following is not None and is_name(use.following)
-        if is_differential or (len(use.tokens) <= 2 and not use.at):
-            return False
-    return following not in (*BRACKETS, ":")
+        return use.following in AFTER_A_NUMBER
+    is_before_a_name = any(map(is_name, use.tokens[use.end : use.end + 1]))
+    if use.name.text() == "d" and (is_before_a_name or (len(use.tokens) <= 2 and not use.at)):
+        return False  # a differential
+    return use.following not in (*BRACKETS, ":")

@@ -11,7 +11,7 @@ from kenzan.core.problem import Declaration
 from kenzan.core.sizes import Shape, total
 from kenzan.core.template import shown
 from kenzan.core.tree import BINDERS, HALF, ONE, ZERO, Node, apply, bind, names, num, renamed, substitute, var
-from kenzan.meaning.linear import arrays, blocks, products
+from kenzan.meaning.linear import arrays, products
 from kenzan.meaning.linear.fitting import ANY, Fitter
 
 Shaped = tuple[Node, Shape]
@@ -71,7 +71,7 @@ class Shapes:
         if node.op in BINDERS:
             return self._binder(node, bound)
         if node.op == Op.MATRIX:
-            return blocks.matrix(self.fitter, [[self.of(cell, bound)[0] for cell in row.args] for row in node.args])
+            return products.blocks(self.fitter, [[self.of(cell, bound)[0] for cell in row.args] for row in node.args])
         rebuilt = self._with_jacobians(node, node.map(lambda arg: self.of(arg, bound)[0]))
         if node.op == Op.CALL:
             return self._call(rebuilt)

@@ -1,7 +1,6 @@
 """What the forms of linear algebra share: the shape of a formula being read, and how a vector's letter is printed."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -12,8 +11,7 @@ from kenzan.core.template import family
 from kenzan.core.tree import ONE, Node, names, var
 from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Reader, Scope
-from kenzan.syntax.names import TRANSPOSES, Name, read_name
-from kenzan.syntax.parser import Form
+from kenzan.syntax.names import TRANSPOSES, Name
 from kenzan.syntax.tokens import Tokens, spell, text_at, walk
 
 BOLD = r"\boldsymbol"
@@ -85,19 +83,3 @@ def is_index(parser: Reader, index: Tokens) -> bool:
     words = [token for token in walk(index) if token.kind in ("name", "text")]
     known = (each.kind == "name" and (parser.scope.is_index(each.text) or each.text in parser.bound) for each in words)
     return bool(index) and all(known) and spell(index) != "0"
-
-
-def name_form(*readings: Callable[[Reader, Name], Node | None]) -> Form:
-    """A form that takes a name, and gives it back unless one of the readings makes something of it."""
-
-    def form(parser: Reader) -> Node | None:
-        start = parser.at
-        name, parser.at = read_name(parser.tokens, start, parser.scope.usage.iterated)
-        for reading in readings if name.text() not in parser.bound else ():
-            if found := reading(parser, name):
-                parser.tokens[parser.at : parser.at] = name.rest
-                return found
-        parser.at = start
-        return None
-
-    return form

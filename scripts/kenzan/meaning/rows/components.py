@@ -13,6 +13,7 @@ from kenzan.core.template import SLOT, slots
 from kenzan.core.tree import INTEGERS, ONE, REALS, TRUE, Node, apply, names, rel
 from kenzan.meaning.linear import arrays
 from kenzan.meaning.linear.vectors import plain_form
+from kenzan.meaning.trees import parts_of
 
 Held = dict[str, tuple[Shape, str]]  # for each vector or matrix, its shape and the name of its family
 
@@ -54,7 +55,7 @@ def _blockwise(given: Node, problem: Problem) -> list[Node]:
 
 def _restricted(problem: Problem, givens: tuple[Node, ...]) -> Held:
     """A definite matrix stays one, since a family could not say that it is."""
-    entries = [part for given in givens if given.has(Op.ALL, Op.SUM) for part in given.parts if part.op == Op.ENTRY]
+    entries = [part for given in givens if given.has(Op.ALL, Op.SUM) for part in parts_of(given, Op.ENTRY)]
     holders = {entry.body.name for entry in entries if entry.body.op in (Op.VAR, Op.CALL)}
     held, taken = Held(), set(names(problem.claim)).union(*map(names, givens))
     for entry in map(problem.declared, sorted(holders)):

@@ -6,38 +6,32 @@ from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, var
 from kenzan.core.vocabulary import FUNCTIONS
-from kenzan.syntax.tokens import Tokens, descend, split
+from kenzan.syntax.tokens import Token, Tokens, descend, split, walk
 
 BIG_OPERATORS = (r"\sum", r"\prod", r"\lim", r"\sup", r"\inf", r"\max", r"\min")
 REACHING = (Op.SUM, Op.PROD, Op.LIM, Op.SUP, Op.INF, Op.GREATEST, Op.LEAST)
 
 
 def is_doubtful(side: Tokens) -> bool:
-    for tokens in descend(side):
-        terms = split(tokens, "+", "-")
-        if any(token.guessed for token in tokens) or any(map(_has_open_function, terms)):
-            return True
-        if any(map(_has_open_operator, terms[:-1])) or any(map(_lacks_range, terms)):
-            return True
-    return False
+    sums = (split(tokens, "+", "-") for tokens in descend(side) if len(tokens) > 1)
+    return any(token.guessed for token in walk(side)) or any(map(_is_open, sums))
+
+
+def _is_open(terms: list[list[Token]]) -> bool:
+    """`\\sum_i a_i + b`, where the sum ends before the plus; one with no range; or a function that runs on."""
+    ends_early = any(
+        token.text in BIG_OPERATORS and term[-1].kind != "bracket" for term in terms[:-1] for token in term
+    )
+    pairs = (pair for term in terms for pair in pairwise(term))
+    lacks_range = any(a.text in BIG_OPERATORS and b.text == "_" and len(b.inside) == 1 for a, b in pairs)
+    return ends_early or lacks_range or any(map(_has_open_function, terms))
 
 
 def _has_open_function(term: Tokens) -> bool:
     """`\\log 2\\pi\\sigma^2`, whose operand runs on."""
     factors = [token for token in term if token.text not in ("_", "^", "'")]
-    starts = [at for at, token in enumerate(factors) if token.text in FUNCTIONS]
-    return any(
-        [token.kind in ("name", "number") for token in factors[at + 1 : at + 3]] == [True, True] for at in starts
-    )
-
-
-def _has_open_operator(term: Tokens) -> bool:
-    """`\\sum_i a_i + b`, where the sum ends before the plus."""
-    return any(token.text in BIG_OPERATORS for token in term) and term[-1].kind != "bracket"
-
-
-def _lacks_range(term: Tokens) -> bool:
-    return any(a.text in BIG_OPERATORS and b.text == "_" and len(b.inside) == 1 for a, b in pairwise(term))
+    operands = (factors[at + 1 : at + 3] for at, token in enumerate(factors) if token.text in FUNCTIONS)
+    return any(len(pair) == 2 and {token.kind for token in pair} <= {"name", "number"} for pair in operands)
 
 
 def bracketed(node: Node) -> str:

@@ -50,14 +50,10 @@ def attained_at(scope: Scope, extremiser: Extremiser, point: Node, under: Assump
     is_vector = any(entry.values.op == Op.MATRICES for entry in allowed.kinds)
     elsewhere = rel(distance, ">", 0) if is_vector else rel(other, r"\ne", point)
     inside = [substitute(given.statement, {other.name: point}) for given in allowed.givens]
-    inside += [part for entry in allowed.kinds if not is_vector for part in _of_kind(point, entry)]
+    inside += [membership(point, entry.values) for entry in allowed.kinds if not is_vector]
     # As a given, `elsewhere` would let the judge take for granted that the point is defined.
     statement = apply(Op.IMPLIES, elsewhere, joined(Op.AND, [*inside, extremiser.beats(point, other)]))
     return Claim(statement, under + allowed, written=apply(Op.AND, extremiser.binder, point))
-
-
-def _of_kind(point: Node, entry: Declaration) -> list[Node]:
-    return [] if entry.values == REALS else [membership(point, entry.values)]
 
 
 def same_point(scope: Scope, left: Extremiser, right: Extremiser, under: Assumption) -> Claim:

@@ -70,7 +70,7 @@ class Placer:
         row = self.chain.row_of(link.sign)
         step = Step(link.sign.offset, link.sign.text, self.typed(link.left), self.typed(link.right), link)
         if link.left and link.right:
-            step.sides = (_span(link.left), _span(link.right))
+            step.sides = Span(link.left[0].offset, link.left[-1].end), Span(link.right[0].offset, link.right[-1].end)
         step.where = tuple(typed(self.scope, in_symbols(each) or each) for each in row.conditions if each)
         step.letters = frozenset(letters_in(link.tokens))
         step.until = self.reading.section_end(step.offset)
@@ -126,10 +126,8 @@ class Placer:
     def pose(self, step: Step, claim: Claim, link: Link) -> None:
         notes = marks.notes_of(self.chain.row_of(link.sign), link.sign)
         hints = marks.substitutions(self.parser, notes, claim.statement)
-        self.state(step, replace(claim, hints=hints), link.sign)
-        assert step.claim
-        doubt = self.doubt(link.tokens) or claim.doubt or self._unsaid(step.claim, link)
-        step.claim = replace(step.claim, doubt=doubt)
+        unsaid = self._unsaid(claim, link)
+        self.state(step, replace(claim, hints=hints, doubt=self.doubt(link.tokens) or claim.doubt or unsaid), link.sign)
 
     def state(self, step: Step, claim: Claim, sign: Token) -> None:
         refuse_held(claim.written or claim.statement, self.scope, sign, claim.varied)
@@ -170,7 +168,3 @@ class Placer:
         own = set(map(id, side))
         pieces = [[token for token in row.tokens if id(token) in own] for row in self.chain.rows]
         return " ".join(self.scope.typed(piece) for piece in pieces if piece)
-
-
-def _span(tokens: Sequence[Token]) -> Span:
-    return Span(tokens[0].offset, tokens[-1].end)

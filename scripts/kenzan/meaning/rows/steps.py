@@ -1,7 +1,7 @@
 """A step: what a row claims, and the problem that the judge gets for it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from kenzan.core.diagnostic import Fault, Message, Span
@@ -14,7 +14,7 @@ from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.rows.arrows import Link
 from kenzan.meaning.rows.components import by_components
 from kenzan.meaning.rows.grounds import Grounds
-from kenzan.meaning.scope import Background, Given, Scope
+from kenzan.meaning.scope import Given, Scope
 from kenzan.meaning.trees import definitions_in, parts_of
 
 
@@ -105,31 +105,26 @@ class Step:
         return self.assumption or self.lemma or Assumption()
 
 
-def _pose(
-    scope: Scope, claim: Node, conditions: Iterable[Given], offset: int, extra: Iterable[Declaration] = ()
-) -> tuple[Problem, Background]:
+def pose_claim(scope: Scope, claim: Claim, offset: int, also: Assumption | None = None) -> tuple[Problem, Grounds]:
     """The claim with just the part of the scope that bears on it."""
-    conditions = list(conditions)
-    parts = [claim, *(given.statement for given in conditions)]
-    known = scope.background(frozenset().union(*map(names, parts), *map(definitions_in, parts)), conditions)
-    kinds = {entry.name: entry for entry in (*known.declarations, *extra)}
+    under = claim.under + also if also else claim.under
+    parts = [claim.statement, *(given.statement for given in under.givens)]
+    known = scope.background(frozenset().union(*map(names, parts), *map(definitions_in, parts)), under.givens)
+    kinds = {entry.name: entry for entry in (*known.declarations, *under.kinds)}
     shapes = Shapes(kinds, offset)
-    claim = shapes.settle(claim)
-    settled = [shapes.settle(given.statement) if given in conditions else given.statement for given in known.givens]
-    givens = [part for statement in settled for part in conjuncts(statement)]
-    whole = apply(Op.AND, claim, *givens)
-    on_sets = any(domain.op == Op.SET for entry in kinds.values() for domain in entry.domain)
-    for call in (node for node in parts_of(whole, Op.CALL) if node.name in kinds) if on_sets else ():
+    statement = shapes.settle(claim.statement)
+    settled = [shapes.settle(given.statement) if given in under.givens else given.statement for given in known.givens]
+    givens = tuple(part for each in settled for part in conjuncts(each))
+    if any(domain.op == Op.SET for entry in kinds.values() for domain in entry.domain):
+        _declare_elements(kinds, apply(Op.AND, statement, *givens))
+    grounds = Grounds.of(scope, claim.statement, known)
+    problem = Problem(statement, givens, tuple(kinds.values()), claim.hints, named=grounds.values())
+    return with_densities(scope, by_components(problem), offset), grounds
+
+
+def _declare_elements(kinds: dict[str, Declaration], whole: Node) -> None:
+    """Whatever is handed to a function on an abstract set is an element of that set."""
+    for call in (node for node in parts_of(whole, Op.CALL) if node.name in kinds):
         for arg, domain in zip(call.args, kinds[call.name].domain, strict=False):
-            # Whatever is handed to a function on an abstract set is an element of that set.
             if domain.op == Op.SET and (arg.op == Op.CALL or arg.name in whole.free) and arg.name not in kinds:
                 kinds[arg.name] = Declaration(arg.name, domain, (REALS,) * len(arg.args))
-    return Problem(claim, tuple(givens), tuple(kinds.values())), known
-
-
-def pose_claim(scope: Scope, claim: Claim, offset: int, also: Assumption | None = None) -> tuple[Problem, Grounds]:
-    under = claim.under + also if also else claim.under
-    problem, known = _pose(scope, claim.statement, under.givens, offset, under.kinds)
-    grounds = Grounds.of(scope, claim.statement, known)
-    problem = by_components(replace(problem, hints=claim.hints, named=grounds.values()))
-    return with_densities(scope, problem, offset), grounds
