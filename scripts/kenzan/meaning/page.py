@@ -95,8 +95,7 @@ def read_tokens(page: Page, lines: list[tuple[Excerpt, Tokens]], chains: list[Ch
     rows = [row for chain in chains for row in chain.rows] + [row for _, row in stated]
     scope.source = page.source
     scope.indices |= {letter for row in rows for clause in ranges_of(row) for letter in clause.letters}
-    formulas: list[Tokens] = [row.tokens for _, row in stated]
-    formulas += [chain.tokens for chain in chains]
+    formulas: list[Tokens] = [*(row.tokens for _, row in stated), *(chain.tokens for chain in chains)]
     formulas += [symbols for row in rows for condition in row.conditions if (symbols := in_symbols(condition))]
     survey(scope, formulas)
     _read_givens(page, stated, formulas)
@@ -117,7 +116,6 @@ def _read_steps(page: Page, reading: Reading, chains: list[Chain]) -> None:
     # These come last, so that the names in a hint leave no trace in any step. Neighbouring steps share a side.
     in_passing = (aside for reader in read for step in reader.found for aside in asides(reader.placer, step))
     page.steps += {aside.offset: aside for aside in in_passing}.values()
-    page.steps.sort(key=lambda step: step.offset)
 
 
 def _all_of(chain: Chain) -> list[Tokens]:

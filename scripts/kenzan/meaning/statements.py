@@ -1,5 +1,6 @@
 """Parse conditions and sets: `0 < p < 1`, `a, b > 0`, `n \\in \\mathbb{N}`, `x = 1 \\lor x = -1`."""
 
+from collections.abc import Callable
 from itertools import pairwise, product
 
 from kenzan.core.diagnostic import Fault
@@ -88,17 +89,11 @@ def membership(value: Node, domain: Node) -> Node:
     return joined(Op.AND, [*(within(value, INTEGERS) if whole else []), choice])
 
 
-def sides(tokens: Tokens) -> tuple[list[list[Token]], list[Token]]:
+def sides(tokens: Tokens, parts_them: Callable[[Token], bool] = is_relation) -> tuple[list[list[Token]], list[Token]]:
     """The sides of a chain, and the relations between them."""
-    found: list[list[Token]] = [[]]
-    relations = []
-    for token in tokens:
-        if is_relation(token):
-            relations.append(token)
-            found.append([])
-        else:
-            found[-1].append(token)
-    return found, relations
+    cuts = [at for at, token in enumerate(tokens) if parts_them(token)]
+    ends = pairwise([-1, *cuts, len(tokens)])
+    return [[*tokens[before + 1 : after]] for before, after in ends], [tokens[at] for at in cuts]
 
 
 def subjects_of(tokens: Tokens) -> list[Tokens]:

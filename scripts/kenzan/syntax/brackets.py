@@ -1,6 +1,7 @@
 """Pair the brackets and bars of tidied tokens, and join digits into numbers."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from kenzan.core.diagnostic import Fault, message
 from kenzan.syntax.tokens import Token, Tokens, texts
@@ -47,14 +48,10 @@ def nest(tokens: Tokens) -> tuple[Token, ...]:
 
 def _refuse_numbers_apart(tokens: Tokens) -> None:
     """`2 \\quad 3` is not 23."""
-    last, is_apart = None, False
-    for token in tokens:
-        if token.kind == "space" or token.text == "&":
-            is_apart = True
-        elif is_apart and last and last.kind == token.kind == "number":
+    shown = [(at, token) for at, token in enumerate(tokens) if token.kind != "space" and token.text != "&"]
+    for (before, last), (at, token) in pairwise(shown):
+        if at > before + 1 and last.kind == token.kind == "number":
             raise Fault(token, "tex.numbers-apart")
-        else:
-            last, is_apart = token, False
 
 
 def _bracket(pair: str, opener: Token, inner: tuple[Token, ...], closer: Token) -> Token:

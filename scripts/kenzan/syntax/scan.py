@@ -17,14 +17,6 @@ TEXT_ENVIRONMENT = re.compile(
     r"(?:document|abstract|itemize|enumerate|description|figure|table|tabular|center|quote|verbatim|minipage"
     r"|algorithm(?:ic)?|tikzpicture|subequations|theorem|lemma|proposition|corollary|definition|proof|remark|example)\*?"
 )
-EVENT = re.compile(
-    r"""(?P<line>^)|(?P<ticks>`+)|(?P<html><!--|<(?:pre|code|kbd|script|style|textarea)\b)
-    |(?P<address>\]\([^\s()]*\)|https?://[!\#-'*-;=?-\[\]-~]*|<[a-z]\w*(?:\s+[\w-]+="[^"]*")+\s*/?>)
-    |(?P<environment>\\begin\s*\{[A-Za-z]+\*?\})|(?P<display>\$\$)|(?P<bracket>\\\[)|(?P<dollar>\$)
-    |(?P<parenthesis>\\\()|(?P<closer>\\end\s*\{[A-Za-z]+\*?\}|\\[\])])|(?P<mistyped>[¥￥](?:begin\{|\[)|＄＄)
-    |(?P<doubled>\\\\[(\[])|(?P<escape>\\.)""",
-    re.M | re.X,
-)
 PARAGRAPH_END = re.compile(r"\n(?=[ \t>]*(?:\n|\Z))|\Z")
 MARKDOWN_ESCAPE = re.compile(r"\\([\\_*])")
 PIECE = re.compile(r"\\.|[{}]|\$", re.S)
@@ -53,26 +45,12 @@ class Scanner:
         self.outline = Outline(self.text)
 
     def run(self, at: int) -> None:
-        handlers: dict[str | None, Callable[[re.Match[str]], int]] = {
-            "line": self._line,
-            "ticks": self._ticks,
-            "html": self._html,
-            "address": re.Match.end,
-            "environment": self._environment,
-            "display": self._double_dollar,
-            "bracket": self._bracket,
-            "dollar": self._dollar,
-            "parenthesis": self._parenthesis,
-            "closer": self._stray_closer,
-            "mistyped": self._mistyped,
-            "doubled": self._doubled,
-            "escape": self._escape,
-        }
         line_seen = -1
         while event := self._next(at, line_seen):
-            if event.lastgroup == "line":
+            if not event[0]:
                 line_seen = event.start()
-            at = handlers[event.lastgroup](event)
+            _, handle = EVENTS[(event.lastindex or 0) - 1]
+            at = handle(self, event)
 
     def _next(self, at: int, line_seen: int) -> re.Match[str] | None:
         events = EVENT.finditer(self.text, at)
@@ -117,7 +95,8 @@ class Scanner:
         closing = self.text.find("-->" if event[0] == "<!--" else f"</{event[0][1:]}>", event.end())
         return max(closing, event.end())
 
-    def _escape(self, event: re.Match[str]) -> int:
+    def _inert(self, event: re.Match[str]) -> int:
+        """An address, a tag or an escape."""
         if event[0] == r"\$":
             self.dollar_signs.append(Span(*event.span()))
         return event.end()
@@ -155,8 +134,7 @@ class Scanner:
             if depth == 0:
                 if self._runs_into_prose(event.end(), edge.start()):
                     break
-                self._add(event.start(), event.start(), edge.end(), edge.end(), display=True)
-                return edge.end()
+                return self._add(event.start(), event.start(), edge.end(), edge.end(), display=True)
         if BEGIN.match(event[0]) or self._is_alone(*event.span()):
             return self._unclosed(event, rf"\end{{{name}}}")
         return event.end()
@@ -174,8 +152,7 @@ class Scanner:
         if close < 0 or self._runs_into_prose(event.end(), close) or self._opens_the_next(event.end(), close):
             self.dollar_signs.append(Span(event.start(), event.start() + 1))
             return self._unclosed(event, "$$")
-        self._add(event.start(), event.end(), close, close + 2, display=True)
-        return close + 2
+        return self._add(event.start(), event.end(), close, close + 2, display=True)
 
     def _opens_the_next(self, start: int, close: int) -> bool:
         """Whether the `$$` at `close` is another display's, which leaves one over on the page."""
@@ -193,8 +170,7 @@ class Scanner:
         inside = self.text[event.end() : close]
         if delimiters.is_escaped_bracket(inside, alone=self._is_alone(event.start(), close + 2)):
             return event.end()
-        self._add(event.start(), event.end(), close, close + 2, display=True)
-        return close + 2
+        return self._add(event.start(), event.end(), close, close + 2, display=True)
 
     def _parenthesis(self, event: re.Match[str]) -> int:
         close = self._closing(r"\)", event.end())
@@ -254,14 +230,33 @@ class Scanner:
         return first
 
     def _add_inline(self, opener: re.Match[str], close: int, end: int) -> int:
-        self._add(opener.start(), opener.end(), close, end, display=bool(BEGIN.search(self.text, opener.end(), close)))
-        return end
+        holds_display = bool(BEGIN.search(self.text, opener.end(), close))
+        return self._add(opener.start(), opener.end(), close, end, display=holds_display)
 
-    def _add(self, start: int, offset: int, stop: int, end: int, *, display: bool) -> None:
+    def _add(self, start: int, offset: int, stop: int, end: int, *, display: bool) -> int:
         tex = self.text[offset:stop]
         # Only as many as the opening line has: a further `>` is the relation.
         tex = re.sub(rf"(?<=\n)(?:[ \t]*>){{0,{self.outline.quotes}}}", lambda marker: " " * len(marker[0]), tex)
         self.found.append(Math(start, end, offset, tex, display))
+        return end
+
+
+EVENTS: list[tuple[str, Callable[[Scanner, re.Match[str]], int]]] = [
+    (r"^", Scanner._line),
+    (r"`+", Scanner._ticks),
+    (r"<!--|<(?:pre|code|kbd|script|style|textarea)\b", Scanner._html),
+    (r"""\]\([^\s()]*\)|https?://[!#-'*-;=?-\[\]-~]*|<[a-z]\w*(?:\s+[\w-]+="[^"]*")+\s*/?>""", Scanner._inert),
+    (r"\\begin\s*\{[A-Za-z]+\*?\}", Scanner._environment),
+    (r"\$\$", Scanner._double_dollar),
+    (r"\\\[", Scanner._bracket),
+    (r"\$", Scanner._dollar),
+    (r"\\\(", Scanner._parenthesis),
+    (r"\\end\s*\{[A-Za-z]+\*?\}|\\[\])]", Scanner._stray_closer),
+    (r"[¥￥](?:begin\{|\[)|＄＄", Scanner._mistyped),
+    (r"\\\\[(\[]", Scanner._doubled),
+    (r"\\.", Scanner._inert),
+]
+EVENT = re.compile("|".join(f"({pattern})" for pattern, _ in EVENTS), re.M)
 
 
 @lru_cache(maxsize=1024)  # a page is read again at each rebuild

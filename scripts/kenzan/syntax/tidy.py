@@ -181,10 +181,9 @@ class Tidier:
 
     def _text(self, command: Token, raw: list[Token]) -> None:
         """Words, and the formulas between dollars among them."""
-        start = len(self.found)
+        inner: list[Token] = []
         for is_math, piece in cut_at_math(Stream(raw).content(command)):
-            self.found += tidy(piece, self.depth) if is_math else prose(piece, command.text)
-        inner, self.found = self.found[start:], self.found[:start]
+            inner += tidy(piece, self.depth) if is_math else prose(piece, command.text)
         self._stretch(inner, command, raw[-1].end)
 
     def _stacked(self, command: Token) -> None:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle
 
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import spelling
-from kenzan.syntax.tokens import Token, Tokens, texts
+from kenzan.syntax.tokens import Token, Tokens, split, texts
 
 CONSTANT = r"\const"  # no command of TeX, so the parser refuses it wherever it is not a term of a side
 CONSTANT_WORD = re.compile(r"\(?(?:[Cc]onst(?:ant)?s?|定数項?)\.?\)?")
@@ -24,6 +25,7 @@ CALLED = re.compile(
 )
 BARE_PROSE = re.compile(r"if|for|when|where|and|or|otherwise")
 OPERAND_SIGNS = ("(", "[", r"\{", "|", r"\lvert", r"\sum", r"\prod", r"\int")
+DOLLARS = ("$", r"\(", r"\)")
 CIRCLED = re.compile(r"[①-⑳]")
 JAPANESE = re.compile(r"[ぁ-んァ-ヶー一-龠々]")
 
@@ -50,17 +52,10 @@ def is_phrase(letters: str) -> bool:
 
 def cut_at_math(raw: Tokens) -> Iterator[tuple[bool, list[Token]]]:
     """The stretches of a `\\text`, each with whether it stands between dollars."""
-    opener: Token | None = None
-    piece: list[Token] = []
-    for token in raw:
-        if token.text in ("$", r"\(", r"\)"):
-            yield opener is not None, piece
-            opener, piece = None if opener else token, []
-        else:
-            piece.append(token)
-    if opener:
-        raise Fault(opener, "tex.unclosed", opener=opener.text, closer="$")
-    yield False, piece
+    dollars = [token for token in raw if token.text in DOLLARS]
+    if len(dollars) % 2:
+        raise Fault(dollars[-1], "tex.unclosed", opener=dollars[-1].text, closer="$")
+    return zip(cycle((False, True)), split(raw, *DOLLARS))
 
 
 def prose(raw: Tokens, font: str) -> list[Token]:

@@ -64,12 +64,8 @@ def _integral(parser: Reader) -> list[Factor]:
         parser.scope.declare(letters[0], read_set(parser, below))  # nothing else has said what it is
     integrand, parser.at = parser.tokens[parser.at : stop], end
     parser.integrated.append(letters[-1])
-    rest: list[Factor] = []
-    if integrand or not parser.starts_factor():
-        body = parser.read(integrand, *letters) if integrand else ONE
-    else:
-        factors, rest = take_body(parser, *letters)
-        body = product(factors)
+    factors, rest = take_body(parser, *letters) if not integrand and parser.starts_factor() else ([], [])
+    body = parser.read(integrand, *letters) if integrand else product(factors)
     if len(letters) > 1 and below and below[-1].text == "^" and spell(below[-1].inside) == str(len(letters)):
         below = below[:-1]
     regions = split(below, r"\times")
@@ -127,8 +123,8 @@ def _evaluated(parser: Reader, body: Tokens, mark: Token) -> Node:
     letters = {token.text for token in walk(body)}
     integrated = [letter for letter in parser.integrated if letter in letters] or parser.integrated
     letter = name.text() if name else integrated[-1] if integrated else None
-    free = parser.read(body).free if letter is None else ()
-    letter = letter or (next(iter(free)) if len(free) == 1 else None)
+    if letter is None and len(free := parser.read(body).free) == 1:
+        (letter,) = free
     if letter is None or not (above or name):
         raise Fault(mark, "integrals.which-variable")
     formula, low = parser.read(body, letter), parser.read(operands[-1])

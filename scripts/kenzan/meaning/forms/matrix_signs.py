@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
+from kenzan.core.operations import matrices_of
 from kenzan.core.tree import ONE, ZERO, Node, apply
 from kenzan.meaning.forms.entries import component, gathered
 from kenzan.meaning.linear import arrays
-from kenzan.meaning.linear.fitting import ANY
-from kenzan.meaning.linear.vectors import BOLD, is_index, only_size, plain_form, shape_of, shape_of_name
+from kenzan.meaning.linear.fitting import ANY, only_size
+from kenzan.meaning.linear.vectors import BOLD, is_index, plain_form, shape_of, shape_of_name
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import Name, index_lists, read_name
@@ -58,7 +59,9 @@ def _constant(parser: Reader, name: Name) -> Node | None:
         raise Fault(name.token, "vectors.one-size")
     if letter == "I":
         return apply(Op.IDENTITY, *sizes[:1])
-    return arrays.column(lambda index: ONE, sizes[0] if sizes else only_size(scope) or ANY)
+    return arrays.column(
+        lambda index: ONE, sizes[0] if sizes else only_size(matrices_of(scope.declarations.values())) or ANY
+    )
 
 
 def _sizes(parser: Reader, subscript: Tokens) -> list[Node]:

@@ -1,6 +1,6 @@
 """The conditions at the end of a row or a given: ranges, limits, and what holds for every index."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from kenzan.core.diagnostic import Fault
@@ -29,11 +29,8 @@ class Clause:
 
     @property
     def is_range(self) -> bool:
-        return is_range(self.tokens) or any(_is_dotted_set(token.parts) for token in self.tokens)
-
-
-def _is_dotted_set(parts: Sequence[Tokens]) -> bool:
-    return any(spell(piece) == r"\dots" for part in parts for piece in split(part, ","))
+        items = (item for token in self.tokens for part in token.parts for item in split(part, ","))
+        return is_range(self.tokens) or r"\dots" in map(spell, items)
 
 
 def clauses_of(conditions: Iterable[Tokens]) -> list[Clause]:
@@ -114,17 +111,13 @@ def over_every_index(scope: Scope, claim: Node, conditions: list[Given]) -> list
 
 def _general_letters(scope: Scope, claim: Node, condition: Node) -> Iterator[str]:
     """Its indices, and the arguments of a function that the claim integrates. The a of `f(a) = 0` is one point."""
-    bound = {node.name for node in claim.parts if node.op in BINDERS and node.op != Op.DIFF}
+    bound = {node.name for node in parts_of(claim, *BINDERS - {Op.DIFF})}
     integrated = {node.name for node in claim.parts if node.op == Op.CALL and node.free & bound}
     is_integrated = any(node.op == Op.CALL and node.name in integrated for node in condition.parts)
     for name in arguments_in(condition):
         is_open = name not in claim.free and not scope.knows(name)
-        if name in scope.usage.slots:
-            is_general = name in bound or is_open
-        else:
-            is_plain = name.lstrip("\\").isalpha()
-            is_general = is_integrated and (name in bound or (is_open and is_plain))
-        if is_general:
+        is_index, is_plain = name in scope.usage.slots, name.lstrip("\\").isalpha()
+        if (is_index or is_integrated) and (name in bound or (is_open and (is_index or is_plain))):
             yield name
 
 

@@ -5,14 +5,16 @@ from dataclasses import replace
 from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
+from kenzan.core.operations import matrices_of
 from kenzan.core.problem import Declaration
 from kenzan.core.sizes import Shape, total
 from kenzan.core.template import arguments, family
 from kenzan.core.tree import INTEGERS, ONE, REALS, Node, apply, fresh, joined, rel, var
 from kenzan.meaning.forms.tuples import ELLIPSES
 from kenzan.meaning.linear import arrays
+from kenzan.meaning.linear.fitting import only_size
 from kenzan.meaning.linear.shapes import Shapes
-from kenzan.meaning.linear.vectors import is_transposed_at, only_size, plain_form
+from kenzan.meaning.linear.vectors import is_transposed_at, plain_form
 from kenzan.meaning.scope import Definition, Reader, Scope
 from kenzan.meaning.statements import cells_of, read_set, sides
 from kenzan.syntax.names import Name, whole_name
@@ -41,20 +43,22 @@ def _listing(tokens: Tokens) -> tuple[Name, Tokens, Tokens] | None:
     return None
 
 
-def _numbered(parser: Reader, listed: Tokens) -> tuple[str, Node, Node] | None:
-    """The letter, the first index and the last of `(x_1, x_2, \\dots, x_N)`, if it is a column of numbers."""
+def _numbered(parser: Reader, name: Name, listed: Tokens) -> tuple[str, Node, Shape] | None:
+    """The letter, the first index and the shape of `(x_1, x_2, \\dots, x_N)`, if it is a column of numbers."""
     items = _listed(listed)
     members = [whole_name(item) for item in items if spell(item) not in ELLIPSES]
     letters = {member.text("") if member and member.subscript else "" for member in members}
     letter = letters.pop()
     square = listed[0].kind == "table" and len(listed[0].parts) not in (1, len(items))
-    if letters or not letter or square or letter != plain_form(letter) or parser.scope.shape(family(letter)):
+    is_a_number = letter and letter == plain_form(letter) and not parser.scope.shape(family(letter))
+    if name.subscript or letters or square or not is_a_number:
         return None
     scripts = [spell(member.subscript) for member in members if member]
     counted = scripts[:-1] if len(scripts) < len(items) else scripts
     if counted not in ([str(start + step) for step in range(len(counted))] for start in (0, 1)) or not members[-1]:
         return None
-    return letter, Node(Op.NUM, name=scripts[0]), parser.read(members[-1].subscript)
+    first = Node(Op.NUM, name=scripts[0])
+    return letter, first, (total([parser.read(members[-1].subscript), -first, ONE]), ONE)
 
 
 def declare(parser: Reader, tokens: Tokens) -> bool:
@@ -62,9 +66,8 @@ def declare(parser: Reader, tokens: Tokens) -> bool:
     if not (listing := _listing(tokens)):
         return {token.text for token in sides(tokens)[1]} in ({r"\succ"}, {r"\succeq"})
     name, listed, _ = listing
-    if (numbered := _numbered(parser, listed)) and not name.subscript:
-        _, first, last = numbered
-        parser.scope.declare(name.text(), apply(Op.MATRICES, total([last, -first, ONE]), ONE))
+    if numbered := _numbered(parser, name, listed):
+        parser.scope.declare(name.text(), Node(Op.MATRICES, numbered[2]))
         parser.scope.declared.add(name.text())
     return True
 
@@ -82,9 +85,8 @@ def constrain(parser: Reader, tokens: Tokens) -> list[Node] | None:
 
 def _components(parser: Reader, name: Name, listed: Tokens, space: Tokens) -> list[Node] | None:
     scope, text = parser.scope, name.text()
-    if (numbered := _numbered(parser, listed)) and not name.subscript:
-        letter, first, last = numbered
-        shape: Shape = (total([last, -first, ONE]), ONE)
+    if numbered := _numbered(parser, name, listed):
+        letter, first, shape = numbered
         if (letter, first) != (plain_form(text), ONE):
             index = var("k") if first == ONE else var("k") + 1
             scope.definitions[family(letter)] = Definition(("k",), apply(Op.ENTRY, var(text), index))
@@ -124,7 +126,8 @@ def _definite(parser: Reader, subject: Tokens, sign: Token) -> list[Node]:
     scope, node, strict = parser.scope, parser.read(subject), sign.text == r"\succ"
     is_name = _is_whole_name(scope, node)
     if is_name and not scope.shape(node.name):
-        _declare(scope, node.name, (only_size(scope) or SOME_SIZE,) * 2, len(node.args))
+        size = only_size(matrices_of(scope.declarations.values())) or SOME_SIZE
+        _declare(scope, node.name, (size, size), len(node.args))
     shape = _square(scope, node, sign)
     if is_name and strict:
         values = Node(Op.MATRICES, shape, DEFINITE)

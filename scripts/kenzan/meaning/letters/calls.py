@@ -48,22 +48,16 @@ def is_differential(parser: Reader, tokens: Tokens, at: int) -> bool:
     return tokens[at].text == r"\mathrm{d}" or (tokens[at].text == "d" and not taken)
 
 
-def _take_name(parser: Reader) -> Name:
+def _name(parser: Reader) -> Node:
+    d = parser.take() if is_differential(parser, parser.tokens, parser.at) else None
     name, parser.at = read_name(parser.tokens, parser.at, parser.scope.usage.iterated)
     parser.tokens[parser.at : parser.at] = name.rest
-    return name
+    if d:
+        return Node(Op.DIFFERENTIAL, (_resolve(parser.within([]), name),), name.text())
+    return _derivative(parser, name) or _resolve(parser, name)
 
 
-def _name(parser: Reader) -> Node:
-    if is_differential(parser, parser.tokens, parser.at):
-        parser.take()
-        name = _take_name(parser)
-        return Node(Op.DIFFERENTIAL, (resolve(parser.within([]), name),), name.text())
-    name = _take_name(parser)
-    return _derivative(parser, name) or resolve(parser, name)
-
-
-def resolve(parser: Reader, name: Name) -> Node:
+def _resolve(parser: Reader, name: Name) -> Node:
     """What a name that has just been taken stands for, together with its arguments if it has any."""
     scope, text = parser.scope, name.text()
     if text in scope.declared and text in scope.definitions and scope.arity(text):
@@ -263,13 +257,12 @@ def note_bar(scope: Scope, name: Name, text: str, bracket: Token) -> None:
 def _derivative(parser: Reader, name: Name) -> Node | None:
     """f'(x), f^{(2)}(x) and a dotted f(t), where f is a function and the marked name is nothing else."""
     scope, (plain, count) = parser.scope, underived(name)
-    if not count:
+    if not 0 < count <= HIGHEST_DERIVATIVE:
         return None
     text = key_of(plain, scope)
-    is_function = scope.arity(text) == 1 or (not scope.knows(text) and (text, 1) in LETTERS)
-    if not (count <= HIGHEST_DERIVATIVE and (is_function or f"{text}()" in parser.bound)):
-        return None
-    if scope.knows(key_of(name, scope)) or name.text() in parser.bound:
+    is_built_in = not scope.knows(text) and (text, 1) in LETTERS
+    is_function = scope.arity(text) == 1 or is_built_in or f"{text}()" in parser.bound
+    if not is_function or scope.knows(key_of(name, scope)) or name.text() in parser.bound:
         return None
     _power_after_arguments(parser, name, text)
     _supply_arguments(parser, name, text)

@@ -69,7 +69,7 @@ def apply_definition(parser: Reader, name: Name, key: str, indices: list[Node], 
         values[parameter.name] = _root(value, parameter)
     _refuse_unreached(parser.scope, name.token, body, values)
     body = substitute(body, values | squares)
-    return _used(parser, name.token, key, _with_functions(body, functions) if functions else body)
+    return _used(parser, name.token, key, _with_functions(body, functions))
 
 
 def _used(parser: Reader, token: Token, name: str, body: Node) -> Node:
@@ -173,7 +173,7 @@ def _called(parser: Reader, tokens: Tokens, call: Token) -> list[Token]:
 
 
 def _with_functions(node: Node, functions: dict[str, Function]) -> Node:
-    if functions.keys().isdisjoint(names(node)):
+    if not functions or functions.keys().isdisjoint(names(node)):
         return node
     if node.op in BINDERS:
         node = renamed(node, frozenset[str]().union(*(value.free - set(own) for own, value in functions.values())))

@@ -30,6 +30,12 @@ def is_zero(node: Node) -> bool:
     return node == ZERO or (node.op == Op.DIV and is_zero(node.body))
 
 
+def only_size(matrices: Matrices) -> Node | None:
+    """The one size that they all have."""
+    sizes = {total([side]) for _, shape in matrices for side in shape} - {ONE}
+    return sizes.pop() if len(sizes) == 1 else None
+
+
 def shown(shape: Shape) -> str:
     return r" \times ".join(latex(size, 1) for size in shape or (ONE, ONE))
 
@@ -51,14 +57,10 @@ class Fitter:
     def sized(self, node: Node, size: Node | None = None) -> Node:
         """Give what has no size yet this one, or the page's only one."""
         if node == ANY:
-            return size or self._only_size()
+            if not (size := size or only_size(self.matrices)):
+                raise Fault(self.offset, "shapes.size-open")
+            return size
         return node.map(lambda arg: self.sized(arg, size)) if node.has(ANY.op) else node
-
-    def _only_size(self) -> Node:
-        sizes = {total([side]) for _, shape in self.matrices for side in shape} - {ONE}
-        if len(sizes) != 1:
-            raise Fault(self.offset, "shapes.size-open")
-        return sizes.pop()
 
     def fitted(self, node: Node, shape: Shape, model: Node) -> Node:
         """The node as a matrix of the shape that the model has."""

@@ -8,7 +8,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.sizes import Shape
 from kenzan.core.template import family
-from kenzan.core.tree import ONE, Node, names, var
+from kenzan.core.tree import Node, names, var
 from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import TRANSPOSES, Name
@@ -71,12 +71,6 @@ def vectors_holding(scope: Scope, variable: str) -> list[str]:
         return [members.body.body.name]
     counted = script and script != "{0}" and not re.search(r"\\(mathrm|text)", script) and not scope.shape(variable)
     return [name for name in (*bold_forms(letter), letter) if counted and scope.shape(name)]
-
-
-def only_size(scope: Scope) -> Node | None:
-    """The one size that all the page's vectors and matrices have."""
-    found = {size for entry in scope.declarations for size in scope.shape(entry)} - {ONE}
-    return found.pop() if len(found) == 1 else None
 
 
 def is_index(parser: Reader, index: Tokens) -> bool:

@@ -80,13 +80,8 @@ class Statement:
 
 
 def statements_of(tokens: Tokens) -> list[Statement]:
-    found: list[Statement] = []
-    start, arrow = 0, None
-    for index, token in enumerate(tokens):
-        if is_arrow(token):
-            found.append(Statement(trimmed(tokens[start:index]), arrow))
-            start, arrow = index + 1, token
-    return [*found, Statement(trimmed(tokens[start:]), arrow)]
+    stretches, arrows = sides(tokens, is_arrow)
+    return [Statement(trimmed(each), arrow) for each, arrow in zip(stretches, [None, *arrows], strict=True)]
 
 
 def is_plain(tokens: Tokens, signs: frozenset[str] = COMPARISONS) -> bool:

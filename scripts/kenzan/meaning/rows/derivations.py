@@ -40,8 +40,7 @@ class Derivation:
                 self._claim(step, self._with_extremisers(link))
         if step.result is None:
             self.run = []
-        spellings = {spell(link.tokens), row.spelled}
-        if len(self.statement.links) == 1 and spellings & self.placer.reading.stated:
+        if len(self.statement.links) == 1 and {spell(link.tokens), row.spelled} & self.placer.reading.stated:
             step.restates, step.fault = True, None
         return step
 

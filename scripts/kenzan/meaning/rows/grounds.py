@@ -54,8 +54,6 @@ class Grounds:
 
     def values(self) -> tuple[tuple[str, Node], ...]:
         """Each name that the row itself spells, as LaTeX and as the engines see it. A built-in one has no label."""
-        if not self.claim.has(Op.NAMED):
-            return ()
         shapes, found = Shapes({entry.name: entry for entry in self.known.declarations}, 0), []
 
         def visit(node: Node) -> None:

@@ -73,11 +73,10 @@ class LinkReader:
             return definite_claim(self.parser.scope, self.side(link.left), sign)
         if sign.text not in ORDERINGS:
             raise claims.Unevaluable
-        if comma := next((token for token in link.right if token.text == ","), None):
-            if sign.text == "=" and not is_names(link.left):
-                raise Fault(comma, "claims.list-of-values")
-            return read_claim(self.parser, tokens)
-        if has_double_sign(tokens) or "," in texts(link.left):
+        comma = next((token for token in link.right if token.text == ","), None)
+        if comma and sign.text == "=" and not is_names(link.left):
+            raise Fault(comma, "claims.list-of-values")
+        if has_double_sign(tokens) or "," in texts(tokens):
             return read_claim(self.parser, tokens)
         digits = link.right[:-1] if spell(link.right[-1:]) == r"\dots" else ()
         if sign.text == "=" and "." in spell(digits) and (place := claims.last_place(digits)):

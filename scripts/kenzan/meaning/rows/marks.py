@@ -45,7 +45,7 @@ def supposes(notes: Tokens) -> bool:
 
 
 def _words(notes: Tokens) -> list[str]:
-    return [word for token in walk(notes) if (word := word_of(token))]
+    return [*filter(None, map(word_of, walk(notes)))]
 
 
 def mark(step: Step, source: Source, row: Row, sign: Token, *, is_last: bool) -> None:

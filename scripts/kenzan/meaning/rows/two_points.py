@@ -8,12 +8,12 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.latex import latex
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME
-from kenzan.core.tree import BINDERS, INTEGERS, TRUE, Node, apply, fresh, joined, names, rel, substitute, var
+from kenzan.core.tree import BINDERS, TRUE, Node, apply, fresh, joined, names, rel, substitute, var
 from kenzan.meaning.rows.steps import Assumption, Claim
 from kenzan.meaning.scope import Given, Scope
 from kenzan.meaning.trees import parts_of, replaced
 from kenzan.syntax.names import placed_names
-from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at
+from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at, texts
 
 COLLECTION = re.compile(r"\\(?:boldsymbol|mathcal|vec)\{(\\?[A-Za-z]+)\}")
 MEMBER = re.compile(r"(?:\\boldsymbol\{)?(\\?[A-Za-z]+)\}?[_^]\{\(?(?:#|[1-9])")
@@ -33,14 +33,10 @@ def arguments_of(head: Tokens, sign: Token) -> list[Tokens]:
 def _calls(tokens: Tokens) -> Iterator[Tokens]:
     called = {end for _, _, end in placed_names(tokens) if text_at(tokens, end) == "( )"}
     for at, token in enumerate(tokens):
-        if at in called and _lists_arguments(token.inside):
+        if at in called and {"+", "-"}.isdisjoint(texts(split(token.inside, r"\mid", ";")[0])):
             yield token.inside
         elif token.kind == "bracket" or token.text == r"\frac":
             yield from (call for part in token.parts for call in _calls(part))
-
-
-def _lists_arguments(inside: Tokens) -> bool:
-    return not any(token.text in ("+", "-") for token in split(inside, r"\mid", ";")[0])
 
 
 def unchanging(scope: Scope, quantity: Node, variables: Sequence[Node], under: Assumption, sign: Token) -> Claim:
@@ -75,8 +71,7 @@ def _varied_names(scope: Scope, variable: Node, quantity: Node, sign: Token) -> 
 
 
 def _is_size(scope: Scope, name: str) -> bool:
-    entry = scope.declarations.get(name)
-    return entry is not None and entry.values == INTEGERS and not entry.domain
+    return scope.is_integer(name) and not scope.declarations[name].domain
 
 
 def _members(scope: Scope, name: str, quantity: Node) -> list[str]:
