@@ -185,7 +185,7 @@ def _comparison(algebra: Algebra, statement: Expr) -> Expr:
         gap = sp.sign(gap)
     if gap.is_Rational:
         return t.TRUE if algebra.context.evident(statement.func(gap)) else t.FALSE
-    turned = isinstance(statement, t.Zero) and gap.could_extract_minus_sign()
+    turned = isinstance(statement, t.Zero) and t.looks_negative(gap)
     return statement.func(algebra.times(-t.ONE, gap) if turned else gap)
 
 

@@ -68,7 +68,7 @@ def _is_reversed(algebra: Algebra, interval: Expr) -> bool:
     if not t.is_finite(interval):
         return interval.args[0] is t.OO or interval.args[1] is -t.OO
     length = t.length(interval)
-    return not is_ordered(algebra, interval) and (algebra.holds(t.NonNeg(-length)) or length.could_extract_minus_sign())
+    return not is_ordered(algebra, interval) and (algebra.holds(t.NonNeg(-length)) or t.looks_negative(length))
 
 
 def _occupied(algebra: Algebra, opened: Opened) -> Expr:

@@ -67,8 +67,12 @@ class Context:
     falsified: dict[Expr, bool] = field(default_factory=dict)
 
     def knowing(self, *statements: Expr, **changes: object) -> "Context":
-        more = [part for statement in statements for part in t.conjuncts(statement) if part not in self.known]
+        more = [part for statement in statements for part in t.conjuncts(statement) if part not in self.stated]
         return replace(self, known=(*self.known, *more), cache={}, answers={}, falsified={}, **changes)  # type: ignore[arg-type]
+
+    @cached_property
+    def stated(self) -> frozenset[Expr]:
+        return frozenset(self.known)
 
     @property
     def depth(self) -> int:
@@ -79,7 +83,7 @@ class Context:
         return sp.Symbol(f"@{self.depth + 1}"), replace(self, ranges=(*self.ranges, domain))
 
     def is_whole(self, expr: Expr) -> bool:
-        if expr.is_Rational or t.Whole(expr) in self.known:
+        if expr.is_Rational or t.Whole(expr) in self.stated:
             return not expr.is_Rational or bool(expr.is_Integer)
         if any((expr - other + t.HALF).is_Integer and self.is_whole(2 * expr) for other in self._fractions):
             return True  # of two consecutive integers one is even
@@ -98,7 +102,7 @@ class Context:
 
     def evident(self, statement: Expr) -> bool:
         """Whether the statement follows at a glance, without z3."""
-        if statement in self.known:
+        if statement in self.stated:
             return True
         if compared := comparison(statement):
             return bool(compared[0].is_commutative) and self.signs(compared[0]) <= compared[1]

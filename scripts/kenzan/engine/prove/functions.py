@@ -212,7 +212,7 @@ def _trigonometric(algebra: Algebra, expr: Expr) -> Expr:
 
 def _odd(algebra: Algebra, expr: Expr) -> Expr:
     x = argument(algebra, expr.args[0])
-    sign = -1 if x.could_extract_minus_sign() else 1
+    sign = -1 if t.looks_negative(x) else 1
     return sign * ODD[expr.func].get(sign * x, expr.func(sign * x))
 
 

@@ -6,7 +6,7 @@ each rewrite is ours, and is made only after its condition is proved.
 
 from collections.abc import Callable, Mapping
 from functools import cmp_to_key, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import sympy as sp
 from sympy.core.symbol import Str
@@ -15,7 +15,7 @@ Expr = Any  # SymPy has no type annotations
 ZERO, ONE, HALF, OO = sp.S.Zero, sp.S.One, sp.S.Half, sp.oo
 INFINITIES = frozenset({OO, -OO})
 PI = sp.Symbol(r"\pi{}")
-ORDER = cmp_to_key(sp.Basic.compare)
+ORDER = cmp_to_key(lru_cache(maxsize=50_000)(sp.Basic.compare))
 
 
 class Stuck(Exception):
@@ -33,6 +33,12 @@ class Term(sp.Expr):  # type: ignore[misc]
     def __new__(cls, *args: Expr) -> Expr:
         """Equal terms are mostly the same object, which makes comparing them immediate."""
         return super().__new__(cls, *args)
+
+    def __eq__(self, other: object) -> bool:
+        """SymPy's own also looks for floats, which no term holds."""
+        return self is other or (type(self) is type(other) and self._args == cast(Term, other)._args)
+
+    __hash__ = sp.Expr.__hash__
 
     def _eval_is_commutative(self) -> bool:
         return all(arg.is_commutative for arg in self.args if isinstance(arg, sp.Expr))
@@ -139,6 +145,15 @@ def factors(monomial: Expr) -> tuple[Expr, Mapping[Expr, int], tuple[Expr, ...]]
         else:
             word += [base] * int(exponent)
     return coefficient, powers, tuple(word)
+
+
+def looks_negative(expr: Expr) -> bool:
+    """True of exactly one of a term and its negative, which picks the one to keep."""
+    pieces = [term.as_coeff_Mul() for term in terms(expr)]
+    excess = sum(-1 if scale.p < 0 else 1 for scale, _ in pieces)
+    if excess or not pieces:
+        return excess < 0
+    return bool(min(pieces, key=lambda piece: ORDER(piece[1]))[0].p < 0)
 
 
 def separate(monomial: Expr, varies: Callable[[Expr], bool]) -> tuple[Expr, Expr]:

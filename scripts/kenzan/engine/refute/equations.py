@@ -10,7 +10,7 @@ from kenzan.engine.refute import newton, solving, spectra
 from kenzan.engine.refute.constraints import instances, meets
 from kenzan.engine.refute.evaluate import Locals
 from kenzan.engine.refute.models import Key, Model
-from kenzan.engine.refute.numbers import Inconclusive, Value, entries
+from kenzan.engine.refute.numbers import Inconclusive, Value, entries, is_definite
 from kenzan.engine.refute.plan import unquantified
 
 MOST_DRAWS = 40
@@ -122,11 +122,7 @@ def _can_move(model: Model, key: Key) -> bool:
 
 
 def _suits(model: Model, key: Key, value: Value) -> bool:
-    if not _is_definite(model, key):
-        return True
-    rows = value.tolist()
-    minors = (arb_mat([row[:order] for row in rows[:order]]).det() for order in range(1, len(rows) + 1))
-    return bool(value.overlaps(value.transpose())) and all(minor > 0 for minor in minors)
+    return not _is_definite(model, key) or is_definite(value)
 
 
 def _is_definite(model: Model, key: Key) -> bool:

@@ -1,8 +1,9 @@
 """The value of a tree in one model. The operations that do not simply combine their arguments are in `rules`."""
 
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache, partial
 from typing import Protocol
 
 from flint import arb, arb_mat, ctx, fmpq
@@ -49,14 +50,43 @@ def constant(text: str) -> fmpq:
     return fmpq(text)
 
 
-def _composed(operation: Callable[..., Value], parts: list[Function]) -> Function:
-    """This is quadrature's inner loop, where building a list of arguments would cost as much as the arithmetic."""
-    match parts:
-        case [only]:
-            return lambda x: operation(only(x))
-        case [first, second]:
-            return lambda x: operation(first(x), second(x))
-    return lambda x: operation(*[part(x) for part in parts])
+Reading = Callable[["Evaluator", Locals], Value]
+
+
+@lru_cache(maxsize=50_000)
+def _reading(node: Node) -> Reading:
+    """How to evaluate a node. That is settled once, since every model of every step asks again."""
+    name, op = node.name, node.op
+    if op == Op.NUM:
+        number = constant(name)
+        return lambda evaluator, at: number
+    if op == Op.VAR:
+        return lambda evaluator, at: at[name] if name in at else evaluator.world.value(name, ())
+    if op in POINTWISE:
+        return _pointwise(node)
+    is_kept, is_mean = op in WORTH_KEEPING, op == Op.EXPECT
+
+    def by_rule(evaluator: Evaluator, at: Locals) -> Value:
+        evaluator.budget.spend(NODE_COST)
+        if is_kept and (is_mean or evaluator.draws is None):
+            return evaluator.kept(node, at)
+        return evaluator.rules[op](evaluator, node, at)
+
+    return by_rule
+
+
+def _pointwise(node: Node) -> Reading:
+    operation, is_sum = POINTWISE[node.op], node.op == Op.ADD
+    parts = [*map(_reading, node.args)]
+
+    def combined(evaluator: Evaluator, at: Locals) -> Value:
+        evaluator.budget.spend(NODE_COST)
+        args = [part(evaluator, at) for part in parts]
+        if is_sum and evaluator.weighing and not at:
+            evaluator.weigh(args)
+        return operation(*args)
+
+    return combined
 
 
 @dataclass
@@ -69,34 +99,24 @@ class Evaluator:
     cautious: bool = False  # a counterexample is being confirmed, so a supremum needs a bound from above too
     attained: tuple[Node, ...] = ()  # but for these, where any value that the body takes will do
     draws: dict[Draw, Value] | None = None  # inside an expectation, the draws that are fixed so far
-    memo: dict[tuple[Node, tuple[str, ...]], Value] = field(default_factory=dict)
+    memo: dict[tuple[object, ...], Value] = field(default_factory=dict)
     # For judging whether a sample is sharp enough to count as evidence:
     weighing: bool = False
     largest: arb = field(default_factory=arb)  # the largest term met
     faintest: arb = field(default_factory=lambda: arb(1))  # the smallest ratio between two terms of a sum
 
     def value(self, node: Node, at: Locals) -> Value:
-        op = node.op
-        if op == Op.NUM:
-            return constant(node.name)
-        if op == Op.VAR:
-            return at[node.name] if node.name in at else self.world.value(node.name, ())
-        self.budget.spend(NODE_COST)
-        if op in POINTWISE:
-            args = [self.value(arg, at) for arg in node.args]
-            if self.weighing and op == Op.ADD and not at:
-                self.weigh(args)
-            return POINTWISE[op](*args)
-        if op in WORTH_KEEPING and (self.draws is None or op == Op.EXPECT):
-            return self._kept(node, at)
-        return self.rules[op](self, node, at)
+        return _reading(node)(self, at)
 
-    def _kept(self, node: Node, at: Locals) -> Value:
+    def kept(self, node: Node, at: Locals) -> Value:
         """A definition is unfolded wherever it is used, so one sum is often asked for many times."""
-        point = [(name, value) for name, value in at.items() if name in node.free]
-        if not all(isinstance(value, fmpq) and value.height_bits() < 500 for _, value in point):
-            return self.rules[node.op](self, node, at)
-        key = node, tuple(f"{name}={value}" for name, value in point)
+        point = []
+        for name, value in at.items():
+            if name in node.free:
+                if not isinstance(value, fmpq) or value.height_bits() >= 500:
+                    return self.rules[node.op](self, node, at)
+                point.append((name, value.p, value.q))  # far quicker to hash than a fraction
+        key = node, *point
         if key not in self.memo:
             self.memo[key] = self.rules[node.op](self, node, at)
         return self.memo[key]
@@ -128,21 +148,8 @@ class Evaluator:
 
     def function(self, body: Node, name: str, at: Locals) -> Function:
         """The body as a function of one variable. What does not depend on it is computed once."""
-        cost = 1
-
-        def staged(node: Node) -> Function:
-            nonlocal cost
-            cost += 1
-            if name not in node.free:
-                once = cache(lambda: self.value(node, at))
-                return lambda x: once()
-            if node.op == Op.VAR:
-                return lambda x: x
-            if node.op not in POINTWISE:
-                return lambda x: self.value(node, {**at, name: x})
-            return _composed(POINTWISE[node.op], [staged(arg) for arg in node.args])
-
-        inner = staged(body)
+        stage, cost = _staging(body, name)
+        inner = stage(self, at)
         self.budget.spend(2 * cost)
         cost *= 1 + ctx.prec // (2 * PRECISION)
 
@@ -151,3 +158,46 @@ class Evaluator:
             return inner(x)
 
         return counted
+
+
+@lru_cache(maxsize=50_000)
+def _staging(node: Node, name: str) -> tuple[Callable[[Evaluator, Locals], Function], int]:
+    """How to make a node a function of one variable, and the number of operations in that."""
+    if name not in node.free:
+        return partial(_once, _reading(node)), 2
+    if node.op == Op.VAR:
+        return lambda evaluator, at: lambda x: x, 2
+    if node.op not in POINTWISE:
+        read = _reading(node)
+        return lambda evaluator, at: lambda x: read(evaluator, {**at, name: x}), 2
+    stages, costs = zip(*(_staging(arg, name) for arg in node.args), strict=True)
+    operation, cost = POINTWISE[node.op], 2 + sum(costs) - len(costs)
+    if node.op == Op.POW and node.args[1].op == Op.NUM and node.args[1].value.denominator == 1:
+        operation, stages = partial(numbers.whole_power, int(node.args[1].value)), stages[:1]
+    elif node.op == Op.ADD and len(stages) == 2:
+        operation = operator.add
+    return lambda evaluator, at: _composed(operation, [stage(evaluator, at) for stage in stages]), cost
+
+
+def _once(read: Reading, evaluator: Evaluator, at: Locals) -> Function:
+    value = None
+
+    def known(x: Value) -> Value:
+        nonlocal value
+        if value is None:
+            value = read(evaluator, at)
+        return value
+
+    return known
+
+
+def _composed(operation: Callable[..., Value], parts: list[Function]) -> Function:
+    """This is quadrature's inner loop, where building a list of arguments would cost as much as the arithmetic."""
+    match parts:
+        case [only]:
+            return lambda x: operation(only(x))
+        case [first, second]:
+            return lambda x: operation(first(x), second(x))
+        case [first, second, third]:
+            return lambda x: operation(first(x), second(x), third(x))
+    return lambda x: operation(*[part(x) for part in parts])

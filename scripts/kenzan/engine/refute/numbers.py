@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 from flint import arb, arb_mat, ctx, fmpq
@@ -41,6 +41,8 @@ def precision(bits: int) -> Iterator[None]:
 
 
 def sign(value: Value) -> int:
+    if isinstance(value, fmpq):
+        value = value.p  # comparing a fraction with 0 takes several times as long
     if value > 0:
         return 1
     if value < 0:
@@ -99,16 +101,14 @@ def finite(value: Value) -> Value:
     return value
 
 
-def _tamed(value: Value) -> Value:
-    return arb(value) if isinstance(value, fmpq) and value.height_bits() > LONGEST_EXACT else value
-
-
 def add(*terms: Value) -> Value:
     return reduce(operator.add, terms)
 
 
-def multiply(*factors: Value) -> Value:
-    return _tamed(reduce(operator.mul, factors))
+def multiply(product: Value, *factors: Value) -> Value:
+    for factor in factors:
+        product = product * factor
+    return arb(product) if isinstance(product, fmpq) and product.height_bits() > LONGEST_EXACT else product
 
 
 def divide(top: Value, bottom: Value) -> Value:
@@ -119,39 +119,62 @@ def divide(top: Value, bottom: Value) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     if isinstance(exponent, fmpq) and exponent.q == 1:
-        if exponent < 0 and sign(base) == 0:
-            raise Undefined
-        if isinstance(base, fmpq) and base.height_bits() * abs(exponent.p) <= LONGEST_EXACT:
-            return base ** int(exponent.p)
-        return finite(arb(base) ** exponent.p)
+        return whole_power(int(exponent.p), base)
     if base > 0:
         return _exact_root(base, exponent) or finite(arb(base) ** exponent)
     if sign(base) == 0 and exponent > 0:
         return fmpq(0)
-    return power(base, fmpq(integer(exponent)))
+    return whole_power(integer(exponent), base)
+
+
+def whole_power(count: int, base: Value) -> Value:
+    if count < 0 and sign(base) == 0:
+        raise Undefined
+    if not isinstance(base, fmpq):
+        return finite(base**count)
+    return base**count if base.height_bits() * abs(count) <= LONGEST_EXACT else finite(arb(base) ** count)
 
 
 def _exact_root(base: Value, exponent: Value) -> Value:
     if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= 8:
         root = fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
         if root ** int(exponent.q) == base:
-            return power(root, fmpq(exponent.p))
+            return whole_power(int(exponent.p), root)
     return None
 
 
-def _primitive(op: Op, x: Value) -> Value:
-    if isinstance(x, fmpq):
-        if op in (Op.ABS, Op.FLOOR):
-            return abs(x) if op == Op.ABS else fmpq(x.floor())
-        if op in (Op.GAMMA, Op.DIGAMMA) and x.q == 1 and x <= 0:
-            raise Undefined
-        if op == Op.GAMMA and x.q == 1 and x < 1000:
-            return fmpq(math.factorial(int(x.p) - 1))
-        x = arb(x)
-    value = getattr(x, PRIMITIVES[op].ball)()
-    if not value.is_finite():
-        raise Undefined if (op == Op.LOG and x <= 0) or (op == Op.ASIN and abs(x) > 1) else Inconclusive
-    return value
+def _primitive(op: Op) -> Callable[[Value], Value]:
+    method, exactly = getattr(arb, PRIMITIVES[op].ball), EXACT.get(op)
+
+    def at(x: Value) -> Value:
+        if isinstance(x, fmpq):
+            if exactly and (value := exactly(x)) is not None:
+                return value
+            x = arb(x)
+        if not (value := method(x)).is_finite():
+            raise Undefined if (op == Op.LOG and x <= 0) or (op == Op.ASIN and abs(x) > 1) else Inconclusive
+        return value
+
+    return at
+
+
+def _off_the_poles(x: fmpq) -> None:
+    if x.q == 1 and x <= 0:
+        raise Undefined
+
+
+def _factorial_below(x: fmpq) -> fmpq | None:
+    _off_the_poles(x)
+    return fmpq(math.factorial(int(x.p) - 1)) if x.q == 1 and x < 1000 else None
+
+
+# The value at a fraction, where that is a fraction too.
+EXACT: dict[Op, Callable[[fmpq], fmpq | None]] = {
+    Op.ABS: abs,
+    Op.FLOOR: lambda x: fmpq(x.floor()),
+    Op.GAMMA: _factorial_below,
+    Op.DIGAMMA: _off_the_poles,
+}
 
 
 def binomial(total: Value, chosen: Value) -> Value:
@@ -163,7 +186,7 @@ def binomial(total: Value, chosen: Value) -> Value:
             return multiply(fmpq(1, math.factorial(count)), *(total - step for step in range(count)))
         if not total - chosen > -1:
             return finite(arb(total).bin(count))
-    top, left, right = (_primitive(Op.GAMMA, part + 1) for part in (total, chosen, total - chosen))
+    top, left, right = (POINTWISE[Op.GAMMA](part + 1) for part in (total, chosen, total - chosen))
     return top / (left * right)
 
 
@@ -237,7 +260,7 @@ def dimension(order: Value) -> int:
 
 
 POINTWISE: dict[Op, Callable[..., Value]] = {
-    **{op: partial(_primitive, op) for op in PRIMITIVES},
+    **{op: _primitive(op) for op in PRIMITIVES},
     Op.PI: arb.pi,
     Op.ADD: add,
     Op.MUL: multiply,

@@ -10,7 +10,7 @@ from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value
 
 
 def _call(evaluator: Evaluator, node: Node, at: Locals) -> Value:
-    args = tuple(evaluator.value(arg, at) for arg in node.args)
+    args = tuple([evaluator.value(arg, at) for arg in node.args])
     if evaluator.draws is None or not evaluator.world.problem.declared(node.name).law:
         return evaluator.world.value(node.name, args)
     if (node.name, args) not in evaluator.draws:
