@@ -6,7 +6,7 @@ from typing import assert_never
 from kenzan.core.diagnostic import Message, Text, message
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
-from kenzan.core.tree import TRUE
+from kenzan.core.tree import TRUE, negated
 from kenzan.core.verdict import Counterexample, Outcome, Verdict
 from kenzan.engine import needs, slips, undecided
 from kenzan.engine.prove.prover import Attempt, attempt
@@ -149,11 +149,19 @@ def _without_proof(problem: Problem, search: Search, proof: Attempt) -> Outcome:
         if not search.counterexample and (trouble := undecided.without_value(search, proof)):
             return trouble
         if not search.counterexample and search.agreeing >= search.samples_needed:
+            if _sides_differ(problem, proof):
+                return Outcome(Verdict.UNKNOWN, message("judge.sides-differ"), faulty=True)
             return Outcome(Verdict.NUMERIC, message("judge.numeric", count=search.agreeing), samples=search.agreeing)
     if not search.counterexample:
         return undecided.unproved(search, proof)
     doubt = problem.example.doubt
     return Outcome(Verdict.UNKNOWN, doubt) if doubt else _refuted(problem, search)
+
+
+def _sides_differ(problem: Problem, proof: Attempt) -> bool:
+    """A proof sees a gap that lies below every digit, as that between erf(100) and 1."""
+    denial = problem.asking(negated(proof.closed_form or problem.claim))
+    return attempt(denial, steps=GLANCE // 4, closed_form=False).rules is not None
 
 
 def _advised(problem: Problem, outcome: Outcome) -> Outcome:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import sympy as sp
 
 from kenzan.core.diagnostic import Message, message
-from kenzan.engine.prove import ask_sympy as native
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra, Mode
+from kenzan.engine.prove.antiderivatives import antiderivative
 from kenzan.engine.prove.assume import enter, is_occupied
 from kenzan.engine.prove.derivatives import derivative, integrated
 from kenzan.engine.prove.ranges import Opened
@@ -157,29 +157,6 @@ def _moves(algebra: Algebra, opened: Opened) -> Iterator[tuple[Expr, bool]]:
             yield _folded(algebra, opened), True
 
 
-def _of_exponentials(algebra: Algebra, body: Expr, x: Expr) -> Expr | None:
-    """Of a polynomial times exp(a x) or exp(-a x^2), by parts. These are common, and SymPy is slow to load."""
-    found = []
-    for part, scale in t.collect(body, x).items():
-        powers = dict(t.factors(part)[1])
-        degree, exponential = powers.pop(x, 0), next(iter(powers), None)
-        if len(powers) > 1 or (powers and (degree < 0 or not isinstance(exponential, t.Exp))):
-            return None
-        if exponential is None:
-            found.append(scale * (t.Log(t.Abs(x)) if degree == -1 else x ** (degree + 1) / (degree + 1)))
-            continue
-        (k, a), *others = (t.degrees(exponential.args[0], x) or {0: t.ZERO}).items()
-        if others or k not in (1, 2) or algebra.sign(a) not in ((-1, 1) if k == 1 or degree % 2 else (-1,)):
-            return None
-        while degree >= k - 1:
-            found.append(scale * x ** (degree - k + 1) * exponential / (k * a))
-            scale, degree = -scale * (degree - k + 1) / (k * a), degree - k
-        if degree == 0:
-            root = t.Power(-a, t.HALF)
-            found.append(scale * t.Power(t.PI, t.HALF) * t.Erf(root * x) / (2 * root))
-    return sp.Add(*found)
-
-
 def _proposal(opened: Opened) -> Expr | None:
     """A guess at an antiderivative."""
     x, body, inner = opened.variable, opened.body, opened.inner
@@ -187,10 +164,10 @@ def _proposal(opened: Opened) -> Expr | None:
         return integrated(body, x)
     if is_opaque(body, x):
         return None
-    # SymPy does better once the square is completed. Whatever this does to the context, the guess is checked.
+    # The rules want the square completed. Whatever this does to the context, the guess is checked.
     centre = _centre(opened) if body.has(t.Exp) and not body.has(t.Log(x)) else t.ZERO
     centred = inner.normal(opened.at(x + centre))
-    found = _of_exponentials(inner, centred, x) or native.antiderivative(inner, centred, x)
+    found = antiderivative(inner, centred, x)
     return None if found is None else t.subst(found, x, x - centre)
 
 

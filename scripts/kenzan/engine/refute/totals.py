@@ -1,6 +1,7 @@
 """Sums, products, integrals and expectations."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from flint import arb, arb_mat, fmpq
 
@@ -59,7 +60,11 @@ def total(evaluator: Evaluator, node: Node, at: Locals) -> Value:
 
 def _summed(evaluator: Evaluator, node: Node, at: Locals, f: Function) -> Value:
     if is_finite(node.domain):
-        return _added(evaluator, node, at, [f(x) for x, _ in points(evaluator, node, at)])
+        terms = [f(x) for x, _ in points(evaluator, node, at)]
+        found = _added(evaluator, node, at, terms)
+        if not at:
+            evaluator.weigh([found, *terms[-1:]])
+        return found
     return _series(evaluator, node, at, _restricted(evaluator, node, at, f))
 
 
@@ -119,7 +124,17 @@ def _over(evaluator: Evaluator, binder: Node, at: Locals, f: Function) -> Value:
         part, mass = quadrature.integrate(integrand, *piece, evaluator.tolerance, evaluator.skew)
         evaluator.largest = max(evaluator.largest, mass)
         parts.append(part)
+    if not at:
+        _weigh_ends(evaluator, restricted, [end for end in (low, high) if end is not None], numbers.add(*parts))
     return numbers.add(*parts) * direction
+
+
+def _weigh_ends(evaluator: Evaluator, f: Function, ends: list[Value], total: Value) -> None:
+    """An end that lies far out in a tail could be moved, even to infinity, without any digit showing it."""
+    for end in ends:
+        with suppress(Inconclusive):
+            if not any(arb(entry).contains(0) for entry in numbers.entries(height := f(end))):
+                evaluator.weigh([total, height])
 
 
 def marks(evaluator: Evaluator, binder: Node, at: Locals, low: Value | None, high: Value | None) -> list[Value]:
