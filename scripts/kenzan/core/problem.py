@@ -129,6 +129,11 @@ class Problem:
     def _by_name(self) -> dict[str, Declaration]:
         return {entry.name: entry for entry in reversed(self.declarations)}
 
+    @cached_property
+    def size_letters(self) -> frozenset[str]:
+        """Those that give a matrix its size."""
+        return frozenset[str]().union(*(entry.values.free for entry in self.declarations))
+
     def is_random(self, node: Node) -> bool:
         """Whether it speaks of the draws of an independent family."""
         return any(part.op == Op.CALL and self.declared(part.name).law for part in node.parts)

@@ -17,7 +17,7 @@ from kenzan.engine.prove.partial_fractions import of_rational, of_root
 from kenzan.engine.prove.roots import zeros
 from kenzan.engine.prove.terms import Expr, Stuck
 
-STEPS = 3_000
+STEPS = 2_000
 DEPTH = 3  # substitutions, one inside another
 REMOVED_BY_PARTS = (t.Log, t.Atan, t.Asin, t.Erf)
 Change = tuple[Expr, dict[Expr, Expr] | None]  # what to call u, and the atoms in terms of it; None to solve for x
@@ -101,8 +101,12 @@ def _slope(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
     return algebra.normal(derivative(algebra, expr, x))
 
 
+def _functions(term: Expr, x: Expr) -> list[Expr]:
+    return [part for part in t.parts(term, t.Term) if x in t.free(part)]
+
+
 def _substitutions(algebra: Algebra, term: Expr, x: Expr) -> Iterator[Change]:
-    u, functions = algebra.context.deeper()[0], [part for part in t.parts(term, t.Term) if x in t.free(part)]
+    u, functions = algebra.context.deeper()[0], _functions(term, x)
     for angle in dict.fromkeys(part.args[0] for part in functions if isinstance(part, t.Sin | t.Cos)):
         sine, cosine, other, length = t.Sin(angle), t.Cos(angle), t.Power(1 - u**2, t.HALF), t.Power(1 + u**2, t.HALF)
         yield sine, {sine: u, cosine: other}
@@ -122,6 +126,7 @@ def _substitutions(algebra: Algebra, term: Expr, x: Expr) -> Iterator[Change]:
 
 
 def _substituted(algebra: Algebra, term: Expr, x: Expr, change: Change, depth: int) -> Expr:
+    """Only a substitution that leaves fewer functions is followed by another."""
     (inner, values), (u, context) = change, algebra.context.deeper()
     beyond = algebra.under(context)
     if values is None:
@@ -133,24 +138,30 @@ def _substituted(algebra: Algebra, term: Expr, x: Expr, change: Change, depth: i
     body = algebra.normal(term / _slope(algebra, inner, x))
     for atom, value in values.items():
         body = replaced(body, atom, value)
-    if x in t.free(body := beyond.normal(body)):
+    body = beyond.normal(body)
+    gain = len(_functions(term, x)) - len(_functions(body, u))
+    if x in t.free(body) or gain < 0:
         raise Stuck
-    found = algebra.normal(t.subst(_of_sum(beyond, body, u, depth), u, inner))
+    found = algebra.normal(t.subst(_of_sum(beyond, body, u, depth if gain else 0), u, inner))
     if not algebra.is_zero(_slope(algebra, found, x) - term):  # a sign was guessed, and wrongly
         raise Stuck
     return found
 
 
+def _removable(term: Expr) -> list[Expr]:
+    return [base for base in t.factors(term)[1] if isinstance(base, REMOVED_BY_PARTS)]
+
+
 def _by_parts(algebra: Algebra, term: Expr, x: Expr, depth: int) -> Expr:
     """Differentiate the one logarithm or inverse function, or else the power of x before a wave."""
     powers = t.factors(term)[1]
-    bases = [base for base in powers if isinstance(base, REMOVED_BY_PARTS)]
+    bases = _removable(term)
     if not bases and term.has(t.Sin, t.Cos):
         bases = [x]
     if len(bases) != 1 or powers.get(bases[0], 0) < 1:
         raise Stuck
     part = bases[0] ** powers[bases[0]]
     rest = algebra.normal(_of_sum(algebra, term / part, x, depth))
-    if rest.has(*REMOVED_BY_PARTS) and not depth:  # the same integral may come round again
+    if any(map(_removable, t.collect(rest, x))):  # the integral would be no simpler
         raise Stuck
-    return part * rest - _of_sum(algebra, derivative(algebra, part, x) * rest, x, depth - rest.has(*REMOVED_BY_PARTS))
+    return part * rest - _of_sum(algebra, derivative(algebra, part, x) * rest, x, depth)

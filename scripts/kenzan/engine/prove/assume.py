@@ -143,7 +143,7 @@ def is_ordered(algebra: Algebra, domain: Expr) -> bool:
 
 def is_occupied(algebra: Algebra, domain: Expr) -> bool:
     """Whether the range runs upwards and is not empty."""
-    return isinstance(domain, t.Set) or not t.is_finite(domain) or algebra.holds(t.Pos(t.length(domain)))
+    return not t.is_bounded(domain) or algebra.holds(t.Pos(t.length(domain)))
 
 
 @remembered

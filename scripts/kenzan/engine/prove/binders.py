@@ -25,7 +25,7 @@ LINEARITY = {t.Sum: message("rule.linear-sum"), t.Int: message("rule.linear-inte
 def _short(algebra: Algebra, expr: Expr, neutral: Expr) -> list[Expr] | None:
     """The terms of a sum or product over a few integers, or over none."""
     domain = algebra.normal(expr.domain)
-    if not isinstance(domain, t.Range) or not t.is_finite(domain):
+    if not t.is_counted(domain):
         return None
     count = t.length(domain)
     if count.is_Integer and count <= LONGEST_UNROLLED:
@@ -75,7 +75,7 @@ def _occupied(algebra: Algebra, opened: Opened) -> Expr:
     """The condition for there to be a point in the range, as far as it is still open; FALSE if it cannot be stated."""
     if opened.condition != t.TRUE:
         return t.FALSE
-    if isinstance(opened.domain, t.Set) or not t.is_finite(opened.domain):
+    if not t.is_bounded(opened.domain):
         return t.TRUE
     length = t.length(opened.domain)
     condition = t.Pos(length) if isinstance(opened.domain, t.Range) else t.Not(t.Zero(length))
@@ -153,7 +153,7 @@ def _product(algebra: Algebra, expr: Expr) -> Expr:
     if inner.holds(t.Pos(opened.body)):
         algebra.note(message("rule.product-as-sum"), routine=True)
         return algebra.normal(t.Exp(total(t.Log(opened.body))))
-    if not t.is_finite(opened.domain) or isinstance(opened.domain, t.Set):
+    if not t.is_bounded(opened.domain):
         raise Stuck
     scale, powers = inner.factored(opened.body)
     found = [t.Power(scale, total(t.ONE))]

@@ -89,7 +89,7 @@ class Context:
             return True  # of two consecutive integers one is even
         if isinstance(expr, t.Call):
             return self.problem.declared(expr.args[0].name).values == INTEGERS
-        if isinstance(expr, t.Sum) and isinstance(expr.domain, t.Range) and t.is_finite(expr.domain):
+        if isinstance(expr, t.Sum) and t.is_counted(expr.domain):
             variable, inner = self.deeper()
             return inner.knowing(t.Whole(variable)).is_whole(expr.opened(variable)[0])
         ring = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp > 0)
@@ -274,7 +274,7 @@ class Context:
     def _of_binder(self, atom: Expr) -> Signs:
         (body, inner), condition, domain = self.opened(atom), atom.args[1], atom.domain
         extent = POSITIVE
-        if not isinstance(domain, t.Set) and t.is_finite(domain):
+        if t.is_bounded(domain):
             extent = self.signs(t.length(domain))
         if isinstance(domain, t.Interval) and not extent <= NONNEGATIVE:
             return ANY

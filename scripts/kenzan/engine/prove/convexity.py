@@ -8,14 +8,14 @@ import sympy as sp
 
 from kenzan.core.diagnostic import message
 from kenzan.engine.prove import terms as t
-from kenzan.engine.prove.assume import assume, is_occupied
+from kenzan.engine.prove.assume import is_occupied
 from kenzan.engine.prove.atoms import functions, replaced
 from kenzan.engine.prove.derivatives import derivative
 from kenzan.engine.prove.marginals import marginalise
 from kenzan.engine.prove.measure import Measure, Total, outer_measures
 from kenzan.engine.prove.pointwise import MOST_WEIGHTS
 from kenzan.engine.prove.regular import is_defined, is_opaque
-from kenzan.engine.prove.tactics import Goal, Way
+from kenzan.engine.prove.tactics import Goal, Way, by_lemmas
 from kenzan.engine.prove.terms import Expr, Stuck
 
 U = sp.Symbol("?v")
@@ -150,9 +150,7 @@ def chebyshev(goal: Goal) -> Iterator[Way]:
                 scale, level = t.linear_in(event.args[0].args[0], size) or (t.ZERO, t.ZERO)
                 if not functions(sp.Tuple(scale, level)) and algebra.holds(t.Pos(-level)):
                     lemmas.append(t.NonNeg(t.Expect((scale * size.args[0] / level) ** 2) - atom))
-    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
-        subgoal = goal.without(chebyshev).last().asking(goal.statement, informed)
-        yield Way(message("rule.chebyshev"), [subgoal], (t.And(*lemmas),))
+    yield from by_lemmas(goal.without(chebyshev), message("rule.chebyshev"), lemmas)
 
 
 def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
@@ -161,9 +159,8 @@ def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
     for measure in outer_measures(goal):
         if measure.atoms(goal.gap):
             lemmas += _gram_determinants(measure, measure.known(goal.gap)[:MOST_TOTALS])
-    if (informed := assume(goal.algebra, t.And(*lemmas))) is not goal.algebra:
-        subgoal = goal.without(cauchy_schwarz, jensen).last().asking(goal.statement, informed)
-        yield Way(message("rule.cauchy-schwarz"), [subgoal], tuple(lemmas) if len(lemmas) == 1 else ())
+    shown = lemmas if len(lemmas) == 1 else []
+    yield from by_lemmas(goal.without(cauchy_schwarz, jensen), message("rule.cauchy-schwarz"), lemmas, shown)
 
 
 def _gram_determinants(measure: Measure, totals: list[Total]) -> Iterator[Expr]:

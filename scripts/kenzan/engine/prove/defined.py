@@ -81,13 +81,12 @@ class Discharger:
 
     def _approaching(self, algebra: Algebra, node: Node, limit: Expr, at: Locals, varying: frozenset[str]) -> None:
         """The body needs a value only far enough along. Known limits may help to see that, or hide a known sign."""
-        *earlier, last = dict.fromkeys([algebra.following(()), algebra])
-        for knowing in (*earlier, last):
-            with suppress(*[Undischarged] * (knowing is not last)):
-                for way in along(knowing, limit):
-                    inner = way.growth.algebra if knowing.trends else way.plain
-                    self.discharge(inner, node.body, {**at, node.name: way.place}, varying)
-                return
+        if algebra.trends:
+            with suppress(Undischarged):
+                return self._approaching(algebra.following(()), node, limit, at, varying)
+        for way in along(algebra, limit):
+            inner = way.growth.algebra if algebra.trends else way.plain
+            self.discharge(inner, node.body, {**at, node.name: way.place}, varying)
 
     def _ranging(self, algebra: Algebra, node: Node, domain: Expr, at: Locals, varying: frozenset[str]) -> None:
         problem = algebra.context.problem
@@ -96,7 +95,7 @@ class Discharger:
         variable, inner = enter(algebra, domain)
         here = {**at, node.name: variable}
         inner = assume(self.discharge(inner, node.condition, here), lower(node.condition, problem, here))
-        if node.op in tree.EXTREMA and not isinstance(domain, t.Set) and t.is_finite(domain):
+        if node.op in tree.EXTREMA and t.is_bounded(domain):
             nonempty = tree.rel(
                 node.domain.args[0], r"\le" if node.domain.name in ("", "[]") else "<", node.domain.args[1]
             )
@@ -128,7 +127,7 @@ class Discharger:
     def _is_finite(self, algebra: Algebra, node: Node, atom: Expr) -> None:
         domain = algebra.normal(atom.domain)
         variable, inner = enter(algebra, domain)
-        if (isinstance(domain, t.Range) and t.is_finite(domain) and atom.args[1] == t.TRUE) or is_opaque(
+        if (t.is_counted(domain) and atom.args[1] == t.TRUE) or is_opaque(
             inner.normal(atom.opened(variable)[0]), variable
         ):
             return

@@ -17,6 +17,7 @@ from kenzan.engine.prove.words import (
     minus,
     place,
     placed,
+    rotations,
     shape,
     split,
 )
@@ -155,7 +156,7 @@ def _sum_grade(total: Expr, known: Knowledge) -> int:
     (body, condition), domain = total.opened(variable), total.domain
     inner = inner.knowing(t.inside(variable, domain), condition)
     found = grade(body, inner)
-    if not (found and condition == t.TRUE and isinstance(domain, t.Range) and t.is_finite(domain)):
+    if not (found and condition == t.TRUE and t.is_counted(domain)):
         return min(found, SEMIDEFINITE)
     if found == DEFINITE:
         return max(_number(t.length(domain), known), SEMIDEFINITE)
@@ -171,6 +172,5 @@ def _trace_grade(matrix: Expr, known: Knowledge) -> int:
     if not word or scale != 1:
         return UNKNOWN
     word = _spelled(letters(matrix))
-    rotations = [word[start:] + word[:start] for start in range(len(word))]
-    pairs = [(turned[:cut], turned[cut:]) for turned in rotations for cut in range(len(word))]
+    pairs = [(turned[:cut], turned[cut:]) for turned in rotations(word) for cut in range(len(word))]
     return max(min(_word_grade(first, known), _word_grade(second, known)) for first, second in pairs)

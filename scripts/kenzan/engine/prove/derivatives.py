@@ -79,7 +79,7 @@ def _of_binder(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
     ends = [(sign, end) for sign, end in zip((-1, 1), domain.args, strict=False) if x in t.free(end)]
     if x in t.free(expr.args[1]) or (ends and (expr.func is t.Sum or expr.args[1] != t.TRUE)):
         raise Stuck
-    is_bounded = not isinstance(domain, t.Set) and t.is_finite(domain)
+    is_bounded = t.is_bounded(domain)
     variable, inner = enter(algebra, closed(algebra.normal(domain)) if is_bounded else algebra.normal(domain))
     body, condition = expr.opened(variable)
     slope = derivative(inner, body, x)

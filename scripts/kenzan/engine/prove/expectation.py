@@ -52,10 +52,8 @@ def _of_monomial(algebra: Algebra, monomial: Expr) -> Expr:
     for binder in binders:
         finite = t.is_finite(binder.domain) and not _draws(algebra, sp.Tuple(*binder.args[1:]))
         if isinstance(binder, t.Sum | t.Int) and finite and t.factors(monomial)[1].get(binder, 0) > 0:
-            body, condition = binder.opened(variable)
-            return algebra.normal(
-                t.close(binder.func, variable, t.Expect(monomial / binder * body), binder.domain, condition)
-            )
+            others = monomial / binder
+            return algebra.normal(binder.around(variable, lambda body, others=others: t.Expect(others * body)))
     if binders and (peeled := _peeled(algebra, monomial)) != monomial:
         return algebra.normal(t.Expect(peeled))
     for draw in draws if binders else ():

@@ -52,9 +52,7 @@ def _of_mixture(algebra: Algebra, term: Expr, total: Expr, x: Expr, space: Expr)
     if not is_plain_sum(total, x):
         raise Stuck
     index, _ = algebra.context.deeper()
-    body, condition = total.opened(index)
-    inside = t.close(t.Int, x, term.xreplace({total: body}), space)
-    return t.close(t.Sum, index, inside, total.domain, condition)
+    return total.around(index, lambda body: t.close(t.Int, x, term.xreplace({total: body}), space))
 
 
 def _smoothed(algebra: Algebra, weight: Expr, x: Expr, space: Expr, covariance: Expr) -> Expr:
@@ -79,9 +77,8 @@ def _contracted_term(algebra: Algebra, term: Expr, pair: tuple[Expr, Expr], spac
     (one,), (other,) = (holders(term, direction) for direction in pair)
     if one == other and isinstance(one, t.Sum):
         index, context = algebra.context.deeper()
-        body, condition = one.opened(index)
-        inside = _contracted(algebra.under(context), body, pair, space, covariance)
-        return term.xreplace({one: t.close(t.Sum, index, inside, one.domain, condition)})
+        inside = one.around(index, lambda body: _contracted(algebra.under(context), body, pair, space, covariance))
+        return term.xreplace({one: inside})
     for holder, first, second in ((one, *pair), (other, *pair[::-1])):
         if holder.is_commutative:
             image = algebra.times(covariance, coefficients(algebra, holder, first, space))

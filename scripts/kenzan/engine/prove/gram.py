@@ -9,8 +9,7 @@ from kenzan.core.diagnostic import message
 from kenzan.engine.prove import definite, words
 from kenzan.engine.prove import terms as t
 from kenzan.engine.prove.algebra import Algebra
-from kenzan.engine.prove.assume import assume
-from kenzan.engine.prove.tactics import Goal, Way
+from kenzan.engine.prove.tactics import Goal, Way, by_lemmas
 from kenzan.engine.prove.terms import Expr, Stuck
 
 MOST_TRACES = 8
@@ -29,9 +28,7 @@ def cauchy_schwarz(goal: Goal) -> Iterator[Way]:
                 second = algebra.normal(t.Trace(t.Transposed(right) * middle * right, columns, columns))
                 if {*t.parts(first * second, t.Trace)} <= {*traces} and first != atom:
                     lemmas += [t.NonNeg(first), t.NonNeg(second), t.NonNeg(first * second - atom**2)]
-    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
-        subgoal = goal.without(cauchy_schwarz).last().asking(goal.statement, informed)
-        yield Way(message("rule.cauchy-schwarz"), [subgoal], (lemmas[2],))
+    yield from by_lemmas(goal.without(cauchy_schwarz), message("rule.cauchy-schwarz"), lemmas, lemmas[2:3])
 
 
 def _cuts(algebra: Algebra, word: words.Word, letters: tuple[Expr, ...]) -> Iterator[tuple[Expr, Expr, Expr]]:
@@ -95,6 +92,4 @@ def trace_and_determinant(goal: Goal) -> Iterator[Way]:
         letters = words.letters(matrix)
         if len(letters) <= 2 and all(definite.grade(each, algebra.context) == definite.DEFINITE for each in letters):
             lemmas.append(t.NonNeg(atom - size - t.Log(t.Det(matrix, size, size))))
-    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
-        subgoal = goal.without(trace_and_determinant).last().asking(goal.statement, informed)
-        yield Way(message("rule.log-determinant"), [subgoal], (t.And(*lemmas),))
+    yield from by_lemmas(goal.without(trace_and_determinant), message("rule.log-determinant"), lemmas)

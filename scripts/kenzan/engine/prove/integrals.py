@@ -43,7 +43,7 @@ def dissect(algebra: Algebra, body: Expr, x: Expr) -> Integrand:
                 else:
                     exponent += scale * part
         elif (base == x or base.is_Add) and (sign := algebra.sign(base)):
-            constant *= sign**count if count > 0 else sp.Integer(sign) ** count
+            constant *= sp.Integer(sign) ** count
             powers[sign * base] = powers.get(sign * base, t.ZERO) + count
         else:
             others[base] = count

@@ -63,7 +63,7 @@ def _envelopes(way: Path, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
     algebra, expr = way.plain, way.plain.normal(expr)
     for atom in (atom for atom in t.parts(expr, t.Binder) if way.growth.x in t.free(atom)):
         if (line := t.linear_in(expr, atom)) and algebra.sign(line[0]):
-            bounds: dict[int, list[Expr]] = {1: [t.ZERO] * (algebra.context.signs(atom) <= NONNEGATIVE), -1: []}
+            bounds: dict[int, list[Expr]] = {1: [t.ZERO] if algebra.context.signs(atom) <= NONNEGATIVE else [], -1: []}
             for compared in filter(None, map(comparison, algebra.context.instances(atom))):
                 own = t.linear_in(algebra.normal(compared[0]), atom)
                 if compared[1] <= NONNEGATIVE and own and (sign := algebra.sign(own[0])):

@@ -55,8 +55,7 @@ def _inside(binder: Expr, variable: Expr, space: Expr) -> Expr:
     if variable in t.free(binder.domain) | t.free(binder.args[1]):
         raise Stuck
     index = sp.Symbol(f"?i{t.height(binder)}")
-    body, condition = binder.opened(index)
-    return t.close(binder.func, index, _coefficients(body, variable, space), binder.domain, condition)
+    return binder.around(index, lambda body: _coefficients(body, variable, space))
 
 
 def _of_number(atom: Expr, variable: Expr, space: Expr) -> Expr:

@@ -1,5 +1,7 @@
 """The normal form of matrices: sums of words. A word from a row to a column is a number, written as its trace."""
 
+from collections.abc import Callable
+
 import sympy as sp
 
 from kenzan.core.diagnostic import message
@@ -25,8 +27,10 @@ from kenzan.engine.prove.words import (
     place,
     placed,
     root,
+    rotations,
     shape,
     split,
+    trace,
 )
 
 
@@ -38,11 +42,14 @@ def word(algebra: Algebra, product: Word) -> Expr:
             if (middle := _reduced(algebra, product[start:end])) is not None:
                 return algebra.times(sp.Mul(*product[:start]), middle, sp.Mul(*product[end:]))
     if len(product) > 1 and (index := _first_to_open(product)) is not None:
-        variable, _ = algebra.context.deeper()
-        body, condition = (binder := product[index]).opened(variable)
-        inner = sp.Mul(*product[:index], body, *product[index + 1 :])
-        return algebra.normal(t.close(binder.func, variable, inner, binder.domain, condition))
+        return _under_its_binder(algebra, product, index, lambda inner: inner)
     return sp.Mul(*product)
+
+
+def _under_its_binder(algebra: Algebra, product: Word, index: int, linear: Callable[[Expr], Expr]) -> Expr:
+    """A linear function of a word, moved inside the sum or integral that is one of its letters."""
+    before, after, variable = product[:index], product[index + 1 :], algebra.context.deeper()[0]
+    return algebra.normal(product[index].around(variable, lambda body: linear(sp.Mul(*before, body, *after))))
 
 
 def _first_to_open(product: Word) -> int | None:
@@ -186,31 +193,27 @@ def _trace_of_word(algebra: Algebra, product: Word) -> Expr:
     variable, _ = algebra.context.deeper()
     size = shape(product[0])[0]
     if (index := _first_to_open(product)) is not None:
-        body, condition = (binder := product[index]).opened(variable)
-        inner = t.Trace(sp.Mul(*product[:index], body, *product[index + 1 :]), size, size)
-        return algebra.normal(t.close(binder.func, variable, inner, binder.domain, condition))
-    rotations = [product[start:] + product[:start] for start in range(len(product))]
-    closed = [turned for turned in rotations if shape(turned[0])[0] == 1]
+        return _under_its_binder(algebra, product, index, lambda inner: t.Trace(inner, size, size))
+    closed = [turned for turned in rotations(product) if shape(turned[0])[0] == 1]
     if closed and size != 1:
         return algebra.normal(sp.Mul(*closed[0]))
     if Mode.COMPONENTS in algebra.modes or any(map(is_unit, product)):
         diagonal = _entry_of_word(product, variable, variable)
         return algebra.normal(t.close(t.Sum, variable, diagonal, t.Range(t.ONE, size)))
-    return _least_trace(algebra, [product] if closed else rotations)
+    return _least_trace(algebra, [product] if closed else rotations(product))
 
 
-def _least_trace(algebra: Algebra, rotations: list[Word]) -> Expr:
+def _least_trace(algebra: Algebra, turns: list[Word]) -> Expr:
     """The least of a word's rotations and their transposes, unless one of them can be shortened."""
-    for turned in rotations[1:]:
+    for turned in turns[1:]:
         if (reduced := word(algebra, turned)) != sp.Mul(*turned):
-            return algebra.normal(t.Trace(reduced, *[shape(turned[0])[0]] * 2))
-    if mirror := _mirrored(algebra, rotations[0]):
-        rotations = rotations + [mirror[start:] + mirror[:start] for start in range(len(rotations))]
+            return algebra.normal(t.Trace(reduced, *trace(turned).args[1:]))
+    if mirror := _mirrored(algebra, turns[0]):
+        turns = turns + rotations(mirror)[: len(turns)]
     algebra.note(message("matrix.trace"))
-    least = min(rotations, key=lambda turned: t.ORDER(sp.Mul(*turned)))
-    atom = t.Trace(sp.Mul(*least), *[shape(least[0])[0]] * 2)
-    for turned in rotations if algebra.context.rules else ():
-        if (value := _stated(algebra, t.Trace(sp.Mul(*turned), *[shape(turned[0])[0]] * 2))) is not None:
+    atom = trace(min(turns, key=lambda turned: t.ORDER(sp.Mul(*turned))))
+    for turned in turns if algebra.context.rules else ():
+        if (value := _stated(algebra, trace(turned))) is not None:
             algebra.note(message("rule.equation"), atom, "=", value)
             return algebra.normal(value)
     return algebra.atom(atom)

@@ -73,7 +73,7 @@ class Measure:
         own = [self.body(atom) for atom in self.atoms(gap) if atom.args[1] == t.TRUE]
         given = [self.body(atom) for atom in self.outer.context.solved if self.covers(atom) and atom.is_commutative]
         bodies = [_common_factor(own), *self._as_given(), *given, *self.functions(sp.Tuple(*own)), *own]
-        if not isinstance(self.domain, t.Set) and t.is_finite(self.domain):
+        if t.is_bounded(self.domain):
             bodies.append(t.ONE)
         found = []
         for body in dict.fromkeys(bodies):

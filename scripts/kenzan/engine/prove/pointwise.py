@@ -12,7 +12,7 @@ from kenzan.engine.prove.assume import assume, is_occupied
 from kenzan.engine.prove.atoms import replaced
 from kenzan.engine.prove.context import Context
 from kenzan.engine.prove.measure import Measure, measures, outer_measures
-from kenzan.engine.prove.tactics import Goal, Way
+from kenzan.engine.prove.tactics import Goal, Way, by_lemmas
 from kenzan.engine.prove.terms import Expr
 
 MOST_WEIGHTS = 3
@@ -84,10 +84,7 @@ def compare_totals(goal: Goal) -> Iterator[Way]:
         for (f, above), (g, below) in permutations(measure.known(goal.gap)[:MOST_COMPARED], 2):
             if measure.inner.holds(t.NonNeg(f - g)):
                 lemmas.append(t.NonNeg(above - below))
-    if (informed := assume(goal.algebra, t.And(*lemmas))) is not goal.algebra:
-        yield Way(
-            message("rule.compare-totals"), [goal.without(compare_totals).last().asking(goal.statement, informed)]
-        )
+    yield from by_lemmas(goal.without(compare_totals), message("rule.compare-totals"), lemmas, [])
 
 
 def _has_no_negative_term(context: Context, total: Expr) -> bool:
@@ -107,6 +104,4 @@ def one_term(goal: Goal) -> Iterator[Way]:
                 term, condition = atom.opened(index)
                 if algebra.holds(algebra.normal(t.And(t.inside(index, atom.domain), condition))):
                     lemmas.append(t.NonNeg(atom - term))
-    if (informed := assume(algebra, t.And(*lemmas))) is not algebra:
-        subgoal = goal.without(one_term).last().asking(goal.statement, informed)
-        yield Way(message("rule.one-term"), [subgoal], (t.And(*lemmas),))
+    yield from by_lemmas(goal.without(one_term), message("rule.one-term"), lemmas)

@@ -38,7 +38,7 @@ def is_polynomial(expr: Expr, x: Expr) -> bool:
 def is_plain_sum(total: Expr, x: Expr) -> bool:
     """Whether it has finitely many terms, and the same ones for every x."""
     domain = total.domain
-    return isinstance(domain, t.Range) and t.is_finite(domain) and x not in t.free(domain) | t.free(total.args[1])
+    return t.is_counted(domain) and x not in t.free(domain) | t.free(total.args[1])
 
 
 def along(algebra: Algebra, polynomial: Expr, x: Expr, space: Expr) -> tuple[Expr, Expr, Algebra]:

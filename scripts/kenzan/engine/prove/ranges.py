@@ -144,7 +144,7 @@ def finite_sum_first(algebra: Algebra, opened: Opened) -> Expr | None:
     for term in t.terms(opened.body) if not is_opaque(opened.body, x) else ():
         for total, count in t.factors(term)[1].items():
             varies = isinstance(total, t.Sum) and x in t.free(total) - t.free(sp.Tuple(*total.args[1:]))
-            if varies and count > 0 and isinstance(total.domain, t.Range) and t.is_finite(total.domain):
+            if varies and count > 0 and t.is_counted(total.domain):
                 k, _ = opened.inner.context.deeper()
                 component, condition = total.opened(k)
                 algebra.note(message("rule.swap"), routine=True)

@@ -133,7 +133,7 @@ def swaps(algebra: Algebra, atom: Expr) -> Iterator[Rewrite]:
         body, condition = nested.opened(y)
         body *= outer.body / nested
         domains = _exchanged(algebra, x, y, outer.domain, nested.domain)
-        finite = any(isinstance(domain, t.Range) and t.is_finite(domain) for domain in (outer.domain, nested.domain))
+        finite = any(t.is_counted(domain) for domain in (outer.domain, nested.domain))
         if domains and (
             finite or is_opaque(body, y) or inner.sign(inner.normal(body), strict=False) or _is_proper(algebra, atom)
         ):

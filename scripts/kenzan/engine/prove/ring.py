@@ -114,8 +114,10 @@ class Ring:
             if base.func in SQUARES and exponent > 1:
                 pending += [SQUARES[base.func](base.args[0])] * (exponent // 2)
                 exponent %= 2
-            pending += [base] * exponent if base.is_Add else []
-            kept += [base**exponent] if exponent < 0 or not base.is_Add else []
+            if base.is_Add and exponent > 0:
+                pending += [base] * exponent
+            else:
+                kept.append(base**exponent)
         result = sp.Mul(*kept)
         for factor in pending:
             result = self._expand(result, factor if factor in left else self.normal(factor))
@@ -132,7 +134,7 @@ class Ring:
                     powers.update({base: count * whole for base, count in inner.items()})
                     term = (scale - whole) * atom
             rest.append(term)
-        return found + [t.Exp(sp.Add(*rest))] * any(rest)
+        return [*found, t.Exp(sp.Add(*rest))] if any(rest) else found
 
     @_shared
     def numerator(self, expr: Expr) -> tuple[Expr, Powers]:

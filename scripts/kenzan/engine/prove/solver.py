@@ -78,12 +78,7 @@ def _about(context: Context, atom: Expr) -> list[Expr]:
     found += [t.NonNeg(-sign * atom) for sign in (1, -1) if sign not in signs]
     if 0 not in signs:
         found.append(t.Not(t.Zero(atom)))
-    if (
-        isinstance(atom, t.Sum)
-        and atom.is_commutative
-        and isinstance(atom.domain, t.Range)
-        and t.is_finite(atom.domain)
-    ):
+    if isinstance(atom, t.Sum) and atom.is_commutative and t.is_counted(atom.domain):
         (body, inner), length = context.opened(atom), t.length(atom.domain)
         if context.evident(t.NonNeg(length)) and inner.evident(t.NonNeg(1 - body)):  # as for a count
             found.append(t.NonNeg(length - atom))

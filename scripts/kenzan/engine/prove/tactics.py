@@ -84,6 +84,13 @@ class Tactics:
         return Tactics(*(tuple(each for each in kind if each not in barred) for kind in (self.free, self.others)))
 
 
+def by_lemmas(goal: Goal, rule: Text, lemmas: list[Expr], shown: list[Expr] | None = None) -> Iterator[Way]:
+    """Try again, knowing these true statements. At most one more tactic is then worth trying."""
+    if (informed := assume(goal.algebra, t.And(*lemmas))) is not goal.algebra:
+        shown = lemmas if shown is None else shown
+        yield Way(rule, [goal.last().asking(goal.statement, informed)], (t.And(*shown),) if shown else ())
+
+
 def search(algebra: Algebra, statement: Expr, tactics: Tactics) -> bool:
     start = algebra.trace.mark()
     with suppress(Stuck):

@@ -6,7 +6,7 @@ each rewrite is ours, and is made only after its condition is proved.
 
 from collections.abc import Callable, Mapping
 from functools import cmp_to_key, lru_cache
-from typing import Any, cast
+from typing import Any
 
 import sympy as sp
 from sympy.core.symbol import Str
@@ -36,7 +36,7 @@ class Term(sp.Expr):  # type: ignore[misc]
 
     def __eq__(self, other: object) -> bool:
         """SymPy's own also looks for floats, which no term holds."""
-        return self is other or (type(self) is type(other) and self._args == cast(Term, other)._args)
+        return self is other or (type(self) is type(other) and self._args == other._args)
 
     __hash__ = sp.Expr.__hash__
 
@@ -82,6 +82,11 @@ class Binder(Term):
     def opened(self, value: Expr) -> tuple[Expr, Expr]:
         """The body and the condition at a value of the variable."""
         return subst(self.args[0], self.args[3], value), subst(self.args[1], self.args[3], value)
+
+    def around(self, variable: Expr, change: Callable[[Expr], Expr]) -> Expr:
+        """The same binder around another body, which is made from its own at a fresh variable."""
+        body, condition = self.opened(variable)
+        return close(self.func, variable, change(body), self.domain, condition)
 
 
 Sum, Prod, Int, Sup, Lim, Diff, All = _heads("Sum Prod Int Sup Lim Diff All", Binder)
@@ -215,6 +220,16 @@ def is_finite(domain: Expr) -> bool:
     return not any(end in INFINITIES for end in domain.args)
 
 
+def is_bounded(domain: Expr) -> bool:
+    """An interval or a range of integers, with two finite ends."""
+    return not isinstance(domain, Set) and is_finite(domain)
+
+
+def is_counted(domain: Expr) -> bool:
+    """A range of finitely many integers."""
+    return isinstance(domain, Range) and is_finite(domain)
+
+
 def ends(interval: Expr) -> list[Expr]:
     """The approaches to its two ends, from inside."""
     return [Approach(end, Str(side)) for end, side in zip(interval.args, "+-", strict=False)]
@@ -237,9 +252,11 @@ def inside(value: Expr, domain: Expr) -> Expr:
         return TRUE if isinstance(domain, Space) else In(value, domain)
     low, high = domain.args[:2]
     brackets = "[]" if isinstance(domain, Range) else domain.args[2].name
-    found = [Whole(value)] * isinstance(domain, Range)
-    found += [(Pos if brackets[0] == "(" else NonNeg)(value - low)] if low is not -OO else []
-    found += [(Pos if brackets[1] == ")" else NonNeg)(high - value)] if high is not OO else []
+    found = [Whole(value)] if isinstance(domain, Range) else []
+    if low is not -OO:
+        found.append((Pos if brackets[0] == "(" else NonNeg)(value - low))
+    if high is not OO:
+        found.append((Pos if brackets[1] == ")" else NonNeg)(high - value))
     return And(*found)
 
 

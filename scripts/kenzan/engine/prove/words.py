@@ -50,6 +50,15 @@ def by_word(matrix: Expr) -> dict[Word, Expr]:
     return {word: found[word] for word in sorted(found, key=lambda word: (len(word), t.ORDER(sp.Mul(*word))))}
 
 
+def rotations(word: Word) -> list[Word]:
+    return [word[start:] + word[:start] for start in range(len(word))]
+
+
+def trace(word: Word) -> Expr:
+    size = shape(word[0])[0]
+    return t.Trace(sp.Mul(*word), size, size)
+
+
 def is_square(word: Word) -> bool:
     return all(shape(letter)[0] == shape(letter)[1] for letter in word)
 

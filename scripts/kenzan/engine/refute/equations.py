@@ -117,8 +117,7 @@ def _assign(model: Model, equation: Node, at: Locals, used: set[Key]) -> bool:
 
 def _can_move(model: Model, key: Key) -> bool:
     """A point of a set stays one, and a matrix keeps its size."""
-    is_size = any(key[0] in entry.values.free for entry in model.problem.declarations)
-    return not is_size and model.problem.declared(key[0]).values.op != Op.SET
+    return key[0] not in model.problem.size_letters and model.problem.declared(key[0]).values.op != Op.SET
 
 
 def _suits(model: Model, key: Key, value: Value) -> bool:

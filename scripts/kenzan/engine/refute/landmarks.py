@@ -26,7 +26,8 @@ def landmarks(binder: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
             if _is_linear(node, name):
                 linear[node] = None
                 return
-            switches.update([(node, None)] * switch)
+            if switch:
+                switches[node] = None
         if node.op in (Op.REL, Op.MAX, Op.MIN):
             visit(node.args[0] - node.args[1], hidden, True)
         for arg in node.args if node.op not in (Op.REL, Op.MAX, Op.MIN) else ():

@@ -79,7 +79,7 @@ def _movable(model: Model) -> list[Key]:
         for key, value in model.table.items()
         if isinstance(value, fmpq)
         and problem.declared(key[0]).values.op != Op.SET
-        and not any(key[0] in entry.values.free for entry in problem.declarations)
+        and key[0] not in problem.size_letters
     ]
 
 

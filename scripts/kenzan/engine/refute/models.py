@@ -66,6 +66,7 @@ class Model:
         self._calls: dict[tuple[object, ...], Value] = {}
         self._totals: dict[tuple[str, ...], Value] = {}
         self._members: dict[Recurrence, dict[int, Value]] = {}
+        self._ranges: dict[str, Range] = {}  # of the smooth functions that numbers alone bound
         self._first_state = palette.rng.getstate() if palette.style == Style.ALIKE else ()
         self._choosing: set[str] = set()
         self._unscaled: set[str] = set()
@@ -257,7 +258,12 @@ class Model:
                         yield bound.sign, self.evaluator.value(bound.limit, at)
 
     def _range(self, name: str, args: tuple[Value, ...]) -> Range:
-        return _between(list(self._limits(name, args))) if name in self.plan.bounds else Range()
+        if name in self._ranges:
+            return self._ranges[name]
+        found = _between(list(self._limits(name, args)))
+        if all(bound.limit.op == Op.NUM for bound in self.plan.bounds.get(name, ())):
+            self._ranges[name] = found
+        return found
 
     def _formula(self, name: str, key: tuple[Label, ...], count: int, allowed: Range) -> functions.Formula:
         """The smooth function of `count` numbers that the name stands for, at these of its other arguments."""

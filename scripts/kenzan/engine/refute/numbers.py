@@ -288,7 +288,7 @@ POINTWISE: dict[Op, Callable[..., Value]] = {
 def show(value: Value, digits: int = 6) -> str:
     if isinstance(value, arb_mat):
         return "[" + "; ".join(" ".join(show(entry, digits) for entry in row) for row in value.tolist()) + "]"
-    if isinstance(value, fmpq) and len(str(value) if value.height_bits() < 40 else " " * 9) <= 8:
+    if isinstance(value, fmpq) and value.height_bits() < 40 and len(str(value)) <= 8:
         return str(value)
     ball = arb(value)
     if not ball.is_finite():

@@ -40,7 +40,9 @@ def pieces(low: Value | None, high: Value | None, marks: list[Value]) -> list[tu
     for mark in sorted(marks, key=lambda mark: arb(mark).mid()):
         if (low is None or mark > low) and (high is None or mark < high) and (not points or mark > points[-1]):
             points.append(mark)
-    return list(pairwise([low, *(points or [fmpq(0)] * (low is None and high is None)), high]))
+    if not points and low is None and high is None:
+        points = [fmpq(0)]
+    return list(pairwise([low, *points, high]))
 
 
 def crossings(switch: Function, low: Value | None, high: Value | None) -> list[Value]:
@@ -55,7 +57,7 @@ def crossings(switch: Function, low: Value | None, high: Value | None) -> list[V
                     middle = ((a + b) / 2).mid()
                     a, b = (middle, b) if switch(middle) * at_a > 0 else (a, middle)
                 found.append(a)
-    return found + [fmpq(0)] * (low is None and high is None)
+    return [*found, fmpq(0)] if low is None and high is None else found
 
 
 def summit(height: Callable[[float], float], drop: float) -> tuple[float, float, list[float]]:

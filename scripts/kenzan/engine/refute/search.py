@@ -122,7 +122,7 @@ class Search:
         if not is_multiple(claim):
             self.run(mixed(MOST_SAMPLES if names(claim) else 1), BROAD_WORK)
         if self.exhausted or is_multiple(claim):
-            self.run(mixed(3 - len(self.passed) if len(self.passed) < 3 else 0), DEEP_WORK)
+            self.run(mixed(max(3 - len(self.passed), 0)), DEEP_WORK)
         if not claim.has(*BINDERS, Op.EXPECT, Op.CALL):
             self.run([Style.EXTREME] * 30 if names(claim) else [Style.GENERIC], QUICK_WORK, FINE)
 
@@ -259,5 +259,5 @@ def directions(problem: Problem) -> Iterator[Problem]:
     if claim.op not in (Op.IMPLIES, Op.IFF):
         yield problem
         return
-    for premise, conclusion in [claim.args, claim.args[::-1]][: 1 + (claim.op == Op.IFF)]:
+    for premise, conclusion in [claim.args, claim.args[::-1]] if claim.op == Op.IFF else [claim.args]:
         yield replace(problem, claim=conclusion, givens=(*problem.givens, *conjuncts(premise)))

@@ -107,7 +107,7 @@ def _defined(model: Model, label: str, node: Node) -> str:
 def _linked(problem: Problem) -> frozenset[str]:
     """The variables that a given ties to others. The n of a limit has a given, and still is not one of them."""
     linking = (given.free for given in problem.givens if len(names(given)) > 1)
-    return frozenset[str]().union(*linking, *(entry.values.free for entry in problem.declarations))
+    return problem.size_letters.union(*linking)
 
 
 def _primitives(model: Model, spoken: frozenset[str], linked: frozenset[str]) -> list[Text]:

@@ -52,10 +52,9 @@ def _if_it_fails(trial: Model, search: Search) -> Model | None:
 
 def _simplifications(model: Model) -> Iterator[tuple[Key, Value]]:
     """Sizes and the points of sets stay, since other values rest on them."""
-    sizes = frozenset[str]().union(*(entry.values.free for entry in model.problem.declarations))
     for key, value in list(model.table.items()):
         kind = model.problem.declared(key[0]).values
-        if key[0] in sizes or kind.op == Op.SET or key[2]:
+        if key[0] in model.problem.size_letters or kind.op == Op.SET or key[2]:
             continue
         if isinstance(value, arb_mat):
             yield key, unit_matrix(value.nrows(), value.ncols())

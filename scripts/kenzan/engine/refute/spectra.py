@@ -40,8 +40,7 @@ def prepare(model: Model) -> None:
 
 def _set(model: Model, node: Node, at: Locals, value: Value) -> None:
     if (key := model.key_of(node, at)) is not None:
-        model.table[key] = value
-        model.forget()
+        model.put({key: value})
 
 
 def _places(model: Model, given: Node) -> Iterator[Locals]:
@@ -135,12 +134,8 @@ def _eigenvectors(model: Model, given: Node, left: Node, right: Node) -> None:
     elif matrix.op == Op.VAR and unit and given.op == Op.ALL:
         for at in _places(model, given):
             miss = model.evaluator.value(right, at) - model.evaluator.value(left, at)
-            _set(
-                model,
-                matrix,
-                {},
-                model.evaluator.value(matrix, {}) + miss * model.evaluator.value(vector, at).transpose(),
-            )
+            mended = model.evaluator.value(matrix, {}) + miss * model.evaluator.value(vector, at).transpose()
+            _set(model, matrix, {}, mended)
 
 
 def _diagonalised(model: Model, given: Node, left: Node, right: Node) -> None:

@@ -133,7 +133,8 @@ def _weigh_ends(evaluator: Evaluator, f: Function, ends: list[Value], total: Val
     """An end that lies far out in a tail could be moved, even to infinity, without any digit showing it."""
     for end in ends:
         with suppress(Inconclusive):
-            if not any(arb(entry).contains(0) for entry in numbers.entries(height := f(end))):
+            height = f(end)
+            if not any(arb(entry).contains(0) for entry in numbers.entries(height)):
                 evaluator.weigh([total, height])
 
 

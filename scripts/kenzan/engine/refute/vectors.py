@@ -6,7 +6,7 @@ from itertools import islice, product
 from flint import arb, arb_mat, fmpq
 
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, TRUE, Node, infinite, num, substitute, var
+from kenzan.core.tree import ONE, TRUE, Node, is_endless, num, substitute, var
 from kenzan.engine.refute import numbers, quadrature
 from kenzan.engine.refute.evaluate import Evaluator, Locals
 from kenzan.engine.refute.numbers import Diverges, Inconclusive, Value, basis, blurred, dimension, entries, size
@@ -99,12 +99,7 @@ def _bells(evaluator: Evaluator, node: Node, name: str, at: Locals) -> Iterator[
 def _terms(evaluator: Evaluator, node: Node, name: str, at: Locals) -> list[Node]:
     if node.op == Op.ADD:
         return list(node.args)
-    if (
-        node.op == Op.SUM
-        and node.domain.op == Op.RANGE
-        and node.condition == TRUE
-        and not any(map(infinite, node.domain.args))
-    ):
+    if node.op == Op.SUM and node.domain.op == Op.RANGE and node.condition == TRUE and not is_endless(node):
         low, high = (numbers.integer(evaluator.value(end, at)) for end in node.domain.args)
         if 0 <= high - low < MOST_BELLS:
             return [substitute(node.body, {node.name: num(index)}) for index in range(low, high + 1)]
