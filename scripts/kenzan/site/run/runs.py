@@ -1,5 +1,6 @@
 """Run the author's Python in a process of its own, unless an earlier run read the same things."""
 
+import gc
 import json
 import os
 import pickle
@@ -88,6 +89,7 @@ def error(what: Message, **place: object) -> Json:
 def serve(work: Callable[[Json], Json]) -> None:
     """The child's end of `Runner.run`."""
     follow_parent()
+    gc.freeze()  # the libraries need not be searched for garbage, during the work or at its end
     mailbox = Path(sys.argv[1])
     mailbox.write_bytes(pickle.dumps(work(pickle.loads(mailbox.read_bytes()))))
 
