@@ -1,4 +1,4 @@
-"""Tactics for inequalities: through exponentials and logarithms, from known bounds, and by monotonicity."""
+"""Tactics for inequalities: through logarithms, by dividing, from known bounds, and from the leading term."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,39 +33,7 @@ def take_logarithms(goal: Goal) -> Iterator[Way]:
     left, right = (algebra.normal(algebra.monomial(*algebra.factored(side)) / common) for side in sides)
     if algebra.holds(t.And(t.Pos(left), t.Pos(right))):
         factor = goal.asking(t.TRUE) if goal.is_equation else goal.of(common)
-        yield Way(message("rule.take-logarithms"), [factor, goal.without(exponentiate).of(t.Log(left) - t.Log(right))])
-
-
-def _gathered(goal: Goal) -> tuple[Expr, Expr, Expr] | None:
-    """The gap of an inequality as c log Y + rest, where c is not negative: c, log Y and the rest."""
-    algebra = goal.algebra
-    scales = {log: line[0] for log in t.parts(goal.gap, t.Log) if (line := t.linear_in(goal.gap, log))}
-    if goal.is_equation or t.free(sp.Tuple(*scales)) <= {t.PI}:
-        return None
-    unit = next(iter(scales.values())).as_content_primitive()[1]
-    if not (sign := algebra.sign(unit, strict=False)):
-        return None
-    ratios = {log: algebra.canonical(algebra.normal(sign * scale / unit)) for log, scale in scales.items()}
-    if not all(ratio.is_Rational for ratio in ratios.values()):
-        return None
-    least = min(map(abs, ratios.values()))
-    logs = sp.Add(*(ratio / least * log for log, ratio in ratios.items()))
-    return sign * least * unit, logs, algebra.normal(goal.gap - sign * least * unit * logs)
-
-
-def log_bound(goal: Goal) -> Iterator[Way]:
-    """log Y >= 1 - 1/Y."""
-    if not goal.needs_totals and (gathered := _gathered(goal)):
-        unit, logs, rest = gathered
-        below = goal.without(take_logarithms, log_bound, exponentiate)
-        yield Way(message("rule.log-bound"), [below.of(unit * (1 - t.Exp(-logs)) + rest)], ("y =", t.Exp(-logs)))
-
-
-def exponentiate(goal: Goal) -> Iterator[Way]:
-    if (gathered := _gathered(goal)) and goal.algebra.holds(t.Pos(gathered[0])):
-        unit, logs, rest = gathered
-        below = goal.without(take_logarithms, log_bound, exponentiate)
-        yield Way(message("rule.take-exponentials"), [below.of(t.Exp(logs + rest / unit) - 1)])
+        yield Way(message("rule.take-logarithms"), [factor, goal.of(t.Log(left) - t.Log(right))])
 
 
 def cancel_factors(goal: Goal) -> Iterator[Way]:

@@ -13,7 +13,6 @@ from kenzan.engine.prove.assume import assume, enter
 from kenzan.engine.prove.linear_maps import as_unknown
 from kenzan.engine.prove.matrix_lemmas import other_inverses
 from kenzan.engine.prove.matrix_solving import cleared
-from kenzan.engine.prove.partitions import halves
 from kenzan.engine.prove.quadratics import completed
 from kenzan.engine.prove.regular import is_defined
 from kenzan.engine.prove.tactics import Goal, Way
@@ -22,9 +21,7 @@ from kenzan.engine.prove.words import (
     by_word,
     end_letters,
     flipped,
-    inner_letters,
     is_named,
-    is_unit,
     letters,
     minus,
     shape,
@@ -32,18 +29,6 @@ from kenzan.engine.prove.words import (
 
 MOST_ENTRIES = 16
 MOST_ROUNDS = 4
-
-
-def by_blocks(goal: Goal) -> Iterator[Way]:
-    gap = goal.gap
-    if gap.is_commutative or (_is_small(gap) and any(map(is_unit, inner_letters(gap)))):
-        return
-    if any(isinstance(letter, t.Inverse) and letter.has(t.Place) for letter in end_letters(gap, 0)):
-        return  # the blocks of an inverse are not in sight yet
-    rows, columns = (next(halves(goal.algebra, gap, size), (t.ONE,)) for size in shape(gap))
-    if len(rows) + len(columns) > 2:
-        cells = [t.Transposed(row) * gap * column for row, column in product(rows, columns)]
-        yield Way(message("matrix.by-blocks"), [goal.for_free().of(cell) for cell in cells])
 
 
 def _is_small(matrix: Expr) -> bool:
@@ -193,7 +178,6 @@ def _in_basis(algebra: Algebra, atom: Expr, member: Expr, index: Expr) -> Expr |
 MATRIX_TACTICS = (
     complete_square,
     multiple_of_known,
-    by_blocks,
     lemmas,
     invertible_factor,
     projections,

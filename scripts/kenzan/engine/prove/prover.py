@@ -84,8 +84,6 @@ STRATEGIES = (
     equations.cases,
     equations.rearrange,
     pointwise.equation_under_the_sign,
-    inequalities.log_bound,
-    inequalities.exponentiate,
     suprema.at_least_some_value,
     equations.by_signs,
     induction.induction,
