@@ -24,13 +24,13 @@ from kenzan.meaning.scope import Scope
 from kenzan.meaning.statements import clauses
 from kenzan.syntax.brackets import TOO_DEEP
 from kenzan.syntax.chains import Chain, Row, bars_to_brackets, ink, is_relation, outer
-from kenzan.syntax.displays import add_display, finish
+from kenzan.syntax.displays import add_display, braced_statements, finish
 from kenzan.syntax.fields import letters_in
 from kenzan.syntax.ledger import Ledger
 from kenzan.syntax.phrases import in_symbols
 from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Excerpt, Source
-from kenzan.syntax.tidy import braced_statements, tidy
+from kenzan.syntax.tidy import tidy
 from kenzan.syntax.tokens import DEFINERS, Lexer, Tokens, spell, split
 
 DEFINES = (":=", r"\coloneq", r"\triangleq", "≔", "：＝", "def}")

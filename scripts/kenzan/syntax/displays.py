@@ -1,6 +1,7 @@
 """Join the lines of a page's displays into chains."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -22,7 +23,8 @@ from kenzan.syntax.chains import (
 from kenzan.syntax.fields import letters_in
 from kenzan.syntax.notes import read_line
 from kenzan.syntax.spelling import AND, ORDERINGS
-from kenzan.syntax.tokens import Token, Tokens, split, texts
+from kenzan.syntax.tidy import tidy
+from kenzan.syntax.tokens import Stream, Token, Tokens, split, texts
 
 SIGNS = {"-", r"\pm", r"\mp"}  # these may begin a formula as well as continue one
 
@@ -39,6 +41,17 @@ def add_display(chains: list[Chain], tokens: Tokens, *, adjoins: bool = False) -
     with_arrows = [at for at in range(count, len(chains)) if any(map(is_arrow, chains[at].tokens))]
     for chain in chains[count : max(with_arrows, default=0)]:
         chain.before_arrow = True
+
+
+def braced_statements(raw: Tokens) -> Iterator[list[Token]]:
+    """What `tidy` drops as the label of a brace. One that opens with a relation is said of what the brace holds."""
+    for at in (at for at, token in enumerate(raw) if token.text in (r"\underbrace", r"\overbrace")):
+        stream = Stream(raw[at + 1 :])
+        with suppress(Fault):  # it stays a remark
+            held = tidy(stream.argument(raw[at]))
+            label = ink(tidy(stream.argument(raw[at]))) if stream.accept("_") or stream.accept("^") else []
+            if relates(label):
+                yield [*held, *label] if is_relation(label[0]) else label
 
 
 def _unstacked(tokens: Tokens) -> Tokens:

@@ -1,7 +1,6 @@
 """Keep what the reader sees and drop the rest: one spelling for each sign, no decoration, no invisible braces."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -9,7 +8,6 @@ from functools import lru_cache
 from kenzan.core.diagnostic import Fault
 from kenzan.syntax import spelling
 from kenzan.syntax.brackets import BARS, CLOSERS, DEEPEST, OPENERS, TOO_DEEP, nest
-from kenzan.syntax.chains import ink, is_relation, relates
 from kenzan.syntax.tokens import Stream, Token, Tokens, spell, split, text_at, texts, word_of
 from kenzan.syntax.words import bare_words, cut_at_math, is_phrase, joined_signs, prose, upright
 
@@ -34,17 +32,6 @@ def tidy(raw: Tokens, depth: int = 0, *, subscript: bool = False) -> list[Token]
     return found
 
 
-def braced_statements(raw: Tokens) -> Iterator[list[Token]]:
-    """What `tidy` drops as the label of a brace. One that opens with a relation is said of what the brace holds."""
-    for at in (at for at, token in enumerate(raw) if token.text in (r"\underbrace", r"\overbrace")):
-        stream = Stream(raw[at + 1 :])
-        with suppress(Fault):  # it stays a remark
-            held = tidy(stream.argument(raw[at]))
-            label = ink(tidy(stream.argument(raw[at]))) if stream.accept("_") or stream.accept("^") else []
-            if relates(label):
-                yield [*held, *label] if is_relation(label[0]) else label
-
-
 class Tidier:
     def __init__(self, stream: Stream, depth: int, subscript: bool) -> None:
         self.stream, self.depth = stream, depth
@@ -54,11 +41,8 @@ class Tidier:
     def step(self) -> None:
         token = self._next()
         text = token.text
-        if text.isalnum():
-            self.found.append(Token(text, token.offset, token.end, _kind(text)))
-        elif text == "{":
-            self.stream.stack.append(token)
-            self._splice(token, self.stream.argument(token))
+        if text == "{":
+            self._splice(token, [token, *self.stream.until("}", token)])
         elif text in spelling.TEXTS:
             self._text(token, self.stream.argument(token))
         elif text in spelling.STACKS or text in spelling.LABELLED_ARROWS:

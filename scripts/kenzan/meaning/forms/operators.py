@@ -174,7 +174,7 @@ def _end_of_product(parser: Reader, body: list[Factor], names: list[str]) -> int
 def read_approach(parser: Reader, tokens: Tokens) -> tuple[str, Node] | None:
     """`n \\to \\infty`, or `x \\to 0^+` from one side."""
     operands, relations = sides(tokens)
-    name = whole_name(operands[0])
+    name = whole_name(operands[0], parser.scope.usage.iterated)
     if not name or texts(relations) not in ([r"\to"], [r"\searrow"], [r"\nearrow"]):
         return None
     target, side = operands[1], {r"\searrow": "+", r"\nearrow": "-"}.get(relations[0].text, "")

@@ -18,7 +18,7 @@ from kenzan.meaning.chance.writing import PROBABILITIES
 from kenzan.meaning.givens import matrix_givens
 from kenzan.meaning.givens.definitions import define
 from kenzan.meaning.letters.calls import CONSTANTS
-from kenzan.meaning.letters.dependence import refuse_held
+from kenzan.meaning.letters.dependence import IN_A_FONT, of_unknown_size, refuse_held
 from kenzan.meaning.letters.names import family_of, key_of, may_be_operator
 from kenzan.meaning.letters.ranges import index_places, natural_domain
 from kenzan.meaning.linear.shapes import Shapes
@@ -76,21 +76,28 @@ def declare(parser: Reader, tokens: Tokens) -> None:
             _declare(scope, Declaration(text, kind, (REALS,) * count + domain), tokens[0].offset)
         return
     for clause in clauses(tokens):
-        operands, relations = sides(clause)
-        subjects = [subject for operand in operands for subject in _subjects(parser, operand) or ()]
-        for (lesser, greater), sign in zip(pairwise(operands), relations, strict=True):
-            if sign.text in ("<", r"\le") and whole_name(greater):
-                scope.usage.chosen.update(name.text() for name in map(whole_name, split(lesser, ",")) if name)
-        if texts(relations) == [r"\in"]:
-            kind = _kind(read_set(parser, operands[1]))
-            subjects = _subjects(parser, operands[0], sized=kind.op == Op.MATRICES) or []
-            for text, count in subjects:
-                _declare(scope, Declaration(text, kind, (REALS,) * count), clause[0].offset)
-        # In `U^T U = I` the letter is the identity, not a variable that is being introduced.
-        built_in = {"I"} if "=" in texts(relations) else set()
-        if spell(operands[-1]) != "1":  # `0 < \pi < 1` is a weight
-            built_in |= CONSTANTS.keys()
-        scope.declared.update(text for text, count in subjects if not count and text not in built_in)
+        _declare_subjects(parser, clause)
+
+
+def _declare_subjects(parser: Reader, clause: Tokens) -> None:
+    scope, (operands, relations) = parser.scope, sides(clause)
+    subjects = [subject for operand in operands for subject in _subjects(parser, operand) or ()]
+    for (lesser, greater), sign in zip(pairwise(operands), relations, strict=True):
+        if sign.text in ("<", r"\le") and whole_name(greater):
+            scope.usage.chosen.update(name.text() for name in map(whole_name, split(lesser, ",")) if name)
+    if texts(relations) == [r"\in"]:
+        kind = _kind(read_set(parser, operands[1]))
+        subjects = _subjects(parser, operands[0], sized=kind.op == Op.MATRICES) or []
+        for text, count in subjects:
+            _declare(scope, Declaration(text, kind, (REALS,) * count), clause[0].offset)
+    if {"<", ">", r"\le", r"\ge"}.intersection(texts(relations)):  # only numbers are ordered
+        for text, count in (subject for subject in subjects if IN_A_FONT.match(subject[0])):
+            scope.declare(text, count=count)
+    # In `U^T U = I` the letter is the identity, not a variable that is being introduced.
+    built_in = {"I"} if "=" in texts(relations) else set()
+    if spell(operands[-1]) != "1":  # `0 < \pi < 1` is a weight
+        built_in |= CONSTANTS.keys()
+    scope.declared.update(text for text, count in subjects if not count and text not in built_in)
 
 
 def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[Tokens] = ()) -> None:
@@ -108,8 +115,10 @@ def constrain(parser: Reader, tokens: Tokens, text: str, conditions: Sequence[To
         found = stated
     else:
         found = [part for clause in clauses(tokens) for part in _constraints(parser, clause)]
-    refuse_held(Node(Op.AND, found), parser.scope, tokens[0])
-    for call in parts_of(Node(Op.AND, found), Op.CALL):
+    whole = Node(Op.AND, found)
+    refuse_held(whole, parser.scope, tokens[0])
+    unsized = of_unknown_size(whole, parser.scope)
+    for call in (call for call in parts_of(whole, Op.CALL) if call.name not in unsized):
         parser.scope.declare(call.name, count=len(call.args))
     shapes = Shapes(parser.scope.declarations, tokens[0].offset)
     origin = parser.scope.origin(Ground.GIVEN, tokens[0].offset, text)

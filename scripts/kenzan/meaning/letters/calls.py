@@ -99,8 +99,8 @@ def _held_letters(scope: Scope, name: Name, indices: list[Tokens]) -> frozenset[
     """The letters in the name that it may move with, though the tree has no place for them."""
     text, letters, usage = name.text(), named_after(name), scope.usage
     if is_labelled(name, scope):  # what shows that one moment of x is a constant shows it of the others
-        alike = [other for other in usage.labelled if usage.letters.get(other) == letters]
-        return frozenset() if any(scope.knows(other) or other in usage.steady for other in alike) else letters
+        fixed = [other for other in usage.labelled if scope.knows(other) or other in usage.steady]
+        return letters.difference(*(usage.letters.get(other, ()) for other in fixed))
     held = script_letters(name) - {each.text() for index in indices for each in names_in(index)}
     is_steady = scope.knows(text) or (text in usage.steady and letters.isdisjoint(scope.definitions))
     if name.base.startswith(INCREMENT) and not is_steady:
@@ -195,6 +195,7 @@ def _refuse_unknown(parser: Reader, name: Name, text: str) -> None:
     several = bracket.text in BRACKETS and len(pieces(bracket)) > 1
     is_operator = may_be_operator(name) and text not in scope.numbers and not several
     is_no_real = name.base.startswith(r"\mathbb") or text == r"\mathrm{i}"
+    is_operator |= name.base.startswith(INCREMENT) and any(map(scope.arity, named_after(name)))
     if is_operator or is_no_real or (several and (is_word(token) or name.base in CUSTOMARY)):
         raise Fault(token, "names.unknown-word", name=name.text())
     twins = (scope.definitions.keys() & scope.usage.spellings.get(text, ())).difference(scope.members.values())

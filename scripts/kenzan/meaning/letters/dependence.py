@@ -15,7 +15,7 @@ from kenzan.syntax.names import INCREMENT
 
 BOLD = re.compile(r"(\\(hat|bar|tilde)\{)?\\(boldsymbol|vec)\b")
 # One letter in any of these fonts is how some book prints a vector, a matrix or an operator.
-IN_A_FONT = re.compile(r"\\(mathrm|mathtt|mathfrak|mathcal|mathscr|underline)\{([A-Za-z]|\\.+)\}([_^'].*)?")
+IN_A_FONT = re.compile(r"(\\(hat|bar|tilde)\{)?\\(mathrm|mathtt|mathfrak|mathcal|mathscr|underline)\{(\\|[A-Za-z]\})")
 # Whatever a bold letter turns out to be, these treat it as they treat a number.
 LINEAR = {Op.ADD, Op.SUM, Op.INT, Op.LIM, Op.EXPECT, Op.NAMED, Op.CALL, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.ALL}
 
@@ -66,8 +66,8 @@ def refuse_held(claim: Node, scope: Scope, place: Placed | int, varied: Collecti
         raise Fault(place, "names.imaginary")
     sized = [node.name for node in binders if node.op == Op.GRADIENT or node.domain.has(Op.MATRICES)]
     second_points = [name for name in claim.free if name.rstrip("'") in varied and scope.shape(name.rstrip("'"))]
-    if any(_is_of_unknown_size(name, scope) for name in parts_of(claim, Op.VAR, Op.CALL)):
-        _undeclared_bold(claim, scope, place, {var(name): "" for name in (*sized, *second_points)})
+    if unknown := of_unknown_size(claim, scope) - {*sized, *second_points}:
+        _undeclared_bold(claim, unknown, scope, place, {})
 
 
 def may_be_imaginary(claim: Node, scope: Scope) -> bool:
@@ -110,24 +110,26 @@ def refuse_local_definition(body: Node, letter: str, scope: Scope, place: Placed
         raise Fault(place, "names.defined-variable", name=letter, letter=min(sources))
 
 
-def _undeclared_bold(node: Node, scope: Scope, place: Placed | int, seen: dict[Node, str]) -> str:
-    """The bold letter of unknown size whose shape the node has, if any. Only sums and multiples of one are read."""
+def of_unknown_size(claim: Node, scope: Scope) -> set[str]:
+    """The bold names, and the free letters in another font, that the page does not declare."""
+    spoken = parts_of(claim, Op.VAR, Op.CALL)
+    letters = claim.free | {node.name for node in spoken if node.args and not arguments(node)}
+    found = {node.name for node in spoken if is_bold(node.name)} | set(filter(IN_A_FONT.match, letters))
+    return found - scope.all_declarations().keys()
+
+
+def _undeclared_bold(node: Node, unknown: set[str], scope: Scope, place: Placed | int, seen: dict[Node, str]) -> str:
+    """The letter of unknown size whose shape the node has, if any. Only sums and multiples of one are read."""
     if node not in seen:
-        found = [_undeclared_bold(arg, scope, place, seen) for arg in node.args]
+        found = [_undeclared_bold(arg, unknown, scope, place, seen) for arg in node.args]
         bold = [letter for letter in found if letter]
         if bold and not _is_linear(node, found, scope):
             raise Fault(place, "names.undeclared-bold", name=shown(bold[0]))
         if node.op in (Op.VAR, Op.CALL):
-            seen[node] = node.name if _is_of_unknown_size(node, scope) else ""
+            seen[node] = node.name if node.name in unknown else ""
         else:
             seen[node] = bold[0] if bold and node.op != Op.REL else ""
     return seen[node]
-
-
-def _is_of_unknown_size(name: Node, scope: Scope) -> bool:
-    if is_bold(name.name):
-        return name.name not in scope.all_declarations()
-    return bool(IN_A_FONT.fullmatch(name.name)) and not (scope.knows(name.name) or arguments(name))
 
 
 def is_bold(name: str) -> bool:

@@ -32,7 +32,7 @@ RANGING = {r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\nabla", r"\int", r"\m
 DIFFERENTIALS = {"d", r"\mathrm{d}", r"\partial"}
 AFTER_A_NUMBER = {"", "+", "-", "^", "/", ",", r"\cdot", r"\times", r"\pm", r"\mp", r"\mid", *RELATIONS}
 # In `V(X + Y) = VX + VY` nothing shows that V is a number. Other letters are not used for operators.
-OPERATOR_LETTERS = {*"DFGHLPQTVf", r"\Phi", r"\Psi"}
+OPERATOR_LETTERS = {*"DFGHJLPQRSTUVf", r"\Phi", r"\Psi"}
 NEXT_STEP = re.compile(r"\((\\?[a-zA-Z]+)[+-]\d\)")  # in `w^{(t+1)}` and `\mu_{ML}^{(N-1)}` this is no power
 # A moment's subscript says which variable it is a moment of: `\sigma_x` does not vary with x.
 MOMENTS = {r"\mu", r"\sigma", r"\Sigma", r"\Lambda", r"\rho"}

@@ -17,6 +17,7 @@ from kenzan.meaning.rows.placing import Placer
 from kenzan.meaning.rows.steps import Claim, Step
 from kenzan.meaning.scope import Given, Scope
 from kenzan.meaning.statements import NUMBER_SETS
+from kenzan.meaning.trees import parts_of
 from kenzan.syntax import phrases
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.chains import bars_to_brackets, is_relation, trimmed
@@ -30,14 +31,12 @@ def asides(placer: Placer, step: Step) -> Iterator[Step]:
         return
     start, end = link.tokens[0].offset, link.tokens[-1].end
     labels = [label for label in placer.reading.braced if start <= label[0].offset < end]
-    for note in (marks.notes_of(placer.chain.row_of(link.sign), link.sign), *labels):
+    for note in filter(None, (marks.notes_of(placer.chain.row_of(link.sign), link.sign), *labels)):
         with suppress(Fault):  # what cannot be read is only a remark
-            for stated in _links(note):
-                row = step.claim
-                if step.defines and step.value:
-                    row = Claim(step.value, placer.under(placer.conditions(link.tokens)[1], step.value))
-                if row and (aside := _posed(placer, row, stated)):
-                    yield aside
+            row = step.claim
+            if step.defines and step.value:
+                row = Claim(step.value, placer.under(placer.conditions(link.tokens)[1], step.value))
+            yield from filter(None, (_posed(placer, row, stated) for stated in _links(note) if row))
 
 
 def _links(note: Tokens) -> Iterator[Link]:
@@ -50,30 +49,29 @@ def _links(note: Tokens) -> Iterator[Link]:
 
 
 def _posed(placer: Placer, row: Claim, link: Link) -> Step | None:
-    scope = placer.scope
-    binders = [part for part in row.statement.parts if part.op in BINDERS and part.domain != var(part.name)]
+    scope, whole = placer.scope, row.written or row.statement
+    binders = [part for part in parts_of(whole, *BINDERS) if part.domain != var(part.name)]
     bound = {binder.name for binder in binders}
     left, right = (placer.parser.read(side, *bound) for side in (link.left, link.right))
     statement = rel(left, link.sign.text, right)
     binders = [binder for binder in binders if binder.name in statement.free]
-    is_substitution = statement.has(Op.DIFFERENTIAL) or (
-        bound & left.free - right.free and bound & right.free - left.free
-    )
+    ties_two_variables = bound & left.free - right.free and bound & right.free - left.free
+    if ties_two_variables or statement.has(Op.DIFFERENTIAL):
+        return None  # a substitution
     is_at_a_point = any(binder.op in (Op.LIM, Op.DIFF, Op.ORDER) for binder in binders)
-    if is_substitution or is_at_a_point or _is_a_name(scope, left, right) or _is_a_name(scope, right, left):
+    if is_at_a_point or _is_a_name(scope, left, right) or _is_a_name(scope, right, left):
         return None
-    foreign = sorted(name for name in statement.free - bound - row.statement.free if not scope.knows(name))
-    if not all(name.islower() for name in foreign):
-        return None  # the A of a quoted law may be a matrix or a random variable
+    foreign = sorted(name for name in statement.free - bound - whole.free if not scope.knows(name))
+    if not all(name.islower() and name != "i" for name in foreign):
+        return None  # in a quoted law, A may be a matrix or a random variable, and i imaginary
     known = [Given(each, latex(each)) for each in _taken_for_granted(scope, statement, binders, foreign)]
     aside = Step(link.sign.offset, link.sign.text, scope.typed(link.left), scope.typed(link.right), is_aside=True)
-    placer.state(aside, Claim(statement, row.under + placer.under(known, statement)), link.sign)
+    placer.state(aside, Claim(statement, row.under + placer.under(known, statement), doubt=row.doubt), link)
     return aside
 
 
 def _taken_for_granted(scope: Scope, statement: Node, binders: list[Node], foreign: list[str]) -> Iterator[Node]:
-    """Its sides have values, and the row's variables are in their ranges. A law that is quoted in letters of its own
-    may be meant for positive ones only."""
+    """Its sides have values, and the row's variables are in their ranges. Other letters may be meant as positive."""
     yield from (rel(side, "=", side) for side in statement.args if side.free)
     for binder in binders:
         yield from (*within(var(binder.name), binder.domain), *conjuncts(binder.condition))

@@ -31,7 +31,7 @@ from kenzan.syntax.fields import letters_in
 from kenzan.syntax.ledger import Ledger
 from kenzan.syntax.phrases import in_symbols
 from kenzan.syntax.source import Source
-from kenzan.syntax.tokens import UPRIGHT, Token, Tokens
+from kenzan.syntax.tokens import UPRIGHT, Tokens
 
 
 @dataclass
@@ -126,13 +126,14 @@ class Placer:
     def pose(self, step: Step, claim: Claim, link: Link) -> None:
         notes = marks.notes_of(self.chain.row_of(link.sign), link.sign)
         hints = marks.substitutions(self.parser, notes, claim.statement)
-        unsaid = self._unsaid(claim, link)
-        self.state(step, replace(claim, hints=hints, doubt=self.doubt(link.tokens) or claim.doubt or unsaid), link.sign)
+        self.state(step, replace(claim, hints=hints, doubt=self.doubt(link.tokens) or claim.doubt), link)
 
-    def state(self, step: Step, claim: Claim, sign: Token) -> None:
-        refuse_held(claim.written or claim.statement, self.scope, sign, claim.varied)
+    def state(self, step: Step, claim: Claim, link: Link) -> None:
+        refuse_held(claim.written or claim.statement, self.scope, link.sign, claim.varied)
+        unsaid = self._unsaid(claim, link)
         statement, implied = within_ranges(claim.statement, self.scope, claim.under.givens)
-        step.claim = replace(claim, statement=statement, under=claim.under + Assumption(tuple(implied)))
+        under = claim.under + Assumption(tuple(implied))
+        step.claim = replace(claim, statement=statement, under=under, doubt=claim.doubt or unsaid)
         step.problem, step.grounds = pose_claim(self.scope, step.claim, step.offset)
         step.conditions = tuple(dict.fromkeys(given.text for given in step.grounds.known.givens))
         step.unfolded = tuple(sorted(definitions_in(statement)))
