@@ -13,6 +13,7 @@ from kenzan.core.op import Op
 from kenzan.core.settings import Explain
 from kenzan.core.verdict import Verdict
 from kenzan.engine.prove.prover import attempt
+from kenzan.engine.prove.work import GLANCE
 from kenzan.engine.refute.search import Search
 from kenzan.meaning.library import Library
 from mutations import mutants
@@ -73,7 +74,7 @@ def test_no_false_mutant_is_proved(kind):
             search.quickly()
             if search.counterexample or search.undefined is not None:
                 false += 1
-                assert attempt(search.problem, briefly=True).rules is None, search.problem.claim
+                assert attempt(search.problem, steps=GLANCE, closed_form=False).rules is None, search.problem.claim
     assert false == MUTANTS_OF_A_KIND
 
 

@@ -23,7 +23,7 @@ from kenzan.engine.prove.lower import lift, lower
 from kenzan.engine.prove.prover import RULES, attempt
 from kenzan.engine.prove.terms import Stuck
 from kenzan.engine.prove.trace import Trace
-from kenzan.engine.prove.work import OutOfWork, Work
+from kenzan.engine.prove.work import GLANCE, OutOfWork, Work
 from kenzan.engine.refute.evaluate import Budget
 from kenzan.engine.refute.models import Model
 from kenzan.engine.refute.numbers import Inconclusive, precision
@@ -103,7 +103,8 @@ def test_the_evaluator_agrees_with_sympy(formula):
 def test_the_normal_form_keeps_the_value(formula):
     formula = tree.substitute(formula, {"n": num(3)})
     assume(
-        value(formula) is not None and attempt(SCOPE.asking(rel(formula, "=", formula)), briefly=True).rules is not None
+        value(formula) is not None
+        and attempt(SCOPE.asking(rel(formula, "=", formula)), steps=GLANCE, closed_form=False).rules is not None
     )
     try:
         normal = lift(know_givens(Algebra(Context(SCOPE, Work()), RULES, Trace())).normal(lower(formula, SCOPE, {})))
@@ -117,7 +118,7 @@ def test_the_normal_form_keeps_the_value(formula):
 @given(formulas, st.sampled_from(["=", "<", r"\le", r"\ne"]), formulas)
 def test_nothing_is_both_proved_and_refuted(left, sign, right):
     problem = SCOPE.asking(rel(left, sign, right))
-    if attempt(problem, briefly=True).rules is not None:
+    if attempt(problem, steps=GLANCE, closed_form=False).rules is not None:
         search = Search(problem)
         search.thoroughly()
         assert (search.counterexample, search.undefined) == (None, None), latex(problem.claim)

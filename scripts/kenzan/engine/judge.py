@@ -38,7 +38,9 @@ def first_look(problem: Problem) -> Outcome | None:
         return trouble
     if problem.claim == TRUE:
         return Outcome(Verdict.PROVED, "")
-    outcome = _settled(problem, search, attempt(problem, briefly=True))
+    # Beside a counterexample a proof could only be our own bug, and that shows in a short one.
+    steps = GLANCE // 4 if search.counterexample and not problem.example.doubt else GLANCE
+    outcome = _settled(problem, search, attempt(problem, steps=steps, closed_form=False))
     return outcome and _advised(problem, outcome)
 
 

@@ -12,6 +12,7 @@ from kenzan.core.problem import Problem
 from kenzan.core.tree import BINDERS, CONVERSE, HALF, ONE, Node, apply, bind, infinite, joined, names, num, rel, var
 from kenzan.core.verdict import Slip
 from kenzan.engine.prove.prover import attempt
+from kenzan.engine.prove.work import GLANCE
 from kenzan.engine.refute.comparing import fails
 from kenzan.engine.refute.evaluate import Budget, Exhausted
 from kenzan.engine.refute.models import Model
@@ -220,7 +221,7 @@ def mended(problem: Problem, model: Model | None = None) -> Slip | None:
         search = Search(problem.asking(edited))
         search.quickly(12)
         if search.passed and not (search.counterexample or search.undefined):
-            proved = attempt(problem.asking(edited), briefly=True).rules is not None
+            proved = attempt(problem.asking(edited), steps=GLANCE, closed_form=False).rules is not None
             if proved or (search.can_confirm and len(search.passed) > 3):
                 return Slip(_typeset(written, meant, problem), _typeset(meant, written, problem), proved)
     return None

@@ -46,7 +46,7 @@ from kenzan.engine.prove.standing import is_finite
 from kenzan.engine.prove.tactics import Tactics, as_written, search
 from kenzan.engine.prove.terms import Expr, Stuck
 from kenzan.engine.prove.trace import Note, Trace
-from kenzan.engine.prove.work import GLANCE, STEPS, OutOfWork, Work
+from kenzan.engine.prove.work import STEPS, OutOfWork, Work
 
 MOST_POINTS = 4
 SIMPLIFICATIONS = (
@@ -135,8 +135,7 @@ def start(problem: Problem, work: Work) -> Algebra:
     return facts.know_givens(Algebra(Context(problem, work), RULES, Trace()))
 
 
-def attempt(problem: Problem, *, briefly: bool = False, steps: int = STEPS, closed_form: bool = True) -> Attempt:
-    steps = GLANCE if briefly else steps
+def attempt(problem: Problem, *, steps: int = STEPS, closed_form: bool = True) -> Attempt:
     work, claim, found = Work(steps), problem.claim, Attempt()
     try:
         algebra = facts.know_signs(start(problem, work), holds)
@@ -150,7 +149,7 @@ def attempt(problem: Problem, *, briefly: bool = False, steps: int = STEPS, clos
         work.points.clear()
         if found.converges and _claim(algebra, claim):
             return replace(found, notes=tuple(algebra.trace.telling(written)), spent=steps - work.steps)
-        if found.converges and closed_form and not briefly:
+        if found.converges and closed_form:
             found = replace(found, closed_form=_closed_form(algebra, claim))
     except Undischarged as undischarged:
         found = Attempt(undischarged=undischarged)
