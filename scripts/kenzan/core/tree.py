@@ -166,6 +166,8 @@ def bind(op: Op, name: str, body: Node, domain: Node, condition: Node = TRUE) ->
 
 def infinite(node: Node) -> int:
     """1 for infinity, -1 for minus infinity, 0 for anything else."""
+    if INFINITY.op not in node.ops:
+        return 0
     return (node == INFINITY) - (node == REALS.args[0])
 
 

@@ -94,11 +94,11 @@ class Algebra(Ring):
         if expr.is_Mul or expr.is_Pow:
             pairs = [factor.args if factor.is_Pow else (factor, 1) for factor in sp.Mul.make_args(expr)]
             return self.product((self._finite(base), int(exponent)) for base, exponent in pairs)
-        if expr.func not in self.rules.heads:
+        if (head := type(expr)) not in self.rules.heads:
             raise Stuck  # such as SymPy's `zoo`, from a division by zero
-        outer, self.trace.head = self.trace.head, expr.func
+        outer, self.trace.head = self.trace.head, head
         try:
-            return self.rules.heads[expr.func](self, expr)
+            return self.rules.heads[head](self, expr)
         finally:
             self.trace.head = outer
 
@@ -166,7 +166,7 @@ class Algebra(Ring):
         """1 or -1 if that is proved, else 0. If not strict, zero counts as either."""
         head = t.Pos if strict else t.NonNeg
         order = (-1, 1) if 1 not in self.context.signs(expr) else (1, -1)
-        return next((sign for sign in order if self.holds(head(sign * expr))), 0)
+        return next((sign for sign in order if self.holds(head(expr if sign > 0 else -expr))), 0)
 
 
 def remembered(derive: Callable[[Algebra, Expr], Result]) -> Callable[[Algebra, Expr], Result]:

@@ -20,6 +20,7 @@ from kenzan.engine.prove.signs import (
     Signs,
     as_multiple,
     comparison,
+    monomials,
     plus,
     times,
 )
@@ -193,14 +194,19 @@ class Context:
             self.cache[expr] = found = self._structural(expr)
             if len(found) > 1 and (centre := self.at_the_point(expr)) is not None and 0 not in self.signs(centre):
                 self.cache[expr] = found = self.signs(centre)
-            for statement in (*self._comparisons, *self._instances_within(expr)) if len(found) > 1 else ():
+            for statement in (*self._comparisons_like(expr), *self._instances_within(expr)) if len(found) > 1 else ():
                 if len(found) > 1:
                     self.cache[expr] = found = found & self._allowed(expr, statement) or found
         return self.cache[expr]
 
+    def _comparisons_like(self, expr: Expr) -> list[Expr]:
+        """Only one that shares a term with it can tell its sign."""
+        own = monomials(expr)
+        return [known for known, theirs in self._comparisons if not own.isdisjoint(theirs)]
+
     @cached_property
-    def _comparisons(self) -> list[Expr]:
-        return [known for known in self.known if isinstance(known, t.Or) or comparison(known)]
+    def _comparisons(self) -> list[tuple[Expr, frozenset[Expr]]]:
+        return [(known, monomials(known)) for known in self.known]
 
     def at_the_point(self, expr: Expr) -> Expr | None:
         """A polynomial in a variable that is close to a point, at that point. If that is not zero, the signs agree."""

@@ -68,14 +68,16 @@ class Ring:
         divides = any(
             (exponent < 0 and base.is_Add) or (not base.is_Add and _has_denominator(base)) for base, exponent in pairs
         )
-        coefficient, powers, ordered = t.ONE, Counter[Expr](), []
+        coefficient, powers, ordered = t.ONE, dict[Expr, int](), []
         for base, exponent in pairs:
             if abs(exponent) > LARGEST_EXPONENT or (base is t.ZERO and exponent < 0):
                 raise Stuck
             if base.is_commutative and (exponent < 0 or not base.is_Add or (divides and not _has_denominator(base))):
                 scale, found = self.factored(base)
-                coefficient *= scale**exponent
-                powers.update({factor: count * exponent for factor, count in found.items()})
+                if scale is not t.ONE:
+                    coefficient *= scale**exponent
+                for factor, count in found.items():
+                    powers[factor] = powers.get(factor, 0) + count * exponent
             else:
                 ordered += [base] * exponent
         result = self.monomial(coefficient, powers)
@@ -85,14 +87,15 @@ class Ring:
 
     def _expand(self, left: Expr, right: Expr) -> Expr:
         self.work.spend(len(t.terms(left)) * len(t.terms(right)))
+        if left is t.ONE:
+            return right
         return sp.Add(*(self._merge(a, b) for a in t.terms(left) for b in t.terms(right)))
 
     def _merge(self, a: Expr, b: Expr) -> Expr:
         if a.is_Rational or b.is_Rational:
             return a * b
         (scale, powers, word), (other, more, rest) = t.factors(a), t.factors(b)
-        merged = Counter(powers)
-        merged.update(more)
+        merged = {**powers, **{base: powers.get(base, 0) + count for base, count in more.items()}}
         scalar = self.monomial(scale * other, merged)
         if word and rest:
             return self._expand(scalar, self.word(word + rest))
@@ -100,7 +103,7 @@ class Ring:
 
     def monomial(self, coefficient: Expr, powers: Mapping[Expr, int]) -> Expr:
         """The product of atoms and irreducible sums, each with a whole exponent."""
-        left = Counter({base: exponent for base, exponent in powers.items() if exponent})
+        left = {base: exponent for base, exponent in powers.items() if exponent}
         kept, pending = [coefficient], []
         if exponentials := [base for base in left if isinstance(base, t.Exp)]:
             exponent = sp.Add(*(left.pop(base) * base.args[0] for base in exponentials))
@@ -117,21 +120,21 @@ class Ring:
             if base.is_Add and exponent > 0:
                 pending += [base] * exponent
             else:
-                kept.append(base**exponent)
+                kept.append(base if exponent == 1 else base**exponent)
         result = sp.Mul(*kept)
         for factor in pending:
             result = self._expand(result, factor if factor in left else self.normal(factor))
         return result
 
-    def _exponential(self, exponent: Expr, powers: Counter[Expr]) -> list[Expr]:
+    def _exponential(self, exponent: Expr, powers: dict[Expr, int]) -> list[Expr]:
         found, rest = [], []
         for term in t.terms(exponent):
             scale, atom = term.as_coeff_Mul()
-            if isinstance(atom, t.Log) and (whole := int(scale // 1)) and abs(whole) <= LARGEST_EXPONENT:
+            if isinstance(atom, t.Log) and (whole := scale.p // scale.q) and abs(whole) <= LARGEST_EXPONENT:
                 sign, inner = self.factored(atom.args[0])
                 if not any(isinstance(base, t.Exp) for base in inner):
                     found.append(sign**whole)
-                    powers.update({base: count * whole for base, count in inner.items()})
+                    powers.update({base: powers.get(base, 0) + count * whole for base, count in inner.items()})
                     term = (scale - whole) * atom
             rest.append(term)
         return [*found, t.Exp(sp.Add(*rest))] if any(rest) else found

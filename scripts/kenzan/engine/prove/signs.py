@@ -20,6 +20,15 @@ def comparison(statement: Expr) -> tuple[Expr, Signs] | None:
 
 
 @lru_cache(maxsize=100_000)
+def monomials(expr: Expr) -> frozenset[Expr]:
+    """The terms of a number, or of what a statement compares with zero, without their coefficients."""
+    if isinstance(expr, t.Or):
+        return frozenset[Expr]().union(*map(monomials, expr.args))
+    compared = comparison(expr)
+    return frozenset(term.as_coeff_Mul()[1] for term in t.terms(compared[0] if compared else expr)) - {t.ONE}
+
+
+@lru_cache(maxsize=100_000)
 def as_multiple(expr: Expr, other: Expr) -> tuple[Expr, Expr] | None:
     """c and r such that the expression is c * other + r, where r is no longer than the expression."""
     mine = {rest: scale for scale, rest in (term.as_coeff_Mul() for term in t.terms(expr))}
