@@ -81,7 +81,11 @@ def know_signs(algebra: Algebra, prove: Prove) -> Algebra:
 
 
 def _has_square(node: Node) -> bool:
-    return any(part.op == Op.TRANSPOSE or (part.op == Op.POW and part.body.op == Op.ADD) for part in node.parts)
+    """One that is multiplied out. An exponential or a root keeps its sign, whatever stands in it."""
+    if node.op == Op.EXP or (node.op == Op.POW and not (node.args[1].op == Op.NUM and node.args[1].value % 1 == 0)):
+        return False
+    is_square = node.op == Op.TRANSPOSE or (node.op == Op.POW and node.body.op == Op.ADD)
+    return is_square or any(map(_has_square, node.args))
 
 
 @dataclass(frozen=True)
