@@ -1,25 +1,19 @@
 """Which names of a page are vectors or matrices. Their sizes are left to the reader's own inference."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from kenzan.core.vocabulary import FUNCTIONS
-from kenzan.infer.quantities import BRACKETS, IDENTITIES, MEAN, Formula, Key, is_call, is_quantity, key, walk
+from kenzan.infer.quantities import BRACKETS, IDENTITIES, MEAN, Key, is_call, is_derivative, is_quantity, key, letter_of
+from kenzan.infer.spellings import TRANSPOSED, Formula
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, text_at, walk
 
-LETTER = re.compile(r"\{*(?:\\(?:hat|bar|tilde|boldsymbol|vec)\{)*(\\[a-zA-Z]+(?:\{\w+\})?|.)")
 SCALARS = {r"\sigma", r"\tau", r"\nu", r"\lambda", r"\pi", "e", "n", "N", "D"}
 OF_MATRICES = (r"\top", r"\mathrm{tr}", r"\det")
 Extent = tuple[bool, bool]  # whether there is more than one row, and more than one column
 NUMBER, COLUMN, MATRIX = (False, False), (True, False), (True, True)
-
-
-def letter_of(text: str) -> str:
-    """The letter under a name's accents and scripts."""
-    match = LETTER.match(text)
-    return match[1] if match else text
 
 
 def is_capital(text: str) -> bool:
@@ -34,20 +28,25 @@ def _is_plain(token: Token) -> bool:
     return is_quantity(token) and not is_call(token) and token.text not in IDENTITIES
 
 
-def factors(term: Tokens) -> list[tuple[Token, str]]:
+def _factors(term: Tokens) -> list[tuple[Token, str]]:
     """Each with its superscript. The argument of a function is none, since its value is a number."""
     found: list[tuple[Token, str]] = []
-    for before, token in zip([term[0], *term], term, strict=False) if term else ():
+    for at, token in enumerate(term):
         if token.text == "^" and found:
             found[-1] = found[-1][0], found[-1][1] + spell(token.inside)
-        elif (is_quantity(token) or token.kind in ("bracket", "table")) and before.text not in (*FUNCTIONS, "/"):
+        elif (is_quantity(token) or token.kind in ("bracket", "table")) and text_at(term, at - 1) not in (
+            *FUNCTIONS,
+            "/",
+        ):
             found.append((token, ""))
     return found
 
 
 def transposed(formulas: list[Formula]) -> set[Key]:
     lists = (tokens for formula in formulas for tokens in descend(formula))
-    return {key(token) for tokens in lists for token, above in factors(tokens) if r"\top" in above and _is_plain(token)}
+    return {
+        key(token) for tokens in lists for token, above in _factors(tokens) if r"\top" in above and _is_plain(token)
+    }
 
 
 @dataclass
@@ -55,7 +54,7 @@ class Spread:
     """Spreads "is no number" from the names that show it to those that are added or equated to them."""
 
     numbers: set[Key]
-    found: set[Key] = field(default_factory=set)
+    found: set[Key]
 
     def extent(self, tokens: Tokens) -> Extent:
         terms = split(tokens, "+", "-", "=", ":=")
@@ -68,7 +67,7 @@ class Spread:
 
     def _product(self, term: Tokens) -> Extent:
         found: list[Extent] = []
-        for position, (token, above) in enumerate(every := factors(term), 1):
+        for position, (token, above) in enumerate(every := _factors(term), 1):
             # A matrix is followed by what it acts on; numbers stand before it.
             if r"\top" in above or (found and found[-1][1] and position == len(every)):
                 self._force([token])
@@ -86,41 +85,38 @@ class Spread:
         return MATRIX if is_capital(token.text) else COLUMN
 
     def _force(self, tokens: Tokens) -> None:
-        for every in filter(None, map(factors, split(tokens, "+", "-", "=", ":="))):
+        for every in filter(None, map(_factors, split(tokens, "+", "-", "=", ":="))):
             last = every[-1][0]
             if len(every) > 1 and any(self._factor(token) != NUMBER for token, _ in every):
                 continue
             if last.text in (*BRACKETS, MEAN):
                 self._force(last.parts[-1])
-            elif _is_plain(last) and key(last) not in self.numbers and letter_of(last.text) not in SCALARS:
-                self.found.add(key(last))
+            elif _is_plain(last):
+                self.add([last])
+
+    def add(self, names: Iterable[Token]) -> None:
+        self.found |= {key(name) for name in names if letter_of(name.text) not in SCALARS} - self.numbers
 
 
-def _number_places(token: Token) -> Iterator[Token]:
-    """What stands bare in an exponent, a denominator or an index."""
-    if token.text in ("^", r"\frac") and token.parts and not any(r"\top" in spell([each]) for each in token.parts[-1]):
-        yield from (
-            token.parts[-1]
-            if all(each.text not in ("d", r"\partial", r"\mathrm{d}") for each in token.parts[-1])
-            else ()
-        )
-    elif is_quantity(token):
-        yield from token.parts[0]
-
-
-def arrays_of(formulas: list[Formula], stated: set[Key], *, speaks_of_matrices: bool) -> set[Key]:
-    """On a page that uses bold letters, they are the arrays."""
+def arrays_of(formulas: list[Formula], shown: set[Key], *, speaks_of_matrices: bool) -> set[Key]:
+    """On a page that uses bold letters, they are the arrays. Elsewhere more follow from those that are shown to be."""
     tokens = [token for formula in formulas for token in walk(formula)]
-    turned = transposed(formulas)
-    bold = {key(token) for token in tokens if _is_plain(token) and is_bold(token.text)}
-    numbers = {key(place) for token in tokens for place in _number_places(token) if is_quantity(place)} - turned
-    spread = Spread(numbers, stated | turned | bold)
-    for formula in [] if bold else formulas * 3:
-        inside = list(walk(formula))
-        capitals = {key(each) for each in inside if _is_plain(each) and is_capital(each.text)} - numbers
-        shown = any(each.text in OF_MATRICES or (_is_plain(each) and key(each) in spread.found) for each in inside)
-        if shown or (speaks_of_matrices and "^{-1}" in spell(formula)):
-            spread.found |= {each for each in capitals if letter_of(each.text) not in SCALARS}
+    if bold := {key(token) for token in tokens if _is_plain(token) and is_bold(token.text)}:
+        return shown | bold
+    # What stands bare in an index, an exponent or a denominator is a number.
+    places = [token.parts[0] for token in tokens if is_quantity(token)]
+    places += [
+        token.parts[-1]
+        for token in tokens
+        if token.text in ("^", r"\frac") and token.parts and not is_derivative(token)
+    ]
+    numbers = {key(each) for place in places if TRANSPOSED not in place for each in filter(is_quantity, place)} - shown
+    spread = Spread(numbers, set(shown))
+    for formula in formulas * 3:  # what one formula shows may settle an earlier one
+        names = [token for token in walk(formula) if _is_plain(token)]
+        has_matrix = any(each.text in OF_MATRICES for each in walk(formula)) or spread.found & {*map(key, names)}
+        if has_matrix or (speaks_of_matrices and "^{-1}" in spell(formula)):
+            spread.add(name for name in names if is_capital(name.text))
         for part in descend(formula) if spread.found else ():
             spread.extent(part)
     return spread.found

@@ -1,9 +1,11 @@
 """Look for the premises from which a row follows: put in one after another until both sides agree."""
 
 import heapq
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from kenzan.core.diagnostic import Text
 from kenzan.core.op import Op
@@ -12,32 +14,20 @@ from kenzan.core.tree import names, rel
 from kenzan.core.verdict import Outcome, Verdict
 from kenzan.engine import judge
 from kenzan.engine.refute.search import glance
-from kenzan.infer.declare import Sizes
 from kenzan.infer.kinds import Kinds
 from kenzan.infer.notes import Link
-from kenzan.infer.premises import Rule, contains, rules_of, sample_means, texts_in
-from kenzan.infer.quantities import (
-    Formula,
-    Key,
-    bound,
-    is_call,
-    is_density,
-    is_known,
-    is_moment,
-    is_quantity,
-    key,
-    quantities,
-    walk,
-)
-from kenzan.infer.readings import Claim, Posed, Reading, pose, readings
-from kenzan.infer.spellings import sign
+from kenzan.infer.premises import Rule, contains, is_near, rules_for, sample_means
+from kenzan.infer.quantities import Key, bound, is_call, is_density, is_known, is_moment, is_quantity, key, quantities
+from kenzan.infer.readings import Claim, Posed, Reading, posings, readings
+from kenzan.infer.spellings import ZERO, Formula, sign
+from kenzan.syntax.tokens import walk
 
 LARGEST_STATE = 1200  # tokens
-MOST_TOKENS_READ = 9000  # for one row, in all its states and readings
-MOST_BLIND_PROOFS = 3  # attempts at a proof of what could not be evaluated first
-DEEPEST = 6
+MOST_TOKENS_READ = 2500  # for one row, in all its states
+MOST_IMBALANCE = 5  # so many quantities on one side alone hardly ever cancel
+DEEPEST = 4
+SQUARE = Reading(square=True)
 RIVALS = 3  # how many premises for the same quantity are tried
-ZERO = (sign("0", kind="number"),)
 
 
 @dataclass(frozen=True)
@@ -56,7 +46,7 @@ class State:
         same = {name.text for name in left - right} & {name.text for name in right - left}
         return frozenset(name for name in left ^ right if name.arguments or name.text not in same)
 
-    @property
+    @cached_property
     def imbalance(self) -> int:
         left, right = (any(map(is_moment, walk(side))) for side in (self.claim.left, self.claim.right))
         return len(self.one_sided) + (left != right)
@@ -67,32 +57,10 @@ class State:
 
 
 @dataclass(frozen=True)
-class Confirmation:
+class Judged:
     state: State
-    reading: Reading
     posed: Posed
     outcome: Outcome
-
-
-def is_near(link: Link, premise: Link) -> bool:
-    """Cited, or in the prose next to the row's display, or in that display."""
-    named = not {*link.cited, *link.mentioned}.isdisjoint(premise.labels)
-    return named or link.around[0] <= premise.offset < link.around[1]
-
-
-def may_use(link: Link, premise: Link) -> bool:
-    """Never the row itself, its consequences, or the result that its chain is on its way to."""
-    if premise.chain == link.chain:
-        return premise.first and not link.first and contains((*link.left, sign("="), *link.right), premise.head)
-    if premise.head == link.head or (link.first and premise.right == link.head):
-        return link.first and premise.offset < link.offset and premise.right != link.right
-    return premise.offset < link.offset or (premise.first and premise.offset < link.reach)
-
-
-def solves(link: Link, premise: Link) -> bool:
-    """Whether the row rewrites an equation above it in its display, which speaks of just the same quantities."""
-    spoken = [quantities((*each.left, *each.right)) for each in (link, premise)]
-    return link.around == premise.around and premise.offset < link.offset and spoken[0] == spoken[1]
 
 
 def holds_fixed(problem: Problem) -> list[bool]:
@@ -101,155 +69,140 @@ def holds_fixed(problem: Problem) -> list[bool]:
     return [slope.name not in slope.body.free for slope in slopes]
 
 
-@dataclass
 class Derivation:
-    link: Link
-    kinds: Kinds
-    rules: list[Rule] = field(default_factory=list)  # the likeliest first
-    vanishes: bool = False  # the chain itself says that its sides are 0
-    trouble: Text = ""  # why the row as it stands cannot be read
-    queue: list[tuple[float, int, State]] = field(default_factory=list)
-    seen: set[Claim] = field(default_factory=set)
-    failed: list[State] = field(default_factory=list)  # false in every reading that has a value
-    unsettled: list[State] = field(default_factory=list)
-    tokens_read: int = 0
-    blind_proofs: int = 0
+    def __init__(self, link: Link, premises: tuple[Link, ...], kinds: Kinds) -> None:
+        self.link, self.premises, self.kinds = link, premises, kinds
+        self.trouble: Text = ""  # why the row as it stands cannot be read
+        self.failed: list[State] = []  # false in every reading that has a value
+        self.unsettled: list[State] = []
+        self.tokens_read = 0
+        self.states = self._likeliest_first()
 
-    def gather(self, premises: tuple[Link, ...]) -> None:
-        link = self.link
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return rules_for(self.link, self.premises, self.kinds.indices)
 
-        def distance(premise: Link) -> tuple[bool, bool, int]:
-            return not is_near(link, premise), premise.offset > link.around[1], abs(link.offset - premise.offset)
-
-        self.vanishes = any(ZERO in (each.left, each.right) for each in (link, *premises) if each.chain == link.chain)
-        for premise in sorted((premise for premise in premises if may_use(link, premise)), key=distance):
-            rules = rules_of(premise, frozenset(self.kinds.indices))
-            if not {*premise.conditions} <= {*link.conditions}:  # then it serves only as a definition
-                rules = tuple(rule for rule in rules if rule.defines and rule.pattern == premise.head)
-            self.rules += [rule for rule in rules if premise.offset < link.offset or len(rule.pattern) <= 2]
-        self._offer(State(Claim(link.left, link.sign, link.right, link.conditions)), -10)
-
-    def _offer(self, state: State, cost: float) -> None:
-        if state.claim not in self.seen and len([*walk(state.claim.tokens)]) < LARGEST_STATE:
-            self.seen.add(state.claim)
-            heapq.heappush(self.queue, (state.imbalance + cost + len(state.used) / 2, len(self.seen), state))
-
-    def search(self, states: int) -> Confirmation | None:
-        """Each call goes on where the last one stopped."""
-        for _ in range(states):
-            if not self.queue or self.tokens_read > MOST_TOKENS_READ:
-                break
-            _, _, state = heapq.heappop(self.queue)
-            if (state.constraint or not _has_lone_name(state.claim)) and (found := self._try(state)):
-                return found
+    def _likeliest_first(self) -> Iterator[State]:
+        row = Claim(self.link.left, self.link.sign, self.link.right, self.link.conditions)
+        queue, seen = [(0.0, 0, State(row))], {row}
+        while queue and self.tokens_read <= MOST_TOKENS_READ:
+            _, _, state = heapq.heappop(queue)
+            yield state
+            if state.constraint or len(state.used) >= DEEPEST:
+                continue
             for cost, child in self._children(state):
-                self._offer(child, cost)
+                if child.claim not in seen and len(child.claim.parts) < LARGEST_STATE:
+                    seen.add(child.claim)
+                    heapq.heappush(queue, (child.imbalance + cost + len(child.used) / 2, len(seen), child))
+
+    def search(self, count: int) -> Judged | None:
+        """Each call goes on where the last one stopped."""
+        for state in islice(self.states, count):
+            if not state.constraint and (state.imbalance > MOST_IMBALANCE or _has_lone_name(state.claim)):
+                continue
+            self.tokens_read += len(state.claim.parts)
+            if found := self._try(state):
+                return found
         return None
 
-    def posings(self, claim: Claim, ways: list[Reading]) -> Iterator[tuple[Reading, Posed]]:
-        """Each different problem once, and both ways where a spelling is doubtful."""
-        claim, sizes, seen = self._bounded(claim), Sizes(self.kinds), set[Problem | None]()
-        for reading in ways:
-            for way in (reading, replace(reading, wide=True)):
-                posed = pose(claim, sizes, way)
-                self.tokens_read += len([*walk(claim.tokens)])
-                if posed.problem not in seen:
-                    seen.add(posed.problem)
-                    yield way, posed
-                if not posed.doubted:
-                    break
-
-    def _bounded(self, claim: Claim) -> Claim:
+    def posings(self, claim: Claim, ways: Iterable[Reading]) -> Iterator[Posed]:
         """With the nearest bound that the prose states for each of its names."""
-        nearest: list[Formula] = []
-        unbounded = quantities(claim.tokens) - {*self.kinds.arrays}
+        unbounded = claim.names - {*self.kinds.arrays}
         unbounded = unbounded.difference(*(quantities(each) for each in claim.conditions if sign("=") not in each))
         for _, statement in sorted(self.kinds.bounds, key=lambda bound: abs(bound[0] - self.link.offset)):
             if quantities(statement) <= unbounded:
-                nearest.append(statement)
+                claim = claim.given(statement)
                 unbounded -= quantities(statement)
-        return replace(claim, conditions=(*claim.conditions, *nearest))
+        return posings(claim, self.kinds, ways)
 
-    def _try(self, state: State) -> Confirmation | None:
-        answers = []
-        for reading, posed in self.posings(state.claim, [*readings(state.claim, self.kinds)]):
+    def _try(self, state: State) -> Judged | None:
+        if self._is_false_when_square(state.claim):
+            self.failed.append(state)
+            return None
+        answers: set[bool | None] = set()
+        # What is false of the usual densities is false of unknown functions too.
+        ways = (way for way in readings(state.claim, self.kinds) if not (way.opaque and False in answers))
+        for posed in self.posings(state.claim, ways):
             if posed.problem is None:
-                self.trouble = self.trouble or ("" if state.used or state.constraint else posed.trouble)
-                continue
-            fixed = holds_fixed(posed.problem)
-            answers.append(None if fixed and all(fixed) else glance(posed.problem))
-            if answers[-1] is False or (fixed and all(fixed)) or self._is_vacuous(state, posed.problem):
-                continue
-            self.blind_proofs += answers[-1] is None
-            if answers[-1] is None and self.blind_proofs > MOST_BLIND_PROOFS:
-                continue
-            outcome = judge.first_look(posed.problem)
-            if outcome is None and answers[-1]:
-                outcome = judge.closer_look(posed.problem, 0)[0]
-            if outcome and outcome.verdict in (Verdict.PROVED, Verdict.NUMERIC):
-                return Confirmation(state, reading, posed, outcome)
-        (self.failed if answers and set(answers) == {False} else self.unsettled).append(state)
+                self.trouble = self.trouble or ("" if state.premises else posed.trouble)
+            elif all(holds_fixed(posed.problem) or [False]):
+                answers.add(None)
+            else:
+                answers.add(answer := glance(posed.problem))
+                # What has no value in a model goes to the prover only as the author wrote it.
+                is_promising = answer or not (state.used or False in answers)
+                if is_promising and (outcome := self._confirmation(state, posed.problem, agrees=bool(answer))):
+                    return Judged(state, posed, outcome)
+        (self.failed if answers == {False} else self.unsettled).append(state)
         return None
+
+    def _is_false_when_square(self, claim: Claim) -> bool:
+        """Then it is false at all sizes. To find which sizes must agree would take a reading for each."""
+        if claim.names.isdisjoint(self.kinds.arrays) or any(map(is_moment, claim.parts)):
+            return False
+        return all(each.problem and glance(each.problem) is False for each in self.posings(claim, [SQUARE]))
+
+    def _confirmation(self, state: State, problem: Problem, *, agrees: bool) -> Outcome | None:
+        if self._is_vacuous(state, problem):
+            return None
+        outcome = judge.first_look(problem)
+        if outcome is None and agrees and self.link.sign == "=":
+            outcome = judge.closer_look(problem, 0)[0]
+        return outcome if outcome and outcome.verdict in (Verdict.PROVED, Verdict.NUMERIC) else None
 
     def _is_vacuous(self, state: State, problem: Problem) -> bool:
         """A premise from another case may make both sides vanish, whatever slip they hold."""
-        if self.vanishes or not state.premises or problem.claim.name != "=":
+        if not state.premises or problem.claim.name != "=":
+            return False
+        chain = (each for each in (self.link, *self.premises) if each.chain == self.link.chain)
+        if any(ZERO in (each.left, each.right) for each in chain):
             return False
         side = problem.claim.body
         return bool(glance(problem.asking(rel(side, "=", side + side))))
 
     def _children(self, state: State) -> Iterator[tuple[float, State]]:
-        if state.constraint or len(state.used) >= DEEPEST:
-            return
-        claim = state.claim
-        texts = texts_in(claim.tokens)
-        rivals: dict[Formula, int] = {}
-        constraints = 0
+        """Each with how unlikely it is that the author meant it."""
+        claim, texts = state.claim, {token.text for token in state.claim.parts}
+        tried = Counter[Formula]()  # by pattern, and the constraints under none
         for rule in (*self.rules, *sample_means(claim.tokens)):
-            rank = rivals.get(rule.pattern, 0)
-            wanted = {name.text for name in quantities(rule.pattern)} - {each.text for each in rule.variables}
-            if rank >= RIVALS or not wanted <= texts or (cost := self._cost(state, rule)) is None:
+            child = claim.changed(rule.apply) if rule.texts <= texts and tried[rule.pattern] < RIVALS else claim
+            changed = (child.left != claim.left) + (child.right != claim.right)
+            if not (changed or (tried[()] < RIVALS and self._constrains(rule, claim))):
                 continue
-            child = replace(claim, left=rule.apply(claim.left), right=rule.apply(claim.right))
-            if child != claim:
-                rivals[rule.pattern] = rank + 1
-                yield cost + rank / 2, State(child, (*state.used, rule), None, state.direct and _leaves(rule, state))
-            elif constraints < RIVALS and self._constrains(rule, state):
-                constraints += 1
-                given = replace(claim, conditions=(*claim.conditions, (*rule.pattern, sign("="), *rule.value)))
-                yield cost - len(state.one_sided & quantities(given.conditions[-1])), State(given, state.used, rule)
+            is_near_by = not rule.premise or is_near(self.link, rule.premise)
+            is_direct = changed == 1 or not state.one_sided.isdisjoint(quantities(rule.pattern))
+            if not self._may_follow(state, rule, is_evident=is_near_by and is_direct):
+                continue
+            cost = (0 if is_near_by else 0.5) + (0 if is_direct else 1.5)
+            if changed:
+                yield (
+                    cost + tried[rule.pattern] / 2,
+                    State(child, (*state.used, rule), None, state.direct and is_direct),
+                )
+            else:
+                given = claim.given((*rule.pattern, sign("="), *rule.value))
+                yield cost - len(state.one_sided & rule.names), State(given, state.used, rule)
+            tried[rule.pattern if changed else ()] += 1
 
-    def _constrains(self, rule: Rule, state: State) -> bool:
+    def _constrains(self, rule: Rule, claim: Claim) -> bool:
         """An equation between the row's own quantities may be what it rests on, even if no side of it occurs."""
-        spoken = quantities((*rule.pattern, *rule.value)) - {*self.kinds.indices}
-        premise = rule.premise
-        if not premise or rule.pattern != premise.head or not spoken <= quantities(state.claim.tokens):
+        link, premise = self.link, rule.premise
+        if not (premise and premise.offset < link.offset and rule.names <= claim.names | {*self.kinds.indices}):
             return False
-        if r"\lim" in texts_in(rule.pattern):
+        if rule.pattern != premise.head or r"\lim" in rule.texts:
             return False
-        if self.link.first:
-            return solves(self.link, premise)
-        return premise.offset < self.link.offset and not (rule.defines and not any(rule.pattern[0].parts))
+        if link.first:  # the row may rewrite an equation above it in its display, in just the same quantities
+            return link.around == premise.around and premise.names == link.names
+        return not rule.sets_a_letter
 
-    def _cost(self, state: State, rule: Rule) -> float | None:
-        """How unlikely it is that the author meant this; None if it must not be done."""
+    def _may_follow(self, state: State, rule: Rule, *, is_evident: bool) -> bool:
         if any(rule.pattern == earlier.pattern or contains(rule.value, earlier.pattern) for earlier in state.used):
-            return None
-        near, leaves = not rule.premise or is_near(self.link, rule.premise), _leaves(rule, state)
+            return False
         is_array = rule.defines and key(rule.pattern[0]) in self.kinds.arrays
         if is_array and len(rule.value) == 1 and is_call(rule.value[0]) and not is_known(rule.value[0]):
-            return None  # the value of an undefined function is read as a number, and would commute
-        plain = rule.defines and not any(rule.pattern[0].parts)
-        if plain and not quantities(rule.value) and not (near and leaves):
-            return None  # a value such as `x = 0` holds for one case, and may make any two sides agree
-        return (not near) / 2 + 1.5 * (not leaves)
-
-
-def _leaves(rule: Rule, state: State) -> bool:
-    """Whether it takes out something that only one side has."""
-    if quantities(rule.pattern) & state.one_sided:
-        return True
-    return contains(state.claim.left, rule.pattern) != contains(state.claim.right, rule.pattern)
+            return False  # the value of an undefined function is read as a number, and would commute
+        # A value such as `x = 0` holds for one case, and may make any two sides agree.
+        return is_evident or not rule.sets_a_letter or bool(quantities(rule.value))
 
 
 def _has_lone_name(claim: Claim) -> bool:

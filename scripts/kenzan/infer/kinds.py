@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from kenzan.infer.arrays import arrays_of, letter_of, transposed
+from kenzan.infer.arrays import arrays_of, transposed
 from kenzan.infer.notes import Notes
-from kenzan.infer.quantities import Formula, Key, is_moment, is_quantity, key, quantities, walk
+from kenzan.infer.quantities import Key, is_moment, is_quantity, key, letter_of, quantities
+from kenzan.infer.spellings import Formula
 from kenzan.meaning.statements import sides
-from kenzan.syntax.tokens import spell, split
+from kenzan.syntax.tokens import spell, split, walk
 
 INDEPENDENCE = re.compile(r"independen|i\.?i\.?d|uncorrelated|独立|無相関", re.I)
 SYMMETRY = re.compile(
@@ -57,8 +58,8 @@ def kinds_of(notes: Notes) -> Kinds:
     indices = {Key(letter) for letter in notes.usage.indices}
     sized = (link for link in notes.links if link.sign == r"\in" and re.match(r"\\mathbb\{R\}.*\^", spell(link.right)))
     stated = {name for link in sized for piece in split(link.left, ",") for name in _alone(tuple(piece))}
-    arrays = arrays_of(formulas, stated, speaks_of_matrices=bool(MATRICES.search(text)))
     turned = transposed(formulas)
+    arrays = arrays_of(formulas, stated | turned, speaks_of_matrices=bool(MATRICES.search(text)))
     symmetric = {name for name in arrays if name not in turned or letter_of(name.text) in (r"\Sigma", r"\Lambda")}
     return Kinds(
         indices=tuple(sorted(indices)),
@@ -68,5 +69,5 @@ def kinds_of(notes: Notes) -> Kinds:
         random=tuple(sorted(_random(notes, indices))),
         independent=bool(INDEPENDENCE.search(text)),
         defined=tuple(sorted({name for link in notes.links if link.sign == "=" for name in _alone(link.head)})),
-        bounds=tuple((offset, statement) for offset, statement in notes.statements if _is_bound(statement)),
+        bounds=tuple((offset, statement) for offset, statement in notes.inline if _is_bound(statement)),
     )

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from kenzan.core.diagnostic import Fault
-from kenzan.infer.quantities import Formula, bound_by_integrals, grouped
+from kenzan.infer.quantities import Key, bound_by_integrals, grouped, quantities
 from kenzan.infer.shorthand import completed
-from kenzan.infer.spellings import Habits, habits_of, respelled, sign, with_variable_named
+from kenzan.infer.spellings import Formula, Habits, habits_of, respelled, sign
 from kenzan.infer.usage import Usage, usage_of
 from kenzan.meaning.statements import sides
 from kenzan.syntax.brackets import nest
@@ -53,43 +53,41 @@ class Link:
     def first(self) -> bool:
         return self.offset == self.chain
 
+    @property
+    def names(self) -> frozenset[Key]:
+        return quantities((*self.left, *self.right))
+
 
 @dataclass
 class Notes:
     source: Source
     usage: Usage = field(default_factory=Usage)
     links: list[Link] = field(default_factory=list)
-    statements: list[tuple[int, Formula]] = field(default_factory=list)  # the inline formulas, with their offsets
-    formulas: list[Formula] = field(default_factory=list)  # these, and the displayed ones
-    typed: dict[int, tuple[str, str]] = field(
-        default_factory=dict
-    )  # for each relation, its chain's first side and its own last
+    formulas: list[Formula] = field(default_factory=list)
+    inline: list[tuple[int, Formula]] = field(default_factory=list)  # those in the prose, with their offsets
+    typed: dict[int, tuple[str, str]] = field(default_factory=dict)  # by relation: its chain's first side, its own last
     faults: list[Fault] = field(default_factory=list)  # a file that cannot be read, or math that is never closed
     unread: list[Fault] = field(default_factory=list)  # displays that cannot be cut into rows
 
 
 def read_notes(source: Source) -> Notes:
-    notes = Notes(source)
     found = (source.fault,) if source.fault else source.math
-    notes.faults = [each for each in found if isinstance(each, Fault)]
+    notes = Notes(source, faults=[each for each in found if isinstance(each, Fault)])
     spans = [each for each in found if isinstance(each, Math)]
     chains = _chains(notes, spans)
     habits = habits_of([chain.tokens for chain in chains])
     pieces = [(chain, tokens) for chain in chains for tokens in _statements(chain, habits)]
     notes.usage = usage_of([tokens for _, tokens in pieces])
-    variable = None
+    variable = sign("")
     for chain, tokens in pieces:
-        integrated = bound_by_integrals(grouped(tokens, notes.usage))
-        variable = sign(integrated[0].text, kind="name") if integrated else variable
-        tokens = with_variable_named(tokens, variable) if variable else tokens
-        notes.links += _links(notes, chain, tokens, habits)
-        notes.formulas.append(grouped(tokens, notes.usage))
+        notes.formulas.append(formula := grouped(tokens, notes.usage))
+        variable = next(iter(bound_by_integrals(formula)), variable)
+        if any(map(is_relation, tokens)):
+            notes.links += _links(notes, chain, tokens, completed(formula, variable), habits)
         if chain.inline:
-            notes.statements.append((chain.tokens[0].offset, notes.formulas[-1]))
+            notes.inline.append((chain.tokens[0].offset, formula))
     displays = [span for span in spans if span.display]
-    headings = [offset for offset, _ in source.headings]
-    notes.links.sort(key=lambda link: link.offset)
-    notes.links = [_placed(link, source.text, displays, headings) for link in notes.links]
+    notes.links = [_placed(link, source, displays) for link in sorted(notes.links, key=lambda link: link.offset)]
     return notes
 
 
@@ -102,7 +100,8 @@ def _chains(notes: Notes, spans: list[Math]) -> list[Chain]:
         try:
             add_display(chains, tidy(lexer.tokens(span.tex, span.offset)), adjoins=adjoins)
         except Fault as fault:
-            notes.unread += [fault] if span.display else []
+            if span.display:
+                notes.unread.append(fault)
         chains[known:] = _without_fragments(chains[known:])
         if not span.display:
             inline += [replace(chain, inline=True) for chain in chains]
@@ -132,12 +131,13 @@ def _statements(chain: Chain, habits: Habits) -> Iterator[Tokens]:
     return (piece for piece in split(cut, *LOGIC) if piece)
 
 
-def _links(notes: Notes, chain: Chain, tokens: Tokens, habits: Habits) -> Iterator[Link]:
+def _links(notes: Notes, chain: Chain, tokens: Tokens, formula: Formula, habits: Habits) -> Iterator[Link]:
     operands, signs = sides(tokens)
-    read = [tuple(side) for side in sides(completed(grouped(tokens, notes.usage)))[0]]
+    read = [tuple(side) for side in sides(formula)[0]]
     rows = {token.offset: row for row in chain.rows for token in row.tokens if is_relation(token)}
     head: Formula = ()
-    for relation, left, right in zip(signs, read, read[1:], strict=False):
+    for relation, typed, left, right in zip(signs, operands[1:], read, read[1:], strict=False):
+        notes.typed[relation.offset] = spell(operands[0]), spell(typed)
         text = "=" if relation.text in EQUALS else relation.text
         head = (head or left) if text == "=" else ()
         line = notes.source.locate(relation.offset)[0]
@@ -149,16 +149,14 @@ def _links(notes: Notes, chain: Chain, tokens: Tokens, habits: Habits) -> Iterat
             conditions=tuple(grouped(respelled(each, habits), notes.usage) for each in bounds),
             cited=_references(relation.inside[0].text if relation.parts and relation.inside else ""),
         )
-    for relation, side in zip(signs, operands[1:], strict=True):
-        notes.typed[relation.offset] = spell(operands[0]), spell(side)
 
 
 def _references(text: str) -> tuple[str, ...]:
     return tuple(match[1] or match[2] or "" for match in REFERENCE.finditer(text))
 
 
-def _placed(link: Link, text: str, displays: list[Math], headings: list[int]) -> Link:
-    link = replace(link, section=bisect_right(headings, link.offset))
+def _placed(link: Link, source: Source, displays: list[Math]) -> Link:
+    text, link = source.text, replace(link, section=sum(offset <= link.offset for offset, _ in source.headings))
     if not link.displayed:
         return link
     at = bisect_right(displays, link.offset, key=lambda display: display.start) - 1

@@ -1,13 +1,12 @@
 """The author's equations as rules that put equals for equals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from kenzan.infer.notes import Link
 from kenzan.infer.quantities import (
     BRACKETS,
-    Formula,
     Key,
     bound,
     coordinates,
@@ -18,11 +17,9 @@ from kenzan.infer.quantities import (
     key,
     quantities,
     quantity,
-    walk,
 )
-from kenzan.infer.spellings import bracket, sign
-from kenzan.infer.usage import SEPARATORS
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.infer.spellings import SEPARATORS, Formula, bracket, in_each_list, sign, totals
+from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at, walk
 
 POSTFIX = ("^", "_", "!", "'")
 BETWEEN_TERMS = ("+", "-", "=", ",", "&", ";", r"\mid", "")
@@ -43,39 +40,41 @@ class Rule:
     @cached_property
     def texts(self) -> frozenset[str]:
         """What a formula must hold for the pattern to be in it."""
-        return texts_in(self.pattern) - texts_in(tuple(self.variables)) - {*BRACKETS, *SEPARATORS}
+        fixed = (token for token in walk(self.pattern) if token not in self.variables)
+        return frozenset(token.text for token in fixed) - {*BRACKETS, *SEPARATORS}
+
+    @cached_property
+    def names(self) -> frozenset[Key]:
+        return quantities((*self.pattern, *self.value))
+
+    @property
+    def sets_a_letter(self) -> bool:
+        return self.defines and not any(self.pattern[0].parts)
 
     def apply(self, tokens: Formula) -> Formula:
         """The value's other letters mean what they mean where it is put, so d/dx sees their x."""
-        if not self.texts <= texts_in(tokens):
-            return tokens
-        if self.defines and not is_moment(self.pattern[0]):
-            moving = bound(tokens) | {key(each) for each in coordinates(tokens)}
-            if key(self.pattern[0]) in moving:
-                return tokens
-        return self._apply(tokens)
+        is_name = self.defines and not is_moment(self.pattern[0])
+        moves = is_name and key(self.pattern[0]) in (*bound(tokens), *map(key, coordinates(tokens)))
+        return tokens if moves else self._apply(tokens)
 
     def _apply(self, tokens: Formula) -> Formula:
         found: list[Token] = []
-        at, length = 0, len(self.pattern)
+        at, first = 0, self.pattern[0].text
         while at < len(tokens):
-            if (values := self._match_at(tokens, at)) is not None:
-                found += _enclosed(_put(self.value, {name: self._apply(value) for name, value in values.items()}))
-                at += length
-                continue
-            token = tokens[at]
-            if any(token.parts) and (parts := tuple(map(self._apply, token.parts))) != token.parts:
-                token = replace(token, parts=(parts[0], token.parts[1]) if is_derivative(token) else parts)
+            token, values, end = tokens[at], Values(), at + len(self.pattern)
+            may_start = token.text == first or (first in BRACKETS and token.text in BRACKETS)
+            if may_start and self._matches(self.pattern, tokens[at:end], values) and self._fits(tokens, at, values):
+                token, at = _enclosed(_put(self.value, {name: self._apply(each) for name, each in values.items()})), end
+            else:
+                token, at = self._within(token) if any(token.parts) else token, at + 1
             found.append(token)
-            at += 1
         return tuple(found)
 
-    def _match_at(self, tokens: Formula, at: int) -> Values | None:
-        first, values = self.pattern[0], Values()
-        if tokens[at].text != first.text and first.text not in BRACKETS and first not in self.variables:
-            return None
-        matches = self._matches(self.pattern, tokens[at : at + len(self.pattern)], values)
-        return values if matches and self._stands_apart(tokens, at, values) else None
+    def _within(self, token: Token) -> Token:
+        parts = tuple(map(self._apply, token.parts))
+        if parts == token.parts:
+            return token
+        return sign(token.text, *((parts[0], token.parts[1]) if is_derivative(token) else parts), kind=token.kind)
 
     def _matches(self, pattern: Tokens, tokens: Tokens, values: Values) -> bool:
         if len(pattern) == 1 and pattern[0] in self.variables:
@@ -95,14 +94,13 @@ class Rule:
             self._matches(a, b, values) for a, b in zip(*pieces, strict=True)
         )
 
-    def _stands_apart(self, tokens: Formula, at: int, values: Values) -> bool:
+    def _fits(self, tokens: Formula, at: int, values: Values) -> bool:
         """Whether the match is a part of the formula, and no mere run of its tokens: `a + b` is none of `a + b^2`."""
         if any(bound(self.value) & quantities(value) for value in values.values()):
             return False
         if len(self.pattern) == 1 and not is_derivative(self.pattern[0]):
             return True
-        before = tokens[at - 1].text if at else ""
-        after = tokens[at + len(self.pattern)].text if at + len(self.pattern) < len(tokens) else ""
+        before, after = text_at(tokens, at - 1), text_at(tokens, at + len(self.pattern))
         signs = {token.text for token in self.pattern if token.kind == "sign" and not token.parts}
         if signs & {"+", "-"}:
             return before in BETWEEN_TERMS and before != "-" and after in BETWEEN_TERMS
@@ -111,32 +109,56 @@ class Rule:
         return after not in POSTFIX and before not in ("/", r"\log", r"\exp")
 
 
-@lru_cache(maxsize=4096)
-def texts_in(tokens: Formula) -> frozenset[str]:
-    return frozenset(token.text for token in walk(tokens))
+def _enclosed(value: Formula) -> Token:
+    return value[0] if len(value) == 1 else bracket(value)
 
 
-def _enclosed(value: Formula) -> Formula:
-    return value if len(value) == 1 else (bracket(value),)
+def _put(formula: Formula, values: Values) -> Formula:
+    def put(tokens: list[Token]) -> Tokens:
+        if len(tokens) == 1:
+            return values.get(tokens[0], tokens)
+        return [_enclosed(values[token]) if token in values else token for token in tokens]
+
+    return in_each_list(formula, put) if values else formula
 
 
-def _put(tokens: Formula, values: Values) -> Formula:
-    found: list[Token] = []
-    for token in tokens:
-        if token in values:
-            found += values[token] if len(tokens) == 1 else _enclosed(values[token])
-        else:
-            found.append(replace(token, parts=tuple(_put(part, values) for part in token.parts)))
-    return tuple(found)
-
-
-@lru_cache(maxsize=4096)
 def contains(tokens: Formula, pattern: Formula) -> bool:
-    return Rule(pattern, ()).apply(tokens) != tokens
+    rule = Rule(pattern, ())
+    return rule.texts <= {token.text for token in walk(tokens)} and rule.apply(tokens) != tokens
+
+
+def is_near(link: Link, premise: Link) -> bool:
+    """Cited, or in the prose next to the row's display, or in that display."""
+    named = not {*link.cited, *link.mentioned}.isdisjoint(premise.labels)
+    return named or link.around[0] <= premise.offset < link.around[1]
+
+
+def _may_use(link: Link, premise: Link) -> bool:
+    """Never the row itself, its consequences, or the result that its chain is on its way to."""
+    if premise.chain == link.chain:
+        return premise.first and not link.first and contains((*link.left, sign("="), *link.right), premise.head)
+    if premise.head == link.head or (link.first and premise.right == link.head):
+        return link.first and premise.offset < link.offset and premise.right != link.right
+    return premise.offset < link.offset or (premise.first and premise.offset < link.reach)
+
+
+def rules_for(link: Link, premises: tuple[Link, ...], indices: tuple[Key, ...]) -> list[Rule]:
+    """The likeliest first."""
+
+    def distance(premise: Link) -> tuple[bool, bool, int]:
+        return not is_near(link, premise), premise.offset > link.around[1], abs(link.offset - premise.offset)
+
+    found: list[Rule] = []
+    for premise in sorted((premise for premise in premises if _may_use(link, premise)), key=distance):
+        rules = _rules_of(premise, frozenset(indices))
+        if not {*premise.conditions} <= {*link.conditions}:  # then it serves only as a definition
+            rules = tuple(rule for rule in rules if rule.defines and rule.pattern == premise.head)
+        found += [rule for rule in rules if premise.offset < link.offset or len(rule.pattern) <= 2]
+    return found
 
 
 @lru_cache(maxsize=4096)
-def rules_of(premise: Link, indices: frozenset[Key]) -> tuple[Rule, ...]:
+def _rules_of(premise: Link, indices: frozenset[Key]) -> tuple[Rule, ...]:
     """An equation holds for every index, and for every argument of a function that the other side uses."""
     found = []
     for left in dict.fromkeys((premise.head, premise.left)):
@@ -154,14 +176,14 @@ def rules_of(premise: Link, indices: frozenset[Key]) -> tuple[Rule, ...]:
     return tuple(found)
 
 
+def members(tokens: Tokens, below: Formula) -> list[Token]:
+    """The x_i among the tokens, for the i below a sum."""
+    return list(dict.fromkeys(each for each in walk(tokens) if is_quantity(each) and each.parts == (below[:1], ())))
+
+
 def sample_means(row: Formula) -> Iterator[Rule]:
     """Beside a sum or product of x_i from 1 to n, \\bar{x} is their mean."""
-    for tokens in descend(row):
-        for total, below, above in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            ranged = total.text in (r"\sum", r"\prod") and (below.text, above.text) == ("_", "^")
-            if not ranged or spell(below.inside[1:]) != "=1":
-                continue
-            for element in dict.fromkeys(filter(is_quantity, walk(tokens))):
-                if element.parts == (below.inside[:1], ()):
-                    mean = sign(r"\frac", [sign(r"\sum"), below, above, element], above.inside)
-                    yield Rule((quantity(rf"\bar{{{element.text}}}"),), (mean,))
+    for below, above, rest in totals(row):
+        for member in members(rest, below) if above and spell(below[1:]) == "=1" else ():
+            mean = sign(r"\frac", [sign(r"\sum"), sign("_", below), sign("^", above), member], above)
+            yield Rule((quantity(rf"\bar{{{member.text}}}"),), (mean,))

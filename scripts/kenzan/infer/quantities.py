@@ -3,30 +3,31 @@
 A quantity's text is its letter with every label, and its two parts are its indices and its arguments.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from kenzan.core.template import SLOT
 from kenzan.core.vocabulary import FUNCTIONS
-from kenzan.infer.spellings import interleaved, sign
-from kenzan.infer.usage import SEPARATORS, Usage, is_label
+from kenzan.infer.spellings import SEPARATORS, Formula, interleaved, sign
+from kenzan.infer.usage import Usage
 from kenzan.meaning.chance.distributions import BY_WORD, word_of
 from kenzan.syntax.names import Name, is_name, read_name
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split
+from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, walk
 
-Formula = tuple[Token, ...]
 MOMENTS = MEAN, VARIANCE, COVARIANCE = r"\mathbb{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
 PLAIN_MOMENTS = {"E": MEAN, r"\boldsymbol{E}": MEAN, "V": VARIANCE}
-DENSITIES = ("p", "q", "P", r"\mathrm{p}", r"\mathrm{P}", r"\mathrm{Pr}", r"\mathbb{P}", r"\Pr")
+DENSITIES = ("p", "q", "P", r"\mathrm{P}", r"\mathrm{Pr}", r"\mathbb{P}", r"\Pr")
 DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
 IDENTITIES = ("I", r"\boldsymbol{I}")
 CONSTANTS = ("e", r"\mathrm{e}", r"\pi")
-SPECIAL_FUNCTIONS = (r"\Gamma", r"\psi")
 ORDERS = ("o", "O", r"\mathcal{O}", "o_{p}", "O_{p}", "o_{P}", "O_{P}")
-KNOWN_WORDS = (r"\mathrm{KL}", r"\mathrm{diag}", r"\mathrm{B}", r"\mathbb{1}", *SPECIAL_FUNCTIONS, *ORDERS)
+SPECIAL_FUNCTIONS = (r"\Gamma", r"\psi", *ORDERS)
+KNOWN_WORDS = (r"\mathrm{KL}", r"\mathrm{diag}", r"\mathrm{B}", r"\mathbb{1}", *SPECIAL_FUNCTIONS)
 BINDING = (r"\sum", r"\prod", r"\lim", r"\max", r"\min", r"\sup", r"\inf")
+LETTER = re.compile(r"\{*(?:\\(?:hat|bar|tilde|boldsymbol|vec)\{)*(\\[a-zA-Z]+(?:\{\w+\})?|.)")
 BRACKETS = ("( )", "[ ]", r"\{ \}")
 
 
@@ -36,6 +37,12 @@ class Key(NamedTuple):
     text: str
     indices: int = 0
     arguments: int = 0
+
+
+def letter_of(text: str) -> str:
+    """The letter under a name's accents and scripts."""
+    match = LETTER.match(text)
+    return match[1] if match else text
 
 
 def quantity(text: str, indices: Tokens = (), arguments: Tokens = ()) -> Token:
@@ -59,6 +66,8 @@ def is_density(token: Token) -> bool:
 
 
 def key(token: Token) -> Key:
+    if not any(token.parts):
+        return Key(token.text)
     indices, arguments = (len(split(part, *SEPARATORS)) if part else 0 for part in token.parts)
     if is_density(token):
         variables = "".join(each.text for each in token.parts[1] if is_quantity(each) or each.text in SEPARATORS)
@@ -78,16 +87,6 @@ def is_known(token: Token) -> bool:
     return is_distribution(token) or is_moment(token) or token.text in KNOWN_WORDS or name == Key("B", 0, 2)
 
 
-def walk(tokens: Tokens) -> Iterator[Token]:
-    return (token for part in descend(tokens) for token in part)
-
-
-def changed(tokens: Tokens, change: Callable[[Token], Token]) -> Formula:
-    """Change every token, from the inside out."""
-    inner = (sign(each.text, *(changed(part, change) for part in each.parts), kind=each.kind) for each in tokens)
-    return tuple(map(change, inner))
-
-
 def neighbours(tokens: Tokens) -> Iterator[tuple[Token, Token]]:
     return (pair for part in descend(tokens) for pair in pairwise(part))
 
@@ -101,11 +100,8 @@ def bound_by_integrals(tokens: Tokens) -> list[Token]:
 @lru_cache(maxsize=4096)
 def bound(tokens: Formula) -> frozenset[Key]:
     """The variables of its sums, limits and integrals, and of its means under a density that is written out."""
-    found = [
-        below.inside[0]
-        for token, below in neighbours(tokens)
-        if token.text in BINDING and below.text == "_" and below.inside
-    ]
+    scripts = (below for token, below in neighbours(tokens) if token.text in BINDING and below.text == "_")
+    found = [name for below in scripts for name in below.inside[:1]]
     densities = (each for token in walk(tokens) if is_moment(token) for each in token.parts[0] if is_density(each))
     found += [name for density in densities for name in split(density.parts[1], r"\mid")[0]]
     return frozenset(key(token) for token in (*found, *bound_by_integrals(tokens)) if is_quantity(token))
@@ -118,6 +114,11 @@ def is_derivative(token: Token) -> bool:
 def coordinates(tokens: Tokens) -> list[Token]:
     """What it differentiates by."""
     return [each for token in walk(tokens) if is_derivative(token) for each in token.parts[1] if is_quantity(each)]
+
+
+def variables(tokens: Tokens) -> list[Token]:
+    """What it integrates or differentiates by."""
+    return [*bound_by_integrals(tokens), *coordinates(tokens)]
 
 
 @lru_cache(maxsize=4096)
@@ -133,12 +134,14 @@ def flattened(tokens: Tokens) -> Formula:
     for token in tokens:
         parts = tuple(map(flattened, token.parts))
         if not is_quantity(token):
-            found.append(replace(token, parts=parts))
+            found.append(sign(token.text, *parts, kind=token.kind) if parts else token)
             continue
         text = token.text.rstrip("'")
-        found += [sign(text, kind="sign" if text == r"\Pr" else "name"), *[sign("'")] * (len(token.text) - len(text))]
-        found += [sign("_", parts[0])] if parts[0] else []
-        found += [sign("[ ]" if text in MOMENTS else "( )", parts[1], kind="bracket")] if parts[1] else []
+        found += [sign(text, kind="sign" if text == r"\Pr" else "name"), *map(sign, token.text[len(text) :])]
+        if parts[0]:
+            found.append(sign("_", parts[0]))
+        if parts[1]:
+            found.append(sign("[ ]" if text in MOMENTS else "( )", parts[1], kind="bracket"))
     return tuple(found)
 
 
@@ -170,12 +173,13 @@ def _quantity(name: Name, following: Tokens, usage: Usage) -> tuple[Token, int]:
     if not powered:
         bracket, after = power, bracket
     moment = _moment(name, bracket, usage)
-    special = name.text() in (*SPECIAL_FUNCTIONS, *ORDERS) and bracket.text in BRACKETS
+    special = name.text() in SPECIAL_FUNCTIONS and bracket.text in BRACKETS
     text, indices = (moment, name.subscript) if moment else _labelled(name, usage)
     if not (moment or special or powered or usage.is_call(name, bracket, after)) or not bracket.parts:
         return quantity(text, grouped(indices, usage)), 0
     if powered and spell(power.inside) == "-1":
         text = f"{{{text}^{{-1}}}}"
+    text = text.replace(r"\mathrm{p}", "p")
     arguments = bracket.inside if moment or text in DENSITIES else _without_keywords(bracket.inside)
     return quantity(text, grouped(indices, usage), grouped(arguments, usage)), 1 + powered
 
@@ -184,11 +188,8 @@ def _without_keywords(arguments: Tokens) -> Tokens:
     """In N(x | \\mu = 0, s), the name before `=` only says which argument this is."""
     found: list[Token] = []
     for token in arguments:
-        if token.text == "=" and any(each.text in SEPARATORS for each in found):
-            while found[-1].text not in SEPARATORS:
-                found.pop()
-        else:
-            found.append(token)
+        starts = [at + 1 for at, each in enumerate(found) if each.text in SEPARATORS]
+        found = found[: starts[-1]] if token.text == "=" and starts else [*found, token]
     return found
 
 
@@ -209,13 +210,10 @@ def _labelled(name: Name, usage: Usage) -> tuple[str, Tokens]:
     base = name.token.text if name.token.text == r"\Pr" else name.base
     if base in IDENTITIES and len(name.subscript) == 1 and name.subscript[0].kind == "name":
         return base, name.subscript
-    places = usage.subscripts(name)
-    indices = [place for place in places if not is_label(place)]
-    below = ",".join(spell(place) if is_label(place) else r"\circ" for place in places) or spell(name.subscript)
-    above = spell(name.superscript).replace(r"\cdot", "*")
-    if name.superscript and name.superscript[0].parts and spell(name.superscript[0].inside) in usage.indices:
-        above, indices = r"(\circ)", [name.superscript[0].inside, *indices]
-    if places and not any(map(is_label, places)):
-        below = ""
+    cut = usage.subscript(name)
+    indices, above = list(cut.indices), spell(name.superscript).replace(r"\cdot", "*")
+    below = "" if indices and set(cut.text) <= {SLOT, ","} else cut.text.replace(SLOT, r"\circ")
+    if spell(name.counter) in usage.indices:
+        above, indices = r"(\circ)", [name.counter, *indices]
     text = base + (f"^{{{above}}}" if above else "") + (f"_{{{below}}}" if below else "")
     return (f"{{{text}}}" if indices and text != base else text) + "'" * name.primes, interleaved(indices, ",")

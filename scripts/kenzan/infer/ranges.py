@@ -7,8 +7,11 @@ from enum import Enum, auto
 from kenzan.core.obligations import obligations
 from kenzan.core.op import Op
 from kenzan.core.problem import Problem
-from kenzan.core.tree import INTEGERS, ONE, REALS, Node, bind, is_endless, names, rel, var
-from kenzan.infer.arrays import letter_of
+from kenzan.core.tree import INTEGERS, ONE, REALS, Node, bind, names, rel, var
+from kenzan.infer.quantities import letter_of
+from kenzan.meaning.chance.independence import for_every
+from kenzan.meaning.joints import free_in
+from kenzan.meaning.trees import parts_of
 
 SCALES = {r"\sigma", r"\tau", r"\lambda", r"\nu", "s", "n", "N"}
 NAMED = (Op.VAR, Op.CALL)
@@ -61,9 +64,10 @@ class Ranges:
     def givens(self, subject: Node) -> Iterator[Node]:
         if subject.name in self.counts:
             yield _for_all(subject, r"\ge", 1)
-        elif subject.name in self.positive | self.fractions:
+        elif subject.name in self.fractions:
+            yield from (_for_all(subject, ">", 0), _for_all(subject, "<", 1))
+        elif subject.name in self.positive:
             yield _for_all(subject, ">", 0)
-            yield from [_for_all(subject, "<", 1)] if subject.name in self.fractions else []
 
 
 def _is_whole(exponent: Node) -> bool:
@@ -74,10 +78,7 @@ def _is_whole(exponent: Node) -> bool:
 
 def _for_all(subject: Node, sign: str, limit: int) -> Node:
     letters = LETTERS[: len(subject.args)]
-    statement = rel(Node(subject.op, map(var, letters), subject.name), sign, limit)
-    for letter in letters:
-        statement = bind(Op.ALL, letter, statement, REALS)
-    return statement
+    return for_every(letters, rel(Node(subject.op, map(var, letters), subject.name), sign, limit))
 
 
 def _defined(node: Node, problem: Problem, ranges: Ranges) -> Iterator[Node]:
@@ -98,49 +99,42 @@ def _defined(node: Node, problem: Problem, ranges: Ranges) -> Iterator[Node]:
 
 def _integrable(claim: Node) -> Iterator[Node]:
     """A power of the variable of integration is taken not to diverge at the ends."""
-    for binder in (
-        part for part in claim.parts if part.op == Op.INT or (part.op == Op.LIM and part.domain.op == Op.END)
-    ):
-        for power in (part for part in binder.body.parts if part.op == Op.POW and binder.name in part.body.free):
-            exponent = power.args[1]
+    for binder in (part for part in parts_of(claim, Op.INT, Op.LIM) if part.op == Op.INT or part.domain.op == Op.END):
+        for exponent in (power.args[1] for power in parts_of(binder.body, Op.POW) if binder.name in power.body.free):
             if exponent.op == Op.ADD and exponent.free and exponent.free <= claim.free:
                 yield rel(exponent, ">", -1 if binder.op == Op.INT else 0)
 
 
-def with_ranges(problem: Problem, generous: Generous | None = None) -> Problem:
+def with_ranges(problem: Problem, generous: Generous | None) -> Problem:
     claim = problem.claim
+    listed = free_in(given for given in problem.givens if given.op == Op.OR)
+    # A bound variable has the range of its binder.
+    subjects = {part.name: part for part in parts_of(claim, *NAMED) if part.op == Op.CALL or part.name in claim.free}
+    numbers = {name for name in subjects if problem.declared(name).values in (REALS, INTEGERS)} - listed
     ranges = Ranges(equation=claim.name == "=")
     for node in claim.parts:
         ranges.note(node)
-    found = {
-        part.name: part for part in claim.parts if part.op == Op.CALL or (part.op == Op.VAR and part.name in claim.free)
-    }
-    numbers = {name: part for name, part in found.items() if problem.declared(name).values in (REALS, INTEGERS)}
-    ranges.counts |= {name for name in numbers if problem.declared(name).values == INTEGERS}
     scales = SCALES if ranges.equation else {r"\sigma", "n"}
-    ranges.positive |= {name for name in numbers if letter_of(name) in scales}
-    integrals = any(is_endless(part) and not part.body.has(Op.CALL) for part in claim.parts)
-    if generous or (ranges.equation and integrals and not claim.has(Op.ABS)):
-        ranges.positive |= numbers.keys()
-    ranges.fractions |= numbers.keys() if generous is Generous.FRACTIONS else set()
-    ranges.counts |= numbers.keys() - ranges.fractions if generous is Generous.WHOLE else set()
-    listed = {name for given in problem.givens if given.op == Op.OR for name in given.free}
+    ranges.positive |= {name for name in numbers if generous or letter_of(name) in scales}
+    ranges.counts |= {name for name in numbers if problem.declared(name).values == INTEGERS}
+    if generous is Generous.FRACTIONS:
+        ranges.fractions |= numbers
+    elif generous is Generous.WHOLE:
+        ranges.counts |= numbers - ranges.fractions
     for chosen in (ranges.positive, ranges.fractions, ranges.counts):
-        chosen.intersection_update(numbers.keys() - listed)  # a bound variable has the range of its binder
-    givens = [*problem.givens, *(given for part in numbers.values() for given in ranges.givens(part))]
+        chosen &= numbers
+    givens = [*problem.givens, *(given for subject in subjects.values() for given in ranges.givens(subject))]
     givens += [*_defined(claim, problem, ranges), *_integrable(claim), *_ordered(claim)]
     kinds = {entry.name: entry for entry in problem.declarations}
-    kinds |= {
-        name: replace(problem.declared(name), values=INTEGERS) for name in ranges.counts & claim.free & numbers.keys()
-    }
+    kinds |= {name: replace(problem.declared(name), values=INTEGERS) for name in sorted(ranges.counts & claim.free)}
     return replace(problem, givens=tuple(dict.fromkeys(givens)), declarations=tuple(kinds.values()))
 
 
 def _ordered(claim: Node) -> Iterator[Node]:
     """A range runs upwards, and an index that is also free stays inside it. No more is chosen than there is."""
-    choices = (part for part in claim.parts if part.op == Op.BINOM and part.free <= claim.free)
+    choices = (part for part in parts_of(claim, Op.BINOM) if part.free <= claim.free)
     yield from (rel(choice.args[1], r"\le", choice.body) for choice in choices if choice.args[1].free)
-    for total in (part for part in claim.parts if part.op in (Op.SUM, Op.PROD) and part.domain.op == Op.RANGE):
+    for total in (part for part in parts_of(claim, Op.SUM, Op.PROD) if part.domain.op == Op.RANGE):
         low, high = total.domain.args
         if high.op == Op.VAR and high.name in claim.free:
             letters = {total.name.rstrip("'"), low.name} & claim.free

@@ -1,42 +1,33 @@
 """The plausible readings of a row, each posed by the reader of strict pages from guessed `given:` lines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import islice, product
 from pathlib import Path
+from typing import Literal
 
-from kenzan.core.diagnostic import Text
+from kenzan.core.diagnostic import Fault, Text
 from kenzan.core.latex import latex
 from kenzan.core.problem import Problem
-from kenzan.infer.declare import OPEN, Sizes, declarations, random_names, with_one_meaning_each
+from kenzan.infer.declare import REAL, Sizes, declarations, random_names, with_one_meaning_each
 from kenzan.infer.kinds import Kinds
-from kenzan.infer.quantities import (
-    Formula,
-    Key,
-    bound,
-    bound_by_integrals,
-    changed,
-    coordinates,
-    flattened,
-    is_moment,
-    is_quantity,
-    key,
-    quantities,
-    walk,
-)
+from kenzan.infer.quantities import Key, flattened, is_moment, quantities, quantity, variables
 from kenzan.infer.ranges import Generous, with_ranges
 from kenzan.infer.shorthand import opaque, with_dependence, without_dots
-from kenzan.infer.spellings import sign
+from kenzan.infer.spellings import TRANSPOSED, Formula, sign
 from kenzan.meaning.linear.fitting import SizeFault
 from kenzan.meaning.page import Page, read_tokens
 from kenzan.meaning.scope import Scope
 from kenzan.syntax.chains import Chain, Row
 from kenzan.syntax.source import Excerpt, Source
-from kenzan.syntax.tokens import Token, spell, split
+from kenzan.syntax.tokens import Token, Tokens, rewritten, spell, split, texts, walk
 
 SIZE_LETTERS = ("n", "N", "D", "d", "p", "k", "K", "m", "M", "v")
 MOST_SIZINGS = 6
 APART = sign("\n")  # between a row and its conditions, while they are rewritten as one
+Guess = Literal["narrow", "wide"]
+GUESSES: tuple[Guess, ...] = ("narrow", "wide")
 
 
 @dataclass(frozen=True)
@@ -46,103 +37,139 @@ class Claim:
     right: Formula
     conditions: tuple[Formula, ...] = ()  # of the row, and from the prose
 
-    @property
+    @cached_property
     def tokens(self) -> Formula:
         return (*self.left, sign(self.sign), *self.right)
+
+    @cached_property
+    def parts(self) -> list[Token]:
+        return list(walk(self.tokens))
+
+    @cached_property
+    def names(self) -> frozenset[Key]:
+        return quantities(self.tokens)
+
+    def changed(self, change: Callable[[Formula], Formula]) -> "Claim":
+        return replace(self, left=change(self.left), right=change(self.right))
+
+    def given(self, condition: Formula) -> "Claim":
+        return replace(self, conditions=(*self.conditions, condition))
 
 
 @dataclass(frozen=True)
 class Reading:
-    wide: bool = False  # where a spelling reads two ways
     opaque: bool = False  # densities and named distributions are unknown functions
     partial: bool = False  # in dy/dx, y is a variable of its own
     independent: bool = False
     fewest: bool = False  # only what the page shows to be random is
-    sizing: int = 0  # which way of naming the open sizes after the row's letters; 0 leaves them open
+    sizing: tuple[str, ...] = ()  # the letters of the row that name its open sizes, in turn
     # These are too generous to confirm a row. They only keep it from being called false.
     generous: Generous | None = None
+    square: bool = False  # there is only one size, and every letter that may be a size is that one
     symmetric: bool = False  # every square matrix is
     numbers: bool = False  # what was taken for a matrix is a number
 
 
 @dataclass(frozen=True)
 class Posed:
+    reading: Reading
     problem: Problem | None
-    doubted: bool = False
     trouble: Text = ""  # why there is no problem
-    lines: tuple[str, ...] = ()
+    lines: tuple[Formula, ...] = ()
+    doubted: bool = False
 
 
 def readings(claim: Claim, kinds: Kinds) -> Iterator[Reading]:
     """The most general come first."""
     yield Reading()
-    tokens, names = list(walk(claim.tokens)), quantities(claim.tokens)
     if opaque(claim.tokens) != claim.tokens:
         yield Reading(opaque=True)
     if with_dependence(claim.tokens) != claim.tokens:
         yield Reading(partial=True)
-    if any(map(is_moment, tokens)):
+    if any(map(is_moment, claim.parts)):
         yield Reading(fewest=True)
-        if kinds.independent and names.isdisjoint(kinds.defined):
+        if kinds.independent and claim.names.isdisjoint(kinds.defined):
             yield Reading(independent=True)
-    if not names.isdisjoint(kinds.arrays) and _size_letters(claim.tokens, kinds):
-        yield from (Reading(sizing=number + 1) for number in range(MOST_SIZINGS))
+    if not claim.names.isdisjoint(kinds.arrays) and (letters := _size_letters(claim.tokens, kinds)):
+        yield Reading(sizing=tuple(letters))
 
 
 def _size_letters(row: Formula, kinds: Kinds) -> list[str]:
-    return [letter for letter in SIZE_LETTERS if Key(letter) in quantities(row) - {*kinds.arrays}]
+    numbers = quantities(row) - {*kinds.arrays}
+    return [letter for letter in SIZE_LETTERS if Key(letter) in numbers]
 
 
-def pose(claim: Claim, sizes: Sizes, reading: Reading) -> Posed:
-    """`sizes` is left knowing which of them must agree."""
+def posings(claim: Claim, kinds: Kinds, ways: Iterable[Reading]) -> Iterator[Posed]:
+    """Each different problem once, and both ways where a spelling is doubtful."""
     whole = without_dots((*claim.tokens, *(token for each in claim.conditions for token in (APART, *each))))
-    whole = whole if reading.partial else with_dependence(whole)
-    whole = opaque(whole) if reading.opaque else whole
-    if _may_vary(whole):
-        return Posed(None)
-    if braced := with_one_meaning_each(whole):
-        whole = changed(whole, lambda token: _renamed(token, braced))
-    if reading.sizing and not _name_sizes(whole, sizes := replace(sizes, same={**sizes.same}), reading.sizing):
-        return Posed(None)
-    if (reading.numbers or reading.opaque) and all(token.text != r"\top" for token in walk(whole)):
-        arrays = () if reading.numbers else tuple(name for name in sizes.kinds.arrays if name not in bound(whole))
-        sizes = Sizes(replace(sizes.kinds, arrays=arrays))
-    if reading.symmetric:
-        sizes = Sizes(replace(sizes.kinds, symmetric=sizes.kinds.arrays))
-    random = random_names(whole, sizes.kinds, fewest=reading.fewest)
+    general, seen = Sizes(kinds), set[Problem | None]()
+    for reading in ways:
+        row = _as_meant(whole, reading, kinds)
+        for sizes in _sizings(row, general, reading):
+            for guess in GUESSES:
+                posed = _pose(row, sizes, reading, guess)
+                if posed.problem not in seen:
+                    seen.add(posed.problem)
+                    yield posed
+                if not posed.doubted:
+                    break
+
+
+def _as_meant(row: Formula, reading: Reading, kinds: Kinds) -> Formula:
+    row = row if reading.partial else with_dependence(row)
+    row = opaque(row) if reading.opaque else row
+    if reading.square and len(letters := [*map(quantity, _size_letters(row, kinds))]) > 1:
+        row = rewritten(row, lambda token: letters[0] if token in letters else token)
+    return with_one_meaning_each(row)
+
+
+def _sizings(row: Formula, general: Sizes, reading: Reading) -> Iterator[Sizes]:
+    """`general` knows which sizes must agree, once the row has been read with it."""
+    kinds = general.kinds
+    if reading.square:
+        yield general.named(row, _size_letters(row, kinds)[:1] or general.unnamed(row)[:1])
+    elif reading.sizing:
+        choices = product(reading.sizing, repeat=len(general.unnamed(row)))
+        yield from (general.named(row, letters) for letters in islice(choices, MOST_SIZINGS) if letters)
+    elif reading.symmetric:
+        yield Sizes(replace(kinds, symmetric=kinds.arrays))
+    elif reading.numbers and TRANSPOSED not in walk(row):
+        yield Sizes(replace(kinds, arrays=()))
+    else:
+        yield general
+
+
+def _pose(row: Formula, sizes: Sizes, reading: Reading, guess: Guess) -> Posed:
+    if _may_vary(row):
+        return Posed(reading, None)
+    random = random_names(row, sizes.kinds, fewest=reading.fewest)
     while True:
-        lines = [*map(flattened, declarations(whole, sizes, random, independent=reading.independent))]
-        page = _read(whole, lines, Scope(guess="wide" if reading.wide else "narrow"))
-        fault = next((step.fault for step in page.steps if step.fault), None)
+        lines = tuple(declarations(row, sizes, random, independent=reading.independent))
+        problem, fault, doubted = _read(row, lines, guess)
         if not (isinstance(fault, SizeFault) and sizes.merge(*map(latex, fault.sizes))):
             break
-    problem = page.steps[0].problem if len(page.steps) == 1 else None
-    if problem is None or any(map(sizes.collapses, quantities(whole))):
-        return Posed(None, page.scope.doubted, fault.message if fault else "")
-    return Posed(with_ranges(problem, reading.generous), page.scope.doubted, lines=tuple(map(spell, lines)))
+    if problem is None or any(map(sizes.collapses, quantities(row))):
+        return Posed(reading, None, fault.message if fault else "", doubted=doubted)
+    return Posed(reading, with_ranges(problem, reading.generous), "", lines, doubted)
 
 
 def _may_vary(row: Formula) -> bool:
     """Whether a Latin letter's subscript, taken for a label, is a variable of integration or differentiation."""
-    moving = {token.text for token in (*bound_by_integrals(row), *coordinates(row))}
-    plain = (name.text for name in quantities(row) if not name.arguments)
-    return any(text[1:] == f"_{{{variable}}}" for text in plain for variable in moving)
+    subscripts = {f"_{{{variable.text}}}" for variable in variables(row)}
+    return any(name.text[1:] in subscripts for name in quantities(row) if not name.arguments)
 
 
-def _renamed(token: Token, texts: dict[Key, str]) -> Token:
-    return replace(token, text=texts[key(token)]) if is_quantity(token) and key(token) in texts else token
-
-
-def _name_sizes(row: Formula, sizes: Sizes, choice: int) -> bool:
-    shapes = (sizes.shape(name) for name in sorted(quantities(row)))
-    unnamed = list(dict.fromkeys(size for shape in shapes for size in shape if OPEN in size))
-    letters = next(islice(product(_size_letters(row, sizes.kinds), repeat=len(unnamed)), choice - 1, None), ())
-    return bool(letters) and all(sizes.merge(*pair) for pair in zip(unnamed, letters, strict=True))
-
-
-def _read(whole: Formula, lines: list[Formula], scope: Scope) -> Page:
+@lru_cache(maxsize=64)  # readings often come to the same lines
+def _read(whole: Formula, lines: tuple[Formula, ...], guess: Guess) -> tuple[Problem | None, Fault | None, bool]:
     row, *conditions = split(flattened(whole), APART.text)
-    page = Page(Source(Path(), ""), scope)
-    chain = Chain([Row(row, conditions=[*conditions])])
-    read_tokens(page, [(Excerpt(0, spell(line)), line) for line in lines], [chain])
-    return page
+    page = Page(Source(Path(), ""), Scope(guess=guess))
+    givens: list[tuple[Excerpt, Tokens]] = []
+    for line in map(flattened, lines):
+        if texts(line[1:]) == [r"\in", REAL]:  # most lines say no more, and to read them would cost as much as the row
+            page.scope.declare(line[0].text)
+            page.scope.declared.add(line[0].text)
+        else:
+            givens.append((Excerpt(0, spell(line)), line))
+    read_tokens(page, givens, [Chain([Row(row, conditions=[*conditions])])])
+    problem = page.steps[0].problem if len(page.steps) == 1 else None
+    return problem, next((step.fault for step in page.steps if step.fault), None), page.scope.doubted

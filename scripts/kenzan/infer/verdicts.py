@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from kenzan.core.diagnostic import Message, Text, message
+from kenzan.core.diagnostic import Text, message
 from kenzan.core.latex import latex
 from kenzan.core.verdict import Outcome, Verdict
-from kenzan.infer.alarms import alarm, suspects
-from kenzan.infer.derive import Derivation, State
+from kenzan.infer.alarms import alarm
+from kenzan.infer.derive import Derivation, Judged
 from kenzan.infer.notes import Link
-from kenzan.infer.quantities import walk
-from kenzan.infer.readings import Reading
+from kenzan.infer.quantities import flattened
 from kenzan.infer.requests import AuditRows
 from kenzan.syntax.spelling import ORDERINGS
+from kenzan.syntax.tokens import spell, walk
 
 # How many substitutions are tried. A chain's first relation is mostly a premise, and an alarm needs a longer search.
-OPENING, CONTINUING, BEFORE_ALARM = 4, 14, 20
+OPENING, CONTINUING, BEFORE_ALARM = 6, 10, 20
 SMALLEST_INEQUALITY = 7  # tokens; a smaller one only states a range
 PREMISE = Outcome(Verdict.ASSUMED, message("audit.premise"))
 
@@ -29,28 +29,28 @@ def _judge(link: Link, request: AuditRows) -> Outcome:
     states_range = link.sign != "=" and len([*walk((*link.left, *link.right))]) < SMALLEST_INEQUALITY
     if link.first and (link.defines or states_range):
         return PREMISE
-    derivation = Derivation(link, request.kinds)
-    derivation.gather(request.premises)
+    derivation = Derivation(link, request.premises, request.kinds)
     found = derivation.search(OPENING if link.first else CONTINUING)
-    if not found and suspects(derivation, request.premises):
-        found = derivation.search(BEFORE_ALARM)
-    if found and found.posed.problem:
-        conditions = dict.fromkeys((*found.posed.lines, *map(latex, found.posed.problem.givens)))
-        return replace(_resting(found.outcome, found.state, found.reading), conditions=tuple(conditions))
-    if raised := alarm(derivation, request.premises):
-        return replace(_resting(raised[1], raised[0], Reading()), facts=())
+    if not found and alarm(derivation):
+        found = derivation.search(BEFORE_ALARM) or alarm(derivation)
+    if found:
+        return _reported(found)
     if link.first:
         return PREMISE
     unread = message("audit.unread", cause=derivation.trouble)
     return Outcome(Verdict.UNKNOWN, unread if derivation.trouble else message("audit.unsettled"))
 
 
-def _resting(outcome: Outcome, state: State, reading: Reading) -> Outcome:
+def _reported(found: Judged) -> Outcome:
+    state, posed, outcome = found.state, found.posed, found.outcome
     grounds: list[Text] = [message("audit.line", line=line) for line in sorted({each.line for each in state.premises})]
     if any(rule.premise is None for rule in state.used):
         grounds.append(message("audit.sample-mean"))
-    if reading.independent:
+    if posed.reading.independent:
         grounds.append(message("audit.independence"))
-    said: Message | str = message("audit.resting", grounds=tuple(grounds), verdict=outcome.message)
-    facts = tuple(premise.offset for premise in state.premises)
-    return replace(outcome, message=said if grounds else outcome.message, facts=facts)
+    if grounds:
+        outcome = replace(outcome, message=message("audit.resting", grounds=tuple(grounds), verdict=outcome.message))
+    if outcome.verdict == Verdict.REFUTED or not posed.problem:
+        return outcome
+    conditions = dict.fromkeys((*(spell(flattened(line)) for line in posed.lines), *map(latex, posed.problem.givens)))
+    return replace(outcome, facts=tuple(each.offset for each in state.premises), conditions=tuple(conditions))
