@@ -13,9 +13,10 @@ from kenzan.core.problem import SAMPLE_SPACE
 from kenzan.core.tree import Node, apply, names, var
 from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.chance.ranges import Ranges
-from kenzan.meaning.chance.rules import Distribution
+from kenzan.meaning.chance.rules import Joint
 from kenzan.meaning.joints import PROBABILITY_OF, Density, Variable, density_of, is_density, unstated_range
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.trees import parts_of
 from kenzan.syntax.spelling import GREEK
 
 
@@ -23,7 +24,7 @@ def is_comparison(claim: Node) -> bool:
     return any(part.op == Op.REL and part.name != "=" for part in claim.parts)
 
 
-def advice(joints: list[Distribution]) -> Message | None:
+def advice(joints: list[Joint]) -> Message | None:
     for joint in joints:
         if joint.normalised is None and joint.summed:
             return message("density.state-the-total", density=Density(joint.letter, joint.densities[0].heads, {}).text)
@@ -33,7 +34,7 @@ def advice(joints: list[Distribution]) -> Message | None:
 @dataclass(frozen=True)
 class Caveats:
     scope: Scope
-    joints: list[Distribution]
+    joints: list[Joint]
     statements: list[Node]  # the claim, then the givens that the models have to meet by themselves
     ranges: Ranges
 
@@ -47,14 +48,14 @@ class Caveats:
         )
         return self.ranges.doubt or next(found, None)
 
-    def _undetermined(self, joint: Distribution) -> Iterator[Message]:
+    def _undetermined(self, joint: Joint) -> Iterator[Message]:
         """An undefined density of a variable that a factor is stated for."""
         for factor, density in product(self.scope.joints.factors, joint.densities):
             heads = {head.stem for head in factor.density.heads}
             if factor.density.letter == joint.letter and any(each.stem in heads for each in density.values):
                 yield message("density.undetermined", density=density.text, factor=factor.name)
 
-    def _omitted_parameters(self, joint: Distribution) -> Iterator[Message]:
+    def _omitted_parameters(self, joint: Joint) -> Iterator[Message]:
         """Authors leave a hyperparameter out of the factors that do not depend on it."""
         heads = self.scope.joints.usages[joint.letter.rstrip("'")].heads
         parameters = sorted(joint.variables - heads - joint.independence.variables)
@@ -62,7 +63,7 @@ class Caveats:
             if letter_in(variable.stem) in GREEK and not variable.indices and variable not in density.values:
                 yield message("density.omitted-parameter", parameter=variable.text, density=density.text)
 
-    def _related(self, joint: Distribution) -> Iterator[Message]:
+    def _related(self, joint: Joint) -> Iterator[Message]:
         """A numbered variable, and one that may hold it or be it."""
         for one, other in permutations(sorted(joint.variables), 2):
             is_running = bool(one.letters & joint.bound)
@@ -72,12 +73,12 @@ class Caveats:
             if (is_alike or is_data) and (is_whole or is_running):
                 yield message("density.related-variables", first=one.text, second=other.text)
 
-    def _listed_states(self, joint: Distribution) -> Iterator[Message]:
+    def _listed_states(self, joint: Joint) -> Iterator[Message]:
         """In a sum of p(x_i) over i, the x_i may be all the states of one variable."""
         claim, *givens = self.statements
         if any(given.has(Op.SUM) for given in givens):
             return
-        for total in (part for part in claim.parts if part.op == Op.SUM):
+        for total in parts_of(claim, Op.SUM):
             for variable, value in (pair for density in _weights(total.body) for pair in density.heads.items()):
                 if total.name in value.free and value != var(total.name):
                     yield message("density.listed-states", variable=variable.text)
@@ -94,16 +95,16 @@ class Caveats:
         for name in (name for given in scope.givens if given.statement.op == Op.ALL for name in names(given.statement)):
             if scope.is_random(name) and {name, name.lower()} & by_value:
                 yield message("density.tied-outcomes")
-        parts = apply(Op.AND, *self.statements).parts if any(map(scope.is_random, kinds)) else ()
-        for binder in (part for part in parts if part.op in (Op.ALL, Op.INT) and part.domain == SAMPLE_SPACE):
-            tied = {call.name for call in binder.body.parts if call.op == Op.CALL and var(binder.name) in call.args}
+        binders = parts_of(apply(Op.AND, *self.statements), Op.ALL, Op.INT) if any(map(scope.is_random, kinds)) else []
+        for binder in (each for each in binders if each.domain == SAMPLE_SPACE):
+            tied = {call.name for call in parts_of(binder.body, Op.CALL) if var(binder.name) in call.args}
             if sum(map(scope.is_random, tied)) > 1:
                 yield message("density.tied-outcomes")
 
     def _off_the_range(self, strays: set[Variable]) -> Iterator[Message]:
         """At such a value no given about all states holds, and a probability may exceed 1."""
         claim, *givens = self.statements
-        confined = {part.domain for given in givens for part in given.parts if part.op == Op.ALL} - {SAMPLE_SPACE}
+        confined = {part.domain for given in givens for part in parts_of(given, Op.ALL)} - {SAMPLE_SPACE}
         for variable in strays:
             if self.ranges.of(variable) in confined or (is_comparison(claim) and self.ranges.is_discrete(variable)):
                 yield message("density.off-the-range")

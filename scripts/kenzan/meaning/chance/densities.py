@@ -11,8 +11,13 @@ from kenzan.syntax.names import whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 
-def letter_of(scope: Scope, call: Call) -> str | None:
-    if call.written != call.name.text() and (scope.knows(call.written) or call.written in scope.joints.defined):
+def is_own(scope: Scope, name: str) -> bool:
+    """Whether the page gives the name a meaning, before this place or after it."""
+    return scope.knows(name) or name in scope.joints.defined
+
+
+def _letter_of(scope: Scope, call: Call) -> str | None:
+    if call.written != call.name.text() and is_own(scope, call.written):
         return None
     letters = [call.family, call.letter] if call.picker else [call.letter]
     return next((letter for letter in letters if scope.joints.has(letter)), None)
@@ -30,11 +35,11 @@ def is_in_the_text(scope: Scope, token: Token) -> bool:
 
 def density_ahead(parser: Reader) -> Call | None:
     call = read_call(parser.tokens, parser.at) if parser.at < len(parser.tokens) else None
-    return call if call and letter_of(parser.scope, call) and not is_local(parser, call.name.text()) else None
+    return call if call and _letter_of(parser.scope, call) and not is_local(parser, call.name.text()) else None
 
 
 def read_density(parser: Reader, call: Call) -> Density:
-    letter = letter_of(parser.scope, call)
+    letter = _letter_of(parser.scope, call)
     assert letter
     usage = parser.scope.joints.usages[letter]
     sides: list[Values] = [{}, {}]
@@ -190,7 +195,3 @@ def product_of_densities(parser: Reader, tokens: Tokens) -> Node | None:
         found.append(read_density(inner, call).node())
         inner.at = call.end
     return joined(Op.MUL, found) if found and inner.at == len(inner.tokens) else None
-
-
-def bracketed(token: Token, inside: Tokens) -> Token:
-    return Token("( )", token.offset, token.end, "bracket", (tuple(inside),))

@@ -1,11 +1,11 @@
 """Read a named distribution, as a density such as N(x | 0, 1) or as a law such as N(0, 1)."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
-from kenzan.core.tree import ONE, Node, apply, within
+from kenzan.core.tree import ONE, Node, apply, rel, within
 from kenzan.meaning.chance.table import DISTRIBUTIONS, Distribution, guard
 from kenzan.meaning.joints import supported
 from kenzan.meaning.linear.vectors import shape_of
@@ -13,10 +13,9 @@ from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.names import Name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
-BY_WORD: dict[str, list[Distribution]] = {}
-for _row in DISTRIBUTIONS:
-    for _word in _row.words.split():
-        BY_WORD.setdefault(_word, []).append(_row)
+WORDS = [word for row in DISTRIBUTIONS for word in row.words.split()]
+BY_WORD = {word: [row for row in DISTRIBUTIONS if word in row.words.split()] for word in WORDS}
+STYLED = re.compile(r"\\math(?:rm|cal|bb)\{(.*)\}")
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,13 @@ class Law:
 
     @property
     def conditions(self) -> list[Node]:
-        return self.row.conditions(*self.parameters)
+        found = [part for pair in zip(self.parameters, self.row.ranges, strict=True) for part in within(*pair)]
+        if self.support == Node(Op.INTERVAL, self.parameters, "[]"):  # they are its ends
+            found.append(rel(self.parameters[0], "<", self.parameters[1]))
+        return found
 
     def formula(self, point: Node) -> Node:
-        return self.row.density(*self.shape[: 1 + self.row.is_of_matrices], point, *self.parameters)
+        return self.row.density(*self.shape[: self.row.rank], point, *self.parameters)
 
     def at(self, point: Node) -> Node:
         value = self.formula(point)
@@ -48,7 +50,7 @@ class Law:
 
 def word_of(token: Token) -> str:
     """A name without its font."""
-    return re.sub(r"^\\math(?:rm|cal|bb)\{(.*)\}$", r"\1", token.text)
+    return styled[1] if (styled := STYLED.fullmatch(token.text)) else token.text
 
 
 def is_standard(parser: Reader, tokens: Tokens) -> bool:
@@ -63,21 +65,19 @@ def is_standard(parser: Reader, tokens: Tokens) -> bool:
 def read_law(parser: Reader, token: Token, parameters: Tokens, point: Node | None = None) -> Law:
     rows = BY_WORD[word_of(token)]
     values = tuple(parser.read(piece) for piece in split(parameters, ","))
-    if len(values) != rows[0].arity:
+    if len(values) != len(rows[0].ranges):
         raise Fault(token, "chance.parameter-count", name=spell([token]), formula=rows[0].formula)
     shapes = [shape for value in (point, *values) if value and (shape := shape_of(parser.scope, value))]
-    row = next((row for row in rows if row.is_of_vectors == bool(shapes)), None)
+    row = next((row for row in rows if bool(row.rank) == bool(shapes)), None)
     if row is None and shapes:
         raise Fault(token, "chance.needs-numbers", name=spell([token]))
-    if row is None:
-        raise Fault(token, "chance.needs-vectors", name=spell([token]))
-    if not shapes:
+    if row and not shapes:
         return Law(row, values, ())
     shape = next((each for each in shapes if each[0].op != Op.ANY_SIZE), ())
-    if not shape:
+    if not (row and shape):
         raise Fault(token, "chance.needs-vectors", name=spell([token]))
     values = tuple(_sized(parser.scope, value, shape[0]) for value in values)
-    return Law(row, values, shape if row.is_of_matrices else (shape[0], ONE))
+    return Law(row, values, shape if row.rank == 2 else (shape[0], ONE))
 
 
 def _sized(scope: Scope, value: Node, size: Node) -> Node:
@@ -97,5 +97,5 @@ def standard_density(parser: Reader) -> Node | None:
         raise Fault(token, "chance.density-without-point", formula=BY_WORD[word_of(token)][0].formula)
     parser.at += 2
     is_listed = any(part.text == "," for part in pieces[0])
-    point = parser.read([replace(bracket, parts=(tuple(pieces[0]),))] if is_listed else pieces[0])
+    point = parser.read([bracket.instead("( )", "bracket", pieces[0])] if is_listed else pieces[0])
     return read_law(parser, token, pieces[1], point).at(point)

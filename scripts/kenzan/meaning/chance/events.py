@@ -11,6 +11,7 @@ from kenzan.core.tree import BINDERS, ONE, ZERO, Node, joined, num, rel, var
 from kenzan.meaning.chance.independence import subsets
 from kenzan.meaning.joints import MARK, PROBABILITY_OF, free_in
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.trees import parts_of
 from kenzan.syntax.brackets import nest
 from kenzan.syntax.names import whole_name
 from kenzan.syntax.tidy import tidy
@@ -123,7 +124,7 @@ def _lowered(node: Node) -> Node:
 
 def with_events(problem: Problem) -> Problem:
     """No outcome has a negative probability. The models choose the chance of each event given the earlier ones."""
-    calls = [part for statement in (problem.claim, *problem.givens) for part in statement.parts if part.op == Op.CALL]
+    calls = [part for statement in (problem.claim, *problem.givens) for part in parts_of(statement, Op.CALL)]
     groups = [call.name.removeprefix(INTERSECTION).split(CAP) for call in calls if call.name.startswith(INTERSECTION)]
     letters = frozenset(letter for group in groups for letter in group)
     if not any(call.name.startswith((INTERSECTION, CONDITION)) for call in calls):

@@ -9,7 +9,7 @@ from kenzan.core.template import SLOT, slots
 from kenzan.core.tree import ONE, REALS, Node, bind, joined, names, rel, var, within
 from kenzan.meaning.chance.independence import Graph, Group, ancestors, for_every
 from kenzan.meaning.chance.ranges import Ranges
-from kenzan.meaning.chance.rules import Distribution, parameter
+from kenzan.meaning.chance.rules import Joint, parameter
 from kenzan.meaning.joints import Variable
 
 
@@ -22,7 +22,7 @@ class Examples:
     is_narrow: bool = False
     strays: set[Variable] = field(default_factory=set)  # set to something that the models keep apart from its states
 
-    def add(self, joint: Distribution) -> None:
+    def add(self, joint: Joint) -> None:
         counts = Counter(variable for group in joint.groups for variable in group)
         counts.update(dict.fromkeys(joint.independence.variables, 0))
         context = set(counts).intersection(*(density.conditions for density in joint.densities)) - joint.summed
@@ -44,7 +44,7 @@ class Examples:
             parameters = frozenset(parameter(variable).name for variable in group)
             self.formulas.append(Formula(joint.call(group), parameters, _marginal(joint, graph, factors, group)))
 
-    def _factor(self, joint: Distribution, variable: Variable, parents: Group) -> Node:
+    def _factor(self, joint: Joint, variable: Variable, parents: Group) -> Node:
         family = [variable, *sorted(parents)]
         letters = joint.running(family)
         own, *given = (f"{text} = {SLOT}" for text in (*(each.text for each in family), *letters))
@@ -81,7 +81,7 @@ class Examples:
         return within(value, domain) if is_plain and declared.values.op != Op.MATRICES else []
 
 
-def _marginal(joint: Distribution, graph: Graph, factors: dict[Variable, Node], group: Group) -> Node:
+def _marginal(joint: Joint, graph: Graph, factors: dict[Variable, Node], group: Group) -> Node:
     needed, body = ancestors(graph, group), list[Node]()
     for variable in (variable for variable in reversed(graph) if variable in needed and factors[variable] != ONE):
         body.append(factors[variable])

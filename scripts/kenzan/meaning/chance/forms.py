@@ -10,6 +10,8 @@ from kenzan.syntax.parser import Form
 
 
 def _of_chance(parser: Reader) -> Node | None:
+    if not parser.peek(1).parts:  # each form has a script or a bracket, and most letters have neither
+        return None
     for form in (moment, event, standard_density, divergence, information, joint_density):
         if node := form(parser):
             return node

@@ -12,6 +12,7 @@ from kenzan.core.op import Op
 from kenzan.core.template import slots
 from kenzan.core.tree import REALS, TRUE, Node, bind, substitute, var
 from kenzan.meaning.joints import Density, Variable, density_of, is_density, pairs_in, tidied
+from kenzan.meaning.trees import parts_of
 
 Member = TypeVar("Member", Variable, str)
 Group = frozenset[Variable]
@@ -71,7 +72,7 @@ def for_every(letters: Iterable[str], statement: Node) -> Node:
 
 def instances(given: Node, claim: Node) -> Iterator[Node]:
     """A factorisation for every n, at the other indices at which the claim has its variables."""
-    is_unconfined = all(part.domain == REALS and part.condition == TRUE for part in given.parts if part.op == Op.ALL)
+    is_unconfined = all(part.domain == REALS and part.condition == TRUE for part in parts_of(given, Op.ALL))
     if not (is_unconfined and (found := factorisation(given))):
         return
     singles = [variable for variable in sorted(found[0].values) if len(variable.indices) == 1]

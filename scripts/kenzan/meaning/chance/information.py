@@ -3,6 +3,7 @@
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, apply, num, var
+from kenzan.meaning.chance.densities import is_own
 from kenzan.meaning.chance.distributions import word_of
 from kenzan.meaning.chance.measures import ANY_POINT, Measure, letter_for, of_variables, read_measure
 from kenzan.meaning.chance.writing import read_arguments
@@ -24,7 +25,7 @@ def divergence(parser: Reader) -> Node | None:
         return None
     pieces = [piece for piece in split(bracket.inside, r"\mid") if piece]
     own = read_name(parser.tokens, parser.at)[0].text()
-    if parser.scope.knows(own) or own in parser.scope.joints.defined or len(pieces) != 2:
+    if is_own(parser.scope, own) or len(pieces) != 2:
         return None
     parser.at += 2 + is_scripted
     if (first := read_measure(parser, pieces[0])) is None:
@@ -74,7 +75,7 @@ def information(parser: Reader) -> Node | None:
 def _is_defined(scope: Scope, token: Token, bracket: Token) -> bool:
     """After `H[x] := ...`, H[y] is the usual one too, unless that definition counts in bits."""
     phrases = [meaning.body for name, meaning in scope.definitions.items() if name.startswith(token.text + "[")]
-    is_taken = scope.knows(token.text) or token.text in scope.joints.defined
+    is_taken = is_own(scope, token.text)
     return is_taken or spell([token, bracket]) in scope.definitions or any(IN_BITS in body.parts for body in phrases)
 
 

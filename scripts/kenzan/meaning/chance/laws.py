@@ -1,19 +1,17 @@
 """The givens that speak of distributions: laws, independence, factorisations and positivity."""
 
-from dataclasses import replace
-
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.tree import Node, joined, rel, var
 from kenzan.core.verdict import Ground
-from kenzan.meaning.chance.densities import bracketed, is_in_the_text, lone_density, product_of_densities
+from kenzan.meaning.chance.densities import is_in_the_text, lone_density, product_of_densities
 from kenzan.meaning.chance.distributed import state_law, state_sample
 from kenzan.meaning.chance.events import SUBSETS, probability, read_event, relation_of_events
 from kenzan.meaning.chance.independence import factorisation, for_any_values, is_generic
 from kenzan.meaning.chance.random_variables import random_variable
-from kenzan.meaning.chance.writing import read_arguments, read_call
+from kenzan.meaning.chance.writing import read_arguments
 from kenzan.meaning.joints import Density, Usage, Values, Variable, densities_in
-from kenzan.meaning.scope import Reader, Scope
+from kenzan.meaning.scope import Reader
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
 
@@ -59,7 +57,7 @@ def _law(parser: Reader, subjects: Tokens, sign: Token, law: Tokens) -> list[Nod
     parents = [spell(condition.value) for condition in conditions]
     found = [part for argument in arguments for part in state_law(parser, argument.value, parents, sign, law)]
     if is_sample and len(arguments) > 1:
-        apart = [replace(token, text=r"\perp") if token.text == "," else token for token in before]
+        apart = [token.instead(r"\perp") if token.text == "," else token for token in before]
         found += map(for_any_values, filter(None, [independence_claim(parser, apart)]))
     return found
 
@@ -99,30 +97,25 @@ def _listed(tokens: Tokens) -> Tokens:
 def _of_a_joint(parser: Reader, sides: list[Tokens]) -> tuple[str, list[Values]] | None:
     """The variables as those of the page's p, or else of its one other distribution that has them."""
     joints = parser.scope.joints
-    if not all(argument.name and not argument.is_assigned for side in sides for argument in read_arguments(side)):
+    arguments = [argument for side in sides for argument in read_arguments(side)]
+    if not all(argument.name and not argument.is_assigned for argument in arguments):
         return None
-    roots = {argument.root for side in sides for argument in read_arguments(side)}
+    roots = {argument.root for argument in arguments}
     if not (joints.usages or any(map(parser.scope.knows, [*roots, "p"]))) and all(map(str.islower, roots)):
         joints.usages["p"] = Usage(merged=roots, shapes=[(tuple(map(Variable, roots)), ())], is_normalised=True)
     for letter in sorted(joints.usages, key=lambda letter: letter != "p"):
         known = joints.usages[letter].variables
         groups = [_values(parser, letter, side, known) for side in sides]
         count = sum(Variable(variable.stem) in known for group in groups for variable in group)
-        if count > 1 or (count and letter == "p" and not _are_random(parser.scope, sides)):
+        if count > 1 or (count and letter == "p" and not all(map(parser.scope.is_random, roots))):
             return letter, groups
     return None
-
-
-def _are_random(scope: Scope, sides: list[Tokens]) -> bool:
-    return all(scope.is_random(argument.root) for side in sides for argument in read_arguments(side))
 
 
 def _values(parser: Reader, letter: str, tokens: Tokens, known: set[Variable]) -> Values:
     if not tokens:
         return {}
-    head = replace(tokens[0], text=letter, kind="name", parts=())
-    call = [head, bracketed(head, tokens)]
-    density = lone_density(parser, call) if read_call(call, 0) else None
+    density = lone_density(parser, [tokens[0].instead(letter, "name"), tokens[0].instead("( )", "bracket", tokens)])
     found: Values = {}
     for variable, value in density.heads.items() if density else ():
         if not variable.indices and variable not in known and Variable(variable.stem.lower()) in known:

@@ -15,11 +15,12 @@ from kenzan.meaning.chance.independence import factorisation, instances, is_gene
 from kenzan.meaning.chance.normalisers import with_normalisers
 from kenzan.meaning.chance.parts import refuse_held_parameters, refuse_parts
 from kenzan.meaning.chance.ranges import Ranges
-from kenzan.meaning.chance.rules import Distribution, Rules, ratio
+from kenzan.meaning.chance.rules import Joint, Rules, ratio
 from kenzan.meaning.chance.runs import Runs
 from kenzan.meaning.chance.samples import refuse_moving_laws, with_samples
 from kenzan.meaning.joints import MARK, Density, Variable, bound_in, densities_in, density_of, free_values, is_density
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.trees import parts_of
 
 
 def with_densities(scope: Scope, problem: Problem, offset: int) -> Problem:
@@ -100,13 +101,13 @@ class _Lowering:
     def __init__(self, scope: Scope, problem: Problem, ranges: Ranges, implied: list[tuple[Node, Node]]) -> None:
         self.scope, self.posed, self.ranges = scope, problem, ranges
         self.met: list[Node] = []  # the givens that the rules and the models take over
-        self.joints: dict[str, Distribution] = {}
+        self.joints: dict[str, Joint] = {}
         self.evaluated = [problem.claim, *(given for given in problem.givens if not self._takes_over(given, given))]
         for statement, given in implied:
             self._takes_over(statement, given)
         whole = apply(Op.AND, *self.evaluated)
-        summed = {var(part.name) for part in whole.parts if part.op in (Op.SUM, Op.INT)}
-        moved = {var(part.name) for part in whole.parts if part.op == Op.DIFF}
+        summed = {var(part.name) for part in parts_of(whole, Op.SUM, Op.INT)}
+        moved = {var(part.name) for part in parts_of(whole, Op.DIFF)}
         self.free = free_values(whole)
         for density in densities_in(whole):
             joint = self._joint(density.letter)
@@ -119,9 +120,9 @@ class _Lowering:
                     joint.differentiated.add(variable)
         self.used = [replace(joint, bound=bound_in(whole)) for joint in self.joints.values() if joint.densities]
 
-    def _joint(self, letter: str) -> Distribution:
+    def _joint(self, letter: str) -> Joint:
         normalised = () if self.scope.joints.usages[letter.rstrip("'")].is_normalised else None
-        return self.joints.setdefault(letter, Distribution(letter, self.ranges, frozenset(), normalised=normalised))
+        return self.joints.setdefault(letter, Joint(letter, self.ranges, frozenset(), normalised=normalised))
 
     def _takes_over(self, given: Node, origin: Node) -> bool:
         source = _lowered(origin)
@@ -144,9 +145,7 @@ class _Lowering:
 
     def _covers_the_sums(self, given: Node) -> bool:
         """A given for n = 2, ..., N says nothing of the first term of a sum from 1."""
-        quantifiers = [part for part in given.parts if part.op == Op.ALL]
-        totals = [part for part in self.posed.claim.parts if part.op in (Op.SUM, Op.PROD)]
-        for quantifier, total in product(quantifiers, totals):
+        for quantifier, total in product(parts_of(given, Op.ALL), parts_of(self.posed.claim, Op.SUM, Op.PROD)):
             inside = conjuncts(quantifier.condition) + within(var(total.name), quantifier.domain)
             unmet = {part for part in inside if part.op == Op.REL} - set(within(var(total.name), total.domain))
             if quantifier.name == total.name and total.domain.op == Op.RANGE and unmet:

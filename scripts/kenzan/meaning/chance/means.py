@@ -1,22 +1,21 @@
 """What a sign of expectation averages over: its subscript, its conditions, and the letters under it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME
 from kenzan.core.template import family, shown, slots
 from kenzan.core.tree import ONE, TRUE, ZERO, Node, apply, conjuncts, joined
-from kenzan.meaning.chance.densities import bracketed
 from kenzan.meaning.chance.measures import Measure, defined_measure, read_measure
 from kenzan.meaning.chance.parts import letter_in
-from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, plain_variable
+from kenzan.meaning.chance.random_variables import Averaging, Mean, is_joint_variable, is_plain
 from kenzan.meaning.chance.writing import Argument, read_arguments
 from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in, free_in, is_outside_densities
 from kenzan.meaning.letters.dependence import is_bold
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.meaning.statements import read_statement
+from kenzan.meaning.trees import parts_of
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import names_in, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell, split
@@ -109,34 +108,31 @@ def _is_unexplained(scope: Scope, name: str) -> bool:
 
 def _with_arguments(parser: Reader, piece: Tokens, measure: Measure) -> Tokens:
     """E[f] is E[f(x)]."""
-    if len(piece) == 1 and len(measure.letters) == 1 and parser.scope.arity(piece[0].text) == 1:
-        is_random = parser.scope.is_random(piece[0].text)
-        return piece if is_random else [*piece, bracketed(piece[0], [replace(piece[0], text=measure.letters[0])])]
-    return piece
+    name = spell(piece)
+    if len(piece) != 1 or len(measure.letters) != 1 or parser.scope.arity(name) != 1 or parser.scope.is_random(name):
+        return piece
+    return [*piece, piece[0].instead("( )", "bracket", [piece[0].instead(measure.letters[0], "name")])]
 
 
 def _refuse_others(parser: Reader, token: Token, subscript: Tokens, measure: Measure, body: Node) -> None:
     """Letters that a reader may take to be averaged too: X under the density of x, or any where none is named."""
     scope, letters = parser.scope, set(measure.letters)
-    for name in sorted(part.name for part in body.parts if part.op in (Op.VAR, Op.CALL)):
+    for name in sorted(part.name for part in parts_of(body, Op.VAR, Op.CALL)):
         if name.isupper() and name.lower() in letters and (scope.is_random(name) or not scope.knows(name)):
             raise Fault(token, "chance.other-letter", letter=name, variable=name.lower())
     others = sorted(name for name in body.free - letters - parser.bound if is_outside_densities(name, body))
     if others and letters.isdisjoint(body.free | _names(subscript)):
         raise Fault(token, "chance.which-variable", density=spell(subscript))
+    sizes = free_in(parts_of(body, Op.RANGE))
     for name in () if subscript else others:
-        if not scope.knows(name) and name not in _sizes(body) and _looks_random(name, letters, is_listed=False):
+        if not scope.knows(name) and name not in sizes and _looks_random(name, letters, is_listed=False):
             raise Fault(token, "chance.random-or-constant", letter=name)
-
-
-def _sizes(body: Node) -> frozenset[str]:
-    return free_in(part for part in body.parts if part.op == Op.RANGE)
 
 
 def _is_whole_sample(parser: Reader, run: Argument, body: Node) -> bool:
     """The subscript X^n names every draw in a formula whose draws are all in sums or products up to n."""
-    draws = [part for part in body.parts if part.op == Op.CALL and part.name == family(run.root)]
-    totals = [part for part in body.parts if part.op in (Op.SUM, Op.PROD) and set(draws) & set(part.parts)]
+    draws = [part for part in parts_of(body, Op.CALL) if part.name == family(run.root)]
+    totals = [part for part in parts_of(body, Op.SUM, Op.PROD) if set(draws) & set(part.parts)]
     if not (run.last and parser.scope.law(family(run.root))):
         return False
     is_covered = all(total.domain.args[1:] == (parser.read(run.last.subscript),) for total in totals)
@@ -150,15 +146,11 @@ def _subjects(parser: Reader, token: Token, tokens: Tokens, body: Node) -> tuple
         return ()
     found = tuple(spell(argument.value) for argument in arguments)
     has_others = OUTCOME.name in body.free or any(entry.law for entry in scope.declarations.values())
-    for name in (name for name in found if not (scope.is_random(name) or _is_plain(scope, name))):
+    for name in (name for name in found if not (scope.is_random(name) or is_plain(scope, name))):
         if name not in body.free or has_others or scope.joints.has(name):
             raise Fault(token, "chance.no-law", letter=name)
         scope.joints.usages.setdefault(PROBABILITY_OF, Usage(is_normalised=True)).heads.add(Variable(name))
     return found
-
-
-def _is_plain(scope: Scope, name: str) -> bool:
-    return is_joint_variable(scope, plain_variable(scope, name).stem)
 
 
 def _conditions(parser: Reader, token: Token, pieces: list[list[Token]]) -> tuple[list[tuple[str, Node]], list[Node]]:
@@ -183,11 +175,11 @@ def is_drawn(scope: Scope, letter: str) -> bool:
 def _refuse_unknown(averaging: Averaging, body: Node) -> None:
     """A letter that the author takes for random must never pass as a constant."""
     scope, named = averaging.parser.scope, {*averaging.over, *dict(averaging.given)}
-    calls = {part.name for part in body.parts if part.op == Op.CALL}
+    calls = {part.name for part in parts_of(body, Op.CALL)}
     declared = {name for name in calls if scope.is_random(name) or scope.law(name)}
-    random = declared | {name for name in body.free if _is_plain(scope, name)}
-    values = free_in(value for _, value in averaging.given)
-    explained = {*random, *named, *averaging.parser.bound, OUTCOME.name, *_sizes(body), *values}
+    random = declared | {name for name in body.free if is_plain(scope, name)}
+    fixed = free_in([*parts_of(body, Op.RANGE), *(value for _, value in averaging.given)])
+    explained = {*random, *named, *averaging.parser.bound, OUTCOME.name, *fixed}
     unknown = [name for name in sorted(body.free.union(filter(slots, calls)) - explained) if not scope.knows(name)]
     if random:
         parameters = {each for usage in scope.joints.usages.values() for shape in usage.shapes for each in shape[1]}
@@ -215,5 +207,5 @@ def indicator(scope: Scope, statement: Node) -> Node:
     parts = conjuncts(statement) if scope.joints.is_jointly_read else [statement]
     groups: dict[frozenset[str], list[Node]] = {}
     for part in parts:
-        groups.setdefault(frozenset(call.name for call in part.parts if call.op == Op.CALL), []).append(part)
+        groups.setdefault(frozenset(call.name for call in parts_of(part, Op.CALL)), []).append(part)
     return joined(Op.MUL, [apply(Op.CASES, ONE, joined(Op.AND, group), ZERO, TRUE) for group in groups.values()])

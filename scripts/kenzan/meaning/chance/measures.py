@@ -7,7 +7,7 @@ from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.tree import REALS, Node, apply, bind, rel, substitute, var
-from kenzan.meaning.chance.densities import bracketed, declared_range, density_ahead, is_local, note_range, read_density
+from kenzan.meaning.chance.densities import declared_range, density_ahead, is_local, note_range, read_density
 from kenzan.meaning.chance.distributions import is_standard, read_law
 from kenzan.meaning.chance.expansion import Model, is_hidden, is_marginal
 from kenzan.meaning.chance.simplex import simplex_mean
@@ -17,7 +17,7 @@ from kenzan.meaning.joints import SELECTOR, Density, Variable, totalled
 from kenzan.meaning.letters.ranges import natural_domain
 from kenzan.meaning.scope import Given, Reader, Scope
 from kenzan.syntax.names import read_name, whole_name
-from kenzan.syntax.tokens import Token, Tokens, spell, split
+from kenzan.syntax.tokens import Token, Tokens, pieces, spell, split
 
 ANY_POINT = "x_{*}"  # the variable of a density that is written without one
 DENSITY_NAME = re.compile(r"[pq]([_^]\{[^#]*\})?")
@@ -153,27 +153,27 @@ def _with_point(parser: Reader, tokens: Tokens, end: int, subjects: Tokens) -> T
     if not subjects or end + 1 < len(tokens):
         return tokens if end + 1 == len(tokens) else ()
     if end == len(tokens):
-        return [*tokens, bracketed(tokens[-1], subjects)]
+        return [*tokens, tokens[-1].instead("( )", "bracket", subjects)]
     if tokens[-1].text != "( )":
         return ()
     inside = tokens[-1].inside
     if spell(inside[:1]) == r"\cdot":
         inside = (*subjects, *inside[1:])
-    elif len(split(inside, ",", ";", r"\mid")) < (parser.scope.arity(read_name(tokens, 0)[0].text()) or 0):
-        inside = (*subjects, replace(tokens[-1], text=",", kind="sign", parts=()), *inside)
-    return [*tokens[:-1], bracketed(tokens[-1], inside)]
+    elif len(pieces(tokens[-1])) < (parser.scope.arity(read_name(tokens, 0)[0].text()) or 0):
+        inside = (*subjects, tokens[-1].instead(","), *inside)
+    return [*tokens[:-1], tokens[-1].instead("( )", "bracket", inside)]
 
 
 def _usual_variables(parser: Reader, tokens: Tokens) -> Tokens:
     """The arguments that a bare q stands with everywhere else."""
-    probe = read_call([*tokens, bracketed(tokens[0], tokens[:1])], 0)
-    joints = parser.scope.joints
+    probe, joints = read_call([*tokens, tokens[0].instead("( )", "bracket", tokens[:1])], 0), parser.scope.joints
     for letter in (probe.family, probe.letter) if probe else ():
         if joints.has(letter):
             written = {spell(each): each for each in joints.usages[letter].written}
             return next(iter(written.values())) if len(written) == 1 else ()
     name, subscript = spell(tokens), read_name(tokens, 0)[0].subscript
-    if subscript and (own := read_call([*tokens, bracketed(tokens[0], subscript)], 0)) and joints.has(own.letter):
+    own = read_call([*tokens, tokens[0].instead("( )", "bracket", subscript)], 0)
+    if own and joints.has(own.letter):
         return () if own.name.subscript else subscript
     if name in parser.scope.definitions and len(letters := parser.scope.definitions[name].parameters) == 1:
         return [replace(tokens[0], text=letters[0])]

@@ -1,7 +1,5 @@
 """Expectation, variance, covariance, and the probability of a statement."""
 
-from dataclasses import replace
-
 from kenzan.core.diagnostic import Fault
 from kenzan.core.op import Op
 from kenzan.core.problem import OUTCOME
@@ -11,7 +9,7 @@ from kenzan.meaning.chance.events import probability, read_event
 from kenzan.meaning.chance.means import indicator, is_drawn, read_mean
 from kenzan.meaning.chance.random_variables import Mean
 from kenzan.meaning.chance.tails import as_interval
-from kenzan.meaning.chance.writing import PROBABILITIES, read_arguments
+from kenzan.meaning.chance.writing import MOMENTS, PROBABILITIES, read_arguments
 from kenzan.meaning.joints import PROBABILITY_OF
 from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.linear.vectors import shape_of
@@ -21,8 +19,6 @@ from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import Name, names_in
 from kenzan.syntax.tokens import Token, Tokens, spell, split
 
-# How many arguments each takes. The covariance of one vector is its variance.
-MOMENTS = {"E": (1,), "V": (1,), "Var": (1,), "var": (1,), "Cov": (1, 2), "cov": (1, 2), "Corr": (2,)}
 INDICATORS = (r"\mathbb{1}", r"\boldsymbol{1}", r"\mathbb{I}")
 
 
@@ -123,7 +119,7 @@ def event(parser: Reader) -> Node | None:
     parser.at += 2
     if is_indicator:
         return indicator(parser.scope, read_statement(parser, before))
-    listed = [replace(part, text=",") if part.text == r"\cap" else part for part in before]
+    listed = [part.instead(",") if part.text == r"\cap" else part for part in before]
     return _of_statement(parser, token, listed, after)
 
 

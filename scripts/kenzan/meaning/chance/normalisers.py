@@ -7,12 +7,8 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Formula, Problem, Rule
 from kenzan.core.tree import Node, rel, var
 from kenzan.meaning.chance.expansion import is_marginal
-from kenzan.meaning.chance.samples import replaced
 from kenzan.meaning.joints import bound_in, densities_in
-
-
-def _denominators(node: Node) -> list[Node]:
-    return [part.args[1] for part in node.parts if part.op == Op.DIV and is_marginal(part.args[1])]
+from kenzan.meaning.trees import parts_of, replaced
 
 
 def _is_scaled_alike(left: Node, right: Node, total: Node) -> bool:
@@ -26,7 +22,8 @@ def _is_scaled_alike(left: Node, right: Node, total: Node) -> bool:
 def with_normalisers(problem: Problem, offset: int) -> Problem:
     """To condition on the data is to say that their density is a positive number."""
     claim = problem.claim
-    for total in dict.fromkeys(_denominators(claim)) if claim.op == Op.REL else ():
+    denominators = dict.fromkeys(ratio.args[1] for ratio in parts_of(claim, Op.DIV))
+    for total in filter(is_marginal, denominators) if claim.op == Op.REL else ():
         if total.free & bound_in(claim) or not all(total in side.parts for side in claim.args):
             continue
         number = var("Z_{*}" + "'" * len(problem.rules))

@@ -11,6 +11,7 @@ from kenzan.core.template import family, shown, slots
 from kenzan.core.tree import BINDERS, ZERO, Node, names, var
 from kenzan.meaning.joints import HOLE, bound_in, densities_in, free_in, pairs_in
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.trees import parts_of
 
 
 def letter_in(name: str) -> str:
@@ -53,7 +54,7 @@ def refuse_held_parameters(scope: Scope, claim: Node, offset: int) -> None:
 
 def refuse_parts(claim: Node, offset: int) -> None:
     """A sum, an integral or a derivative over the one would hold the other fixed."""
-    for binder in (part for part in claim.parts if part.op in BINDERS):
+    for binder in parts_of(claim, *BINDERS):
         for moved, other in _held(binder):
             raise Fault(offset, "density.whole-and-part", moved=shown(moved), other=shown(other))
 

@@ -14,9 +14,10 @@ from kenzan.core.template import indices, shown
 from kenzan.core.tree import Node, apply, bind, fresh, joined, names, var
 from kenzan.meaning.chance.densities import declared_range
 from kenzan.meaning.chance.measures import letter_for, of_variables
-from kenzan.meaning.chance.samples import draws_in, integrated, replaced
+from kenzan.meaning.chance.samples import draws_in, integrated
 from kenzan.meaning.joints import PROBABILITY_OF, Density, Usage, Values, Variable, bound_in
 from kenzan.meaning.scope import Reader, Scope
+from kenzan.meaning.trees import parts_of, replaced
 from kenzan.syntax.tokens import Token
 
 Mean = Callable[[Node], Node]
@@ -43,11 +44,6 @@ def random_variable(scope: Scope, name: str) -> tuple[str, Variable]:
     return letter, variable
 
 
-def _random_calls(scope: Scope, body: Node) -> list[Node]:
-    calls = (part for part in body.parts if part.op == Op.CALL and part.args[-1:] == (OUTCOME,))
-    return [call for call in calls if scope.is_random(call.name)]
-
-
 def is_joint_variable(scope: Scope, name: str) -> bool:
     usages = scope.joints.usages.values()
     return not scope.is_random(name) and any(Variable(name) in usage.heads for usage in usages)
@@ -69,16 +65,17 @@ class Averaging:
             return self._of_draws(body, laws)
         if OUTCOME.name not in body.free:
             return self._of_plain_variables(body)
-        calls = _random_calls(scope, body)
+        calls = [call for call in parts_of(body, Op.CALL) if scope.is_random(call.name) and OUTCOME in call.args[-1:]]
         averaged = [call for call in calls if not self.over or call.name in self.over]
         averaged = [call for call in averaged if call.name not in dict(self.given)]
-        if any(indices(call) for call in calls) and self.given:
+        has_family = any(map(indices, calls))
+        if has_family and self.given:
             raise Fault(self.token, "chance.family-with-condition", family=shown(calls[0].name))
-        if (scope.joints.is_jointly_read or self.given) and not any(indices(call) for call in calls):
+        if (scope.joints.is_jointly_read or self.given) and not has_family:
             return self._jointly(body, averaged)
         if averaged == calls:
             return bind(Op.INT, OUTCOME.name, PROBABILITY * body, SAMPLE_SPACE)
-        outcome = var(fresh(r"\omega_{**}", _letters(body)))
+        outcome = _new(r"\omega_{**}", body)
         for call in averaged:
             body = replaced(body, call, Node(Op.CALL, (*call.args[:-1], outcome), call.name))
         return bind(Op.INT, outcome.name, Node(Op.CALL, (outcome,), PROBABILITY.name) * body, SAMPLE_SPACE)
@@ -94,7 +91,7 @@ class Averaging:
     def _conditions(self) -> Values:
         scope = self.parser.scope
         return {
-            random_variable(scope, name)[1] if scope.is_random(name) else plain_variable(scope, name): value
+            random_variable(scope, name)[1] if scope.is_random(name) else _plain_variable(scope, name): value
             for name, value in self.given
         }
 
@@ -110,7 +107,7 @@ class Averaging:
         for call in averaged:
             letter, variable = random_variable(scope, call.name)
             is_outcome = scope.joints.ranges.get(variable.kind) == SAMPLE_SPACE
-            point = var(fresh(rf"\omega_{{{call.name}}}" if is_outcome else call.name.lower() + "'", _letters(body)))
+            point = _new(rf"\omega_{{{call.name}}}" if is_outcome else call.name.lower() + "'", body)
             body = replaced(body, call, Node(Op.CALL, (point,), call.name) if is_outcome else point)
             heads[variable] = point
         return of_variables(self.parser, Density(letter, heads, conditions)).mean(body)
@@ -118,10 +115,10 @@ class Averaging:
     def _of_plain_variables(self, body: Node) -> Node:
         """Those of the page's densities, such as the x of p(x)."""
         scope, conditions = self.parser.scope, self._conditions()
-        candidates = sorted(name for name in body.free if is_joint_variable(scope, plain_variable(scope, name).stem))
+        candidates = sorted(name for name in body.free if is_plain(scope, name))
         unbound = [name for name in candidates if name not in self.parser.bound]
         letters = [name for name in (self.over or unbound or candidates) if name in body.free]
-        heads = {plain_variable(scope, name): var(name) for name in letters if name not in dict(self.given)}
+        heads = {_plain_variable(scope, name): var(name) for name in letters if name not in dict(self.given)}
         if len(heads) < len(set(letters) - dict(self.given).keys()):
             raise Fault(self.token, "density.repeated", variable=letters[0])
         for name, value in self.given:
@@ -134,11 +131,15 @@ class Averaging:
         return of_variables(self.parser, Density(letter, heads, conditions)).mean(body)
 
 
-def plain_variable(scope: Scope, name: str) -> Variable:
+def is_plain(scope: Scope, name: str) -> bool:
+    return is_joint_variable(scope, _plain_variable(scope, name).stem)
+
+
+def _plain_variable(scope: Scope, name: str) -> Variable:
     """An undeclared X is the variable whose values the page's densities write as x."""
     is_capital = len(name) == 1 and not scope.knows(name) and not is_joint_variable(scope, name)
     return Variable(name.lower() if is_capital and is_joint_variable(scope, name.lower()) else name)
 
 
-def _letters(body: Node) -> frozenset[str]:
-    return names(body) | bound_in(body)
+def _new(letter: str, body: Node) -> Node:
+    return var(fresh(letter, names(body) | bound_in(body)))

@@ -11,6 +11,7 @@ from kenzan.meaning.chance.parts import letter_in
 from kenzan.meaning.joints import Variable, densities_in, is_outside_densities, pairs_in, totalled, unstated_range
 from kenzan.meaning.letters.ranges import natural_domain
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.trees import parts_of
 
 
 @dataclass
@@ -48,9 +49,8 @@ class Ranges:
                     self.uses[variable.kind].sums.add(value)
                 if value.op == Op.NUM and value.value.denominator == 1:
                     self.uses[variable.kind].numbers.add(int(value.value))
-        for part in apply(Op.AND, *statements).parts:
-            if part.op in (Op.SUM, Op.INT, Op.DIFF):
-                self._note(part)
+        for binder in parts_of(apply(Op.AND, *statements), Op.SUM, Op.INT, Op.DIFF):
+            self._note(binder)
         self.domains = {kind: self._settled(kind, uses) for kind, uses in self.uses.items()}
 
     def _note(self, binder: Node) -> None:

@@ -43,7 +43,7 @@ def parameter(variable: Variable) -> Node:
 
 
 @dataclass
-class Distribution:
+class Joint:
     """What one step knows of one letter."""
 
     letter: str
@@ -88,7 +88,7 @@ class Distribution:
 
 
 class Rules:
-    def __init__(self, joint: Distribution) -> None:
+    def __init__(self, joint: Joint) -> None:
         self.joint = joint
         self.presupposed: list[Group] = []  # to condition on a value is to say that it can occur
         self.at_points: list[Node] = []

@@ -9,16 +9,13 @@ from kenzan.core.template import shown
 from kenzan.core.tree import BINDERS, TRUE, Node, bind, fresh, names, renamed, substitute, var
 from kenzan.meaning.joints import free_in
 from kenzan.meaning.scope import Scope
+from kenzan.meaning.trees import parts_of, replaced
 
 Laws = dict[str, Node]
 
 
 def draws_in(node: Node, laws: Laws) -> list[Node]:
-    return [part for part in node.parts if part.op == Op.CALL and part.name in laws]
-
-
-def replaced(node: Node, old: Node, new: Node) -> Node:
-    return new if node == old else node.map(lambda arg: replaced(arg, old, new)) if old in node.parts else node
+    return [part for part in parts_of(node, Op.CALL) if part.name in laws]
 
 
 def integrated(body: Node, laws: Laws, offset: int) -> Node:
@@ -64,7 +61,7 @@ def _reached(node: Node, laws: Laws, offset: int) -> Node:
 
 def refuse_moving_laws(scope: Scope, claim: Node, offset: int) -> None:
     """One random variable cannot be a whole sequence of them."""
-    for limit in (part for part in claim.parts if part.op in (Op.ORDER, Op.LIM)):
+    for limit in parts_of(claim, Op.ORDER, Op.LIM):
         for factor in scope.joints.factors:
             for head in factor.density.heads.values():
                 if limit.name in factor.body.free and Node(Op.CALL, (OUTCOME,), head.name) in limit.body.parts:

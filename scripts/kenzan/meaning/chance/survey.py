@@ -8,15 +8,15 @@ from kenzan.core.op import Op
 from kenzan.core.problem import Declaration
 from kenzan.core.template import family
 from kenzan.core.tree import Node
+from kenzan.meaning.chance.densities import is_own
 from kenzan.meaning.chance.distributions import BY_WORD, word_of
-from kenzan.meaning.chance.writing import USUAL_LETTERS, Argument, Call, read_arguments, read_call, stem_of
+from kenzan.meaning.chance.writing import MOMENTS, USUAL_LETTERS, Argument, Call, read_arguments, read_call, stem_of
 from kenzan.meaning.joints import PROBABILITY_OF, Usage, Variable, densities_in
 from kenzan.meaning.scope import Given, Scope
 from kenzan.syntax.names import Name, is_name, read_name
 from kenzan.syntax.tokens import Tokens, descend, spell, split
 
-MOMENT_WORDS = ("E", "V", "Var", "var", "Cov", "cov")
-OTHER_OPERATORS = (*MOMENT_WORDS, "H", "I", "D", "KL", *BY_WORD)  # these take a bar too
+OTHER_OPERATORS = (*MOMENTS, "H", "I", "D", "KL", *BY_WORD)  # these take a bar too
 
 
 def survey_densities(scope: Scope, formulas: list[Tokens]) -> None:
@@ -68,10 +68,10 @@ def _note_operators(scope: Scope, tokens: Tokens) -> None:
         if token.text == r"\sum" and following.text == "_" and following.parts:
             joints.summed.update(each.root for each in read_arguments(split(following.inside, "=", r"\in", r"\ne")[0]))
         brackets = [part.inside for part in tokens[at + 1 : at + 3] if part.kind == "bracket"]
-        if brackets and word_of(token) in (*MOMENT_WORDS, "P", "Pr", r"\Pr"):
+        if brackets and word_of(token) in (*MOMENTS, "P", "Pr", r"\Pr"):
             before, *after = split(brackets[0], r"\mid")
             conditions = [each for piece in after for each in read_arguments(piece) if each.name]
-            is_of_variables = word_of(token) in MOMENT_WORDS or len(split(before, "<", ">", r"\le", r"\ge")) > 1
+            is_of_variables = word_of(token) in MOMENTS or len(split(before, "<", ">", r"\le", r"\ge")) > 1
             joints.observed.update(each.root for each in conditions if each.is_assigned)
             joints.is_jointly_read |= bool(conditions) and is_of_variables
 
@@ -88,15 +88,11 @@ def _note_law(scope: Scope, tokens: Tokens) -> tuple[Argument, ...]:
     name, end = read_name(laws[0], 0)
     text, letter = name.text(), subjects[0].root
     scope.joints.sampled.add(text)
-    if not _is_own(scope, text) and spell(laws[0][end:]) in ("", f"({letter})", f"({letter.lower()})"):
+    if not is_own(scope, text) and spell(laws[0][end:]) in ("", f"({letter})", f"({letter.lower()})"):
         values = scope.declarations.get(family(letter), Declaration(letter)).values
         space = values if values.op == Op.SET else Node(Op.SET, name=rf"\mathcal{{X}}_{{{text}}}")
         scope.declarations[text] = Declaration(text, domain=(space,))
     return subjects
-
-
-def _is_own(scope: Scope, name: str) -> bool:
-    return scope.knows(name) or name in scope.joints.defined
 
 
 def _densities(scope: Scope, calls: list[Call], with_laws: set[str]) -> Iterator[Call]:
@@ -110,7 +106,7 @@ def _densities(scope: Scope, calls: list[Call], with_laws: set[str]) -> Iterator
     yield from found
     for call in calls:
         is_word = call.base.startswith((r"\mathrm", r"\mathcal", r"\mathbb")) or call.base in OTHER_OPERATORS
-        is_function = call.written != call.name.text() and _is_own(scope, call.written)
+        is_function = call.written != call.name.text() and is_own(scope, call.written)
         if not (is_word or is_function or call.base == PROBABILITY_OF):
             yield call
 

@@ -27,6 +27,7 @@ from kenzan.core.vocabulary import gamma
 
 TWO = num(2)
 POSITIVE = Node(Op.INTERVAL, (ZERO, INFINITY), "()")
+UNIT = Node(Op.INTERVAL, (ZERO, ONE), "[]")
 COUNTS = apply(Op.RANGE, ZERO, INFINITY)
 
 
@@ -34,26 +35,16 @@ COUNTS = apply(Op.RANGE, ZERO, INFINITY)
 class Distribution:
     words: str  # its spellings, without a font
     formula: str  # what the evidence shows
-    arity: int
-    density: Callable[..., Node]  # of the point and the parameters; for vectors, of their dimension first
+    ranges: tuple[Node, ...]  # of its parameters
+    density: Callable[..., Node]  # of the point and the parameters; for arrays, of their sizes first
     support: Callable[..., Node] = lambda *parameters: REALS
-    conditions: Callable[..., list[Node]] = lambda *parameters: []
-    is_of_vectors: bool = False
-    is_of_matrices: bool = False  # then both dimensions come first
+    rank: int = 0  # 1 if its values are vectors, 2 for matrices
     is_guarded: bool = True  # False if the formula has no value where it does not apply, or says 0 itself
 
 
 def guard(*conditions: Node) -> Node:
     """1, and no value unless the conditions hold. Outside them a formula would still give a number, and a wrong one."""
     return joined(Op.MUL, [apply(Op.CASES, ONE, condition) for condition in conditions])
-
-
-def _positive(*parameters: Node) -> list[Node]:
-    return [rel(parameter, ">", 0) for parameter in parameters]
-
-
-def _probability(mu: Node) -> list[Node]:
-    return [rel(mu, r"\ge", 0), rel(mu, r"\le", 1)]
 
 
 def _exp(x: Node) -> Node:
@@ -95,17 +86,12 @@ def _multivariate_student(size: Node, x: Node, mean: Node, precision: Node, nu: 
     return scale * (_quadratic(x, mean, precision) / nu + 1) ** (-nu / 2 - size / 2)
 
 
-def _gamma(x: Node, shape: Node, rate: Node) -> Node:
-    return rate**shape / gamma(shape) * x ** (shape - 1) * _exp(-rate * x)
-
-
-def _beta(x: Node, a: Node, b: Node) -> Node:
-    return gamma(a + b) / (gamma(a) * gamma(b)) * x ** (a - 1) * (ONE - x) ** (b - 1)
-
-
 def _dirichlet(size: Node, mu: Node, alpha: Node) -> Node:
+    def power(x: Node, a: Node) -> Node:
+        return guard(rel(x, ">", 0), rel(a, ">", 0)) * x ** (a - 1)
+
     normaliser = gamma(over_components(Op.SUM, size, lambda a: a, alpha)) / over_components(Op.PROD, size, gamma, alpha)
-    return normaliser * over_components(Op.PROD, size, lambda x, a: guard(*_positive(x, a)) * x ** (a - 1), mu, alpha)
+    return normaliser * over_components(Op.PROD, size, power, mu, alpha)
 
 
 def _categorical(size: Node, x: Node, mu: Node) -> Node:
@@ -141,145 +127,129 @@ DIRICHLET = Distribution(
     "Dir Dirichlet",
     r"\mathrm{Dir}(\mu \mid \alpha) = \frac{\Gamma(\sum_k \alpha_k)}{\prod_k \Gamma(\alpha_k)}"
     r" \prod_k \mu_k^{\alpha_k - 1}",
-    1,
+    (REALS,),
     _dirichlet,
-    is_of_vectors=True,
+    rank=1,
 )
 MULTINOMIAL = Distribution(
     "Mult Multi Multinomial",
     r"\mathrm{Mult}(m \mid \mu, N) = \frac{N!}{\prod_k m_k!} \prod_k \mu_k^{m_k}",
-    2,
+    (REALS, REALS),
     _multinomial,
-    is_of_vectors=True,
+    rank=1,
 )
 DISTRIBUTIONS = (
     Distribution(
         NORMAL,
         r"\mathcal{N}(x \mid \mu, v) = \frac{1}{\sqrt{2 \pi v}} e^{-(x - \mu)^2 / (2 v)}",
-        2,
+        (REALS, POSITIVE),
         _normal,
-        conditions=lambda mean, variance: _positive(variance),
         is_guarded=False,
     ),
     Distribution(
         NORMAL,
         r"\mathcal{N}(x \mid \mu, \Sigma) = (2 \pi)^{-D/2} \lvert \Sigma \rvert^{-1/2}"
         r" e^{-(x - \mu)^\top \Sigma^{-1} (x - \mu) / 2}",
-        2,
+        (REALS, REALS),
         _multivariate_normal,
-        is_of_vectors=True,
+        rank=1,
     ),
     Distribution(
         STUDENT,
         r"\mathrm{St}(x \mid \mu, \lambda, \nu) = \frac{\Gamma(\nu/2 + 1/2)}{\Gamma(\nu/2)}"
         r" \sqrt{\frac{\lambda}{\pi \nu}} \left(1 + \frac{\lambda (x - \mu)^2}{\nu}\right)^{-\nu/2 - 1/2}",
-        3,
+        (REALS, POSITIVE, POSITIVE),
         _student,
-        conditions=lambda mean, precision, nu: _positive(precision, nu),
     ),
     Distribution(
         STUDENT,
         r"\mathrm{St}(x \mid \mu, \Lambda, \nu) = \frac{\Gamma(\nu/2 + D/2) \lvert \Lambda \rvert^{1/2}}{\Gamma(\nu/2)"
         r" (\pi \nu)^{D/2}} \left(1 + \frac{(x - \mu)^\top \Lambda (x - \mu)}{\nu}\right)^{-\nu/2 - D/2}",
-        3,
+        (REALS, REALS, POSITIVE),
         _multivariate_student,
-        conditions=lambda mean, precision, nu: _positive(nu),
-        is_of_vectors=True,
+        rank=1,
     ),
     Distribution(
         r"Gam Gamma Ga \Gamma",
         r"\mathrm{Gam}(x \mid a, b) = \frac{b^a}{\Gamma(a)} x^{a - 1} e^{-b x}",
-        2,
-        _gamma,
+        (POSITIVE, POSITIVE),
+        lambda x, shape, rate: rate**shape / gamma(shape) * x ** (shape - 1) * _exp(-rate * x),
         lambda shape, rate: POSITIVE,
-        _positive,
     ),
     Distribution(
         "InvGam InvGamma IG",
         r"\mathrm{InvGam}(x \mid a, b) = \frac{b^a}{\Gamma(a)} x^{-a - 1} e^{-b / x}",
-        2,
+        (POSITIVE, POSITIVE),
         lambda x, a, b: b**a / gamma(a) * x ** (-a - 1) * _exp(-b / x),
         lambda shape, scale: POSITIVE,
-        _positive,
     ),
     Distribution(
         "Exp Expo Expon Exponential",
         r"\mathrm{Exp}(x \mid \lambda) = \lambda e^{-\lambda x}",
-        1,
+        (POSITIVE,),
         lambda x, rate: rate * _exp(-rate * x),
         lambda rate: Node(Op.INTERVAL, (ZERO, INFINITY), "[)"),
-        _positive,
     ),
     Distribution(
         "Beta Bet Be",
         r"\mathrm{Beta}(x \mid a, b) = \frac{\Gamma(a + b)}{\Gamma(a) \Gamma(b)} x^{a - 1} (1 - x)^{b - 1}",
-        2,
-        _beta,
+        (POSITIVE, POSITIVE),
+        lambda x, a, b: gamma(a + b) / (gamma(a) * gamma(b)) * x ** (a - 1) * (ONE - x) ** (b - 1),
         lambda a, b: Node(Op.INTERVAL, (ZERO, ONE), "()"),
-        _positive,
     ),
     Distribution(
         "U Unif Uniform Uni",
         r"\mathrm{U}(x \mid a, b) = \frac{1}{b - a} \; (a \le x \le b)",
-        2,
+        (REALS, REALS),
         _uniform,
         lambda low, high: Node(Op.INTERVAL, (low, high), "[]"),
-        lambda low, high: [rel(low, "<", high)],
         is_guarded=False,
     ),
     Distribution(
         "Lap Laplace",
         r"\mathrm{Lap}(x \mid \mu, b) = \frac{1}{2 b} e^{-\lvert x - \mu \rvert / b}",
-        2,
+        (REALS, POSITIVE),
         lambda x, mean, scale: _exp(-apply(Op.ABS, x - mean) / scale) / (TWO * scale),
-        conditions=lambda mean, scale: _positive(scale),
     ),
     Distribution(
         "Bern Ber Bernoulli",
         r"\mathrm{Bern}(x \mid \mu) = \mu^x (1 - \mu)^{1 - x}",
-        1,
+        (UNIT,),
         lambda x, mu: mu**x * (ONE - mu) ** (ONE - x),
         lambda mu: apply(Op.RANGE, ZERO, ONE),
-        _probability,
     ),
     Distribution(
         "Bin Binom Binomial",
         r"\mathrm{Bin}(m \mid N, \mu) = \binom{N}{m} \mu^m (1 - \mu)^{N - m}",
-        2,
+        (COUNTS, UNIT),
         lambda m, total, mu: apply(Op.BINOM, total, m) * mu**m * (ONE - mu) ** (total - m),
         lambda total, mu: apply(Op.RANGE, ZERO, total),
-        lambda total, mu: [*within(total, COUNTS), *_probability(mu)],
     ),
     Distribution(
         "Poi Po Pois Poiss Poisson",
         r"\mathrm{Poi}(k \mid \lambda) = \frac{\lambda^k}{k!} e^{-\lambda}",
-        1,
+        (POSITIVE,),
         lambda k, rate: rate**k / gamma(k + 1) * _exp(-rate),
         lambda rate: COUNTS,
-        _positive,
     ),
     DIRICHLET,
     MULTINOMIAL,
-    Distribution(
-        "Cat Categorical", r"\mathrm{Cat}(x \mid \mu) = \prod_k \mu_k^{x_k}", 1, _categorical, is_of_vectors=True
-    ),
+    Distribution("Cat Categorical", r"\mathrm{Cat}(x \mid \mu) = \prod_k \mu_k^{x_k}", (REALS,), _categorical, rank=1),
     Distribution(
         "MN",
         r"\mathcal{MN}(X \mid M, U, V) = (2 \pi)^{-np/2} \lvert U \rvert^{-p/2} \lvert V \rvert^{-n/2}"
         r" e^{-\mathrm{tr}(V^{-1} (X - M)^\top U^{-1} (X - M))/2}",
-        3,
+        (REALS, REALS, REALS),
         _matrix_normal,
-        is_of_vectors=True,
-        is_of_matrices=True,
+        rank=2,
     ),
     Distribution(
         "W Wi Wish Wishart",
         r"\mathcal{W}(\Lambda \mid W, \nu) = \frac{\lvert \Lambda \rvert^{(\nu - D - 1)/2}"
         r" e^{-\mathrm{tr}(W^{-1} \Lambda)/2}}{\lvert W \rvert^{\nu/2} 2^{\nu D/2} \pi^{D(D-1)/4}"
         r" \prod_{i=1}^D \Gamma((\nu + 1 - i)/2)}",
-        2,
+        (REALS, REALS),
         _wishart,
-        is_of_vectors=True,
-        is_of_matrices=True,
+        rank=2,
     ),
 )

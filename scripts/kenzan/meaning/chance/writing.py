@@ -11,6 +11,8 @@ from kenzan.syntax.tokens import Token, Tokens, spell, split
 USUAL_LETTERS = ("p", "q", PROBABILITY_OF)  # these are densities even without a bar
 PROBABILITIES = (r"\Pr", r"\mathbb{P}", r"\mathrm{Pr}", r"\mathrm{P}", "P", r"\mathrm{Prob}")
 CLASSES = ("C", r"\mathcal{C}", r"\mathcal{M}", r"\mathcal{H}")  # C_k says that the class is k
+# How many arguments each takes. The covariance of one vector is its variance.
+MOMENTS = {"E": (1,), "V": (1,), "Var": (1,), "var": (1,), "Cov": (1, 2), "cov": (1, 2), "Corr": (2,)}
 INDEX_LETTERS = ("i", "j", "k", "l")
 ACCENT = re.compile(r"^\\(?:hat|tilde|check)\{(.*)\}$")
 
@@ -105,7 +107,7 @@ def _argument(piece: Tokens) -> Argument:
         if power.startswith("("):
             return Argument(replace(name, superscript=piece[-1].inside), piece)
         if len(power) == 1 and power != "c" and power.isalpha() and not name.subscript:  # Watanabe's X^n
-            one = replace(piece[-1], text="1", kind="number", parts=())
+            one = piece[-1].instead("1", "number")
             return _run(replace(name, subscript=(one,)), replace(name, subscript=piece[-1].inside))
     return Argument(None, piece)
 
@@ -121,7 +123,7 @@ def _run(first: Name, last: Name) -> Argument:
 
 
 def element(name: Name) -> Tokens:
-    return name.token, replace(name.token, text="_", kind="sign", parts=(tuple(name.subscript),))
+    return name.token, name.token.instead("_", "sign", name.subscript)
 
 
 def read_arguments(tokens: Tokens) -> tuple[Argument, ...]:
@@ -144,7 +146,7 @@ def read_call(tokens: Tokens, at: int) -> Call | None:
         return None
     if all(each.kind != "bracket" for each in tokens[at + 1 : at + 4]):  # most letters, and reading a name costs more
         return None
-    name, end = read_name([replace(token, kind="name"), *tokens[at + 1 : at + 6]], 0)
+    name, end = read_name([token.instead(token.text, "name"), *tokens[at + 1 : at + 6]], 0)
     end += at
     brackets = ("( )", "[ ]", r"\{ \}") if token.text in PROBABILITIES else ("( )",)
     if name.rest or name.primes or end >= len(tokens) or tokens[end].text not in brackets or not tokens[end].inside:
