@@ -18,7 +18,7 @@ from kenzan.infer.quantities import (
     quantities,
     quantity,
 )
-from kenzan.infer.spellings import SEPARATORS, Formula, bracket, in_each_list, sign, totals
+from kenzan.infer.spellings import SEPARATORS, Formula, bracket, sign, totals
 from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at, walk
 
 POSTFIX = ("^", "_", "!", "'")
@@ -40,8 +40,8 @@ class Rule:
     @cached_property
     def texts(self) -> frozenset[str]:
         """What a formula must hold for the pattern to be in it."""
-        fixed = (token for token in walk(self.pattern) if token not in self.variables)
-        return frozenset(token.text for token in fixed) - {*BRACKETS, *SEPARATORS}
+        free = (token.text for token in walk(tuple(self.variables)))
+        return frozenset(token.text for token in walk(self.pattern)).difference(free, BRACKETS, SEPARATORS)
 
     @cached_property
     def names(self) -> frozenset[Key]:
@@ -64,10 +64,11 @@ class Rule:
             token, values, end = tokens[at], Values(), at + len(self.pattern)
             may_start = token.text == first or (first in BRACKETS and token.text in BRACKETS)
             if may_start and self._matches(self.pattern, tokens[at:end], values) and self._fits(tokens, at, values):
-                token, at = _enclosed(_put(self.value, {name: self._apply(each) for name, each in values.items()})), end
+                found.append(_enclosed(_put(self.value, {name: self._apply(each) for name, each in values.items()})))
+                at = end
             else:
-                token, at = self._within(token) if any(token.parts) else token, at + 1
-            found.append(token)
+                found.append(self._within(token) if any(token.parts) else token)
+                at += 1
         return tuple(found)
 
     def _within(self, token: Token) -> Token:
@@ -113,13 +114,13 @@ def _enclosed(value: Formula) -> Token:
     return value[0] if len(value) == 1 else bracket(value)
 
 
-def _put(formula: Formula, values: Values) -> Formula:
-    def put(tokens: list[Token]) -> Tokens:
-        if len(tokens) == 1:
-            return values.get(tokens[0], tokens)
-        return [_enclosed(values[token]) if token in values else token for token in tokens]
+def _put(tokens: Formula, values: Values) -> Formula:
+    def put(token: Token) -> Token:
+        if token in values:
+            return _enclosed(values[token])
+        return sign(token.text, *(_put(part, values) for part in token.parts), kind=token.kind)
 
-    return in_each_list(formula, put) if values else formula
+    return values[tokens[0]] if len(tokens) == 1 and tokens[0] in values else tuple(map(put, tokens))
 
 
 def contains(tokens: Formula, pattern: Formula) -> bool:
