@@ -29,7 +29,7 @@ def test_the_prover_lowers_every_operation_that_a_problem_can_hold():
 
 
 def test_the_evaluator_has_a_value_for_every_operation_that_has_one():
-    assert {*POINTWISE, *RULES, Op.NUM, Op.VAR} == POSED - STATEMENTS - DOMAINS
+    assert {*POINTWISE, *RULES, Op.NUM, Op.VAR, Op.CALL} == POSED - STATEMENTS - DOMAINS
 
 
 def test_problems_hold_only_settled_operations_with_the_arity_of_their_row():

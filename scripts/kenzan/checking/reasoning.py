@@ -117,13 +117,13 @@ class Reasoning:
         if trial.problem:
             self.problems[step] = trial.problem
 
-    def _first_look(self, problem: Problem) -> Work[Outcome | None]:
-        answer: Outcome | Failure | None = yield FirstLook(problem)
+    def _first_look(self, problem: Problem, *, names_a_row: bool = False) -> Work[Outcome | None]:
+        answer: Outcome | Failure | None = yield FirstLook(problem, names_a_row)
         return failed(answer) if isinstance(answer, Failure) else answer
 
     def _trial(self, placed: Placed, problem: Problem) -> Work[Trial]:
         step = placed.step
-        first = yield from self._first_look(problem)
+        first = yield from self._first_look(problem, names_a_row=bool(step.refers))
         if first and not (step.deferred and first.verdict.passes):
             return Trial(first, problem)
         offered = candidates(placed.page, step)

@@ -123,7 +123,9 @@ class Problem:
         )
 
     def declared(self, name: str) -> Declaration:
-        return self._by_name.get(name) or Declaration(name)
+        if name not in self._by_name:
+            self._by_name[name] = Declaration(name)
+        return self._by_name[name]
 
     @cached_property
     def _by_name(self) -> dict[str, Declaration]:

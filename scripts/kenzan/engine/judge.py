@@ -22,7 +22,7 @@ CROSS_CHECK_WORK = 24_000  # enough for a single integral on each side
 def answer(request: Request) -> object:
     match request:
         case FirstLook():
-            return first_look(request.problem)
+            return first_look(request.problem, names_a_row=request.names_a_row)
         case CloserLook():
             return closer_look(request.problem, request.proved_facts, request.named)
         case Why():
@@ -30,7 +30,7 @@ def answer(request: Request) -> object:
     assert_never(request)
 
 
-def first_look(problem: Problem) -> Outcome | None:
+def first_look(problem: Problem, *, names_a_row: bool = False) -> Outcome | None:
     """Most steps are settled here, without earlier results and with few samples."""
     search = Search(problem)
     search.quickly(2, CROSS_CHECK_WORK)
@@ -38,8 +38,9 @@ def first_look(problem: Problem) -> Outcome | None:
         return trouble
     if problem.claim == TRUE:
         return Outcome(Verdict.PROVED, "")
-    # Beside a counterexample a proof could only be our own bug, and that shows in a short one.
-    steps = GLANCE // 4 if search.counterexample and not problem.example.doubt else GLANCE
+    # A proof beside a counterexample could only be our own bug, and a row that names another mostly needs it.
+    is_unlikely = names_a_row or (search.counterexample and not problem.example.doubt)
+    steps = GLANCE // 4 if is_unlikely else GLANCE
     outcome = _settled(problem, search, attempt(problem, steps=steps, closed_form=False))
     return outcome and _advised(problem, outcome)
 
@@ -53,7 +54,7 @@ def closer_look(problem: Problem, proved_facts: int, named: tuple[int, ...] = ()
         return _advised(problem, _refuted(alone, search)), None
     derived = _from_facts(problem, proved_facts, named)
     if derived and max(derived.facts) < proved_facts:
-        return derived, derived
+        return _contradiction(alone, search) or derived, derived
     proof = attempt(alone)
     if proof.rules is None:
         _search_closed_form(problem, proved_facts, search, proof)
@@ -127,16 +128,20 @@ def _refuted(problem: Problem, search: Search) -> Outcome:
 
 
 def _settled(problem: Problem, search: Search, proof: Attempt) -> Outcome | None:
-    doubt = problem.example.doubt
-    if proof.rules is None:
-        return _refuted(problem, search) if search.counterexample and not doubt else None
+    if proof.rules is not None:
+        return _contradiction(problem, search) or _proved(proof.rules)
+    return _refuted(problem, search) if search.counterexample and not problem.example.doubt else None
+
+
+def _contradiction(problem: Problem, search: Search) -> Outcome | None:
+    """Of a proof by the models."""
+    if problem.example.doubt:
+        return None
     if problem.claim.has(Op.CALL):
         search.against_a_proof()
-    if search.counterexample and not doubt:
+    if search.counterexample:
         return _checker_bug(_in_words(shrink(search)))
-    if search.undefined and not doubt:
-        return _checker_bug(message("judge.undefined", at=""))
-    return _proved(proof.rules)
+    return _checker_bug(message("judge.undefined", at="")) if search.undefined else None
 
 
 def _checker_bug(finding: Message) -> Outcome:

@@ -12,6 +12,7 @@ class FirstLook:
     """Answered with an outcome, or with None if the step needs a closer look."""
 
     problem: Problem
+    names_a_row: bool = False
 
 
 @dataclass(frozen=True)

@@ -189,15 +189,18 @@ class Context:
         """The signs that an expression may have, as far as its shape and the known comparisons show."""
         if expr.is_Rational:
             return Signs({(expr.p > 0) - (expr.p < 0)})
-        if expr not in self.cache:
-            self.work.spend(1)
-            self.cache[expr] = found = self._structural(expr)
-            if len(found) > 1 and (centre := self.at_the_point(expr)) is not None and 0 not in self.signs(centre):
-                self.cache[expr] = found = self.signs(centre)
-            for statement in (*self._comparisons_like(expr), *self._instances_within(expr)) if len(found) > 1 else ():
-                if len(found) > 1:
-                    self.cache[expr] = found = found & self._allowed(expr, statement) or found
-        return self.cache[expr]
+        return self.cache.get(expr) or self._narrowed(expr)
+
+    def _narrowed(self, expr: Expr) -> Signs:
+        """What is found so far is kept at once, since a comparison may lead back to the same expression."""
+        self.work.spend(1)
+        self.cache[expr] = found = self._structural(expr)
+        if len(found) > 1 and (centre := self.at_the_point(expr)) is not None and 0 not in self.signs(centre):
+            self.cache[expr] = found = self.signs(centre)
+        for statement in (*self._comparisons_like(expr), *self._instances_within(expr)) if len(found) > 1 else ():
+            if len(found) > 1:
+                self.cache[expr] = found = found & self._allowed(expr, statement) or found
+        return found
 
     def _comparisons_like(self, expr: Expr) -> list[Expr]:
         """Only one that shares a term with it can tell its sign."""
@@ -245,7 +248,7 @@ class Context:
         if expr.is_Pow:
             # A base with a negative exponent is not zero, or the expression would not be defined.
             return Signs(sign ** abs(int(expr.exp)) for sign in self.signs(expr.base) if sign or expr.exp > 0) or ANY
-        return self.of_atom(expr) if expr not in self.cache else self.cache[expr]
+        return self.cache.get(expr) or self.of_atom(expr)
 
     def _eventually(self, expr: Expr) -> Signs:
         """A polynomial in a variable that tends to infinity takes the sign of its leading coefficient."""

@@ -22,18 +22,18 @@ MOST_INSTANCES = 4000
 def instances(model: Model, given: Node) -> Iterator[tuple[Node, dict[str, Value]]]:
     """A universal given at every point of a finite domain, and at the other arguments that matter in this model."""
     statement, quantifiers = unquantified(given)
-
-    def extend(at: dict[str, Value], rest: list[Node]) -> Iterator[dict[str, Value]]:
-        if not rest:
-            yield at
-            return
-        for point in _points(model, rest[0], at):
-            yield from extend({**at, rest[0].name: point}, rest[1:])
-
-    for count, at in enumerate(extend({}, quantifiers)):
+    for count, at in enumerate(_extended(model, {}, quantifiers)):
         if count > MOST_INSTANCES:
             raise Inconclusive
         yield statement, at
+
+
+def _extended(model: Model, at: dict[str, Value], quantifiers: list[Node]) -> Iterator[dict[str, Value]]:
+    if not quantifiers:
+        yield at
+        return
+    for point in _points(model, quantifiers[0], at):
+        yield from _extended(model, {**at, quantifiers[0].name: point}, quantifiers[1:])
 
 
 def _points(model: Model, quantifier: Node, at: Locals) -> list[Value]:
@@ -77,7 +77,7 @@ def meets(model: Model, statement: Node, at: Locals) -> bool:
 def broken_given(model: Model) -> Node | None:
     """The first given that the model does not meet."""
     for (name, _, part), value in model.table.items():
-        if not part and model.problem.declared(name).values == INTEGERS and not _is_whole(value):
+        if not part and not _is_whole(value) and model.problem.declared(name).values == INTEGERS:
             return apply(Op.MEMBER, var(name), INTEGERS)
         if part in POSITIVE_PARTS and not value > 0:
             return rel(var(name), ">", 0)

@@ -26,6 +26,10 @@ class Exhausted(Exception):
     """The step's work is used up."""
 
 
+class Undrawn(Exception):
+    """An expectation must branch over one more draw."""
+
+
 @dataclass
 class Budget:
     """Counted in operations, so that a verdict does not depend on the machine or its load."""
@@ -64,6 +68,8 @@ def _reading(node: Node) -> Reading:
         return lambda evaluator, at: at[name] if name in at else evaluator.world.value(name, ())
     if op in POINTWISE:
         return _pointwise(node)
+    if op == Op.CALL:
+        return _call(node)
     is_kept, is_mean = op in WORTH_KEEPING, op == Op.EXPECT
 
     def by_rule(evaluator: Evaluator, at: Locals) -> Value:
@@ -87,6 +93,21 @@ def _pointwise(node: Node) -> Reading:
         return operation(*args)
 
     return combined
+
+
+def _call(node: Node) -> Reading:
+    name, parts = node.name, [*map(_reading, node.args)]
+
+    def called(evaluator: Evaluator, at: Locals) -> Value:
+        evaluator.budget.spend(NODE_COST)
+        args = tuple([part(evaluator, at) for part in parts])
+        if evaluator.draws is None or not evaluator.world.problem.declared(name).law:
+            return evaluator.world.value(name, args)
+        if (name, args) not in evaluator.draws:
+            raise Undrawn((name, args))
+        return evaluator.draws[name, args]
+
+    return called
 
 
 @dataclass
@@ -129,8 +150,10 @@ class Evaluator:
     def holds(self, node: Node, at: Locals) -> bool:
         match node.op:
             case Op.REL:
-                left, right = (self.value(arg, at) for arg in node.args)
-                return all(sign(gap) in SIGNS[node.name] for gap in numbers.entries(left - right))
+                gap, allowed = self.value(node.args[0], at) - self.value(node.args[1], at), SIGNS[node.name]
+                if isinstance(gap, arb_mat):
+                    return all(sign(entry) in allowed for entry in gap.entries())
+                return sign(gap) in allowed
             case Op.AND:
                 return all(self.holds(arg, at) for arg in node.args)
             case Op.OR:

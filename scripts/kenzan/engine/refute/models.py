@@ -101,12 +101,13 @@ class Model:
     def value(self, name: str, args: tuple[Value, ...]) -> Value:
         if not args:
             return self._tabled((name, (), ""))
-        if name in self._unscaled or not all(isinstance(arg, fmpq) for arg in args):
+        # Whole numbers are far quicker to hash than a fraction.
+        key = (name, *[(arg.p, arg.q) if isinstance(arg, fmpq) else None for arg in args])
+        if None in key or name in self._unscaled:
             return self._call(name, args)
-        key = (name, *[(arg.p, arg.q) for arg in args])  # far quicker to hash than a fraction
-        if key not in self._calls:
-            self._calls[key] = self._call(name, args)
-        return self._calls[key]
+        if (value := self._calls.get(key)) is None:
+            value = self._calls[key] = self._call(name, args)
+        return value
 
     def _call(self, name: str, args: tuple[Value, ...]) -> Value:
         self.evaluator.budget.spend(CALL_COST)

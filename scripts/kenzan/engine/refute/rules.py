@@ -9,15 +9,6 @@ from kenzan.engine.refute.evaluate import Evaluator, Locals, Rule
 from kenzan.engine.refute.numbers import Inconclusive, Undefined, Value
 
 
-def _call(evaluator: Evaluator, node: Node, at: Locals) -> Value:
-    args = tuple([evaluator.value(arg, at) for arg in node.args])
-    if evaluator.draws is None or not evaluator.world.problem.declared(node.name).law:
-        return evaluator.world.value(node.name, args)
-    if (node.name, args) not in evaluator.draws:
-        raise totals.Undrawn((node.name, args))
-    return evaluator.draws[node.name, args]
-
-
 def _cases(evaluator: Evaluator, node: Node, at: Locals) -> Value:
     for value, condition in zip(node.args[::2], node.args[1::2], strict=True):
         if evaluator.holds(condition, at):
@@ -49,7 +40,6 @@ def _derivative(evaluator: Evaluator, node: Node, at: Locals) -> Value:
 
 RULES: dict[Op, Rule] = {
     Op.INFINITY: lambda evaluator, node, at: arb.pos_inf(),
-    Op.CALL: _call,
     Op.CASES: _cases,
     Op.SUM: totals.total,
     Op.PROD: totals.product,

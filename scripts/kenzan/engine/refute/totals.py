@@ -9,17 +9,13 @@ from kenzan.core.op import Op
 from kenzan.core.operations import shape
 from kenzan.core.tree import Node, infinite
 from kenzan.engine.refute import analysis, numbers, quadrature
-from kenzan.engine.refute.evaluate import Draw, Evaluator, Locals
+from kenzan.engine.refute.evaluate import Draw, Evaluator, Locals, Undrawn
 from kenzan.engine.refute.landmarks import landmarks
 from kenzan.engine.refute.numbers import Inconclusive, Value, integer, sign
 from kenzan.engine.refute.quadrature import Function
 
 LONGEST_SUM = 20_000
 NODE_OVERHEAD = 10  # what a quadrature spends on each of its nodes, besides the integrand
-
-
-class Undrawn(Exception):
-    """An expectation must branch over one more draw."""
 
 
 def is_finite(domain: Node) -> bool:
