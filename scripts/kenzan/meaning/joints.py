@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 
 from kenzan.core.latex import latex
 from kenzan.core.linear import as_node, linear
@@ -48,7 +49,7 @@ class Variable:
     def __lt__(self, other: "Variable") -> bool:
         return self._rank < other._rank
 
-    @property
+    @cached_property
     def _rank(self) -> tuple[object, ...]:
         return bool(self.indices), self.stem, [offset_of(index)[::-1] for index in self.indices]
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations, islice, permutations
+from itertools import chain, combinations, islice, permutations, product
 from typing import TypeVar
 
 from kenzan.core.latex import latex
@@ -138,9 +138,9 @@ def subsets(group: Iterable[Member]) -> Iterator[frozenset[Member]]:
 
 def _elementary(first: Group, second: Group, given: Group) -> Iterator[tuple[Variable, Variable, Group]]:
     """Statements about two variables each, which together say the same."""
-    for count, a in enumerate(sorted(first)):
-        for other, b in enumerate(sorted(second)):
-            yield a, b, given.union(sorted(first)[:count], sorted(second)[:other])
+    left, right = sorted(first), sorted(second)
+    for (count, a), (other, b) in product(enumerate(left), enumerate(right)):
+        yield a, b, given.union(left[:count], right[:other])
 
 
 @dataclass(frozen=True)
@@ -151,13 +151,16 @@ class Independence:
     def variables(self) -> Group:
         return frozenset(variable for statement in self.statements for group in statement for variable in group)
 
+    @cached_property
+    def _consequences(self) -> frozenset[tuple[Variable, Variable, Group]]:
+        return _closure(self.statements) if len(self.variables) <= MOST_VARIABLES else frozenset()
+
     def holds(self, first: Group, second: Group, given: Group) -> bool:
         if not (first and second):
             return True
         if any((first, second, given) in (each, (each[1], each[0], each[2])) for each in self.statements):
             return True
-        closure = _closure(self.statements) if len(self.variables) <= MOST_VARIABLES else frozenset()
-        return all(triple in closure for triple in _elementary(first, second, given))
+        return all(triple in self._consequences for triple in _elementary(first, second, given))
 
     def factorised(self, group: Group, is_positive: Callable[[Group], bool]) -> Counter[Group]:
         """A marginal as a product of powers of those that do not factorise. Only a positive one may divide."""
@@ -186,7 +189,7 @@ class Independence:
         tied = [variable for variable in variables if variable in self.variables]
         free = [variable for variable in variables if variable not in self.variables]
         orders = [[*(each for each in order if each in variables), *tied] for order in suggested]
-        for order in (*orders, *islice(permutations(tied), MOST_ORDERS)):
+        for order in chain(orders, islice(permutations(tied), MOST_ORDERS)):
             if self._is_obeyed(graph := self._sparsest(list(dict.fromkeys([*order, *free])))):
                 return graph, True
         graph = self._sparsest([*tied, *free])
