@@ -24,7 +24,8 @@ from kenzan.syntax.tokens import walk
 
 LARGEST_STATE = 1200  # tokens
 MOST_TOKENS_READ = 2500  # for one row, in all its states
-MOST_IMBALANCE = 5  # so many quantities on one side alone hardly ever cancel
+# Quantities on one side alone seldom cancel: in the row as it is written, and even less after a substitution.
+MOST_IMBALANCE, MOST_LEFT_OVER = 5, 3
 DEEPEST = 4
 SQUARE = Reading(square=True)
 RIVALS = 3  # how many premises for the same quantity are tried
@@ -98,7 +99,8 @@ class Derivation:
     def search(self, count: int) -> Judged | None:
         """Each call goes on where the last one stopped."""
         for state in islice(self.states, count):
-            if not state.constraint and (state.imbalance > MOST_IMBALANCE or _has_lone_name(state.claim)):
+            most = MOST_LEFT_OVER if state.used else MOST_IMBALANCE
+            if not state.constraint and (state.imbalance > most or _has_lone_name(state.claim)):
                 continue
             self.tokens_read += len(state.claim.parts)
             if found := self._try(state):

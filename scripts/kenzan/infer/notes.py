@@ -18,7 +18,7 @@ from kenzan.syntax.scan import Math
 from kenzan.syntax.source import Source
 from kenzan.syntax.spelling import LOGIC
 from kenzan.syntax.tidy import tidy
-from kenzan.syntax.tokens import Lexer, Token, Tokens, spell, split
+from kenzan.syntax.tokens import Lexer, Token, Tokens, spell, split, walk
 
 LABEL = re.compile(r"\\(?:label|tag)\*?\{([^{}]*)\}")
 REFERENCE = re.compile(r"\\(?:eq)?ref\{([^{}]*)\}|[(（]([\d.']+)[)）]")
@@ -43,7 +43,7 @@ class Link:
     conditions: tuple[Formula, ...] = ()  # of its row
     section: int = 0  # how many headings come before it
     labels: tuple[str, ...] = ()  # of its display
-    cited: tuple[str, ...] = ()  # over the sign
+    cited: tuple[str, ...] = ()  # the labels, numbers and words over the sign
     mentioned: tuple[str, ...] = ()  # in the prose that leads to the display
     around: tuple[int, int] = (0, 0)  # from the display before to the display after
     reach: int = 0  # where the displays end that may still explain its names
@@ -147,12 +147,8 @@ def _links(notes: Notes, chain: Chain, tokens: Tokens, formula: Formula, habits:
             Link(relation.offset, line, text, left, right, head, signs[0].offset, not chain.inline),
             defines=relation.text in EQUALS[1:],
             conditions=tuple(grouped(respelled(each, habits), notes.usage) for each in bounds),
-            cited=_references(relation.inside[0].text if relation.parts and relation.inside else ""),
+            cited=tuple(each.text for each in walk([relation]) if each.kind in ("text", "number")),
         )
-
-
-def _references(text: str) -> tuple[str, ...]:
-    return tuple(match[1] or match[2] or "" for match in REFERENCE.finditer(text))
 
 
 def _placed(link: Link, source: Source, displays: list[Math]) -> Link:
@@ -164,7 +160,7 @@ def _placed(link: Link, source: Source, displays: list[Math]) -> Link:
     return replace(
         link,
         labels=tuple(LABEL.findall(display.tex)),
-        mentioned=_references(text[before : display.start]),
+        mentioned=tuple(match[1] or match[2] for match in REFERENCE.finditer(text, before, display.start)),
         around=(before, displays[at + 1].start if at + 1 < len(displays) else len(text)),
         reach=displays[at + 2].end if at + 2 < len(displays) else len(text),
         one_case=bool(CASE.search(text, before, display.start)),
