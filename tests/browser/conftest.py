@@ -8,6 +8,8 @@ from playwright.sync_api import sync_playwright
 from benchmarks.browser import launch
 from kenzan.site.math.mathjax import npm_install
 
+# A colour on its way to another has the contrast of neither.
+SETTLED = "!document.getAnimations().some(animation => animation instanceof CSSTransition)"
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(({impact}) => ["serious", "critical"].includes(impact))
     .flatMap(({nodes}) => nodes.slice(0, 3).map(node => node.html.slice(0, 150) + node.failureSummary))"""
@@ -62,6 +64,7 @@ def serious_findings():
 
     def audit(page):
         page.evaluate(axe)
+        page.wait_for_function(SETTLED)
         return page.evaluate(SERIOUS)
 
     return audit
