@@ -13,8 +13,7 @@ from kenzan.infer.requests import AuditRows
 from kenzan.syntax.spelling import ORDERINGS
 from kenzan.syntax.tokens import spell, walk
 
-# How many substitutions are tried. A chain's first relation is mostly a premise, and an alarm needs a longer search.
-OPENING, CONTINUING, BEFORE_ALARM = 6, 10, 20
+STATES, BEFORE_ALARM = 10, 20  # how many substitutions are tried, and how many more before a row is called false
 SMALLEST_INEQUALITY = 7  # tokens; a smaller one only states a range
 PREMISE = Outcome(Verdict.ASSUMED, message("audit.premise"))
 
@@ -30,7 +29,7 @@ def _judge(link: Link, request: AuditRows) -> Outcome:
     if link.first and (link.defines or states_range):
         return PREMISE
     derivation = Derivation(link, request.premises, request.kinds)
-    found = derivation.search(OPENING if link.first else CONTINUING)
+    found = derivation.search(STATES)
     if not found and alarm(derivation):
         found = derivation.search(BEFORE_ALARM) or alarm(derivation)
     if found:
