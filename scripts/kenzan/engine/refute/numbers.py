@@ -185,6 +185,8 @@ def binomial(total: Value, chosen: Value) -> Value:
         if count <= 40:
             return multiply(fmpq(1, math.factorial(count)), *(total - step for step in range(count)))
         if not total - chosen > -1:
+            if count > LONGEST_EXACT:
+                raise Inconclusive
             return finite(arb(total).bin(count))
     top, left, right = (POINTWISE[Op.GAMMA](part + 1) for part in (total, chosen, total - chosen))
     return top / (left * right)

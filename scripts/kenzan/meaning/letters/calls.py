@@ -118,7 +118,7 @@ def _built_in(parser: Reader, name: Name) -> Node | None:
     if order and text not in scope.numbers:
         return Node(Op.ORDER_SYMBOL, [parser.read(parser.take().inside)], order)
     key = (text, len(split(bracket.inside, ",")))
-    if key in LETTERS and (text not in scope.numbers or text != r"\psi"):
+    if key in LETTERS and len(pieces(bracket)) == key[1] and (text not in scope.numbers or text != r"\psi"):
         return LETTERS[key](*parser.arguments(parser.take()))
     return None
 

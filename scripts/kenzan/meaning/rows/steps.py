@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kenzan.core.diagnostic import Fault, Message, Span
+from kenzan.core.latex import latex
 from kenzan.core.op import Op
+from kenzan.core.operations import WHILE_READING
 from kenzan.core.problem import Declaration, Fact, Problem
 from kenzan.core.tree import REALS, Node, apply, conjuncts, names
 from kenzan.core.verdict import Citation
@@ -115,6 +117,8 @@ def pose_claim(scope: Scope, claim: Claim, offset: int, also: Assumption | None 
     statement = shapes.settle(claim.statement)
     settled = [shapes.settle(given.statement) if given in under.givens else given.statement for given in known.givens]
     givens = tuple(part for each in settled for part in conjuncts(each))
+    if valueless := parts_of(apply(Op.AND, statement, *givens), *WHILE_READING):
+        raise Fault(offset, "givens.no-value", part=latex(valueless[0]))
     if any(domain.op == Op.SET for entry in kinds.values() for domain in entry.domain):
         _declare_elements(kinds, apply(Op.AND, statement, *givens))
     grounds = Grounds.of(scope, claim.statement, known)
