@@ -19,6 +19,7 @@ from kenzan.core.tree import (
     infinite,
     joined,
     negated,
+    num,
     rel,
     within,
 )
@@ -79,6 +80,15 @@ def listed(parser: Reader, items: list[list[Token]]) -> Node:
     ):
         raise Fault(items[0][0], "statements.bad-dots")
     return apply(Op.RANGE, first[0], last[-1] if last else INFINITY)
+
+
+def as_range(domain: Node) -> Node:
+    """A list of consecutive integers as their range. Any other set stays as it is."""
+    if domain.op != Op.VALUES or not domain.args or any(item.op != Op.NUM for item in domain.args):
+        return domain
+    values = sorted({item.value for item in domain.args})
+    is_consecutive = values == list(range(int(values[0]), int(values[0]) + len(values)))
+    return apply(Op.RANGE, num(values[0]), num(values[-1])) if is_consecutive else domain
 
 
 def membership(value: Node, domain: Node) -> Node:

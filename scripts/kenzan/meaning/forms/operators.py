@@ -10,7 +10,7 @@ from kenzan.meaning.letters.calls import BRACKETS
 from kenzan.meaning.letters.names import as_indexed
 from kenzan.meaning.letters.ranges import unwritten_domain
 from kenzan.meaning.scope import Reader
-from kenzan.meaning.statements import clauses, listed, read_set, read_statement, sides, subjects_of
+from kenzan.meaning.statements import as_range, clauses, listed, read_set, read_statement, sides, subjects_of
 from kenzan.syntax.ellipsis import DOTS
 from kenzan.syntax.names import names_in, script_letters, whole_name
 from kenzan.syntax.parser import END, Factor, Form, Operator, product
@@ -145,13 +145,11 @@ def _indexed(parser: Reader) -> list[Factor] | None:
 
 
 def _bound(operator: Token, name: str, body: Node, domain: Node, condition: Node) -> Node:
-    op = OPS[operator.text]
-    if domain.op == Op.VALUES and domain.args and all(item.op == Op.NUM for item in domain.args):
+    op, domain = OPS[operator.text], as_range(domain)
+    is_listed = domain.op == Op.VALUES and domain.args and all(item.op == Op.NUM for item in domain.args)
+    if is_listed and condition == TRUE:
         values = sorted(set(domain.args), key=lambda item: item.value)
-        if [item.value for item in values] == list(range(int(values[0].value), int(values[0].value) + len(values))):
-            domain = apply(Op.RANGE, values[0], values[-1])
-        elif condition == TRUE:
-            return _written_out(op, [substitute(body, {name: value}) for value in values])
+        return _written_out(op, [substitute(body, {name: value}) for value in values])
     if domain.op == Op.VALUES or (op in TOTALS and domain.op in (Op.INTERVAL, Op.MATRICES)):
         raise Fault(operator, "operators.range-kind", operator=operator.text)
     return bind(op, name, body, domain, condition)

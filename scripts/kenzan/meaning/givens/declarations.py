@@ -23,7 +23,7 @@ from kenzan.meaning.letters.names import family_of, key_of, may_be_operator
 from kenzan.meaning.letters.ranges import index_places, natural_domain
 from kenzan.meaning.linear.shapes import Shapes
 from kenzan.meaning.scope import Given, Reader, Scope
-from kenzan.meaning.statements import clauses, membership, read_set, read_statement, sides
+from kenzan.meaning.statements import as_range, clauses, membership, read_set, read_statement, sides
 from kenzan.meaning.trees import arguments_in, parts_of
 from kenzan.syntax.chains import is_relation
 from kenzan.syntax.names import names_in, whole_name
@@ -64,13 +64,19 @@ def _kind(values: Node) -> Node:
     return INTEGERS if apply(Op.MEMBER, OUTCOME, INTEGERS) in conjuncts(membership(OUTCOME, values)) else REALS
 
 
+def _domain(parser: Reader, tokens: Tokens) -> Node:
+    if (domain := as_range(read_set(parser, tokens))).op == Op.VALUES:
+        raise Fault(parser.within(tokens).where, "givens.listed-domain", text=spell(tokens))
+    return domain
+
+
 def declare(parser: Reader, tokens: Tokens) -> None:
     """The first pass over a given: which kind of thing each name is, so that the order of the lines is free."""
     scope = parser.scope
     if ":=" in texts(tokens) or is_about_chance(tokens) or matrix_givens.declare(parser, tokens):
         return
     if len(parts := split(tokens, ":")) == 2 and len(arrow := split(parts[1], r"\to")) == 2:
-        domain = tuple(read_set(parser, factor) for factor in split(arrow[0], r"\times"))
+        domain = tuple(_domain(parser, factor) for factor in split(arrow[0], r"\times"))
         for text, count in _subjects(parser, parts[0]) or ():
             kind = _kind(read_set(parser, arrow[1]))
             _declare(scope, Declaration(text, kind, (REALS,) * count + domain), tokens[0].offset)

@@ -12,7 +12,7 @@ from kenzan.meaning.letters.heads import is_built_in
 from kenzan.meaning.rows.arrows import Link, statements_of
 from kenzan.meaning.scope import Reader, Scope
 from kenzan.syntax.chains import Chain
-from kenzan.syntax.names import is_name, names_in, read_name
+from kenzan.syntax.names import is_name, names_in, read_name, whole_name
 from kenzan.syntax.tokens import Token, Tokens, spell
 
 
@@ -23,7 +23,9 @@ def settle_equivalences(givens: Sequence[Tokens], chains: Sequence[Chain]) -> No
         meant = {}
         for position, link in _links(chain, r"\equiv"):
             before = [*earlier, [token for token in chain.tokens if token.offset < link.sign.offset]]
-            if not position and _is_new(link.left, [*earlier, link.right]):
+            # In `E[X] \equiv m` both sides are new to the page, and it is the letter that is being named.
+            names_a_moment = spell(link.left).endswith("]") and whole_name(link.right) and _is_new(link.right, before)
+            if not position and not names_a_moment and _is_new(link.left, [*earlier, link.right]):
                 meant[link.sign] = ":="
             else:
                 meant[link.sign] = "=:" if _is_new(link.right, before) else "="
