@@ -12,7 +12,7 @@ from kenzan.core.latex import latex
 from kenzan.core.problem import Problem
 from kenzan.infer.declare import REAL, Sizes, declarations, random_names, with_one_meaning_each
 from kenzan.infer.kinds import Kinds
-from kenzan.infer.quantities import Key, flattened, is_moment, quantities, quantity, variables
+from kenzan.infer.quantities import Key, bound, flattened, is_moment, quantities, quantity, variables
 from kenzan.infer.ranges import Generous, with_ranges
 from kenzan.infer.shorthand import opaque, with_dependence, without_dots
 from kenzan.infer.spellings import TRANSPOSED, Formula, sign
@@ -135,6 +135,9 @@ def _sizings(row: Formula, general: Sizes, reading: Reading) -> Iterator[Sizes]:
         yield Sizes(replace(kinds, symmetric=kinds.arrays))
     elif reading.numbers and TRANSPOSED not in walk(row):
         yield Sizes(replace(kinds, arrays=()))
+    elif reading.opaque and TRANSPOSED not in walk(row) and (points := bound(row) & {*kinds.arrays}):
+        # To an unknown function, a vector that is integrated over is just a point of some set.
+        yield Sizes(replace(kinds, arrays=tuple(name for name in kinds.arrays if name not in points)))
     else:
         yield general
 

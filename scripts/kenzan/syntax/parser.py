@@ -214,7 +214,7 @@ class Parser(Generic[Meanings]):
                 node = double_factorial(node) if self.accept("!") else gamma(node + 1)
             elif power := self.accept("^"):
                 node = self._raised(node, power.inside)
-            elif self.token.text == "_" and node.op != Op.NUM:
+            elif self.token.text == "_" and self.token.parts and node.op != Op.NUM:
                 node = apply(Op.ENTRY, node, *self._entry_indices(self.take()))
             elif self.accept("'"):
                 node = self.grammar.primed(self, node)

@@ -83,6 +83,8 @@ def _by_position(usage: Usage, call: Call, side: int, position: int) -> Variable
 def _slots(parser: Reader, usage: Usage, call: Call, argument: Argument) -> list[tuple[Variable, Node]]:
     stem, scripts = stem_of(usage, call, argument)
     variable = Variable(stem, tuple(tidied(parser.read(script)) for script in scripts))
+    if argument.last and len(variable.indices) != 2:
+        raise Fault(call.name.token, "statements.bad-dots")
     if argument.last:
         return _run(parser, variable, argument)
     return [(variable, _value(parser, argument))]
