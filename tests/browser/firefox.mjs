@@ -8,13 +8,22 @@ const [executablePath, address] = process.argv.slice(2);
 const browser = await puppeteer.launch({ browser: "firefox", executablePath, timeout: PATIENCE });
 const seen = { errors: [] };
 
+function malformedMath() {
+  const children = { msub: 2, msup: 2, mfrac: 2, mroot: 2, munder: 2, mover: 2, msubsup: 3, munderover: 3 };
+  return [...document.querySelectorAll(Object.keys(children).join())]
+    .filter((element) => element.childElementCount !== children[element.localName])
+    .map((element) => element.outerHTML);
+}
+
 async function open(width) {
   const page = await browser.newPage();
   page.setDefaultTimeout(PATIENCE);
-  page.on("pageerror", (error) => seen.errors.push(error.message));
+  // Firefox also complains of MathML that has only half arrived, so that is counted once the page is whole.
+  page.on("pageerror", ({ message }) => message.includes("number of children") || seen.errors.push(message));
   await page.setViewport({ width, height: 800 });
   await page.goto(address);
   await page.evaluate(() => document.fonts.ready);
+  seen.errors.push(...(await page.evaluate(malformedMath)));
   return page;
 }
 
