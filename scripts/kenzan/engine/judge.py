@@ -17,6 +17,7 @@ from kenzan.engine.refute.shrinking import shrink
 from kenzan.engine.requests import CloserLook, FirstLook, Request, Why
 
 CROSS_CHECK_WORK = 24_000  # enough for a single integral on each side
+BRIEF = GLANCE // 4  # steps, for a proof that is not expected
 
 
 def answer(request: Request) -> object:
@@ -40,7 +41,7 @@ def first_look(problem: Problem, *, names_a_row: bool = False) -> Outcome | None
         return Outcome(Verdict.PROVED, "")
     # A proof beside a counterexample could only be our own bug, and a row that names another mostly needs it.
     is_unlikely = names_a_row or (search.counterexample and not problem.example.doubt)
-    steps = GLANCE // 4 if is_unlikely else GLANCE
+    steps = BRIEF if is_unlikely else GLANCE
     outcome = _settled(problem, search, attempt(problem, steps=steps, closed_form=False))
     return outcome and _advised(problem, outcome)
 
@@ -168,7 +169,7 @@ def _without_proof(problem: Problem, search: Search, proof: Attempt) -> Outcome:
 def _sides_differ(problem: Problem, proof: Attempt) -> bool:
     """A proof sees a gap that lies below every digit, as that between erf(100) and 1."""
     denial = problem.asking(negated(proof.closed_form or problem.claim))
-    return attempt(denial, steps=GLANCE // 4, closed_form=False).rules is not None
+    return attempt(denial, steps=BRIEF, closed_form=False).rules is not None
 
 
 def _advised(problem: Problem, outcome: Outcome) -> Outcome:

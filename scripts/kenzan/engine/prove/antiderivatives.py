@@ -101,12 +101,8 @@ def _slope(algebra: Algebra, expr: Expr, x: Expr) -> Expr:
     return algebra.normal(derivative(algebra, expr, x))
 
 
-def _functions(term: Expr, x: Expr) -> list[Expr]:
-    return [part for part in t.parts(term, t.Term) if x in t.free(part)]
-
-
 def _substitutions(algebra: Algebra, term: Expr, x: Expr) -> Iterator[Change]:
-    u, functions = algebra.context.deeper()[0], _functions(term, x)
+    u, functions = algebra.context.deeper()[0], t.varying(term, x)
     for angle in dict.fromkeys(part.args[0] for part in functions if isinstance(part, t.Sin | t.Cos)):
         sine, cosine, other, length = t.Sin(angle), t.Cos(angle), t.Power(1 - u**2, t.HALF), t.Power(1 + u**2, t.HALF)
         yield sine, {sine: u, cosine: other}
@@ -139,7 +135,7 @@ def _substituted(algebra: Algebra, term: Expr, x: Expr, change: Change, depth: i
     for atom, value in values.items():
         body = replaced(body, atom, value)
     body = beyond.normal(body)
-    gain = len(_functions(term, x)) - len(_functions(body, u))
+    gain = len(t.varying(term, x)) - len(t.varying(body, u))
     if x in t.free(body) or gain < 0:
         raise Stuck
     found = algebra.normal(t.subst(_of_sum(beyond, body, u, depth if gain else 0), u, inner))

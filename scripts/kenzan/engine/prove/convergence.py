@@ -35,7 +35,7 @@ def _ends(algebra: Algebra, atom: Expr) -> Iterator[tuple[Growth, Expr]]:
 @remembered
 def require_convergence(algebra: Algebra, atom: Expr) -> None:
     domain = atom.domain
-    if isinstance(domain, t.Set) or (t.is_counted(domain)):
+    if isinstance(domain, t.Set) or t.is_counted(domain):
         return
     if is_opaque(atom.args[0], atom.args[3]):
         return

@@ -58,7 +58,7 @@ def _curves(goal: Goal, point: Expr) -> Iterator[tuple[Expr, Expr]]:
     sloped = {name for rule in rules for part in t.parts(rule.statement, t.Derived) for name in functions(part)}
     for x in sorted(sorted(quantities, key=t.ORDER, reverse=True), key=lambda atom: atom.has(t.Binder)):
         curve = replaced(goal.gap, x, point)
-        moving = [part for part in t.parts(curve, t.Term) if point in t.free(part)]
+        moving = t.varying(curve, point)
         rough = any(isinstance(part, t.Abs | t.When | t.Sum) or not part.is_commutative for part in moving)
         if moving and not rough and all(part.args[0] in sloped for part in moving if isinstance(part, t.Call)):
             yield x, curve

@@ -11,7 +11,7 @@ HIGHEST_ROOTED = 4  # power of the quadratic in a denominator
 
 def of_rational(algebra: Algebra, term: Expr, x: Expr) -> Expr:
     """Take one partial fraction away after another, until a polynomial is left."""
-    if any(x in t.free(part) for part in t.parts(term, t.Term)):
+    if t.varying(term, x):
         raise Stuck
     scale, powers = algebra.factored(term)
     poles = {base: -count for base, count in powers.items() if count < 0 and x in t.free(base)}
@@ -47,6 +47,12 @@ def _coefficients(polynomial: Expr, x: Expr) -> dict[int, Expr]:
     return degrees
 
 
+def _listed(polynomial: Expr, x: Expr, count: int) -> list[Expr]:
+    """Its first coefficients, from the constant up."""
+    degrees = _coefficients(polynomial, x)
+    return [degrees.get(degree, t.ZERO) for degree in range(count)]
+
+
 def _divided(algebra: Algebra, top: Expr, bottom: Expr, x: Expr) -> tuple[Expr, Expr]:
     """The quotient and the remainder of two polynomials."""
     rest, divisor, quotient = _coefficients(top, x), _coefficients(bottom, x), t.ZERO
@@ -68,7 +74,7 @@ def _quotient_modulo(algebra: Algebra, top: Expr, bottom: Expr, base: Expr, x: E
     bottom = _divided(algebra, bottom, base, x)[1]
     conjugate = t.subst(bottom, x, -degrees.get(1, t.ZERO) / degrees[2] - x) if x in t.free(bottom) else t.ONE
     above, below = (_divided(algebra, algebra.normal(part * conjugate), base, x)[1] for part in (top, bottom))
-    return algebra.normal(above / sp.Add(*(scale for part, scale in t.collect(below, x).items() if part == 1)))
+    return algebra.normal(above / t.collect(below, x).get(t.ONE, t.ZERO))
 
 
 def _over_a_power(algebra: Algebra, top: Expr, base: Expr, k: Expr, x: Expr) -> Expr:
@@ -76,8 +82,8 @@ def _over_a_power(algebra: Algebra, top: Expr, base: Expr, k: Expr, x: Expr) -> 
     if top is t.ZERO:
         return t.ZERO
     quotient, remainder = _divided(algebra, top, base, x)
-    c, b, a = (_coefficients(base, x).get(degree, t.ZERO) for degree in range(3))
-    level, slope = (_coefficients(remainder, x).get(degree, t.ZERO) for degree in range(2))
+    c, b, a = _listed(base, x, 3)
+    level, slope = _listed(remainder, x, 2)
     primitive = t.Log(t.Abs(base)) if k == 1 else t.Power(base, 1 - k) / (1 - k)
     if a is t.ZERO:
         return level / b * primitive

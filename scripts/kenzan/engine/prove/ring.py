@@ -95,8 +95,7 @@ class Ring:
         if a.is_Rational or b.is_Rational:
             return a * b
         (scale, powers, word), (other, more, rest) = t.factors(a), t.factors(b)
-        merged = {**powers, **{base: powers.get(base, 0) + count for base, count in more.items()}}
-        scalar = self.monomial(scale * other, merged)
+        scalar = self.monomial(scale * other, _multiplied(powers, more))
         if word and rest:
             return self._expand(scalar, self.word(word + rest))
         return sp.Add(*(term * sp.Mul(*word, *rest) for term in t.terms(scalar))) if word or rest else scalar
@@ -148,10 +147,7 @@ class Ring:
             below |= {base: max(-exponent, below.get(base, 0)) for base, exponent in powers.items() if exponent < 0}
         if not below:
             return expr, below
-        lifted = [
-            (scale, {**powers, **{base: powers.get(base, 0) + count for base, count in below.items()}}, word)
-            for scale, powers, word in rows
-        ]
+        lifted = [(scale, _multiplied(powers, below), word) for scale, powers, word in rows]
         return sp.Add(
             *(self._expand(self.monomial(scale, powers), sp.Mul(*word)) for scale, powers, word in lifted)
         ), below
@@ -194,6 +190,10 @@ class Ring:
             )
             groups[rest] = groups.get(rest, t.ZERO) + rational
         return sp.Add(*(self._expand(self.monomial(*self.factored(group)), rest) for rest, group in groups.items()))
+
+
+def _multiplied(powers: Powers, more: Powers) -> Powers:
+    return {**powers, **{base: powers.get(base, 0) + count for base, count in more.items()}}
 
 
 def _has_denominator(expr: Expr) -> bool:

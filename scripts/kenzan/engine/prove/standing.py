@@ -102,7 +102,7 @@ def _splits(algebra: Algebra, term: Expr) -> Iterator[list[Part]]:
         variable, inner = enter(algebra, domain)
         body = binder.opened(variable)[0]
         yield from _splits(inner, body)
-        if not is_total or isinstance(domain, t.Set) or (t.is_counted(domain)):
+        if not is_total or isinstance(domain, t.Set) or t.is_counted(domain):
             continue
         head = t.Int if isinstance(binder, t.Int) else t.Sum
         body = inner.normal(t.Log(body) if isinstance(binder, t.Prod) else body)

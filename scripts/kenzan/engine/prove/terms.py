@@ -133,6 +133,11 @@ def parts(expr: Expr, *heads: Any, inside_binders: bool = False) -> tuple[Expr, 
     return (expr, *inner) if isinstance(expr, heads) else tuple(inner)
 
 
+def varying(expr: Expr, variable: Expr) -> list[Expr]:
+    """The functions and binders in it that depend on a variable."""
+    return [part for part in parts(expr, Term) if variable in free(part)]
+
+
 def terms(expr: Expr) -> tuple[Expr, ...]:
     return tuple(expr.args) if expr.is_Add else () if expr is ZERO else (expr,)
 

@@ -171,8 +171,8 @@ class Evaluator:
 
     def function(self, body: Node, name: str, at: Locals) -> Function:
         """The body as a function of one variable. What does not depend on it is computed once."""
-        stage, cost = _staging(body, name)
-        inner = stage(self, at)
+        stage, operations = _staging(body, name)
+        inner, cost = stage(self, at), 1 + operations
         self.budget.spend(2 * cost)
         cost *= 1 + ctx.prec // (2 * PRECISION)
 
@@ -187,14 +187,14 @@ class Evaluator:
 def _staging(node: Node, name: str) -> tuple[Callable[[Evaluator, Locals], Function], int]:
     """How to make a node a function of one variable, and the number of operations in that."""
     if name not in node.free:
-        return partial(_once, _reading(node)), 2
+        return partial(_once, _reading(node)), 1
     if node.op == Op.VAR:
-        return lambda evaluator, at: lambda x: x, 2
+        return lambda evaluator, at: lambda x: x, 1
     if node.op not in POINTWISE:
         read = _reading(node)
-        return lambda evaluator, at: lambda x: read(evaluator, {**at, name: x}), 2
+        return lambda evaluator, at: lambda x: read(evaluator, {**at, name: x}), 1
     stages, costs = zip(*(_staging(arg, name) for arg in node.args), strict=True)
-    operation, cost = POINTWISE[node.op], 2 + sum(costs) - len(costs)
+    operation, cost = POINTWISE[node.op], 1 + sum(costs)
     if node.op == Op.POW and node.args[1].op == Op.NUM and node.args[1].value.denominator == 1:
         operation, stages = partial(numbers.whole_power, int(node.args[1].value)), stages[:1]
     elif node.op == Op.ADD and len(stages) == 2:

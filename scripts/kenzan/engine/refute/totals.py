@@ -120,9 +120,10 @@ def _over(evaluator: Evaluator, binder: Node, at: Locals, f: Function) -> Value:
         part, mass = quadrature.integrate(integrand, *piece, evaluator.tolerance, evaluator.skew)
         evaluator.largest = max(evaluator.largest, mass)
         parts.append(part)
+    found = numbers.add(*parts)
     if not at:
-        _weigh_ends(evaluator, restricted, [end for end in (low, high) if end is not None], numbers.add(*parts))
-    return numbers.add(*parts) * direction
+        _weigh_ends(evaluator, restricted, [end for end in (low, high) if end is not None], found)
+    return found * direction
 
 
 def _weigh_ends(evaluator: Evaluator, f: Function, ends: list[Value], total: Value) -> None:
