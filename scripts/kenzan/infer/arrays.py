@@ -12,6 +12,7 @@ from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, text_at, 
 
 SCALARS = {r"\sigma", r"\tau", r"\nu", r"\lambda", r"\pi", "e", "n", "N", "D"}
 OF_MATRICES = (r"\top", r"\mathrm{tr}", r"\det")
+TAKING = (*FUNCTIONS, "/")  # what follows these is an argument or a divisor
 Extent = tuple[bool, bool]  # whether there is more than one row, and more than one column
 NUMBER, COLUMN, MATRIX = (False, False), (True, False), (True, True)
 
@@ -34,10 +35,7 @@ def _factors(term: Tokens) -> list[tuple[Token, str]]:
     for at, token in enumerate(term):
         if token.text == "^" and found:
             found[-1] = found[-1][0], found[-1][1] + spell(token.inside)
-        elif (is_quantity(token) or token.kind in ("bracket", "table")) and text_at(term, at - 1) not in (
-            *FUNCTIONS,
-            "/",
-        ):
+        elif (is_quantity(token) or token.kind in ("bracket", "table")) and text_at(term, at - 1) not in TAKING:
             found.append((token, ""))
     return found
 

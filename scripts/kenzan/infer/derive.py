@@ -127,7 +127,7 @@ class Derivation:
         for posed in self.posings(state.claim, ways):
             if posed.problem is None:
                 self.trouble = self.trouble or ("" if state.premises else posed.trouble)
-            elif all(holds_fixed(posed.problem) or [False]):
+            elif (fixed := holds_fixed(posed.problem)) and all(fixed):
                 answers.add(None)
             else:
                 answers.add(answer := glance(posed.problem))

@@ -27,7 +27,6 @@ from kenzan.infer.ranges import Generous
 from kenzan.infer.readings import Claim, Reading, readings
 from kenzan.infer.spellings import (
     ONE,
-    SEPARATORS,
     ZERO,
     Formula,
     bracket,
@@ -37,7 +36,7 @@ from kenzan.infer.spellings import (
     sign,
     totals,
 )
-from kenzan.syntax.tokens import Token, Tokens, rewritten, spell, split
+from kenzan.syntax.tokens import SEPARATORS, Token, Tokens, rewritten, spell, split
 
 MOST_ORDERED = 3  # letters
 NARROWER = (

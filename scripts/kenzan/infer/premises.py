@@ -18,8 +18,8 @@ from kenzan.infer.quantities import (
     quantities,
     quantity,
 )
-from kenzan.infer.spellings import SEPARATORS, Formula, bracket, sign, totals
-from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at, walk
+from kenzan.infer.spellings import Formula, bracket, sign, totals
+from kenzan.syntax.tokens import SEPARATORS, Token, Tokens, spell, split, text_at, walk
 
 POSTFIX = ("^", "_", "!", "'")
 BETWEEN_TERMS = ("+", "-", "=", ",", "&", ";", r"\mid", "")

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from kenzan.core.template import SLOT
 from kenzan.core.vocabulary import FUNCTIONS
-from kenzan.infer.spellings import SEPARATORS, Formula, interleaved, sign
+from kenzan.infer.spellings import Formula, interleaved, sign
 from kenzan.infer.usage import Usage
 from kenzan.meaning.chance.distributions import BY_WORD, word_of
 from kenzan.syntax.names import Name, is_name, read_name
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, walk
+from kenzan.syntax.tokens import SEPARATORS, Token, Tokens, descend, spell, split, walk
 
 MOMENTS = MEAN, VARIANCE, COVARIANCE = r"\mathbb{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
 PLAIN_MOMENTS = {"E": MEAN, r"\boldsymbol{E}": MEAN, "V": VARIANCE}

@@ -18,9 +18,9 @@ from kenzan.infer.quantities import (
     quantities,
     quantity,
 )
-from kenzan.infer.spellings import ONE, SEPARATORS, Formula, bracket, in_each_list, interleaved, number, sign
+from kenzan.infer.spellings import ONE, Formula, bracket, in_each_list, interleaved, number, sign
 from kenzan.syntax.chains import is_relation
-from kenzan.syntax.tokens import Token, Tokens, rewritten, scripts_at, spell, split, walk
+from kenzan.syntax.tokens import SEPARATORS, Token, Tokens, rewritten, scripts_at, spell, split, walk
 
 DOTS = (r"\dots", r"\vdots", r"\ddots")
 

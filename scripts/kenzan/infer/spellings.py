@@ -14,7 +14,6 @@ GRAM = re.compile(r"([A-Z]|\\boldsymbol\{\\?\w+\})'\1")
 SIGMA_SUM = re.compile(r"\\(Sigma|Pi)(_\{[a-z]=|(_\{[a-z]\})? ?\(?[a-zA-Z]_\{[ijkn]\})")
 SIGMA_MATRIX = re.compile(r"\\Sigma(_\{\w+\})?\^\{-1\}|\\top")
 OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
-SEPARATORS = (",", ";", r"\mid")
 
 
 def sign(text: str, *parts: Tokens, kind: str = "sign") -> Token:

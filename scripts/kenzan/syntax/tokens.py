@@ -13,6 +13,7 @@ LEXEME = re.compile(r"%.*|\s+|\\[a-zA-Z]+|\\[\s\S]|:=|=:|#\d|[\s\S]")
 ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 UPRIGHT = re.compile(r"\\mathrm\{([A-Za-z]\w+)\}")
 DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareMathOperator", r"\def"}
+SEPARATORS = (",", ";", r"\mid")  # between arguments
 
 
 @dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes three times as long to make
@@ -67,7 +68,7 @@ def split(tokens: Tokens, *separators: str) -> list[list[Token]]:
 
 def pieces(bracket: Token) -> list[list[Token]]:
     """The arguments in a bracket."""
-    return split(bracket.inside, ",", ";", r"\mid")
+    return split(bracket.inside, *SEPARATORS)
 
 
 def scripts_at(tokens: Tokens, at: int) -> tuple[Tokens, Tokens, int]:

@@ -16,10 +16,9 @@ from kenzan.meaning.linear.vectors import TRANSPOSING, is_transposed, is_transpo
 from kenzan.meaning.scope import Reader
 from kenzan.syntax.names import placed_names
 from kenzan.syntax.parser import Factor, product
-from kenzan.syntax.tokens import Token, Tokens, descend, spell, split, text_at, with_commas
+from kenzan.syntax.tokens import SEPARATORS, Token, Tokens, descend, spell, split, text_at, with_commas
 
 NABLA = r"\nabla"
-SEPARATORS = (",", ";", r"\mid")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from kenzan.meaning.rows.steps import Assumption, Claim
 from kenzan.meaning.scope import Given, Scope
 from kenzan.meaning.trees import parts_of, replaced
 from kenzan.syntax.names import placed_names
-from kenzan.syntax.tokens import Token, Tokens, spell, split, text_at, texts
+from kenzan.syntax.tokens import SEPARATORS, Token, Tokens, spell, split, text_at, texts
 
 COLLECTION = re.compile(r"\\(?:boldsymbol|mathcal|vec)\{(\\?[A-Za-z]+)\}")
 MEMBER = re.compile(r"(?:\\boldsymbol\{)?(\\?[A-Za-z]+)\}?[_^]\{\(?(?:#|[1-9])")
@@ -23,7 +23,7 @@ def arguments_of(head: Tokens, sign: Token) -> list[Tokens]:
     """What stands before the bar in a chain's first side. Of a likelihood times a prior, what both speak of."""
     calls = list(_calls(head))
     lists = {spell(before): split(before, ",") for before in (split(call, r"\mid", ";")[0] for call in calls)}
-    spoken = [{spell(piece) for piece in split(call, ",", ";", r"\mid")} for call in calls]
+    spoken = [{spell(piece) for piece in split(call, *SEPARATORS)} for call in calls]
     shared = [found for found in lists.values() if all({*map(spell, found)} <= each for each in spoken)]
     if len(shared) != 1 or not all(shared[0]):
         raise Fault(sign, "claims.no-variable")
